@@ -1,0 +1,1 @@
+"""AgentTeam Insight turns a repository into a knowledge graph."""

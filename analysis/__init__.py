@@ -1,0 +1,1 @@
+"""From files to facts to links: the inventory, the languages and the linker."""

@@ -1,0 +1,1 @@
+"""What each phase does, as plain functions from artifacts to an artifact."""

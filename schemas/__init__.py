@@ -1,0 +1,1 @@
+"""The shapes of the files on disk, and graph validation."""

@@ -1,0 +1,1 @@
+"""Everything that touches the output folder: atomic files, locks, artifacts and caches."""
