@@ -1,0 +1,32 @@
+"""Keep every test away from the real home folder, hosted models and Prefect's telemetry.
+
+This runs at import, before any test module can import Prefect, and child processes inherit it.
+"""
+
+import atexit
+import os
+import shutil
+import tempfile
+
+from hypothesis import settings
+
+_home = tempfile.mkdtemp(prefix="insight-tests-")
+atexit.register(shutil.rmtree, _home, ignore_errors=True)
+
+for _name in list(os.environ):
+    if _name.startswith(("ANTHROPIC_", "PREFECT_", "INSIGHT_", "GIT_", "XDG_")):
+        del os.environ[_name]
+os.environ |= {
+    "HOME": _home,
+    "INSIGHT_HOME": f"{_home}/insight",
+    "GIT_CONFIG_NOSYSTEM": "1",
+    "GIT_AUTHOR_NAME": "test",
+    "GIT_AUTHOR_EMAIL": "test@example.invalid",
+    "GIT_COMMITTER_NAME": "test",
+    "GIT_COMMITTER_EMAIL": "test@example.invalid",
+    "DO_NOT_TRACK": "1",
+    "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
+}
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
