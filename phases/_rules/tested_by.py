@@ -1,0 +1,55 @@
+"""Make `tested_by` edges run from a production file to its test, and add those that names imply."""
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from ...analysis._test_files import is_test_file, production_candidates
+from ...schemas._json import Json
+from ...schemas._vocabulary import make_edge
+from .edges import heaviest_edges
+
+TESTED_TAG = "tested"
+
+
+class TestLinks(NamedTuple):
+    edges: list[Json]
+    tagged: dict[str, Json]
+    """Copies of the production nodes that have a test, with the tag, by id."""
+    dropped: list[Json]
+
+
+def link_tests(nodes: Mapping[str, Json], claimed: Iterable[Json]) -> TestLinks:
+    """Every `tested_by` edge of the graph, given its nodes by id and the edges claimed so far."""
+    paths = {id: _path(node) for id, node in nodes.items() if id.startswith("file:")}
+    tests = {id for id, path in paths.items() if is_test_file(path)}
+    production = paths.keys() - tests
+
+    oriented, dropped = [], []
+    for edge in claimed:
+        source, target = edge["source"], edge["target"]
+        if source in production and target in tests:
+            oriented.append(edge)
+        elif source in tests and target in production:
+            oriented.append(edge | {"source": target, "target": source, "direction": "forward"})
+        else:
+            dropped.append(edge)
+    edges = list(heaviest_edges(oriented).values())
+
+    production_at = {path: id for id, path in paths.items() if id in production}
+    for test in sorted(tests - {edge["target"] for edge in edges}):
+        for candidate in production_candidates(paths[test]):
+            if candidate in production_at:
+                edges.append(make_edge(production_at[candidate], test, "tested_by"))
+                break
+    tagged = {edge["source"]: _tag(nodes[edge["source"]]) for edge in edges}
+    return TestLinks(edges, tagged, dropped)
+
+
+def _path(node: Json) -> str:
+    path = node.get("filePath")
+    return path if path and isinstance(path, str) else node["id"].removeprefix("file:")
+
+
+def _tag(node: Json) -> Json:
+    tags = node["tags"] if isinstance(node.get("tags"), list) else []
+    return node if TESTED_TAG in tags else node | {"tags": [*tags, TESTED_TAG]}
