@@ -1,0 +1,109 @@
+"""Keep secrets out of graphs, prompts and answers: whole files by name, values by shape."""
+
+import re
+
+REDACTED = "[REDACTED]"
+
+_SECRET_NAMES = frozenset({
+    ".dockercfg", ".envrc", ".flaskenv", ".git-credentials", ".htpasswd", ".my.cnf", ".netrc",
+    ".npmrc", ".pgpass", ".pypirc", ".s3cfg", ".secrets", ".vault-token", "_netrc", "credentials",
+    "kubeconfig",
+})  # fmt: skip
+_SECRET_ENDINGS = (
+    ".env", ".jks", ".kdbx", ".key", ".keystore", ".keytab", ".p12", ".p8", ".pem", ".pfx", ".ppk",
+    ".secret", ".tfstate", ".tfstate.backup", "/.docker/config.json", "/.kube/config",
+)  # fmt: skip
+_SECRET_NAME_SHAPES = re.compile(
+    r"\.env[._-].*"
+    r"|.*\.env\.(?:local|dev|development|prod|production|staging|test|bak)"
+    r"|id_(?:rsa|dsa|ecdsa|ed25519)(?:[_-][^.]*)?"
+    r"|\.?(?:secrets?|credentials|client_secret|service[_-]?account[_-]?key)(?:[._-].*)?"
+    r"\.(?:json|ya?ml|toml|ini|cfg|conf|properties|txt|csv|xml|enc)"
+    r"|service[_-]?account.*\.json",
+    re.DOTALL,
+)
+_TEMPLATE_WORDS = frozenset({"dist", "example", "examples", "sample", "schema", "template", "tpl"})
+
+# Every pattern starts at a fixed word and never re-reads a run, so time is linear in the text.
+_PRIVATE_KEY = re.compile(
+    r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
+    # A block may have lost its end to an excerpt; a lone header, as in a parser, is no secret.
+    r"(?=[\s\S]{0,200}?[A-Za-z0-9+/]{20})"
+    r"[\s\S]*?(?:-----END [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----|\Z)"
+)
+_KEY = re.compile(
+    r"(?<![\w-])(?:"
+    r"(?:AKIA|ASIA)[A-Z0-9]{16}\b"
+    r"|(?:gh[pousr]_|npm_|hf_|shpat_|dop_v1_)[A-Za-z0-9]{30,}"
+    r"|(?:[sr]k_(?:live|test)_|whsec_)[A-Za-z0-9]{16,}"
+    r"|(?:sk-|github_pat_|glpat-|xox[abeprs]-|xapp-|pypi-AgE|ya29\.)(?=[\w-]{0,80}[0-9A-Z])[\w-]{20,}"
+    r"|AIza[\w-]{35,}"
+    r"|SG\.[\w-]{20,}+\.[\w-]{20,}"
+    r"|eyJ[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]*"
+    r")",
+    re.ASCII,
+)
+# In these the group `value` is the secret, and what surrounds it stays.
+_URL_PASSWORD = re.compile(r"://[^\s:/@]{0,256}+:(?P<value>[^\s/\"'`]{1,256})@")
+_WEBHOOK = re.compile(r"hooks\.slack\.com/services/(?P<value>[A-Za-z0-9/]{20,})")
+_AUTHORIZATION = re.compile(r"Bearer (?=[\w.~+/-]{0,64}\d)(?P<value>[\w.~+/-]{20,}=*)")
+_ASSIGNMENT = re.compile(
+    r"(?P<name>passw(?:or)?d|passphrase|[_.]pass|pwd|secret|token|credentials?"
+    r"|(?:api|access|secret|private|signing|encryption|auth)[_-]?key)"
+    r"[\"']?\]?[ \t]{0,40}+(?::[ \t]?[\w\[\]|. ]{1,40}+=|:=|=>|[:=])[ \t]{0,40}+"
+    r"[bru]?(?P<quote>\"\"\"|'''|[\"'`])(?P<value>(?:\\.|(?!(?P=quote))[^\\\n]){1,4096}+)(?P=quote)",
+    re.IGNORECASE,
+)
+_ENVIRONMENT = re.compile(
+    r"(?:PASSWORD|PASSWD|SECRET|TOKEN|(?:API|ACCESS|SECRET)_KEY)="
+    r"(?=[\w+/!@#%^&*-]{0,64}\d)(?P<value>[\w+/=!@#%^&*-]{8,}+)(?![.(\[])"
+)
+_PLACEHOLDER = re.compile(
+    r"\[REDACTED\]|\$\{.*\}|\$[A-Z_]+|\{\{.*\}\}|\{[\w.]*\}|<.*>|%s|%\(\w+\)s|[*.x ]+"
+)
+# Lexers and parsers assign words and punctuation to `token`; credentials are longer and mixed.
+_TOKEN_VALUE = re.compile(r"(?=.*\d)\S{8,}|(?=.*[a-z])(?=.*[A-Z])[A-Za-z]{24,}")
+_MIGHT_HOLD_SECRET = re.compile(r"[=:]|[\w.~+/-]{20}")
+
+
+def is_secret_file(path: str) -> bool:
+    """Whether this `/`-separated path names a file that exists to hold secrets."""
+    path = f"/{path.lower()}"
+    name = path.rpartition("/")[2]
+    if (
+        name in _SECRET_NAMES
+        or path.endswith(_SECRET_ENDINGS)
+        or _SECRET_NAME_SHAPES.fullmatch(name)
+    ):
+        return _TEMPLATE_WORDS.isdisjoint(re.split(r"[._-]", name)) and not name.endswith(".d.ts")
+    return False
+
+
+def redact(text: str) -> tuple[str, int]:
+    """The text with each secret value replaced, on the same lines, and how many there were."""
+    if not _MIGHT_HOLD_SECRET.search(text):
+        return text, 0
+    text, blocks = _PRIVATE_KEY.subn(lambda block: REDACTED + "\n" * block[0].count("\n"), text)
+    text, keys = _KEY.subn(REDACTED, text)
+    count = blocks + keys
+
+    def hide_value(match: re.Match[str]) -> str:
+        nonlocal count
+        if not _is_secret_value(match):
+            return match[0]
+        count += 1
+        start, end = match.span("value")
+        return match.string[match.start() : start] + REDACTED + match.string[end : match.end()]
+
+    for pattern in (_URL_PASSWORD, _WEBHOOK, _AUTHORIZATION, _ASSIGNMENT, _ENVIRONMENT):
+        text = pattern.sub(hide_value, text)
+    return text, count
+
+
+def _is_secret_value(match: re.Match[str]) -> bool:
+    value = match["value"]
+    if _PLACEHOLDER.fullmatch(value):
+        return False
+    if match.re is _ASSIGNMENT and match["name"].lower().startswith(("token", "credential")):
+        return _TOKEN_VALUE.fullmatch(value) is not None
+    return True

@@ -1,0 +1,65 @@
+"""The one way a file is written: whole or not at all."""
+
+import errno
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from ..schemas._errors import InsightError
+
+TEMP_SUFFIX = ".insight-tmp"
+
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_NOT_ALLOWED = (errno.EACCES, errno.EPERM, errno.EROFS)
+
+
+def write_atomic(path: Path, data: bytes, *, durable: bool = True) -> None:
+    """Replace `path` with `data`, so that a reader or a crash sees the old file or the new one.
+
+    A link at `path` is replaced, never written through. `durable` also survives a power cut and
+    keeps successive writes in order; leave it off for files that can be made again.
+    """
+    temp = path.with_name(f".{os.getpid()}.{os.urandom(6).hex()}{TEMP_SUFFIX}")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with temp.open("xb") as file:
+            file.write(data)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        temp.replace(path)
+    except BaseException as error:
+        with suppress(OSError):
+            temp.unlink()
+        if isinstance(error, OSError):
+            raise write_failure(path, error) from error
+        raise
+    if durable:
+        _sync_folder(path.parent)
+
+
+def writer_of(temp: Path) -> int | None:
+    """The id of the process that made this temporary file, if it is one of ours."""
+    pid = temp.name[1:].partition(".")[0]
+    return int(pid) if temp.name.endswith(TEMP_SUFFIX) and pid.isdecimal() else None
+
+
+def write_failure(path: Path, error: OSError) -> InsightError:
+    """Say why `path` could not be written and what to do about it."""
+    if error.errno in _NO_ROOM:
+        advice = "Free some disk space"
+    elif error.errno in _NOT_ALLOWED:
+        advice = f"Make {path.parent} writable"
+    else:
+        advice = "Move away whatever is in its place"
+    return InsightError(f"Cannot write {path}: {error.strerror or error}. {advice} and run again.")
+
+
+def _sync_folder(folder: Path) -> None:
+    # Some file systems cannot sync a folder. The file is in place either way.
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
