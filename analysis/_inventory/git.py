@@ -1,0 +1,58 @@
+"""Run git in a repository that is not trusted."""
+
+import os
+import subprocess
+from pathlib import Path
+
+from ...schemas._errors import InsightError
+
+GIT_TIMEOUT_SECONDS = 120
+NOT_INSTALLED = 127
+
+_OPTIONS = (
+    "--no-pager", "--no-optional-locks",
+    "-c", "core.fsmonitor=", "-c", f"core.hooksPath={os.devnull}",
+)  # fmt: skip
+# Every other GIT_ variable, as set for a hook, may describe a different repository.
+_USER_SETTINGS = ("GIT_CONFIG_", "GIT_CEILING_DIRECTORIES", "GIT_EXEC_PATH")
+_ENVIRONMENT = {
+    "LC_ALL": "C",
+    # A partial clone would fetch missing objects with commands that its own config names.
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_ALLOW_PROTOCOL": "",
+}
+
+
+def run_git(folder: Path, *arguments: str) -> subprocess.CompletedProcess[bytes]:
+    """Run a read-only git command in `folder`. Without git, the return code is NOT_INSTALLED.
+
+    Commands that compare file contents (`status`, `diff`) can still run a repository's filters.
+    """
+    command = ["git", "-C", str(folder), *_OPTIONS, *arguments]
+    inherited = {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith("GIT_") or name.startswith(_USER_SETTINGS)
+    }
+    try:
+        return subprocess.run(
+            command,
+            env=inherited | _ENVIRONMENT,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=GIT_TIMEOUT_SECONDS,
+        )
+    except OSError as error:
+        return subprocess.CompletedProcess(command, NOT_INSTALLED, b"", str(error).encode())
+    except subprocess.TimeoutExpired:
+        raise InsightError(
+            f"git {arguments[0]} did not finish in {GIT_TIMEOUT_SECONDS} s in {folder}. "
+            "Check that `git status` works there, then run again."
+        ) from None
+
+
+def complaint(done: subprocess.CompletedProcess[bytes]) -> str:
+    """The last thing that git called fatal, or else the first thing it said."""
+    lines = done.stderr.decode(errors="replace").splitlines() or ["no reason given"]
+    fatal = [line.removeprefix("fatal: ") for line in lines if line.startswith("fatal: ")]
+    return fatal[-1] if fatal else lines[0]

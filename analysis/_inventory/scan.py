@@ -1,0 +1,163 @@
+"""Take the inventory: look at each selected path, and hash the ones that are text."""
+
+import codecs
+import errno
+import hashlib
+import os
+import stat
+import time
+from pathlib import Path
+
+from .._secrets import is_secret_file
+from .._text import decode_text
+from .categories import classify
+from .checkout import Checkout
+from .ignore import load_rules
+from .listing import list_paths
+from .reading import (
+    MAX_FILE_BYTES,
+    NOT_REGULAR,
+    TOO_LARGE,
+    on_disk,
+    path_bytes,
+    path_text,
+    read_source,
+)
+from .records import Inventory, InventoryFile, Signature, Skipped
+from .selection import select
+
+# As in git: a NUL byte this near the start means binary.
+BINARY_SNIFF_BYTES = 8000
+# File times come from a coarser clock than ours, so an edit just after a scan can be stamped just
+# before it. File systems that keep whole seconds can be two seconds out.
+CLOCK_SLACK_NS = 20_000_000
+COARSE_CLOCK_SLACK_NS = 2_000_000_000
+
+_SECOND_NS = 1_000_000_000
+_UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_BINARY = "binary"
+_DELETED = "tracked, but missing from the work tree"
+
+
+def take_inventory(checkout: Checkout, previous: Inventory | None = None) -> Inventory:
+    """List and hash the project's text files, writing nothing.
+
+    With `previous`, a file is not read again if its size, mtime, ctime and inode are unchanged and
+    it was last touched before that inventory was taken.
+    """
+    taken_ns = time.time_ns()
+    rules, skipped = load_rules(checkout)
+    listing = list_paths(checkout, rules)
+    selection = select(listing, rules, in_git=checkout.in_git)
+    skipped += listing.skipped + selection.skipped
+    examiner = _Examiner(checkout.root, previous)
+    files = []
+    for path in selection.paths:
+        result = examiner.examine(path)
+        if isinstance(result, str):
+            skipped.append(Skipped(path, result))
+        else:
+            files.append(result)
+    return Inventory(
+        files=files,
+        skipped=sorted({Skipped(_printable(s.path), _printable(s.reason)) for s in skipped}),
+        filtered_by_ignore=selection.filtered_by_ignore,
+        ignored_by_default=selection.ignored_by_default,
+        taken_ns=taken_ns,
+        binaries=examiner.binaries,
+    )
+
+
+class _Examiner:
+    def __init__(self, root: Path, previous: Inventory | None) -> None:
+        self.binaries: dict[str, Signature] = {}
+        self._root = root
+        self._prefix = os.fsencode(root) + b"/"
+        self._known_files = {file.path: file for file in previous.files} if previous else {}
+        self._known_binaries = previous.binaries if previous else {}
+        self._known_at = previous.taken_ns if previous else 0
+        self._linked_folders = {"": False}
+
+    def examine(self, path: str) -> InventoryFile | str:
+        """The file's record, or the reason that it has none."""
+        if is_secret_file(path):
+            return "may hold secrets"
+        try:
+            location = self._prefix + path.encode()
+            if self._is_behind_link(path.rpartition("/")[0]):
+                return "inside a folder that is a symbolic link"
+            status = os.lstat(location)
+            if stat.S_ISREG(status.st_mode):
+                return self._examine_file(path, status)
+            if stat.S_ISLNK(status.st_mode):
+                return self._describe_link(path)
+        except UnicodeEncodeError:
+            return "name is not UTF-8"
+        except (FileNotFoundError, NotADirectoryError):
+            return _DELETED
+        except OSError as error:
+            return f"unreadable: {error.strerror}"
+        return _DELETED if stat.S_ISDIR(status.st_mode) else NOT_REGULAR
+
+    def _examine_file(self, path: str, status: os.stat_result) -> InventoryFile | str:
+        if status.st_size > MAX_FILE_BYTES:
+            return TOO_LARGE
+        # Taken before the read, so that an edit during it shows as a change next time.
+        signature = (status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
+        slack = CLOCK_SLACK_NS if status.st_ctime_ns % _SECOND_NS else COARSE_CLOCK_SLACK_NS
+        if max(status.st_mtime_ns, status.st_ctime_ns) + slack < self._known_at:
+            known = self._known_files.get(path)
+            if known and known.signature == signature:
+                return known
+            if self._known_binaries.get(path) == signature:
+                self.binaries[path] = signature
+                return _BINARY
+        data = read_source(self._root, path)
+        if data.startswith(_UTF16_MARKS) and "\0" not in (text := decode_text(data)):
+            lines = text.count("\n")
+        elif b"\0" in data[:BINARY_SNIFF_BYTES]:
+            self.binaries[path] = signature
+            return _BINARY
+        else:
+            lines = data.count(b"\n")
+        digest = hashlib.sha256(data).hexdigest()
+        return InventoryFile(path, digest, len(data), lines, *classify(path), signature)
+
+    def _is_behind_link(self, folder: str) -> bool:
+        """Git goes on listing a tracked folder's files after a link has taken its place."""
+        unchecked = []
+        while folder not in self._linked_folders:
+            unchecked.append(folder)
+            folder = folder.rpartition("/")[0]
+        linked = self._linked_folders[folder]
+        for folder in reversed(unchecked):
+            linked = linked or stat.S_ISLNK(os.lstat(self._prefix + path_bytes(folder)).st_mode)
+            self._linked_folders[folder] = linked
+        return linked
+
+    def _describe_link(self, path: str) -> str:
+        link = on_disk(self._root, path)
+        try:
+            link.stat()
+            failure = None
+        except OSError as error:
+            failure = error.errno
+        if failure == errno.ELOOP:
+            return "symbolic link that loops"
+        target = Path(os.path.realpath(link))
+        if not target.is_relative_to(self._root):
+            return "symbolic link that leaves the project"
+        if failure:
+            return "symbolic link to nothing"
+        if link.is_relative_to(target):
+            return "symbolic link that loops"
+        name = path_text(os.fsencode(target.relative_to(self._root)))
+        return f"symbolic link that duplicates {name}"
+
+
+def _printable(text: str) -> str:
+    """Spell out bytes that are not UTF-8, and characters that would disturb a terminal."""
+    if text.isprintable():
+        return text
+    text = path_bytes(text).decode(errors="backslashreplace")
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
