@@ -18,13 +18,14 @@ def normalize_id(id: str, node: Json) -> str:
     prefix, rest = _peel(id)
     is_located_step = type_ == "step" and bool(path)
     if prefix:
-        return f"{prefix}:{_locate_step(rest, path) if is_located_step else rest}"
+        return _locate_step(prefix, rest, path) if is_located_step else f"{prefix}:{rest}"
     if type_ not in NODE_TYPES:
         return id
     if type_ in ("function", "class") and path and (name := _text(node, "name")):
         return f"{type_}:{path}:{name}"
     if is_located_step:
-        return f"step:{flow}:{path}:{slug(rest)}" if flow else f"step:{path}:{slug(rest)}"
+        step = slug(rest.replace(":", " "))
+        return f"step:{flow}:{path}:{step}" if flow else f"step:{path}:{step}"
     if path and id.startswith(f"{path}:"):
         return f"{type_}:{id}"
     return f"{type_}:{rest}"
@@ -66,6 +67,12 @@ def _peel(id: str) -> tuple[str, str]:
     return "", ":".join(parts[at:])
 
 
-def _locate_step(rest: str, path: str) -> str:
-    parts = [part for part in rest.split(":") if part != path] or [slug(path)]
-    return ":".join([*parts[-2:-1], path, parts[-1]])
+def _locate_step(prefix: str, rest: str, path: str) -> str:
+    """Put the path between the last two other parts, which are the flow's slug and the step's."""
+    # The path is cut out whole first, since it may hold colons itself.
+    others = f":{rest}:".replace(f":{path}:", ":").split(":")[1:-1]
+    *flows, step = [part for part in others if part != path] or [""]
+    flow = flows[-1:]
+    if flow and flow[0] in _PREFIXES and (prefix != "step" or flow == ["step"]):
+        flow = []  # It would be read back as a doubled prefix.
+    return ":".join([prefix, *flow, path, step.rstrip()])

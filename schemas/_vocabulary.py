@@ -1,5 +1,6 @@
 """The words a graph is written in: its types, their aliases and usual weights, and slugs."""
 
+import re
 import unicodedata
 from typing import Literal, get_args
 
@@ -135,11 +136,12 @@ def make_edge(source: str, target: str, type: str, description: str | None = Non
 
 def slug(text: str) -> str:
     """Lower case, with a hyphen for each run of white space. Punctuation stays."""
-    return "-".join(text.lower().split())
+    return re.sub(r"\s+", "-", text.lower())
 
 
 def kebab(text: str) -> str:
     """The words of any script, in lower case, joined by hyphens. Empty if there are none."""
     # Combining marks (M) are the vowels of Indic scripts, and `\w` would cut words at them.
     characters = unicodedata.normalize("NFC", text)
-    return slug("".join(c if unicodedata.category(c)[0] in "LNM" else " " for c in characters))
+    words = "".join(c if unicodedata.category(c)[0] in "LNM" else " " for c in characters)
+    return slug(words.strip())
