@@ -30,7 +30,7 @@ class Checkout:
 
 
 def locate(path: Path, *, redirect: bool = True) -> Checkout:
-    """Describe the folder at `path`. With `redirect`, a worktree's output is the main checkout's."""
+    """Describe the folder at `path`. `redirect` sends a worktree's output to the main checkout."""
     root = _existing_folder(path)
     output = root / OUTPUT_NAME
     done = run_git(

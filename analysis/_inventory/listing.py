@@ -17,7 +17,8 @@ from .records import Skipped
 
 _NEVER_LISTED = (".git", OUTPUT_NAME)
 _SUBMODULE_MODE = "160000"
-_UNOPENED_FOLDER = re.compile(r"warning: could not open directory '(.*?)/?(?:': ([^:]*))?$", re.M)
+# Git cuts a long warning short, and the cause goes with it.
+_UNOPENED_FOLDER = re.compile(r"could not open directory '(.*?)/?(?:': ([^:\n]*))?$", re.M)
 
 # The `.gitignore` files in force during a walk, innermost first, each with its folder's prefix.
 _Gitignores = tuple[tuple[str, Patterns], ...]

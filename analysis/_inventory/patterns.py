@@ -17,6 +17,7 @@ MAX_DOUBLE_STARS = 3
 MAX_PATTERN_LENGTH = 1024
 
 _WILDCARD = re.compile(r"[*?\[\\]")
+_REPEATED_DOUBLE_STAR = re.compile(r"(?<![^/])\*\*/(?=\*\*(?:/|$))")
 # In pathspec's output: a star, and the text up to the next star of the same name.
 _INNER_STAR = re.compile(r"\[\^/\]\*((?:\[\^/\]|[^/])*?)(?=\[\^/\]\*)")
 
@@ -74,7 +75,7 @@ class Patterns:
         if not body or len(body) > MAX_PATTERN_LENGTH or body.count("**") > MAX_DOUBLE_STARS:
             raise ValueError(line)
         anchored = "/" in body
-        body = body.removeprefix("/")
+        body = _REPEATED_DOUBLE_STAR.sub("", body.removeprefix("/"))
         if body.endswith("/**"):
             body += "/*"
         if body in ("**", "**/*") or (body.startswith("**/") and body.count("/") == 1):

@@ -32,7 +32,7 @@ def on_disk(root: Path, path: str) -> Path:
 def read_source(root: Path, path: str) -> bytes:
     """The bytes of the regular file at `path` under `root`.
 
-    Raises OSError if any part of the path is a link or `..`, or if the file is special or too large.
+    Raises OSError if any part of the path is a link or `..`, or the file is special or too large.
     """
     *folders, name = parts = path_bytes(path).split(b"/")
     if b".." in parts or b"" in parts or "\0" in path:
