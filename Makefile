@@ -1,0 +1,35 @@
+# Every target sets up .venv first, so a fresh clone needs only Python 3.11+, git and make.
+
+PYTHON ?= python3
+REPO ?= .
+BIN := .venv/bin
+STAMP := .venv/.installed
+
+# The path travels in the environment, so that spaces, quotes and dollar signs in it stay text.
+# Some shells leave the `~` of REPO=~/project for us to expand.
+unexport REPO
+export INSIGHT_MAKE_REPO := $(if $(filter ~/%,$(firstword $(value REPO))),$(HOME)$(subst ^~,,^$(value REPO)),$(value REPO))
+
+.PHONY: run test lint
+
+# Build the knowledge graph of REPO, by default this repository.
+run: $(STAMP)
+	$(BIN)/insight build "$$INSIGHT_MAKE_REPO"
+
+test: $(STAMP)
+	$(BIN)/pytest -n 2
+
+lint: $(STAMP)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/pyright
+	$(BIN)/lint-imports
+
+$(STAMP): pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || { \
+		echo "Insight needs Python 3.11 or newer, and $(PYTHON) is older or missing." >&2; \
+		echo "Name a newer one, as in: make $(MAKECMDGOALS) PYTHON=python3.12" >&2; \
+		exit 1; }
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[dev]'
+	@touch $@
