@@ -1,9 +1,11 @@
-"""Compare two fingerprints of a file, to tell an edit of its outline from one of its details."""
+"""Fingerprints: outlines of files, compared to tell an edit of structure from one of detail."""
 
+from collections import defaultdict
 from enum import StrEnum
 from operator import itemgetter
 
 from ..schemas._json import Json
+from ._facts.model import NONE, FileFacts, Signature
 
 # A function whose length changes by more than this no longer matches its summary.
 MAX_GROWTH = 1.5
@@ -60,3 +62,39 @@ def _any_resized(old: Json, new: Json) -> bool:
             _by_name(old["functions"]), _by_name(new["functions"]), strict=True
         )
     )
+
+
+def make_fingerprint(path: str, digest: str, text: str, facts: FileFacts | None) -> Json:
+    """A file's outline. Methods count as functions, so a change to one's signature is seen."""
+    outline = facts or FileFacts()
+    definitions = [each for each in outline.definitions if not each.hidden]
+    methods: dict[int, list[str]] = defaultdict(list)
+    for each in definitions:
+        if each.kind == "function":
+            methods[each.parent].append(each.name)
+    functions: list[Json] = []
+    classes: list[Json] = []
+    for index, each in enumerate(outline.definitions):
+        if each.hidden:
+            continue
+        size = {"exported": each.exported, "lineCount": sum(b - a + 1 for a, b in each.spans)}
+        if each.kind == "class":
+            members = outline.scopes[each.members].names if each.members != NONE else {}
+            properties = sorted(members.keys() - set(methods[index]))
+            classes.append({"name": each.key, "methods": methods[index], "properties": properties})
+            classes[-1] |= size
+            continue
+        for signature in [outline.signatures[n] for n in each.signatures] or [Signature()]:
+            returns = {"returnType": signature.return_text} if signature.return_text else {}
+            parameters = [parameter.name for parameter in signature.parameters]
+            functions.append({"name": each.key, "params": parameters} | returns | size)
+    return {
+        "filePath": path,
+        "contentHash": digest,
+        "totalLines": text.count("\n") + 1,
+        "hasStructuralAnalysis": facts is not None,
+        "functions": functions,
+        "classes": classes,
+        "imports": [{"source": each.source, "specifiers": each.names} for each in outline.imports],
+        "exports": outline.exports,
+    }

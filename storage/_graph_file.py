@@ -34,7 +34,7 @@ def encode_graph(graph: Json) -> bytes:
 def read_json(path: Path) -> object:
     """The value in a JSON file, with the replacements that `encode_graph` would make."""
     try:
-        return _decode(path.read_bytes())
+        return decode_json(path.read_bytes())
     except OSError as error:
         problem = f"{error.strerror}. Check the path and its permissions."
     except json.JSONDecodeError as error:
@@ -50,7 +50,7 @@ def read_json(path: Path) -> object:
     raise InsightError(f"Cannot read {path}: {problem}")
 
 
-def _decode(data: bytes) -> object:
+def decode_json(data: bytes) -> object:
     try:
         return msgspec.json.decode(data)
     except (msgspec.DecodeError, UnicodeDecodeError):

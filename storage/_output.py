@@ -89,13 +89,13 @@ class OutputFolder:
         if self.read(gitignore) is None:
             write_atomic(gitignore, _GITIGNORE.encode(), durable=False)
 
-    def read(self, path: Path) -> bytes | None:
+    def read(self, path: Path, limit: int = -1) -> bytes | None:
         """The bytes of a file here; None if absent, unreadable, a link or not a regular file."""
         try:
             if any(p.is_symlink() for p in path.parents if p.is_relative_to(self.path)):
                 return None
             with open(path, "rb", opener=_open_plainly) as file:
-                return file.read() if stat.S_ISREG(os.fstat(file.fileno()).st_mode) else None
+                return file.read(limit) if stat.S_ISREG(os.fstat(file.fileno()).st_mode) else None
         except OSError:
             return None
 

@@ -1,1 +1,5 @@
 """The `insight` command."""
+
+from ._app import main
+
+__all__ = ["main"]

@@ -1,0 +1,81 @@
+"""Reads one file into everything that depends on that file alone."""
+
+import hashlib
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from ._describe import describe_file
+from ._facts.model import FileFacts
+from ._fingerprints import make_fingerprint
+from ._inventory import InventoryFile, read_source
+from ._languages import language_named, package_for
+from ._linker.project import Surface
+from ._text import decode_text
+
+MAX_PARSED_BYTES = 4 * 1024 * 1024
+# People do not write lines this long on average. One long string among normal lines is fine.
+MINIFIED_LINE_LENGTH = 500
+MINIFIED_MIN_BYTES = 5000
+
+
+class Extract(Struct, array_like=True, gc=False):
+    """A file's facts, nodes and fingerprint, each left encoded until someone needs it.
+
+    `digest` is of the bytes that were read, which differ from the inventory's if the file was
+    edited in between. A file that no language reads has no `surface` and no facts.
+    """
+
+    digest: str
+    surface: Surface | None
+    facts: bytes
+    nodes: bytes
+    fingerprint: bytes
+    problems: list[str]
+
+
+def extract_file(root: Path, file: InventoryFile, failure: str = "") -> Extract:
+    """Never raises: a bad file keeps its node, and says what went wrong.
+
+    With a `failure`, the file is known to be one that must not be parsed.
+    """
+    problems: list[str] = []
+    try:
+        data = read_source(root, file.path)
+    except OSError as error:
+        data, failure = b"", f"could not be read ({error.strerror})"
+    package = package_for(file.language)
+    text, facts = _decoded(data, package, problems), None
+    if package and not (failure := failure or _too_much(file, data, text)):
+        try:
+            facts = language_named(package).extract(text, file.path)
+        except Exception as error:
+            failure = f"Insight failed on this file ({type(error).__name__}: {error})"
+    problems += facts.problems if facts else []
+    if failure:
+        problems.append(f"{failure}; it has a node but no symbols")
+    digest = hashlib.sha256(data).hexdigest()
+    return Extract(
+        digest,
+        Surface.of(package, facts) if package and facts else None,
+        msgspec.msgpack.encode(facts) if facts else b"",
+        msgspec.msgpack.encode(describe_file(file, text, facts)),
+        msgspec.json.encode(make_fingerprint(file.path, digest, text, facts)),
+        problems,
+    )
+
+
+def _decoded(data: bytes, package: str | None, problems: list[str]) -> str:
+    encoding = language_named(package).declared_encoding(data) if package else "utf-8"
+    text = decode_text(data, encoding)
+    if "\ufffd" in text and "\ufffd".encode() not in data:
+        problems.append(f"not valid {encoding.upper()}; undecodable bytes were replaced")
+    return text
+
+
+def _too_much(file: InventoryFile, data: bytes, text: str) -> str:
+    if len(data) > MAX_PARSED_BYTES:
+        return f"larger than {MAX_PARSED_BYTES >> 20} MiB"
+    dense = len(text) > max(MINIFIED_MIN_BYTES, MINIFIED_LINE_LENGTH * (text.count("\n") + 1))
+    return "minified" if dense and file.language == "javascript" else ""

@@ -1,0 +1,5 @@
+"""What one file says about itself: plain values that depend on its bytes alone.
+
+`expressions` is the small language-neutral vocabulary that the linker evaluates, `model` holds
+definitions, scopes and sites, and `builder` is how an extractor writes them.
+"""

@@ -1,0 +1,207 @@
+"""The one way that extractors write facts, so that ids, limits and redaction are alike for all."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import accumulate
+from operator import attrgetter
+
+from .._secrets import redact
+from .expressions import (
+    ANY,
+    UNKNOWN,
+    Builtin,
+    Call,
+    Either,
+    Expression,
+    FirstOf,
+    Instance,
+    Member,
+    Name,
+    Ref,
+    Unknown,
+)
+from .model import (
+    CALLS,
+    END,
+    MENTIONS,
+    NONE,
+    Binding,
+    Definition,
+    FileFacts,
+    Scope,
+    Signature,
+    Site,
+)
+
+# Enough for a summary and for search; the rest stays in the source.
+MAX_DOC_LENGTH = 1000
+MAX_HEADER_LENGTH = 240
+
+
+class FactsBuilder:
+    """Collects one file's facts. Scope 0 is the file's own."""
+
+    def __init__(self, text: str) -> None:
+        self.facts = FileFacts(expressions=[Unknown()], scopes=[Scope()])
+        self._text = text
+        self._builtins: dict[str, Ref] = {}
+        self._functions: dict[tuple[int, int, str], int] = {}
+        self._keys: Counter[tuple[str, str]] = Counter()
+        self._last_child: dict[int, int] = {}
+
+    def add(self, expression: Expression) -> Ref:
+        self.facts.expressions.append(expression)
+        return len(self.facts.expressions) - 1
+
+    def reserve(self) -> Ref:
+        """A place for a call whose arguments must refer to it; pass it to `call` as `ref`."""
+        return self.add(self.facts.expressions[UNKNOWN])
+
+    def member(self, of: Ref, name: str, space: int = ANY) -> Ref:
+        return self.add(Member(of, name, space)) if of else UNKNOWN
+
+    def result_of(self, of: Ref, method: str) -> Ref:
+        """What a method returns, for a call that the syntax only implies. It makes no site."""
+        return self.add(Call(self.member(of, method))) if of else UNKNOWN
+
+    def instance(self, type_: Ref, arguments: Sequence[Ref] = ()) -> Ref:
+        return self.add(Instance(type_, tuple(arguments))) if type_ else UNKNOWN
+
+    def builtin(self, name: str, *arguments: Ref) -> Ref:
+        """An instance of one of the prelude's classes."""
+        if any(arguments):
+            return self.instance(self.add(Builtin(name)), arguments)
+        if name not in self._builtins:
+            self._builtins[name] = self.instance(self.add(Builtin(name)))
+        return self._builtins[name]
+
+    def either(self, options: Iterable[Ref]) -> Ref:
+        return self._choice(Either, options)
+
+    def first_of(self, *options: Ref) -> Ref:
+        return self._choice(FirstOf, options)
+
+    def _choice(self, kind: type[Either | FirstOf], options: Iterable[Ref]) -> Ref:
+        known = tuple(dict.fromkeys(filter(None, options)))
+        if len(known) > 1:
+            return self.add(kind(known))
+        return known[0] if known else UNKNOWN
+
+    def scope(self, parent: int = NONE, *, deferred: bool = False, hoists: bool = False) -> int:
+        self.facts.scopes.append(Scope(parent, deferred=deferred, hoists=hoists))
+        return len(self.facts.scopes) - 1
+
+    def bind(
+        self,
+        scope: int,
+        name: str,
+        value: Ref,
+        at: int = 0,
+        until: int = END,
+        *,
+        spaces: int = ANY,
+        declared: bool = False,
+        narrows: bool = False,
+    ) -> None:
+        """Bind a name. Bind it even if its value is unknown, or an outer namesake shows through."""
+        binding = Binding(value, at, until, spaces, declared, narrows)
+        self.facts.scopes[scope].names.setdefault(name, []).append(binding)
+
+    def open(self, scope: int, value: Ref) -> None:
+        if value:
+            self.facts.scopes[scope].opens.append(value)
+
+    def signature(self, signature: Signature) -> int:
+        self.facts.signatures.append(signature)
+        return len(self.facts.signatures) - 1
+
+    def define(
+        self,
+        name: str,
+        kind: str,
+        role: str,
+        *,
+        parent: int,
+        scope: int,
+        lines: tuple[int, int],
+        header: str = "",
+        doc: str = "",
+        qualifier: str = "",
+    ) -> int:
+        """Add a definition, without binding its name. The caller fills in the other fields.
+
+        Functions of one name in one scope are overloads, and give the same definition. Other
+        clashes get `~2`, `~3` and so on. `qualifier` names the class of a method outside it.
+        """
+        definitions = self.facts.definitions
+        key = f"{qualifier}.{name}" if qualifier else name
+        if parent != NONE:
+            key = f"{definitions[parent].key}.{key}"
+        index = len(definitions)
+        if kind == "function":
+            index = self._functions.setdefault((parent, scope, key), index)
+        if index == len(definitions):
+            self._keys[kind, key] += 1
+            if (count := self._keys[kind, key]) > 1:
+                key = f"{key}~{count}"
+            definitions.append(Definition(name, key, kind, role, parent, [lines]))
+        elif self._last_child.get(parent) == index:
+            spans = definitions[index].spans
+            spans[-1] = (min(spans[-1][0], lines[0]), max(spans[-1][1], lines[1]))
+        else:
+            definitions[index].spans.append(lines)
+        self._last_child[parent] = index
+        definition = definitions[index]
+        definition.header = definition.header or header
+        definition.doc = definition.doc or doc
+        return index
+
+    def call(self, call: Call, name: str, source: int, line: int, ref: Ref = UNKNOWN) -> Ref:
+        """Record a call that is written in the source, and any named thing passed to it."""
+        if ref:
+            self.facts.expressions[ref] = call
+        elif call.callee:
+            ref = self.add(call)
+        if name or ref:
+            self.facts.sites.append(Site(CALLS, ref, source, line, name))
+        for argument in call.arguments:
+            self.mention(argument, source, line)
+        return ref
+
+    def mention(self, value: Ref, source: int, line: int) -> None:
+        """Record a value that is passed or stored, in case it turns out to be a function."""
+        expression = self.facts.expressions[value]
+        if type(expression) is Name or type(expression) is Member:
+            self.facts.sites.append(Site(MENTIONS, value, source, line, ""))
+
+    def relate(self, edge_type: str, source: int, target: Ref, line: int, name: str = "") -> None:
+        """Ask for an edge of any type from a definition, or the file, to a definition or file."""
+        self.facts.sites.append(Site(edge_type, target, source, line, name))
+
+    def problem(self, message: str) -> None:
+        if message not in self.facts.problems:
+            self.facts.problems.append(message)
+
+    def finish(self) -> FileFacts:
+        facts = self.facts
+        for scope in facts.scopes:
+            for bindings in scope.names.values():
+                if len(bindings) > 1:
+                    bindings.sort(key=attrgetter("at"))
+        filled = [0, *accumulate(bool(line.strip()) for line in self._text.split("\n"))]
+        facts.code_lines = filled[-1]
+        facts.doc = _excerpt(facts.doc, MAX_DOC_LENGTH)
+        for definition in facts.definitions:
+            definition.code_lines = sum(
+                filled[min(last, len(filled) - 1)] - filled[first - 1]
+                for first, last in definition.spans
+            )
+            definition.doc = _excerpt(definition.doc, MAX_DOC_LENGTH)
+            definition.header = _excerpt(" ".join(definition.header.split()), MAX_HEADER_LENGTH)
+        return facts
+
+
+def _excerpt(text: str, limit: int) -> str:
+    # Redact before cutting, since half a key no longer looks like one.
+    text = redact(text)[0] if text else text
+    return text if len(text) <= limit else text[: limit - 1] + "…"

@@ -1,0 +1,166 @@
+"""A file's definitions, scopes, imports and sites."""
+
+from msgspec import Struct
+
+from .expressions import ANY, UNKNOWN, Expression, Ref
+
+NONE = -1
+"""No scope or no definition. As a site's source it means the file itself."""
+
+END = 2**31
+"""A byte position past the end of any file."""
+
+CALLS = "calls"
+MENTIONS = "mentions"
+"""The site of a function that is passed or stored as a value rather than called."""
+
+
+class _Fact(Struct, array_like=True, gc=False):
+    pass
+
+
+class Binding(_Fact):
+    """One meaning of a name.
+
+    It holds from byte `at` (0 if hoisted). Up to `until`, the end of its branch, it hides earlier
+    bindings; after that it is one possibility among them, unless it only `narrows` the type within
+    that branch. A `declared` type stands in wherever the assigned value is unknown, and is all that
+    other functions and files see.
+    """
+
+    value: Ref
+    at: int = 0
+    until: int = END
+    spaces: int = ANY
+    declared: bool = False
+    narrows: bool = False
+
+
+class Scope(_Fact):
+    """Names, then the members of everything the scope `opens`, then the parent's names.
+
+    Wildcard imports, a file's own package and an implicit `this` are all opened. The first of them
+    that has the name wins. A `deferred` scope runs later, so it sees outer names as they finally
+    are. A scope that `hoists` owns each of its names even before it is assigned.
+    """
+
+    parent: int = NONE
+    names: dict[str, list[Binding]] = {}
+    opens: list[Ref] = []
+    deferred: bool = False
+    hoists: bool = False
+
+
+class Parameter(_Fact):
+    name: str
+    type: Ref = UNKNOWN
+    optional: bool = False
+    variadic: bool = False
+
+
+class Signature(_Fact):
+    """Parameters as a caller sees them, so without `self`, and the declared or evident result."""
+
+    parameters: list[Parameter] = []
+    returns: Ref = UNKNOWN
+    type_parameters: list[Ref] = []
+    return_text: str = ""
+
+
+class Base(_Fact):
+    """A supertype, as an `Instance`. `relation` is its edge type, or empty for no edge."""
+
+    type: Ref
+    line: int
+    relation: str = "inherits"
+
+
+class Definition(_Fact):
+    """Something that becomes a node, unless it is `hidden`.
+
+    `kind` is the node type and `role` the language's own word, such as method or interface. `key`
+    is the dotted name that is unique in the file. Overloads share one definition, with a signature
+    each and a span for each run of them. `statics` holds the members that only the class itself
+    has. `owner` is the class of a method that is written outside it.
+    """
+
+    name: str
+    key: str
+    kind: str
+    role: str
+    parent: int
+    spans: list[tuple[int, int]]
+    header: str = ""
+    doc: str = ""
+    exported: bool = False
+    code_lines: int = 0
+    signatures: list[int] = []
+    decorators: list[str] = []
+    members: int = NONE
+    statics: int = NONE
+    bases: list[Base] = []
+    type_parameters: list[Ref] = []
+    owner: Ref = UNKNOWN
+    hidden: bool = False
+
+    def node_id(self, path: str) -> str:
+        return f"{self.kind}:{path}:{self.key}"
+
+
+class Extension(_Fact):
+    """Members and supertypes given to the class `name` from outside its definition.
+
+    `target` is an `Instance` of it, whose arguments may be the extension's own type variables.
+    """
+
+    name: str
+    target: Ref
+    members: int
+    statics: int = NONE
+    bases: list[Base] = []
+
+
+class Site(_Fact):
+    """A place where the definition `source` refers to something.
+
+    `kind` is `MENTIONS` or an edge type. For `CALLS` the expression is the `Call`.
+    """
+
+    kind: str
+    expression: Ref
+    source: int
+    line: int
+    name: str
+
+
+class Import(_Fact):
+    """An import as written. It gives an edge to the file of whatever each target evaluates to."""
+
+    source: str
+    names: list[str]
+    line: int
+    targets: list[Ref]
+
+
+class FileFacts(_Fact):
+    """Everything the linker and the graph need to know about one file.
+
+    `namespaces` maps a name to the scope of what the file declares there. The empty name is what
+    an import of this one file sees; any other is shared with every file that uses the same name.
+    `wildcard_names` limits a wildcard import of the file. `is_script` marks a program's entry.
+    """
+
+    expressions: list[Expression] = []
+    scopes: list[Scope] = []
+    signatures: list[Signature] = []
+    definitions: list[Definition] = []
+    extensions: list[Extension] = []
+    sites: list[Site] = []
+    imports: list[Import] = []
+    namespaces: dict[str, int] = {}
+    exports: list[str] = []
+    wildcard_names: list[str] | None = None
+    doc: str = ""
+    code_lines: int = 0
+    is_script: bool = False
+    problems: list[str] = []

@@ -1,0 +1,112 @@
+"""What a language gives the shared linker: an extractor, import rules and a few traits."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from msgspec import Struct
+
+from ._facts.model import FileFacts
+from ._paths import shared_depth
+
+
+class Module(Struct, frozen=True, array_like=True):
+    """Something importable: one file, a package or a namespace.
+
+    Its members are what `files` declare under `namespace`; None stands for every file of the
+    language. `name` is the import rules' own handle, which they get back in `submodule`.
+    """
+
+    name: str
+    files: tuple[str, ...] | None
+    namespace: str = ""
+
+    @staticmethod
+    def of_file(path: str) -> "Module":
+        return Module(path, (path,))
+
+
+class ProjectView(Protocol):
+    """All that import rules may look at."""
+
+    @property
+    def folder_name(self) -> str:
+        """The name of the root folder, for a project that is itself one package."""
+        ...
+
+    @property
+    def paths(self) -> Collection[str]:
+        """Every file of the project, in sorted order, with a quick `in`."""
+        ...
+
+    @property
+    def folders(self) -> Collection[str]:
+        """Every folder that holds a file at any depth. The root is the empty string."""
+        ...
+
+    def read(self, path: str) -> str | None:
+        """A manifest's text, or None if it is not a file of the project."""
+        ...
+
+    def namespaces(self, language: str) -> Collection[str]:
+        """The shared namespaces that a language's files declare."""
+        ...
+
+    def report(self, path: str, problem: str) -> None:
+        """Tell the user that a manifest could not be understood."""
+        ...
+
+
+class ImportRules:
+    """How a language finds modules. Answers depend only on the arguments and the project."""
+
+    def __init__(self, project: ProjectView) -> None:
+        self.project = project
+
+    def resolve(self, importer: str, specifier: str) -> Module | None:
+        """The project's module for a `ModuleNamed`, or None if it is external or missing."""
+        raise NotImplementedError
+
+    def is_local(self, importer: str, source: str) -> bool:
+        """Whether an import that was not resolved points into the project, and so is broken."""
+        return False
+
+    def submodule(self, module: str, name: str) -> Module | None:
+        """The module reached as a member of another, which is given by its `name`."""
+        return None
+
+    def prefer(self, asker: str, declaring: Sequence[str]) -> Sequence[str]:
+        """Which files count when several declare one name in a namespace: here, the nearest."""
+        shared = [shared_depth(asker.rpartition("/")[0], path) for path in declaring]
+        most = max(shared)
+        return [path for path, depth in zip(declaring, shared, strict=True) if depth == most]
+
+
+@dataclass(frozen=True)
+class Language:
+    """Everything particular to one language. Calls never cross from one of these to another.
+
+    extract: facts from a file's text and its path, which may only select a dialect.
+    prelude: declarations of the built-in types, written in the language, under `prelude_name`.
+        They carry types through containers, and never become nodes.
+    constructors: the member names that run when a class is called.
+    call_member: the member that runs when an instance is called.
+    delegate_member: a member whose value supplies the members that its class lacks.
+    overloads: whether functions of one name in different classes or files compete for a call.
+    nearest_base_first: search supertypes by depth rather than in C3 order.
+    in_wildcard: whether a wildcard import takes a name, when the file gives no list.
+    declared_encoding: the codec that a file names for itself.
+    """
+
+    name: str
+    extract: Callable[[str, str], FileFacts]
+    import_rules: Callable[[ProjectView], ImportRules]
+    prelude: str = ""
+    prelude_name: str = ""
+    constructors: tuple[str, ...] = ()
+    call_member: str = ""
+    delegate_member: str = ""
+    overloads: bool = False
+    nearest_base_first: bool = False
+    in_wildcard: Callable[[str], bool] = lambda name: True
+    declared_encoding: Callable[[bytes], str] = lambda data: "utf-8"

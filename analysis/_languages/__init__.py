@@ -1,0 +1,35 @@
+"""The languages, one package each. A package exposes `LANGUAGE` and is imported when needed."""
+
+from functools import cache
+from importlib import import_module
+
+from .._language import Language
+
+# From the inventory's language names to the packages that read them.
+_PACKAGES = {
+    "c": "c_family",
+    "cpp": "c_family",
+    "csharp": "csharp",
+    "go": "go",
+    "java": "java",
+    "javascript": "typescript",
+    "kotlin": "kotlin",
+    "php": "php",
+    "python": "python",
+    "ruby": "ruby",
+    "rust": "rust",
+    "svelte": "typescript",
+    "swift": "swift",
+    "typescript": "typescript",
+    "vue": "typescript",
+}
+
+
+def package_for(inventory_language: str) -> str | None:
+    """The name of the `Language` that reads such files, if one does."""
+    return _PACKAGES.get(inventory_language)
+
+
+@cache
+def language_named(package: str) -> Language:
+    return import_module(f".{package}", __name__).LANGUAGE

@@ -1,0 +1,249 @@
+"""Calls: which function one reaches, among overloads too, and what it returns."""
+
+from typing import TYPE_CHECKING
+
+from .._facts.expressions import Call, Function, Ref
+from .._facts.model import Parameter, Signature
+from .values import (
+    Callee,
+    Class,
+    Object,
+    Row,
+    Self,
+    Slot,
+    Symbol,
+    Unit,
+    Value,
+    Values,
+    Variable,
+    has_variables,
+    make_object,
+    substitute,
+    union,
+)
+
+if TYPE_CHECKING:
+    from .evaluator import Evaluator
+
+# The cost of passing an argument is how far up its supertypes the parameter's type lies, or:
+_UNSURE = 20
+_WRONG_TYPE = 1_000
+_WRONG_COUNT = 100_000
+# Type arguments nested deeper than this are not inferred.
+_MAX_INFERENCE_DEPTH = 4
+
+Choice = tuple[Callee, Signature]
+_NO_SIGNATURE = Signature()
+
+
+class Calls:
+    def __init__(self, evaluator: "Evaluator") -> None:
+        self._evaluator = evaluator
+
+    def targets(self, unit: Unit, call: Call) -> list[Symbol]:
+        """The functions and classes that a call reaches."""
+        callees = self._evaluator.evaluate(unit, call.callee)
+        classes = [cls for value in callees if (cls := _class_called(value))]
+        functions = self._functions(callees)
+        if self._evaluator.language.overloads and len({f.symbol for f in functions}) > 1:
+            functions = [callee for callee, _ in self._choose(unit, call, functions)]
+        return classes + [callee.symbol for callee in functions if callee.symbol]
+
+    def constructors(self, cls: Value) -> list[Callee]:
+        for name in self._evaluator.language.constructors:
+            if found := self._evaluator.members.of(cls, name):
+                return [value for value in found if isinstance(value, Callee)]
+        return []
+
+    def result(self, unit: Unit, call: Call) -> Values:
+        callees = self._evaluator.evaluate(unit, call.callee)
+        results = [self._construct(unit, call, each) for each in callees if isinstance(each, Class)]
+        for callee, signature in self._choose(unit, call, self._functions(callees)):
+            returns = self._seen_from(callee, signature.returns)
+            if has_variables(returns):
+                returns = substitute(returns, self._infer(unit, call, callee, signature))
+            results.append(returns)
+        return union(results)
+
+    def expected(self, unit: Unit, call: Call, position: int) -> Values:
+        callees = self._evaluator.evaluate(unit, call.callee)
+        functions = self._functions(callees)
+        for cls in callees:
+            if isinstance(cls, Class):
+                functions += self.constructors(self._with_type_arguments(unit, call, cls))
+        types: list[Values] = []
+        for callee, signature in self._choose(unit, call, functions, before=position):
+            if parameter := _parameter_for(signature, call, position):
+                known = self._infer(unit, call, callee, signature, before=position)
+                types.append(substitute(self._seen_from(callee, parameter.type), known))
+        return union(types)
+
+    def parameter(self, callables: Values, position: int) -> Values:
+        return union(
+            self._seen_from(callee, signature.parameters[position].type)
+            for callee in self._functions(callables)
+            for signature in _signatures(callee)[:1]
+            if position < len(signature.parameters)
+        )
+
+    def _functions(self, values: Values) -> list[Callee]:
+        """The functions among some values, with callable instances replaced by what they run."""
+        functions: list[Callee] = []
+        member = self._evaluator.language.call_member
+        for value in values:
+            if isinstance(value, Callee):
+                functions.append(value)
+            elif member and not isinstance(value, Class):
+                found = self._evaluator.members.of(value, member) or ()
+                functions += [each for each in found if isinstance(each, Callee)]
+        return functions
+
+    def _seen_from(self, callee: Callee, ref: Ref) -> Values:
+        values = self._evaluator.evaluate(callee.unit, ref)
+        return substitute(values, dict(callee.known)) if callee.known and values else values
+
+    def _with_type_arguments(self, unit: Unit, call: Call, cls: Class) -> Class:
+        if not (call.type_arguments and isinstance(cls.instance, Object)):
+            return cls
+        arguments = self._evaluator.evaluate_each(unit, call.type_arguments)
+        return Class(make_object(cls.instance.cls, arguments))
+
+    def _construct(self, unit: Unit, call: Call, cls: Class) -> Values:
+        made = self._with_type_arguments(unit, call, cls).instance
+        if isinstance(made, Object) and call.arguments and not made.arguments:
+            parameters = self._evaluator.hierarchy.type_parameters(made.cls)
+            choices = self._choose(unit, call, self.constructors(cls)) if parameters else []
+            for callee, signature in choices[:1]:
+                known = self._infer(unit, call, callee, signature)
+                made = make_object(made.cls, tuple(known.get(each, ()) for each in parameters))
+        return (made,)
+
+    def _choose(
+        self, unit: Unit, call: Call, functions: list[Callee], before: int | None = None
+    ) -> list[Choice]:
+        """The best signature of each function or, where they compete, of them all."""
+        groups = [[(f, each) for each in _signatures(f)] for f in functions]
+        if self._evaluator.language.overloads and len(groups) > 1:
+            groups = [[choice for group in groups for choice in group]]
+        return [
+            min(group, key=lambda choice: self._cost(unit, call, choice, before))
+            if len(group) > 1
+            else group[0]
+            for group in groups
+        ]
+
+    def _cost(self, unit: Unit, call: Call, choice: Choice, before: int | None) -> int:
+        callee, signature = choice
+        parameters = signature.parameters
+        required = sum(not (each.optional or each.variadic) for each in parameters)
+        if len(call.arguments) < required and not call.spread:
+            return _WRONG_COUNT
+        cost = 0
+        for position, argument in enumerate(call.arguments):
+            parameter = _parameter_for(signature, call, position)
+            if parameter is None:
+                return _WRONG_COUNT
+            # The argument whose expected type is being asked for may depend on the answer.
+            is_lambda = type(unit.facts.expressions[argument]) is Function
+            if position != before or is_lambda:
+                wanted = self._seen_from(callee, parameter.type)
+                given = self._evaluator.evaluate(unit, argument)
+                distances = (self._distance(a, b) for a in given for b in wanted)
+                cost += min(distances, default=_UNSURE) + parameter.variadic
+        return cost
+
+    def _distance(self, given: Value, wanted: Value) -> int:
+        given, wanted = _plain(given), _plain(wanted)
+        if isinstance(given, Object) and isinstance(wanted, Object):
+            lineage = [given, *self._evaluator.hierarchy.ancestors(given.cls)]
+            steps = (min(n, _UNSURE) for n, each in enumerate(lineage) if each.cls == wanted.cls)
+            return next(steps, _WRONG_TYPE)
+        if isinstance(given, Callee) and isinstance(wanted, Object | Callee):
+            counts = {len(each.parameters) for each in _signatures(given)}
+            takes = [s for f in self._functions((wanted,)) for s in _signatures(f)]
+            if not takes:
+                return _WRONG_TYPE
+            return 0 if any(len(each.parameters) in counts for each in takes) else _UNSURE
+        return _UNSURE
+
+    def _infer(
+        self,
+        unit: Unit,
+        call: Call,
+        callee: Callee,
+        signature: Signature,
+        before: int | None = None,
+    ) -> dict[Slot, Values]:
+        """What the type variables in a signature stand for, going by the arguments."""
+        evaluator = self._evaluator
+        explicit = evaluator.evaluate_each(unit, call.type_arguments)
+        known = evaluator.pair(callee.unit, signature.type_parameters, explicit) if explicit else {}
+        for position, argument in enumerate(call.arguments[:before]):
+            if argument and (parameter := _parameter_for(signature, call, position)):
+                wanted = self._seen_from(callee, parameter.type)
+                if has_variables(wanted):
+                    self._match(wanted, evaluator.evaluate(unit, argument), known, 0)
+        return known
+
+    def _match(self, wanted: Values, given: Values, known: dict[Slot, Values], depth: int) -> None:
+        if not given or depth > _MAX_INFERENCE_DEPTH:
+            return
+        # In `T | list[T]`, the bare variable is the last resort.
+        for pattern in sorted(wanted, key=lambda each: isinstance(each, Variable)):
+            if isinstance(pattern, Variable):
+                known.setdefault(pattern, given)
+            elif has_variables((pattern,)):
+                for value in given:
+                    for inner, actual in self._parts(pattern, value):
+                        self._match(inner, actual, known, depth + 1)
+
+    def _parts(self, pattern: Value, value: Value) -> list[tuple[Values, Values]]:
+        """Corresponding parts of a generic type and of a value that is passed for it."""
+        if isinstance(pattern, Class) and isinstance(value, Class):
+            return [((pattern.instance,), (value.instance,))]
+        if isinstance(pattern, Row) and isinstance(value, Row):
+            return list(zip(pattern.items, value.items, strict=False))
+        value = _plain(value)
+        if isinstance(pattern, Object) and isinstance(value, Object):
+            for view in self._evaluator.hierarchy.lineage(value):
+                if view.cls == pattern.cls:
+                    return list(zip(pattern.arguments, view.arguments, strict=False))
+            return []
+        if isinstance(value, Callee | Class):
+            return [
+                (self._returns(each), self._returns(value)) for each in self._functions((pattern,))
+            ]
+        return []
+
+    def _returns(self, value: Callee | Class) -> Values:
+        if isinstance(value, Class):
+            return (value.instance,)
+        return self._seen_from(value, _signatures(value)[0].returns)
+
+
+def _class_called(value: Value) -> Symbol | None:
+    made = _plain(value.instance) if isinstance(value, Class) else None
+    return made.cls if isinstance(made, Object) else None
+
+
+def _plain(value: Value) -> Value:
+    if isinstance(value, Row) and value.otherwise:
+        return value.otherwise[0]
+    return value.instance if isinstance(value, Self) else value
+
+
+def _signatures(callee: Callee) -> list[Signature]:
+    return [callee.unit.facts.signatures[each] for each in callee.signatures] or [_NO_SIGNATURE]
+
+
+def _parameter_for(signature: Signature, call: Call, position: int) -> Parameter | None:
+    parameters = signature.parameters
+    named_from = len(call.arguments) - len(call.keywords)
+    if position >= named_from and position < len(call.arguments):
+        keyword = call.keywords[position - named_from]
+        named = next((each for each in parameters if each.name == keyword), None)
+        return named or next((each for each in reversed(parameters) if each.variadic), None)
+    for index, parameter in enumerate(parameters):
+        if index == position or parameter.variadic:
+            return parameter
+    return None

@@ -1,0 +1,232 @@
+"""Evaluates expressions, leaving names, members and calls to the modules beside this one."""
+
+from collections.abc import Callable
+from typing import Any
+
+from .._facts import expressions as ex
+from .._facts.expressions import ANY, AS_ASKED, Ref
+from .._facts.model import NONE
+from .._languages import language_named
+from .calls import Calls
+from .hierarchy import Hierarchy
+from .members import Members
+from .names import Names
+from .project import CONTENT, MODULE, Project, Question, prelude_facts
+from .values import (
+    PRELUDE,
+    Callee,
+    Class,
+    Fields,
+    Generic,
+    Namespace,
+    Object,
+    Parent,
+    Row,
+    Self,
+    Slot,
+    Symbol,
+    Unit,
+    Value,
+    Values,
+    Variable,
+    classes_of,
+    make_object,
+    make_row,
+    substitute,
+    union,
+)
+
+MAX_DEPTH = 200
+"""How many expressions may wait on each other before the innermost counts as unknown."""
+
+
+class Evaluator:
+    """Works out values for the linking of one file, and remembers what it asked the project."""
+
+    def __init__(self, project: Project, language: str) -> None:
+        self.project = project
+        self.language = language_named(language)
+        self.asked: set[Question] = set()
+        self.prelude = Unit(PRELUDE, prelude_facts(language))
+        self.names = Names(self)
+        self.members = Members(self)
+        self.hierarchy = Hierarchy(self)
+        self.calls = Calls(self)
+        self._units: dict[str, Unit | None] = {}
+        self._depth = 0
+
+    def ask(self, kind: str, first: str, second: str = "") -> Any:
+        question = (kind, self.language.name, first, second)
+        self.asked.add(question)
+        return self.project.answer(question)
+
+    def unit(self, path: str) -> Unit | None:
+        """A file of this language. No other can be looked into, so calls never cross over."""
+        if path not in self._units:
+            self.ask(CONTENT, path)
+            surface = self.project.surfaces.get(path)
+            ours = surface is not None and surface.language == self.language.name
+            self._units[path] = Unit(path, self.project.facts_of(path)) if ours else None
+        return self._units[path]
+
+    def evaluate(self, unit: Unit, ref: Ref, space: int = ANY) -> Values:
+        """What an expression may be. `space` matters only to one that looks `AS_ASKED`."""
+        if not ref:
+            return ()
+        key = ref if space == ANY else (ref, space)
+        values = unit.memo.get(key)
+        if values is None:
+            if self._depth >= MAX_DEPTH:
+                return ()
+            unit.memo[key] = ()  # What depends on itself learns nothing from itself.
+            expression = unit.facts.expressions[ref]
+            self._depth += 1
+            values = unit.memo[key] = _RULES[type(expression)](self, unit, expression, ref, space)
+            self._depth -= 1
+        return values
+
+    def evaluate_each(self, unit: Unit, refs: tuple[Ref, ...]) -> tuple[Values, ...]:
+        return tuple([self.evaluate(unit, ref) for ref in refs])
+
+    def pair(self, unit: Unit, slots: list[Ref], values: tuple[Values, ...]) -> dict[Slot, Values]:
+        """Give type parameters their arguments, in order."""
+        return dict(zip(self.variables(unit, slots), values, strict=False))
+
+    def variables(self, unit: Unit, refs: list[Ref]) -> list[Variable]:
+        values = (value for ref in refs for value in self.evaluate(unit, ref))
+        return list(dict.fromkeys(value for value in values if isinstance(value, Variable)))
+
+    def bound(self, variable: Variable) -> Values:
+        expression = variable.unit.facts.expressions[variable.ref]
+        assert isinstance(expression, ex.TypeVariable)
+        bounds = self.evaluate(variable.unit, expression.bound)
+        return tuple(value for value in bounds if not isinstance(value, Variable))
+
+    def _name(self, unit: Unit, name: ex.Name, ref: Ref, space: int) -> Values:
+        return self.names.look_up(unit, name, space if name.space == AS_ASKED else name.space)
+
+    def _member(self, unit: Unit, member: ex.Member, ref: Ref, space: int) -> Values:
+        if member.space != AS_ASKED:
+            space = member.space
+        return self.members.of_any(self.evaluate(unit, member.of), member.name, space) or ()
+
+    def _call(self, unit: Unit, call: ex.Call, ref: Ref, space: int) -> Values:
+        return self.calls.result(unit, call)
+
+    def _instance(self, unit: Unit, instance: ex.Instance, ref: Ref, space: int) -> Values:
+        types = self.evaluate(unit, instance.type)
+        arguments = self.evaluate_each(unit, instance.arguments) if types else ()
+        return union([self._instantiate(each, arguments) for each in types])
+
+    def _instantiate(self, type_: Value, arguments: tuple[Values, ...]) -> Values:
+        if isinstance(type_, Class):
+            made = type_.instance
+            if arguments and isinstance(made, Object):
+                made = make_object(made.cls, arguments)
+            return (made,)
+        if isinstance(type_, Generic):
+            alias = type_.unit.facts.expressions[type_.ref]
+            assert isinstance(alias, ex.Alias)
+            known = self.pair(type_.unit, list(alias.parameters), arguments)
+            return substitute(self.evaluate(type_.unit, alias.type), known)
+        if isinstance(type_, Namespace) or (isinstance(type_, Callee) and type_.symbol):
+            return ()
+        return (type_,)
+
+    def _type_of(self, unit: Unit, type_of: ex.TypeOf, ref: Ref, space: int) -> Values:
+        return classes_of(self.evaluate(unit, type_of.value))
+
+    def _either(self, unit: Unit, either: ex.Either, ref: Ref, space: int) -> Values:
+        return union([self.evaluate(unit, option, space) for option in either.options])
+
+    def _first_of(self, unit: Unit, first_of: ex.FirstOf, ref: Ref, space: int) -> Values:
+        for option in first_of.options:
+            if values := self.evaluate(unit, option, space):
+                return values
+        return ()
+
+    def _without(self, unit: Unit, without: ex.Without, ref: Ref, space: int) -> Values:
+        ruled_out = {v.cls for v in self.evaluate(unit, without.type) if isinstance(v, Object)}
+        return tuple(
+            value
+            for value in self.evaluate(unit, without.value)
+            if not isinstance(value, Object)
+            or ruled_out.isdisjoint(each.cls for each in self.hierarchy.lineage(value))
+        )
+
+    def _tuple(self, unit: Unit, row: ex.Tuple, ref: Ref, space: int) -> Values:
+        return make_row(self.evaluate_each(unit, row.items), self.evaluate(unit, row.otherwise))
+
+    def _item(self, unit: Unit, item: ex.Item, ref: Ref, space: int) -> Values:
+        return union(
+            row.items[item.position]
+            for row in self.evaluate(unit, item.of)
+            if isinstance(row, Row) and -len(row.items) <= item.position < len(row.items)
+        )
+
+    def _defined(self, unit: Unit, defined: ex.Defined, ref: Ref, space: int) -> Values:
+        symbol = Symbol(unit, defined.definition)
+        if symbol.definition.members != NONE:
+            return (Class(Object(symbol)),)
+        return (Callee(unit, tuple(symbol.definition.signatures), symbol),)
+
+    def _module(self, unit: Unit, named: ex.ModuleNamed, ref: Ref, space: int) -> Values:
+        module = unit is not self.prelude and self.ask(MODULE, unit.path, named.specifier)
+        return (Namespace(module, unit.path),) if module else ()
+
+    def _wildcard(self, unit: Unit, wildcard: ex.Wildcard, ref: Ref, space: int) -> Values:
+        return tuple(
+            Namespace(value.module, value.asker, True) if isinstance(value, Namespace) else value
+            for value in self.evaluate(unit, wildcard.of)
+        )
+
+    def _builtin(self, unit: Unit, builtin: ex.Builtin, ref: Ref, space: int) -> Values:
+        return self.names.in_prelude(builtin.name, ANY)
+
+    def _receiver(self, unit: Unit, receiver: ex.Receiver, ref: Ref, space: int) -> Values:
+        receivers: list[Value] = []
+        for value in union([self._instantiate(v, ()) for v in self.evaluate(unit, receiver.of)]):
+            if isinstance(value, Object):
+                own = tuple((each,) for each in self.hierarchy.type_parameters(value.cls))
+                value = Self(value if value.arguments else make_object(value.cls, own))
+            receivers.append(value)
+        return tuple(receivers)
+
+    def _super(self, unit: Unit, parent: ex.Super, ref: Ref, space: int) -> Values:
+        return tuple(Parent(v) for v in self.evaluate(unit, parent.receiver) if isinstance(v, Self))
+
+    def _expected(self, unit: Unit, expected: ex.Expected, ref: Ref, space: int) -> Values:
+        call = unit.facts.expressions[expected.call]
+        if not isinstance(call, ex.Call):
+            return ()
+        return self.calls.expected(unit, call, expected.position)
+
+    def _parameter_of(self, unit: Unit, parameter: ex.ParameterOf, ref: Ref, space: int) -> Values:
+        return self.calls.parameter(self.evaluate(unit, parameter.callable), parameter.position)
+
+
+_RULES: dict[type, Callable[[Evaluator, Unit, Any, Ref, int], Values]] = {
+    ex.Unknown: lambda *_: (),
+    ex.Name: Evaluator._name,
+    ex.Member: Evaluator._member,
+    ex.Call: Evaluator._call,
+    ex.Instance: Evaluator._instance,
+    ex.TypeOf: Evaluator._type_of,
+    ex.Either: Evaluator._either,
+    ex.FirstOf: Evaluator._first_of,
+    ex.Without: Evaluator._without,
+    ex.Tuple: Evaluator._tuple,
+    ex.Item: Evaluator._item,
+    ex.Record: lambda _, unit, record, *__: (Fields(unit, record.scope),),
+    ex.Defined: Evaluator._defined,
+    ex.Function: lambda _, unit, function, *__: (Callee(unit, (function.signature,), None),),
+    ex.ModuleNamed: Evaluator._module,
+    ex.Wildcard: Evaluator._wildcard,
+    ex.Builtin: Evaluator._builtin,
+    ex.Receiver: Evaluator._receiver,
+    ex.Super: Evaluator._super,
+    ex.TypeVariable: lambda _, unit, __, ref, ___: (Variable(unit, ref),),
+    ex.Alias: lambda _, unit, __, ref, ___: (Generic(unit, ref),),
+    ex.Expected: Evaluator._expected,
+    ex.ParameterOf: Evaluator._parameter_of,
+}

@@ -1,0 +1,122 @@
+"""Classes: their extensions, type parameters and the order in which supertypes are searched."""
+
+from typing import TYPE_CHECKING
+
+from .._facts.model import Base, Extension
+from .project import EXTENDING
+from .values import Object, Self, Slot, Symbol, Unit, Values, Variable, make_object, substitute
+
+if TYPE_CHECKING:
+    from .evaluator import Evaluator
+
+MAX_ANCESTORS = 100
+"""Supertypes beyond these are not searched. Real hierarchies stay far below it."""
+
+
+class Hierarchy:
+    def __init__(self, evaluator: "Evaluator") -> None:
+        self._evaluator = evaluator
+        self._ancestors: dict[Symbol, list[Object]] = {}
+        self._parameters: dict[Symbol, list[Variable]] = {}
+        self._extensions: dict[Symbol, list[tuple[Unit, Extension, Object]]] = {}
+        self._depth = 0
+
+    def type_parameters(self, cls: Symbol) -> list[Variable]:
+        if not cls.definition.type_parameters:
+            return []
+        if cls not in self._parameters:
+            found = self._evaluator.variables(cls.unit, cls.definition.type_parameters)
+            self._parameters[cls] = found
+        return self._parameters[cls]
+
+    def arguments_of(self, instance: Object) -> dict[Slot, Values]:
+        if not instance.arguments:
+            return {}
+        return dict(zip(self.type_parameters(instance.cls), instance.arguments, strict=False))
+
+    def lineage(self, instance: Object) -> list[Object]:
+        """An instance seen as its own class and then as each supertype, in look-up order."""
+        ancestors = self.ancestors(instance.cls)
+        if known := self.arguments_of(instance):
+            ancestors = [_fill(ancestor, known) for ancestor in ancestors]
+        return [instance, *ancestors]
+
+    def ancestors(self, cls: Symbol) -> list[Object]:
+        """Supertypes in look-up order, with arguments in terms of the class's own parameters."""
+        if cls not in self._ancestors:
+            if self._depth >= MAX_ANCESTORS:
+                return []
+            self._ancestors[cls] = []  # A class may, in error, inherit from itself.
+            self._depth += 1
+            lines = [self.lineage(base) for base in self._bases(cls) if base.cls != cls]
+            self._depth -= 1
+            by_depth = self._evaluator.language.nearest_base_first
+            merged = _by_depth(lines) if by_depth else _c3(lines)
+            self._ancestors[cls] = [each for each in merged if each.cls != cls][:MAX_ANCESTORS]
+        return self._ancestors[cls]
+
+    def supertypes(self, unit: Unit, base: Base) -> list[Object]:
+        values = self._evaluator.evaluate(unit, base.type)
+        instances = (value.instance if isinstance(value, Self) else value for value in values)
+        return [value for value in instances if isinstance(value, Object)]
+
+    def _bases(self, cls: Symbol) -> list[Object]:
+        bases = [each for base in cls.definition.bases for each in self.supertypes(cls.unit, base)]
+        for unit, extension, target in self.extensions(cls):
+            own = make_object(cls, tuple((each,) for each in self.type_parameters(cls)))
+            known = extension_arguments(target, own)
+            for base in extension.bases:
+                bases += [_fill(each, known) for each in self.supertypes(unit, base)]
+        return bases[:MAX_ANCESTORS]
+
+    def extensions(self, cls: Symbol) -> list[tuple[Unit, Extension, Object]]:
+        """What is added to a class from elsewhere, each with the type it says it extends."""
+        if cls not in self._extensions:
+            found = self._extensions[cls] = []
+            name = cls.definition.name
+            for path in self._evaluator.ask(EXTENDING, name):
+                unit = self._evaluator.unit(path)
+                for extension in unit.facts.extensions if unit else ():
+                    if unit and extension.name == name:
+                        found += [
+                            (unit, extension, target)
+                            for target in self._evaluator.evaluate(unit, extension.target)
+                            if isinstance(target, Object) and target.cls == cls
+                        ]
+        return self._extensions[cls]
+
+
+def extension_arguments(target: Object, instance: Object) -> dict[Slot, Values]:
+    """What an extension's own type variables stand for, on one instance."""
+    return {
+        written[0]: actual
+        for written, actual in zip(target.arguments, instance.arguments, strict=False)
+        if written and isinstance(written[0], Variable)
+    }
+
+
+def _fill(instance: Object, known: dict[Slot, Values]) -> Object:
+    return make_object(instance.cls, tuple(substitute(each, known) for each in instance.arguments))
+
+
+def _c3(lines: list[list[Object]]) -> list[Object]:
+    """Merge so that each class comes before its supertypes, and earlier bases before later."""
+    if len(lines) < 2:
+        return lines[0] if lines else []
+    merged: list[Object] = []
+    while lines and len(merged) < MAX_ANCESTORS:
+        waiting = {each.cls for line in lines for each in line[1:]}
+        head = next((line[0] for line in lines if line[0].cls not in waiting), lines[0][0])
+        merged.append(head)
+        lines = [rest for line in lines if (rest := [e for e in line if e.cls != head.cls])]
+    return merged
+
+
+def _by_depth(lines: list[list[Object]]) -> list[Object]:
+    ranked = sorted(
+        ((n, each) for line in lines for n, each in enumerate(line)), key=lambda p: p[0]
+    )
+    first: dict[Symbol, Object] = {}
+    for _, each in ranked:
+        first.setdefault(each.cls, each)
+    return list(first.values())

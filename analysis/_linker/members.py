@@ -1,0 +1,169 @@
+"""Member look-up on modules, classes, instances and records."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from .._facts.expressions import ANY
+from .._facts.model import NONE
+from .hierarchy import extension_arguments
+from .project import DECLARING, SUBMODULE
+from .values import (
+    Callee,
+    Class,
+    Fields,
+    Namespace,
+    Object,
+    Parent,
+    Row,
+    Self,
+    Slot,
+    Unit,
+    Value,
+    Values,
+    Variable,
+    substitute,
+    union,
+)
+
+if TYPE_CHECKING:
+    from .evaluator import Evaluator
+
+MAX_HOPS = 100
+"""How many wildcard imports and delegations one look-up may pass through."""
+
+
+class Members:
+    def __init__(self, evaluator: "Evaluator") -> None:
+        self._evaluator = evaluator
+        self._found: dict[tuple[Value, str, int], Values | None] = {}
+        self._hops = 0
+
+    def of_any(self, values: Values, name: str, space: int = ANY) -> Values | None:
+        if len(values) == 1:
+            return self.of(values[0], name, space)
+        found = [each for value in values if (each := self.of(value, name, space)) is not None]
+        return union(found) if found else None
+
+    def of(self, value: Value, name: str, space: int = ANY) -> Values | None:
+        key = (value, name, space)
+        if key in self._found:
+            return self._found[key]
+        if self._hops >= MAX_HOPS:
+            return ()
+        self._hops += 1
+        found = self._search(value, name, space)
+        self._hops -= 1
+        # An empty result may only mean that the member is itself still being evaluated.
+        if found != ():
+            self._found[key] = found
+        return found
+
+    def _search(self, value: Value, name: str, space: int) -> Values | None:
+        evaluator = self._evaluator
+        match value:
+            case Namespace():
+                return self._of_module(value, name, space)
+            case Object() | Self() | Variable():
+                return self._of_instance(value, name, space, static=False)
+            case Class(instance):
+                return self._of_instance(instance, name, space, static=True)
+            case Parent(receiver):
+                lineage = evaluator.hierarchy.lineage(receiver.instance)[1:]
+                found = self._along(lineage, receiver, name, space, static=False)
+                return found or self._along(lineage, receiver, name, space, static=True)
+            case Fields(unit, scope, known):
+                found = evaluator.names.in_scope(unit, scope, name, space)
+                return found and substitute(found, dict(known))
+            case Row(otherwise=otherwise):
+                return self.of_any(otherwise, name, space)
+            case _:
+                return None
+
+    def _of_module(self, namespace: Namespace, name: str, space: int) -> Values | None:
+        evaluator, module = self._evaluator, namespace.module
+        paths = module.files or ()
+        if module.namespace:
+            paths = evaluator.ask(DECLARING, module.namespace, name)
+            if module.files is not None:
+                paths = [path for path in paths if path in module.files]
+            if len(paths) > 1:
+                rules = evaluator.project.rules(evaluator.language.name)
+                paths = rules.prefer(namespace.asker, paths)
+        found: list[Values] = []
+        for path in paths:
+            unit = evaluator.unit(path)
+            scope = unit.facts.namespaces.get(module.namespace) if unit else None
+            if unit is None or scope is None:
+                continue
+            if namespace.wildcard and not self._in_wildcard(unit, name):
+                continue
+            if (values := evaluator.names.in_scope(unit, scope, name, space)) is not None:
+                found.append(values)
+        if values := union(found):
+            return values
+        if not namespace.wildcard and (submodule := evaluator.ask(SUBMODULE, module.name, name)):
+            return (Namespace(submodule, namespace.asker),)
+        return () if found else None
+
+    def _in_wildcard(self, unit: Unit, name: str) -> bool:
+        listed = unit.facts.wildcard_names
+        return self._evaluator.language.in_wildcard(name) if listed is None else name in listed
+
+    def _of_instance(self, receiver: Value, name: str, space: int, static: bool) -> Values | None:
+        evaluator = self._evaluator
+        views = evaluator.bound(receiver) if isinstance(receiver, Variable) else (receiver,)
+        found: list[Values] = []
+        for view in views:
+            instance = view.instance if isinstance(view, Self) else view
+            if isinstance(instance, Object):
+                lineage = evaluator.hierarchy.lineage(instance)
+                values = self._along(lineage, receiver, name, space, static)
+                if values is None and not static:
+                    values = self._of_delegate(lineage, receiver, name, space)
+            else:
+                values = self.of(instance, name, space)
+            if values is not None:
+                found.append(values)
+        return union(found) if found else None
+
+    def _of_delegate(
+        self, lineage: list[Object], receiver: Value, name: str, space: int
+    ) -> Values | None:
+        member = self._evaluator.language.delegate_member
+        delegates = member and self._along(lineage, receiver, member, ANY, static=False)
+        if not delegates:
+            return None
+        self._found[receiver, name, space] = None  # Delegation may form a cycle.
+        return self.of_any(delegates, name, space)
+
+    def _along(
+        self, lineage: list[Object], receiver: Value, name: str, space: int, static: bool
+    ) -> Values | None:
+        """The first class's member of that name or, where overloads compete, every class's."""
+        names, overloads = self._evaluator.names, self._evaluator.language.overloads
+        functions: list[Value] = []
+        for instance in lineage:
+            for unit, scope, target in self._scopes(instance, static):
+                values = names.in_scope(unit, scope, name, space)
+                if values is None:
+                    continue
+                values = substitute(values, self._known(instance, target, receiver))
+                if not (overloads and values and all(isinstance(v, Callee) for v in values)):
+                    return tuple(functions) or values
+                functions += values
+        return tuple(functions) or None
+
+    def _scopes(self, instance: Object, static: bool) -> Iterator[tuple[Unit, int, Object | None]]:
+        cls = instance.cls
+        extensions = self._evaluator.hierarchy.extensions(cls)
+        for unit, holder, target in ((cls.unit, cls.definition, None), *extensions):
+            if static and holder.statics != NONE:
+                yield unit, holder.statics, target
+            yield unit, holder.members, target
+
+    def _known(self, instance: Object, target: Object | None, self_: Value) -> dict[Slot, Values]:
+        known = self._evaluator.hierarchy.arguments_of(instance)
+        if target is not None:
+            known |= extension_arguments(target, instance)
+        known[instance.cls] = (self_,)
+        return known

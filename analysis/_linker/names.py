@@ -1,0 +1,108 @@
+"""Lexical look-up: which bindings of a name reach a place.
+
+Throughout the linker, None means that a name is not there, so the search goes on, and an empty
+tuple means that it is there but its value is unknown, so the search stops. That is what keeps a
+name imported from outside the project from binding to a namesake inside it.
+"""
+
+from bisect import bisect_right
+from operator import attrgetter
+from typing import TYPE_CHECKING
+
+from .._facts.expressions import Name
+from .._facts.model import END, NONE, Binding
+from .values import Unit, Values, union
+
+if TYPE_CHECKING:
+    from .evaluator import Evaluator
+
+MAX_BINDINGS_WEIGHED = 256
+"""A name rebound in more branches than this is unknown, which keeps look-ups from going quadratic."""
+
+_position = attrgetter("at")
+
+
+class Names:
+    def __init__(self, evaluator: "Evaluator") -> None:
+        self._evaluator = evaluator
+        self._opened: dict[tuple[Unit, int, str, int], Values | None] = {}
+
+    def look_up(self, unit: Unit, name: Name, space: int) -> Values:
+        index, at = name.scope, name.at
+        while index != NONE:
+            scope = unit.facts.scopes[index]
+            if name.name in scope.names or scope.opens:
+                found = self.in_scope(unit, index, name.name, space, at)
+                if found is not None:
+                    return found
+            if scope.deferred:
+                at = END
+            index = scope.parent
+        return self.in_prelude(name.name, space)
+
+    def in_prelude(self, name: str, space: int) -> Values:
+        prelude = self._evaluator.prelude
+        return self.in_scope(prelude, 0, name, space) or ()
+
+    def in_scope(
+        self, unit: Unit, index: int, name: str, space: int, at: int = END
+    ) -> Values | None:
+        """A name in one scope or in what that scope opens. At `END`, as seen from outside."""
+        scope = unit.facts.scopes[index]
+        if bindings := scope.names.get(name):
+            found = self._bound(unit, bindings, space, at, scope.hoists)
+            if found is not None:
+                return found
+        return self._in_opened(unit, index, name, space) if scope.opens else None
+
+    def _bound(
+        self, unit: Unit, bindings: list[Binding], space: int, at: int, hoists: bool
+    ) -> Values | None:
+        evaluate = self._evaluator.evaluate
+        if len(bindings) == 1 and not (only := bindings[0]).narrows:
+            visible = only.spaces & space and (only.at <= at or hoists)
+            return evaluate(unit, only.value, space) if visible else None
+        nearby = [each for each in bindings[:MAX_BINDINGS_WEIGHED] if each.spaces & space]
+        declared = [each for each in nearby if each.declared]
+        reaching = declared if declared and at == END else _reaching(bindings, space, at)
+        if reaching is None:
+            return ()
+        if not reaching:
+            if not (hoists and any(not each.narrows for each in nearby)):
+                return None
+            # Used before any assignment, so a loop must have carried the value round.
+            reaching = declared or _reaching(bindings, space, END) or []
+        values = union([evaluate(unit, each.value, space) for each in reaching])
+        if values or any(each.narrows for each in reaching):
+            return values
+        return union([evaluate(unit, each.value, space) for each in declared])
+
+    def _in_opened(self, unit: Unit, index: int, name: str, space: int) -> Values | None:
+        key = (unit, index, name, space)
+        if key not in self._opened:
+            self._opened[key] = None  # Wildcard imports may form a cycle.
+            evaluator = self._evaluator
+            for ref in unit.facts.scopes[index].opens:
+                found = evaluator.members.of_any(evaluator.evaluate(unit, ref), name, space)
+                if found is not None:
+                    self._opened[key] = found
+                    break
+        return self._opened[key]
+
+
+def _reaching(bindings: list[Binding], space: int, at: int) -> list[Binding] | None:
+    """The bindings before `at`, back to one that is sure to have run. None if there are too many."""
+    reaching: list[Binding] = []
+    sure_at = None
+    last = bisect_right(bindings, at, key=_position)
+    for binding in reversed(bindings[max(0, last - MAX_BINDINGS_WEIGHED) : last]):
+        if sure_at is not None and binding.at != sure_at:
+            break
+        inside = at <= binding.until
+        if binding.spaces & space and (not binding.narrows or (inside and at != END)):
+            reaching.append(binding)
+            if inside:
+                sure_at = binding.at
+    if sure_at is None and last > MAX_BINDINGS_WEIGHED:
+        return None
+    return reaching[::-1]

@@ -1,0 +1,126 @@
+"""The project as the linker sees it: facts by path, import rules, and who declares which name.
+
+Everything the linker learns about another file is the answer to a `Question`. A file's links stay
+valid for as long as the questions asked while linking it get the same answers.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Mapping
+from functools import cache, cached_property
+from typing import Any
+
+from msgspec import Struct
+
+from .._facts.builder import FactsBuilder
+from .._facts.model import FileFacts
+from .._language import ImportRules
+from .._languages import language_named
+from .._paths import folders_above
+
+Question = tuple[str, str, str, str]
+"""A kind, a language, and two arguments."""
+
+CONTENT = "content"  # (path, ""): the file's digest
+MODULE = "module"  # (importer, specifier): a Module or None
+SUBMODULE = "submodule"  # (module name, member name): a Module or None
+IS_LOCAL = "is-local"  # (importer, source): whether an unresolved import is a broken one
+DECLARING = "declaring"  # (namespace, name): the files that declare it
+EXTENDING = "extending"  # (class name, ""): the files that extend a class of that name
+
+
+class Surface(Struct, array_like=True, gc=False):
+    """What a file adds to the project without being imported, readable without its facts."""
+
+    language: str
+    declares: dict[str, list[str]] = {}
+    extends: list[str] = []
+
+    @staticmethod
+    def of(language: str, facts: FileFacts) -> "Surface":
+        shared = {
+            namespace: list(facts.scopes[scope].names)
+            for namespace, scope in facts.namespaces.items()
+            if namespace
+        }
+        return Surface(language, shared, sorted({each.name for each in facts.extensions}))
+
+
+@cache
+def prelude_facts(language: str) -> FileFacts:
+    traits = language_named(language)
+    if not traits.prelude:
+        return FactsBuilder("").finish()
+    return traits.extract(traits.prelude, traits.prelude_name)
+
+
+class Project:
+    """Answers the linker's questions, each once."""
+
+    def __init__(
+        self,
+        folder_name: str,
+        digests: Mapping[str, str],
+        surfaces: Mapping[str, Surface],
+        facts_of: Callable[[str], FileFacts],
+        read: Callable[[str], str | None],
+    ) -> None:
+        self.folder_name = folder_name
+        self.paths: Collection[str] = digests.keys()
+        parents = {path.rpartition("/")[0] for path in digests}
+        self.folders: Collection[str] = parents.union(*map(folders_above, parents))
+        self.surfaces = surfaces
+        self.facts_of = facts_of
+        self.problems: dict[str, str] = {}
+        self._digests = digests
+        self._read = read
+        self._rules: dict[str, ImportRules] = {}
+        self._answers: dict[Question, Any] = {}
+
+    def read(self, path: str) -> str | None:
+        return self._read(path) if path in self._digests else None
+
+    def namespaces(self, language: str) -> Collection[str]:
+        return self._namespaces.get(language, ())
+
+    def report(self, path: str, problem: str) -> None:
+        self.problems.setdefault(path, problem)
+
+    def rules(self, language: str) -> ImportRules:
+        if language not in self._rules:
+            self._rules[language] = language_named(language).import_rules(self)
+        return self._rules[language]
+
+    def answer(self, question: Question) -> Any:
+        if question not in self._answers:
+            self._answers[question] = self._work_out(question)
+        return self._answers[question]
+
+    def _work_out(self, question: Question) -> Any:
+        kind, language, first, second = question
+        if kind == CONTENT:
+            return self._digests.get(first)
+        if kind == MODULE:
+            return self.rules(language).resolve(first, second)
+        if kind == SUBMODULE:
+            return self.rules(language).submodule(first, second)
+        if kind == IS_LOCAL:
+            return self.rules(language).is_local(first, second)
+        return self._contributors.get(question, [])
+
+    @cached_property
+    def _contributors(self) -> dict[Question, list[str]]:
+        found: dict[Question, list[str]] = defaultdict(list)
+        for path, surface in self.surfaces.items():
+            for namespace, names in surface.declares.items():
+                for name in names:
+                    found[DECLARING, surface.language, namespace, name].append(path)
+            for name in surface.extends:
+                found[EXTENDING, surface.language, name, ""].append(path)
+        return found
+
+    @cached_property
+    def _namespaces(self) -> dict[str, set[str]]:
+        found: dict[str, set[str]] = defaultdict(set)
+        for surface in self.surfaces.values():
+            found[surface.language].update(surface.declares)
+        return found

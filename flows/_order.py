@@ -1,0 +1,40 @@
+"""The order of a build's phases. It exists once, and each engine supplies a way to run one."""
+
+import time
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any
+
+from ..phases._run import Run
+from ..schemas.build import BuildReport
+from ..storage._artifacts import Artifact
+
+RunPhase = Callable[..., Any]
+"""Given a phase's name, the run and the artifacts it follows from, gives the phase's artifact."""
+
+
+def run_phases(run: Run, run_phase: RunPhase) -> BuildReport:
+    def phase(name: str, *after: Artifact) -> Artifact:
+        run.progress(name, 0, 0)
+        started = time.perf_counter()
+        artifact = run_phase(name, run, *after)
+        run.report.seconds[name] = round(time.perf_counter() - started, 3)
+        if artifact and artifact.cached:
+            run.report.cached.append(name)
+        return artifact
+
+    if plan := phase("preflight"):
+        scanned = phase("scan", plan)
+        batches = phase("batch", scanned)
+        analysed = phase("analyze", batches)
+        assembled = phase("assemble", scanned, analysed)
+        layers = phase("architecture", assembled)
+        tour = phase("tour", scanned, assembled, layers)
+        reviewed = phase("review", scanned, assembled, layers, tour)
+        phase("save", reviewed, scanned, assembled, layers, tour)
+    return run.report
+
+
+def call_directly(name: str, run: Run, *after: Artifact) -> Artifact | None:
+    """The inline engine. A phase is imported when reached, as most runs stop after preflight."""
+    return getattr(import_module(f"..phases._{name}", __package__), name)(run, *after)

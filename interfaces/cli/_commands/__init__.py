@@ -1,0 +1,1 @@
+"""The commands. The module `x` holds the function or group `x`, and is imported only when used."""

@@ -1,0 +1,34 @@
+"""`insight validate`."""
+
+from pathlib import Path
+
+from ....storage._graph_file import read_json
+from .._output import JsonFlag, counted, say, say_json
+
+_ISSUES_SHOWN = 50
+
+
+def validate(file: Path, /, *, json: JsonFlag = False) -> int:
+    """Check a graph file, and list what a reader would repair or drop. The file is not changed.
+
+    Parameters
+    ----------
+    file
+        A knowledge-graph.json or domain-graph.json.
+    """
+    from ....schemas.validation import validate_graph
+
+    result = validate_graph(read_json(file))
+    if json:
+        say_json(result.to_json())
+        return int(not result.success)
+    for issue in result.issues[:_ISSUES_SHOWN]:
+        say(f"{issue.level}: {issue.message}")
+    if len(result.issues) > _ISSUES_SHOWN:
+        say(f"and {len(result.issues) - _ISSUES_SHOWN:,} more; --json lists them all")
+    if result.data is None:
+        say(f"{file} cannot be loaded. {result.fatal_message}")
+        return 1
+    sizes = (counted(len(result.data[f"{noun}s"]), noun) for noun in ("node", "edge", "layer"))
+    say(f"{file} is valid: {', '.join(sizes)}, {counted(len(result.issues), 'issue')}.")
+    return 0

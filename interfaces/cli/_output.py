@@ -1,0 +1,55 @@
+"""How commands print: results on standard output, and progress on standard error."""
+
+import json
+import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Annotated, TextIO
+
+from cyclopts import Parameter
+
+JsonFlag = Annotated[bool, Parameter(name="--json", help="Print one JSON value.")]
+
+# File names and source text must not be able to drive the terminal.
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def say(text: str, stream: TextIO | None = None) -> None:
+    text = _CONTROLS.sub(lambda match: ascii(match[0])[1:-1], text)
+    encoding = (stream or sys.stdout).encoding or "utf-8"
+    print(text.encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)
+
+
+def say_json(value: object) -> None:
+    print(json.dumps(value, indent=2), flush=True)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+@contextmanager
+def progress_display() -> Iterator[Callable[[str, int, int], None]]:
+    """A bar on a terminal, and otherwise a line for each step."""
+    if not sys.stderr.isatty():
+        seen: set[str] = set()
+
+        def announce(step: str, done: int, total: int) -> None:
+            if step not in seen:
+                seen.add(step)
+                say(f"{step} ({total:,})" if total else step, sys.stderr)
+
+        yield announce
+        return
+
+    from rich.console import Console
+    from rich.progress import Progress, SpinnerColumn, TimeElapsedColumn
+
+    name, bar, share, _ = Progress.get_default_columns()
+    columns = (SpinnerColumn(), name, bar, share, TimeElapsedColumn())
+    with Progress(*columns, console=Console(stderr=True), transient=True) as display:
+        task = display.add_task("starting")
+        yield lambda step, done, total: display.update(
+            task, description=step, completed=done, total=total or 1
+        )

@@ -1,0 +1,26 @@
+"""Batch: group the files by import community."""
+
+import msgspec
+
+from ..schemas._json import Json
+from ..storage._artifacts import Artifact
+from ._rules.batching import make_batches
+from ._run import Run
+
+
+class _Exports(msgspec.Struct):
+    exports: list[str]
+
+
+def batch(run: Run, scanned: Artifact) -> Artifact:
+    def make() -> Json:
+        scan = run.load(scanned)
+        if not run.resumable:  # Batches are units of resumption and of a model's work.
+            return {"batches": [{"batchIndex": 1, "batchFiles": scan["files"]}]}
+        exports = {
+            path: msgspec.json.decode(extract.fingerprint, type=_Exports).exports
+            for path, extract in run.analysis.extracts.items()
+        }
+        return {"batches": make_batches(scan["files"], scan["importMap"], exports)}
+
+    return run.produce("batches.json", [scanned], make)

@@ -1,0 +1,91 @@
+"""Preflight: take the inventory, and decide whether there is anything to do."""
+
+import re
+from contextlib import suppress
+
+import msgspec
+
+from ..analysis._inventory import ensure_ignore_file
+from ..schemas._errors import InsightError
+from ..schemas._json import Json
+from ..schemas.build import Note
+from ..storage._artifacts import Artifact
+from ..storage._cache import CacheFile, UnusableCacheError
+from ..storage._config import update_config
+from ._run import Run, analysis_version
+
+SCAN_RESULT = "scan-result.json"
+
+
+def preflight(run: Run) -> Artifact | None:
+    """The files to analyse, or None if the saved graph already describes them."""
+    options, output, report = run.options, run.output, run.report
+    output.sweep()
+    update_config(output, auto_update=options.auto_update, output_language=options.language)
+    _refuse_other_kind(run)
+    inventory = run.inventory
+    if not inventory.files:
+        raise InsightError(_why_empty(run))
+    if ensure_ignore_file(run.checkout):
+        report.notices.append(
+            f"To leave files out, edit {output.path.name}/{output.ignore_file.name}."
+        )
+    if run.checkout.git_problem:
+        report.notices.append(run.checkout.git_problem)
+    report.files = len(inventory.files)
+    report.ignored = inventory.filtered_by_ignore + inventory.ignored_by_default
+    report.skipped = [Note(each.path, each.reason) for each in inventory.skipped]
+    report.reason = "--full was given" if options.full else run.saved.fault or ""
+    if not report.reason and (receipt := run.saved.receipt):
+        if receipt.inputs == run.inputs and not options.review and _local_state_is_current(run):
+            report.action, report.reason = "SKIP", "no file has changed"
+            report.nodes, report.edges = receipt.nodes, receipt.edges
+            return None
+        run.resumable = report.engine != "inline"
+    run.inventory_cache.store(inventory)
+    plan = {
+        "projectRoot": report.root,
+        "sourceFilePaths": [file.path for file in inventory.files],
+        "gitCommitHash": run.checkout.commit,
+    }
+    return run.produce("fingerprint-input.json", [run.inputs, plan], lambda: plan)
+
+
+def report_scan(run: Run, scan: Json) -> None:
+    """Put what a scan could not read or resolve in the report."""
+    report = run.report
+    report.resolved_imports = msgspec.convert(scan["resolvedImports"], int)
+    report.unresolved_imports = msgspec.convert(scan["unresolvedImports"], list[Note])
+    report.skipped = sorted([*report.skipped, *msgspec.convert(scan["problems"], list[Note])])
+
+
+def _local_state_is_current(run: Run) -> bool:
+    with suppress(UnusableCacheError, msgspec.DecodeError, KeyError, TypeError):
+        if CacheFile(run.output, "analysis", object, analysis_version()).about() == run.inputs:
+            data = run.output.read(run.output.intermediate / SCAN_RESULT) or b""
+            report_scan(run, msgspec.json.decode(data))
+            return True
+    return False
+
+
+def _refuse_other_kind(run: Run) -> None:
+    if run.options.full or not (head := run.output.read(run.output.graph, 4096)):
+        return
+    # Our own graphs state their kind at once; only another tool's has to be read whole.
+    ours = re.match(rb'\{\s*"version": "[^"]*",\s*"kind": "codebase"', head)
+    if not ours and (run.saved.graph or {}).get("kind") == "knowledge":
+        raise InsightError(
+            f"{run.report.graph} is the graph of a wiki, not of code. Add --full to replace it."
+        )
+
+
+def _why_empty(run: Run) -> str:
+    inventory = run.inventory
+    left_out = len(inventory.skipped) + inventory.filtered_by_ignore + inventory.ignored_by_default
+    if not left_out:
+        return f"{run.report.root} holds no files to analyse. Give the folder of a project."
+    example = "".join(f" ({each.path}: {each.reason})" for each in inventory.skipped[:1])
+    return (
+        f"Every file in {run.report.root} is ignored or cannot be analysed{example}. "
+        f"Check {run.output.ignore_file.name} and .gitignore, or give another folder."
+    )

@@ -1,0 +1,123 @@
+"""One build in progress: its options, its folders, and what its phases share in memory."""
+
+import gc
+import os
+import uuid
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..analysis._inventory import Checkout, Inventory, locate, take_inventory
+from ..schemas._json import Json
+from ..schemas.build import BuildOptions, BuildReport
+from ..storage._artifacts import Artifact, ArtifactStore
+from ..storage._cache import CacheFile, UnusableCacheError
+from ..storage._digests import code_version, digest_of
+from ..storage._output import OutputFolder
+from ..storage._saved import Saved
+from ._dispatch import Dispatch, in_threads
+
+if TYPE_CHECKING:
+    from ..analysis._analysis import Analysis, Sources
+
+Progress = Callable[[str, int, int], None]
+"""Told a step's name, how much of it is done, and its total, which is 0 if unknown."""
+
+
+def analysis_version() -> str:
+    return code_version("analysis")
+
+
+def pipeline_version() -> str:
+    return digest_of(analysis_version(), code_version("phases", "schemas", "storage", "prompts"))
+
+
+def inputs_digest(inventory: Inventory) -> str:
+    """What a graph is made from: these files, and this code."""
+    return digest_of(pipeline_version(), [(file.path, file.digest) for file in inventory.files])
+
+
+class Run:
+    """A plain class, so that Prefect does not walk through it when it is given to a task."""
+
+    analysis: "Analysis"
+    """Set by the scan."""
+    sources: "Sources"
+    """Set by the scan."""
+
+    def __init__(
+        self, checkout: Checkout, options: BuildOptions, engine: str, progress: Progress, id: str
+    ) -> None:
+        self.checkout = checkout
+        self.options = options
+        self.progress = progress
+        self.output = OutputFolder(checkout.output)
+        self.saved = Saved(self.output)
+        # A forced run trusts only its own artifacts, so that retrying it keeps its progress.
+        salt = digest_of(pipeline_version(), id if options.full else "")
+        self.artifacts = ArtifactStore(self.output, salt)
+        self.report = BuildReport(
+            action="FULL_UPDATE",
+            reason="",
+            engine=engine,
+            root=_printable(checkout.root),
+            graph=_printable(self.output.graph),
+        )
+        self.dispatch: Dispatch = in_threads
+        self.resumable = True
+        """Whether phases write their artifacts. An inline update is too quick to need them."""
+        self.unsettled: set[str] = set()
+        """Files that were edited while this run read them."""
+
+    @cached_property
+    def inventory_cache(self) -> CacheFile[Inventory]:
+        return CacheFile(self.output, "inventory", Inventory, analysis_version())
+
+    @cached_property
+    def inventory(self) -> Inventory:
+        previous = None
+        if not self.options.full:
+            with suppress(UnusableCacheError):
+                previous = self.inventory_cache.load()
+        return take_inventory(self.checkout, previous)
+
+    @property
+    def inputs(self) -> str:
+        """Unsettled files spoil the digest on purpose, so the next run looks again."""
+        digest = inputs_digest(self.inventory)
+        return digest_of(digest, uuid.uuid4().hex) if self.unsettled else digest
+
+    def produce(self, name: str, inputs: Sequence[object], make: Callable[[], Json]) -> Artifact:
+        return self.artifacts.produce(name, inputs, make, write=self.resumable)
+
+    def load(self, artifact: Artifact) -> Json:
+        return self.artifacts.load(artifact)
+
+
+@contextmanager
+def open_run(
+    path: Path, options: BuildOptions, engine: str, progress: Progress, id: str = ""
+) -> Iterator[Run]:
+    """A run that holds its output folder's lock. A retry passes the `id` of its first attempt."""
+    checkout = locate(path, redirect=options.redirect)
+    run = Run(checkout, options, engine, progress, id or uuid.uuid4().hex)
+    run.output.prepare()
+    with run.output.locked(lambda: progress("waiting for another build", 0, 0)), _rare_collection():
+        yield run
+
+
+@contextmanager
+def _rare_collection() -> Iterator[None]:
+    """A graph is a million long-lived containers, which the collector would scan again and again."""
+    usual = gc.get_threshold()
+    gc.set_threshold(50_000, 20, 1000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+
+
+def _printable(path: Path) -> str:
+    return os.fsencode(path).decode(errors="replace")

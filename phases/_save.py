@@ -1,0 +1,36 @@
+"""Save: write the graph, then the fingerprints, then meta, and retire the artifacts."""
+
+from ..storage._artifacts import Artifact
+from ..storage._graph_file import encode_graph
+from ..storage._saved import Receipt, Stamp, content_digest, encode_fingerprints
+from ._review import whole_graph
+from ._rules.paths import sanitize_paths
+from ._rules.review import repair_graph
+from ._run import Run
+
+
+def save(run: Run, reviewed: Artifact, *parts: Artifact) -> Artifact:
+    """`parts` are the scan, the assembled graph, the layers and the tour."""
+    review, report = run.load(reviewed), run.report
+    graph = whole_graph(run, *parts)
+    graph = sanitize_paths(
+        repair_graph(graph) if "repaired" in review else graph, run.checkout.root
+    )
+    stamp = Stamp(graph["project"]["analyzedAt"], run.checkout.commit, run.checkout.branch)
+    extracts = run.analysis.extracts
+    encoded = encode_graph(graph)
+    fingerprints = encode_fingerprints({p: each.fingerprint for p, each in extracts.items()}, stamp)
+    report.nodes, report.edges = len(graph["nodes"]), len(graph["edges"])
+    report.issues, report.warnings = review["issues"], review["warnings"]
+    receipt = Receipt(
+        run.inputs,
+        content_digest(encoded),
+        content_digest(fingerprints),
+        report.nodes,
+        report.edges,
+    )
+    if run.options.full or run.saved.fault or receipt != run.saved.receipt:
+        run.saved.replace(encoded, fingerprints, receipt, stamp, len(extracts))
+        report.saved = True
+    run.output.retire_intermediate()
+    return Artifact(run.output.graph.name, receipt.graph, cached=not report.saved)

@@ -1,0 +1,85 @@
+"""Scan: extract and link every file, and say what the project is."""
+
+from ..analysis._analysis import Analysis, Sources, Work, analyse
+from ..analysis._describe.project import describe_project
+from ..schemas._json import Json
+from ..storage._artifacts import Artifact
+from ..storage._cache import CacheFile, UnusableCacheError
+from ._changes import report_changes
+from ._preflight import SCAN_RESULT, report_scan
+from ._run import Run, analysis_version
+
+_SIZES = ((30, "small"), (150, "moderate"), (500, "large"))
+
+
+def scan(run: Run, plan: Artifact) -> Artifact:
+    cache = CacheFile(run.output, "analysis", Analysis, analysis_version())
+    resumed = run.artifacts.find(SCAN_RESULT, [run.inputs])
+    previous = _previous(run, cache) if resumed or not run.options.full else Analysis()
+    work = Work(unsettled=run.unsettled)
+    run.sources = Sources(run.checkout.root, run.inventory, work)
+    run.analysis = analyse(run.sources, run.inventory, previous, work, run.progress)
+    run.report.parsed, run.report.relinked = len(work.parsed), len(work.relinked)
+    report_changes(run)
+    cache.store(run.analysis, about=run.inputs)
+    if resumed is None or work.parsed:
+        result = _scan_result(run)
+        resumed = run.artifacts.put(SCAN_RESULT, [run.inputs], result)
+    report_scan(run, run.load(resumed))
+    if run.unsettled:
+        edited = ", ".join(sorted(run.unsettled)[:3])
+        run.report.notices.append(f"Edited during the build: {edited}. Build again to catch up.")
+    return resumed
+
+
+def _previous(run: Run, cache: CacheFile[Analysis]) -> Analysis:
+    try:
+        return cache.load()
+    except UnusableCacheError as error:
+        if run.saved.receipt is not None:
+            run.report.notices.append(f"The cache is {error}, so every file was read again.")
+        return Analysis()
+
+
+def _scan_result(run: Run) -> Json:
+    analysis, files = run.analysis, run.inventory.files
+    problems = {(p, reason) for p, each in analysis.extracts.items() for reason in each.problems}
+    problems.update(analysis.manifest_problems.items())
+    project = describe_project(
+        run.report.root.rpartition("/")[2],
+        files,
+        run.sources.read,
+        lambda path, reason: problems.add((path, reason)),
+    )
+    import_map: dict[str, list[str]] = {}
+    resolved, unresolved = 0, []
+    for file in files:
+        links = analysis.links(file.path)
+        import_map[file.path] = sorted(e.target.path for e in links.links if e.kind == "imports")
+        resolved += links.resolved_imports
+        unresolved += [
+            {"path": file.path, "reason": f"line {line}: no file for {source}"}
+            for source, line in links.broken_imports
+        ]
+    return {
+        "projectName": project["name"],
+        "projectDescription": project["description"],
+        "languages": project["languages"],
+        "frameworks": project["frameworks"],
+        "entryPoints": project["entryPoints"],
+        "complexity": next((word for most, word in _SIZES if len(files) <= most), "very-large"),
+        "filteredByIgnore": run.inventory.filtered_by_ignore,
+        "files": [
+            {
+                "path": file.path,
+                "language": file.language,
+                "sizeLines": file.size_lines,
+                "fileCategory": file.category,
+            }
+            for file in files
+        ],
+        "importMap": import_map,
+        "resolvedImports": resolved,
+        "unresolvedImports": unresolved,
+        "problems": [{"path": path, "reason": reason} for path, reason in sorted(problems)],
+    }

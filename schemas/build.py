@@ -1,0 +1,83 @@
+"""What a build is asked to do, and what it reports. Neither needs pydantic, so both load fast."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import msgspec
+
+__all__ = ["BuildOptions", "BuildReport", "Depth", "Engine", "Note"]
+
+Depth = Literal["light", "standard", "deep"]
+Engine = Literal["auto", "inline", "prefect"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class BuildOptions:
+    """The options of `insight build`."""
+
+    full: bool = False
+    """Extract every file again, whatever is cached."""
+    review: bool = False
+    """Also validate the graph, judge its quality and compare it with the scan."""
+    language: str | None = None
+    """The language of a model's prose. It is remembered in `config.json`."""
+    auto_update: bool | None = None
+    """Whether the graph follows commits, merges and checkouts. It is remembered too."""
+    engine: Engine = "auto"
+    llm: bool = False
+    """Send source to a model, which adds prose. Nothing else turns a model on."""
+    model: str | None = None
+    depth: Depth = "standard"
+    """How much source the model sees: outlines, the bodies that matter, or everything."""
+    max_tokens: int | None = None
+    """A hard cap on the tokens that this build may spend."""
+    dry_run: bool = False
+    """Estimate the model's requests and tokens, and send and save nothing."""
+    no_cache: bool = False
+    """Discard the prose that a model has written, and its cached replies."""
+    redirect: bool = True
+    """In a git worktree, put the output in the main checkout."""
+
+
+class Note(msgspec.Struct, frozen=True, order=True):
+    """A path, and why it was left out or read only in part."""
+
+    path: str
+    reason: str
+
+
+class BuildReport(msgspec.Struct, kw_only=True, rename="camel"):
+    """The outcome of a build. `to_json` gives what `insight build --json` prints."""
+
+    action: str
+    """SKIP, PARTIAL_UPDATE, ARCHITECTURE_UPDATE or FULL_UPDATE: how much structure changed."""
+    reason: str
+    engine: str
+    root: str
+    graph: str
+    """The path of the graph file."""
+    saved: bool = False
+    """False if the files on disk were already right."""
+    files: int = 0
+    nodes: int = 0
+    edges: int = 0
+    model_calls: int = 0
+    parsed: int = 0
+    relinked: int = 0
+    resolved_imports: int = 0
+    unresolved_imports: list[Note] = []
+    """Imports that point into the project but at no file."""
+    skipped: list[Note] = []
+    """What was left out, or has a node but could not be read in full."""
+    ignored: int = 0
+    """How many files the ignore rules left out."""
+    issues: list[str] = []
+    warnings: list[str] = []
+    notices: list[str] = []
+    cached: list[str] = []
+    """The phases that were resumed from their artifacts."""
+    seconds: dict[str, float] = {}
+    """Wall time by phase."""
+
+    def to_json(self) -> dict[str, Any]:
+        return msgspec.to_builtins(self)

@@ -1,0 +1,137 @@
+"""The three final files: the graph, the fingerprints and meta.
+
+Meta is written last and holds digests of the other two, so it is the receipt for a finished save.
+The digests leave out times and the commit, which change when nothing that was analysed has.
+"""
+
+import hashlib
+import json
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+
+import msgspec
+
+from ..schemas._json import Json
+from ..schemas._vocabulary import GRAPH_VERSION
+from ._atomic import write_atomic
+from ._graph_file import decode_json
+from ._output import OutputFolder
+
+_STAMPS = re.compile(rb'"(?:analyzedAt|generatedAt|gitCommitHash)": "[^"\n]*"')
+_STAMPS_WITHIN = 16 * 1024
+
+
+class Receipt(msgspec.Struct, rename="camel"):
+    """What meta says of a save, under the key `insight`."""
+
+    inputs: str
+    graph: str
+    fingerprints: str
+    nodes: int
+    edges: int
+    has_prose: bool = False
+
+
+class _Fingerprints(msgspec.Struct):
+    files: dict[str, msgspec.Raw]
+
+
+@dataclass(frozen=True)
+class Stamp:
+    """When a save was made, and from which commit."""
+
+    time: str
+    commit: str
+    branch: str | None
+
+
+def content_digest(data: bytes) -> str:
+    stamps = list(_STAMPS.finditer(data, 0, _STAMPS_WITHIN))[:2]
+    digest, view, position = hashlib.sha256(), memoryview(data), 0
+    for stamp in stamps:
+        digest.update(view[position : stamp.start()])
+        position = stamp.end()
+    digest.update(view[position:])
+    return digest.hexdigest()
+
+
+def encode_fingerprints(files: Mapping[str, bytes | msgspec.Raw], stamp: Stamp) -> bytes:
+    """One file to a line, from fingerprints that are already JSON."""
+    head = {"version": GRAPH_VERSION, "gitCommitHash": stamp.commit, "generatedAt": stamp.time}
+    lines = [b"    %b: %b" % (msgspec.json.encode(path), each) for path, each in files.items()]
+    opening = json.dumps(head, indent=2).removesuffix("\n}").encode()
+    return b'%b,\n  "files": {\n%b\n  }\n}\n' % (opening, b",\n".join(lines))
+
+
+class Saved:
+    """What the output folder held when first asked. Whatever is unreadable counts as absent."""
+
+    def __init__(self, output: OutputFolder) -> None:
+        self._output = output
+
+    @cached_property
+    def meta(self) -> Json | None:
+        return _object(self._output.read(self._output.meta))
+
+    @cached_property
+    def receipt(self) -> Receipt | None:
+        with suppress(msgspec.ValidationError):
+            return msgspec.convert((self.meta or {}).get("insight"), Receipt)
+        return None
+
+    @cached_property
+    def graph(self) -> Json | None:
+        return _object(self._output.read(self._output.graph))
+
+    @cached_property
+    def fingerprints(self) -> dict[str, msgspec.Raw] | None:
+        """Each file's fingerprint, still encoded, since few of them are ever looked into."""
+        with suppress(msgspec.DecodeError, RecursionError):
+            data = self._output.read(self._output.fingerprints) or b""
+            return msgspec.json.decode(data, type=_Fingerprints).files
+        return None
+
+    @cached_property
+    def fault(self) -> str | None:
+        """Why the three files are not one finished save of ours, or None if they are."""
+        output = self._output
+        if (graph := output.read(output.graph)) is None:
+            return "there is no saved graph"
+        if self.meta is None:
+            return "meta.json is missing or damaged"
+        if self.receipt is None:
+            return "the saved graph was made by another tool"
+        if content_digest(graph) != self.receipt.graph:
+            return "the saved graph is not the one that meta.json describes"
+        if content_digest(output.read(output.fingerprints) or b"") != self.receipt.fingerprints:
+            return "fingerprints.json is missing or does not belong to the saved graph"
+        return None
+
+    def replace(
+        self, graph: bytes, fingerprints: bytes, receipt: Receipt, stamp: Stamp, files: int
+    ) -> None:
+        """Write the graph, the fingerprints, then meta. A failure stops what comes after it."""
+        meta = (self.meta or {}) | {
+            "lastAnalyzedAt": stamp.time,
+            "gitCommitHash": stamp.commit,
+            "version": GRAPH_VERSION,
+            "analyzedFiles": files,
+            "branch": stamp.branch,
+            "insight": receipt,
+        }
+        if stamp.branch is None:
+            del meta["branch"]
+        encoded_meta = msgspec.json.format(msgspec.json.encode(meta), indent=2) + b"\n"
+        write_atomic(self._output.graph, graph)
+        write_atomic(self._output.fingerprints, fingerprints)
+        write_atomic(self._output.meta, encoded_meta)
+
+
+def _object(data: bytes | None) -> Json | None:
+    with suppress(ValueError, RecursionError):
+        if data and isinstance(value := decode_json(data), dict):
+            return value
+    return None
