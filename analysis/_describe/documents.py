@@ -1,0 +1,78 @@
+"""The title and opening of a document in Markdown, reStructuredText or plain text."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from .._secrets import redact
+from .prose import is_legal_notice, is_rule, opening, plain
+
+_MAX_TITLE_LENGTH = 100
+_MIN_PROSE_WORDS = 3
+
+_FRONT_MATTER = re.compile(r"(---|\+\+\+)\n(.*?)\n\1\n", re.DOTALL)
+_FRONT_FIELD = re.compile(r"^(title|description) ?[:=] *[\"']?([^\n>|]+?)[\"']?$", re.MULTILINE)
+_HIDDEN = re.compile(
+    r"<!--.*?(?:-->|\Z)|^(```|<pre|<table).*?(?:^```|</pre>|</table>|\Z)", re.S | re.M
+)
+_HEADING = re.compile(r"#{1,6} +(.*)|(?:<\w+[^<>]*>)*<h[1-3][^<>]*>(.*)")
+_NOT_PROSE = re.compile(
+    r"\.\. |:[\w -]+:(?!`)|[|$]|>>>|[-*+] |\d+\. |\[[^\]]+\]: |(?:import|export) |\{[%{]|!!!|:::|> ?\[!"
+)
+_LINK = re.compile(r"\[[^\[\]]*\](?:\([^()]*\)|\[[^\[\]]*\])|<a\s[^<>]*>[^<>]*</a>")
+_EMOJI = re.compile(r"(?<!\S):[a-z_]+:(?!\S)|[\u2600-\u27bf\ufe0f\U0001f300-\U0001faff]")
+
+
+class Opening(NamedTuple):
+    title: str
+    sentences: str
+
+
+def read_opening(text: str, limit: int) -> Opening:
+    """What the first `limit` characters say, past badges, notices and directives."""
+    # Redacting twice the length keeps a secret that straddles the limit recognisable.
+    text = redact(text[: 2 * limit])[0][:limit].replace("\r\n", "\n").lstrip("\ufeff")
+    fields: dict[str, str] = {}
+    if front := _FRONT_MATTER.match(text):
+        fields = dict(_FRONT_FIELD.findall(front[2]))
+        text = text[front.end() :]
+    title = _clean(fields.get("title", ""))
+    if description := opening(_clean(fields.get("description", ""))):
+        return Opening(title[:_MAX_TITLE_LENGTH], description)
+    for is_heading, block in _blocks(_HIDDEN.sub("\n", text)):
+        if is_heading:
+            title = title or _clean(block).strip("# ")
+        elif _is_prose(block):
+            return Opening(title[:_MAX_TITLE_LENGTH], opening(_clean(block)))
+    return Opening(title[:_MAX_TITLE_LENGTH], "")
+
+
+def _clean(markup: str) -> str:
+    return " ".join(_EMOJI.sub("", plain(markup)).split())
+
+
+def _is_prose(block: str) -> bool:
+    if _NOT_PROSE.match(block) or is_legal_notice(block):
+        return False
+    unlinked = _clean(_LINK.sub("", _LINK.sub("", block)))
+    letters = [word for word in unlinked.split() if word[0].isalpha()]
+    # Chinese and Japanese put no spaces between words.
+    return len(letters) >= _MIN_PROSE_WORDS or any(len(w) > 6 and w[-2] > "\u3040" for w in letters)
+
+
+def _blocks(text: str) -> Iterator[tuple[bool, str]]:
+    """Each heading and paragraph, with whether it is a heading. Indented blocks are left out."""
+    lines: list[str] = []
+    for raw in [*text.split("\n"), ""]:
+        line = raw.strip()
+        heading = _HEADING.match(line)
+        if line and not heading and not is_rule(line):
+            lines.append(raw.removeprefix("> ") if not raw.startswith("> [!") else raw)
+            continue
+        if len(lines) == 1 and is_rule(line):
+            yield True, lines[0]
+        elif lines and (not lines[0][0].isspace() or lines[0].lstrip().startswith("<")):
+            yield False, "\n".join(lines).strip()
+        if heading:
+            yield True, heading[1] or heading[2] or ""
+        lines = []

@@ -1,0 +1,148 @@
+"""A project's name, description, languages, frameworks and entry points."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Sequence
+
+from ...schemas._json import Json
+from .._inventory.categories import is_source
+from .._inventory.records import InventoryFile
+from .._paths import join
+from .._secrets import redact
+from .documents import Opening, read_opening
+from .frameworks import frameworks_among
+from .manifests import MANIFEST_ERRORS, READERS, Manifest, reader_for
+from .prose import opening, plain
+from .purpose import CONTAINER_FOLDERS, Purpose, purpose_of
+from .wording import counted, listing, stem_of, word_set
+
+README_LENGTH = 3000
+_MAX_NAME_LENGTH = 100
+# A language with less of the source than this is a stray script, not one of the project's.
+_MIN_LANGUAGE_SHARE = 0.01
+
+_BUILD_FOLDERS = word_set("build cjs dist es esm esm5 lib out types umd modern legacy")
+_SCRIPT_EXTENSIONS = (".ts", ".tsx", ".mts", ".js", ".jsx", ".mjs", ".cjs")
+_BUILT_ENDING = re.compile(r"(?:\.(?:d|min|esm|cjs|umd))?\.[cm]?[jt]sx?$")
+_TAGLINE = re.compile(r": | [-–—|] ")
+_PLACEHOLDER_NAMES = word_set("monorepo readme root workspace introduction overview about")
+
+
+def describe_project(
+    folder_name: str,
+    files: Sequence[InventoryFile],
+    read: Callable[[str], str | None],
+    report: Callable[[str, str], None],
+) -> Json:
+    """`read` gives a file's text, and `report` is told of each manifest that is broken."""
+    paths = {file.path for file in files}
+    source = [file for file in files if purpose_of(file.path) is Purpose.SOURCE]
+    manifests = list(_manifests(paths, read, report))
+    # One package among several does not speak for the whole.
+    folders = {folder for folder, _ in manifests}
+    own = [each for folder, each in manifests if not folder or len(folders) == 1]
+    readme = find_readme(paths)
+    title, sentences = (
+        read_opening(read(readme) or "", README_LENGTH) if readme else Opening("", "")
+    )
+    names = [*(each.name for each in own), _TAGLINE.split(title)[0], _sole_package(source)]
+    name = next((n for n in names if n and n.lower() not in _PLACEHOLDER_NAMES), folder_name)
+    languages = _languages(source or [file for file in files if is_source(file.path)])
+    written = (opening(plain(redact(each.description)[0])) for each in own)
+    description = next(filter(None, written), sentences) or _outline(len(files), languages)
+    entry_points = (
+        path for folder, each in manifests for path in _entry_points(folder, each, paths)
+    )
+    return {
+        "name": " ".join(redact(name)[0].split())[:_MAX_NAME_LENGTH],
+        "description": description,
+        "languages": languages,
+        "frameworks": frameworks_among(name for _, each in manifests for name in each.dependencies),
+        "entryPoints": list(dict.fromkeys(entry_points)),
+    }
+
+
+def find_readme(paths: Collection[str]) -> str | None:
+    """The README that a forge would show, preferring it to its translations."""
+    found = (
+        path
+        for path in paths
+        if "readme" in path.lower()
+        and path.rpartition("/")[0] in ("", ".github", "docs")
+        and stem_of(path).lower() == "readme"
+    )
+    return min(found, key=lambda path: ("/" in path, path.count("."), path), default=None)
+
+
+def _manifests(
+    paths: Collection[str], read: Callable[[str], str | None], report: Callable[[str, str], None]
+) -> Iterator[tuple[str, Manifest]]:
+    """Each manifest with its folder, outermost and most trusted first. Those of tests are not."""
+    trust = {reader: rank for rank, reader in enumerate(READERS.values())}
+    found = [
+        (path.count("/"), trust.get(reader, len(trust)), path, reader)
+        for path in paths
+        if (reader := reader_for(path.rpartition("/")[2])) and purpose_of(path) is Purpose.TOOLING
+    ]
+    for _, _, path, reader in sorted(found, key=lambda entry: entry[:3]):
+        folder, _, name = path.rpartition("/")
+        if (text := read(path)) is None:
+            continue
+        try:
+            yield folder, reader(text.lstrip("\ufeff").replace("\r\n", "\n"), name)
+        except MANIFEST_ERRORS as error:
+            cause = redact(str(error).partition("\n")[0])[0] or "it is nested too deeply"
+            report(path, f"could not be read as a manifest: {cause}")
+
+
+def _sole_package(source: Sequence[InventoryFile]) -> str:
+    """The one named folder that holds all the source outside the root, if there is one."""
+    names = {
+        next((name for name in folders if name.lower() not in CONTAINER_FOLDERS), "")
+        for file in source
+        if (folders := file.path.split("/")[:-1])
+    }
+    return names.pop() if len(names) == 1 else ""
+
+
+def _languages(source: Sequence[InventoryFile]) -> list[str]:
+    lines: Counter[str] = Counter()
+    for file in source:
+        lines[file.language] += file.size_lines + 1
+    least = _MIN_LANGUAGE_SHARE * lines.total()
+    return sorted(language for language, count in lines.items() if count >= least)
+
+
+def _outline(file_count: int, languages: list[str]) -> str:
+    written = f", written in {listing([each.title() for each in languages])}" if languages else ""
+    return f"A project of {counted(file_count, 'file')}{written}."
+
+
+def _entry_points(folder: str, manifest: Manifest, paths: Collection[str]) -> Iterator[str]:
+    package = manifest.name.lower().replace("-", "_")
+    modules = [package, *manifest.modules] if package else manifest.modules
+    for candidates in [*map(_module_files, modules), *map(_source_files, manifest.files)]:
+        located = (join(folder, candidate) for candidate in candidates)
+        if path := next((path for path in located if path in paths), None):
+            if not path.endswith((".json", ".css")):
+                yield path
+
+
+def _module_files(module: str) -> Iterator[str]:
+    base = module.replace(".", "/")
+    for root in ("", "src/", "lib/"):
+        yield from (f"{root}{base}/__init__.py", f"{root}{base}.py")
+
+
+def _source_files(written: str) -> Iterator[str]:
+    """The files that a path in a manifest may be built from, then the path itself."""
+    parts = join(_BUILT_ENDING.sub("", written)).split("/")
+    bases = ["/".join(parts)]
+    while len(parts) > 1 and parts[0] in _BUILD_FOLDERS:
+        parts.pop(0)
+        bases[:0] = ["/".join(["src", *parts]), "/".join(["source", *parts])]
+        bases.append("/".join(parts))
+    for base in bases:
+        yield from (base + extension for extension in _SCRIPT_EXTENSIONS)
+        yield from (join(base, f"index{extension}") for extension in _SCRIPT_EXTENSIONS)
+    yield written

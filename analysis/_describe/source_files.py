@@ -1,0 +1,86 @@
+"""A summary for a source file that has no doc comment, from what it defines or re-exports."""
+
+from collections import Counter
+
+from .._facts.model import NONE, Definition, FileFacts
+from .definitions import Describer, role_name
+from .prose import MAX_LENGTH, opening
+from .purpose import FRONT_STEMS, is_test_name
+from .wording import capitalized, counted, listing, stem_of, words
+
+_TEST_WORDS = ("test", "tests", "spec", "it")
+
+
+def source_summary(path: str, facts: FileFacts, describer: Describer, docs: list[str]) -> str:
+    """`docs` holds each definition's summary from its doc comment, or nothing."""
+    if is_test_name(path):
+        return _tests(path, sum(map(describer.is_test, facts.definitions)))
+    top = [
+        (each, doc)
+        for each, doc in zip(facts.definitions, docs, strict=True)
+        if each.parent == NONE and not each.hidden
+    ]
+    if not top:
+        return _without_definitions(path, facts)
+    top = [pair for pair in top if not describer.owner(pair[0])] or top
+    shown = [pair for pair in top if pair[0].exported] or top
+    name = words(stem_of(path))
+    shown.sort(key=lambda pair: (words(pair[0].name) != name, -pair[0].code_lines))
+    said = f"{'Program that defines' if facts.is_script else 'Defines'} {_named(shown)}."
+    first, doc = shown[0]
+    if doc:
+        detail = opening(doc, 1)
+        if len(shown) > 1 and not detail.startswith(first.name):
+            detail = f"{first.name}: {detail}"
+        stands_out = words(first.name) == name or 2 * first.code_lines > facts.code_lines
+        if (stands_out or len(shown) == 1) and len(said) + len(detail) < MAX_LENGTH:
+            return f"{said} {detail}"
+    return said
+
+
+def _named(shown: list[tuple[Definition, str]]) -> str:
+    names = list(dict.fromkeys(each.name for each, _ in shown))
+    roles = Counter(role_name(each) for each, _ in shown)
+    if len(names) == 1:
+        return f"the {role_name(shown[0][0])} {names[0]}"
+    if len(names) <= 4:
+        return listing(names)
+    totals = listing([counted(count, role) for role, count in roles.most_common()])
+    return f"{totals}, including {listing(names[:3])}"
+
+
+def _tests(path: str, cases: int) -> str:
+    folder = path.rpartition("/")[0].rpartition("/")[2]
+    about = [word for word in words(stem_of(path)) if word not in _TEST_WORDS]
+    about = about or [word for word in words(folder) if word not in _TEST_WORDS]
+    said = f"Tests for {' '.join(about) or 'the project'}"
+    return f"{said}, with {counted(cases, 'test case')}." if cases else f"{said}."
+
+
+def _without_definitions(path: str, facts: FileFacts) -> str:
+    folder = path.rpartition("/")[0].rpartition("/")[2]
+    is_front = stem_of(path) in FRONT_STEMS
+    place = f"the {folder} package" if folder and folder != "src" else "the package"
+    if not facts.code_lines:
+        return f"Empty file that marks {place}." if is_front else "Empty source file."
+    imported = dict.fromkeys(n for each in facts.imports for n in each.names if n.isidentifier())
+    sources = list(dict.fromkeys(each.source for each in facts.imports))
+    own = [
+        name
+        for name in (facts.scopes[0].names if facts.scopes else ())
+        if name not in imported
+        and name not in sources
+        and name.isidentifier()
+        and name != "__all__"
+    ]
+    exported = [name for name in facts.exports if name.isidentifier() and name != "default"]
+    if facts.is_script:
+        return f"Program entry point{f' that uses {listing(sources)}' if sources else ''}."
+    if is_front and sources and (offered := exported or list(imported)):
+        return f"Entry to {place}, which re-exports {listing(offered)}."
+    if own:
+        return f"Declares {listing([name for name in exported if name in own] or own)}."
+    if sources:
+        verb = "re-exports from" if is_front or exported else "uses"
+        return f"{capitalized(f'entry to {place}' if is_front else 'module')} that {verb} {listing(sources)}."
+    return f"Top-level code in {place}, with no functions or classes."

@@ -1,0 +1,169 @@
+"""Join the parts of the source into a few groups, and order them from the outside in."""
+
+import heapq
+import math
+import posixpath
+from collections import Counter
+from dataclasses import dataclass, field
+
+from ...analysis._describe.wording import words
+from .parts import ENTRY, FOUNDATION, MAX_SHARE, Part
+from .survey import Survey
+
+MIN_GROUPS = 3
+# A lighter group joins another even if there is room for it.
+_MIN_SHARE = 0.05
+# Only this many of the heaviest groups take others in, which keeps the work linear.
+_MAX_HOSTS = 40
+_MIN_SHARED_PREFIX = 5
+
+# What each likeness adds to the pull between two groups. Dependencies add at most 1.
+_SAME_NAME, _SAME_THEME, _SAME_FOLDER = 1.0, 0.8, 0.3
+
+
+@dataclass(eq=False)
+class Group:
+    """`parts` has the heaviest first. `uses` and `used_by` hold strengths of dependency."""
+
+    parts: list[Part]
+    weight: float
+    file_share: float
+    uses: dict["Group", float] = field(default_factory=dict)
+    used_by: dict["Group", float] = field(default_factory=dict)
+
+    @property
+    def lead(self) -> Part:
+        return self.parts[0]
+
+    @property
+    def paths(self) -> list[str]:
+        return sorted(path for part in self.parts for path in part.paths)
+
+    @property
+    def outwardness(self) -> float:
+        """From 0, when it is only used, to 1, when it only uses."""
+        uses, used = sum(self.uses.values()), sum(self.used_by.values())
+        return (uses + 0.5) / (uses + used + 1)
+
+    def absorb(self, other: "Group") -> None:
+        self.parts += other.parts
+        self.weight += other.weight
+        self.file_share += other.file_share
+        for used, strength in other.uses.items():
+            del used.used_by[other]
+            self.depend(used, strength)
+        for user, strength in other.used_by.items():
+            del user.uses[other]
+            user.depend(self, strength)
+
+    def depend(self, used: "Group", strength: float) -> None:
+        if used is not self:
+            self.uses[used] = used.used_by[self] = self.uses.get(used, 0.0) + strength
+
+
+def group_parts(survey: Survey, parts: list[Part], limit: int) -> list[Group]:
+    """At most `limit` groups, outermost first."""
+    parts = sorted(parts, key=lambda part: (-part.weight, part.place))
+    groups = [Group([part], part.weight, part.file_share) for part in parts]
+    holder = {path: group for group in groups for path in group.lead.paths}
+    for user, targets in survey.strengths.items():
+        for used, strength in targets.items():
+            holder[user].depend(holder[used], strength)
+    groups = _join_lightest(_join_ends(groups), limit)
+    for group in groups:
+        group.parts[1:] = sorted(group.parts[1:], key=lambda part: (-part.weight, part.place))
+    return _outside_in(groups)
+
+
+def _join_ends(groups: list[Group]) -> list[Group]:
+    """The ways in form one group, and so do the helpers, wherever they lie."""
+    kept, first = [], {}
+    for group in groups:
+        theme = group.lead.theme
+        host = first.setdefault(theme, group) if theme in (ENTRY, FOUNDATION) else group
+        if host is group or _overflow(host, group):
+            kept.append(group)
+        else:
+            host.absorb(group)
+    return kept
+
+
+def _join_lightest(groups: list[Group], limit: int) -> list[Group]:
+    hosts = sorted(groups, key=_standing, reverse=True)[:_MAX_HOSTS]
+    alive = dict.fromkeys(groups)
+    queue = [(_standing(group), -at, group) for at, group in enumerate(groups)]
+    heapq.heapify(queue)
+    while len(alive) > min(limit, MIN_GROUPS) and queue:
+        standing, order, group = heapq.heappop(queue)
+        if standing != _standing(group):
+            heapq.heappush(queue, (_standing(group), order, group))
+            continue
+        is_forced = len(alive) > limit
+        if not is_forced and standing >= _MIN_SHARE:
+            break
+        others = [host for host in hosts if host is not group]
+        if not is_forced:
+            others = [host for host in others if not _overflow(host, group)]
+        if others:
+            coupling = Counter(group.uses) + Counter(group.used_by)
+            best = max(others, key=lambda h: (-_overflow(h, group), _pull(group, h, coupling)))
+            best.absorb(group)
+            del alive[group]
+            hosts = [host for host in hosts if host is not group]
+    return list(alive)
+
+
+def _standing(group: Group) -> float:
+    """Entry points and helpers are worth a layer of their own however little they weigh."""
+    is_end = (
+        group.lead.theme in (ENTRY, FOUNDATION) and len(group.parts) + len(group.lead.paths) > 2
+    )
+    return max(group.weight, _MIN_SHARE) if is_end else group.weight
+
+
+def _overflow(host: Group, guest: Group) -> float:
+    share = max(host.weight + guest.weight, host.file_share + guest.file_share)
+    return max(0.0, share - MAX_SHARE) if guest.file_share else 0.0
+
+
+def _pull(guest: Group, host: Group, coupling: Counter[Group]) -> float:
+    """How well a group would sit in another."""
+    total = coupling.total() or 1
+    # What uses a part says more about where it belongs than what it uses, which is often basic.
+    tie = (2 * guest.used_by.get(host, 0.0) + guest.uses.get(host, 0.0)) / (2 * total)
+    # A heavy group is tied to everything by size alone.
+    pull = tie * math.sqrt(_MIN_SHARE / max(host.weight, _MIN_SHARE))
+    pull -= abs(guest.outwardness - host.outwardness) / 4 + host.weight / 4
+    one, other = guest.lead, host.lead
+    if one.theme and one.theme == other.theme:
+        pull += _SAME_THEME
+    elif other.theme == ENTRY or (other.theme == FOUNDATION and guest.outwardness > 0.5):
+        pull -= _SAME_THEME
+    if _are_namesakes(one.name, other.name):
+        pull += _SAME_NAME
+    if one.parent == other.parent or one.place.startswith(other.place):
+        pull += _SAME_FOLDER
+    return pull
+
+
+def _are_namesakes(one: str, other: str) -> bool:
+    """As `scheduler` and `scheduled` are, or `urls` and `urlparse`."""
+    first, second = (next(iter(words(name)), "").removesuffix("s") for name in (one, other))
+    shared = len(posixpath.commonprefix([first, second]))
+    return shared >= _MIN_SHARED_PREFIX or 3 <= shared == min(len(first), len(second))
+
+
+def _outside_in(groups: list[Group]) -> list[Group]:
+    """Each time, take the group that the remaining ones lean on least."""
+    ordered, left = [], list(groups)
+
+    def rank(group: Group) -> tuple[int, float]:
+        uses = sum(group.uses.get(other, 0.0) for other in left)
+        used = sum(group.used_by.get(other, 0.0) for other in left)
+        end = {ENTRY: 1, FOUNDATION: -1}.get(group.lead.theme, 0)
+        return end, (uses + group.outwardness) / (uses + used + 1)
+
+    while left:
+        ordered.append(max(left, key=rank))
+        left.remove(ordered[-1])
+    return ordered
