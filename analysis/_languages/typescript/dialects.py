@@ -1,0 +1,73 @@
+"""Chooses a file's grammar, and finds the scripts in Vue and Svelte components."""
+
+import re
+
+from tree_sitter import Node
+
+from ..._facts.model import FileFacts
+from ..walker import parse
+from .routes import RouteWalker
+
+_GRAMMARS = {"ts": "typescript", "mts": "typescript", "cts": "typescript", "tsx": "tsx"}
+_COMPONENTS = ("vue", "svelte")
+
+_OPENING = re.compile(rb"<!--|<script(?=[\s>])", re.IGNORECASE)
+_ATTRIBUTES = re.compile(rb"""(?:[^>"']++|"[^"]*+"|'[^']*+')*+>""")
+_CLOSING = re.compile(rb"</script", re.IGNORECASE)
+_LANGUAGE = re.compile(rb"""\slang\s*=\s*["']?(tsx|ts|typescript)\b""", re.IGNORECASE)
+_DATA = re.compile(rb"""\stype\s*=\s*["']?[\w/+]*(?:json|template|html)""", re.IGNORECASE)
+_BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
+
+# Valid TypeScript that the grammar lacks, and that says nothing the graph needs: variance
+# annotations, and the `type` of `export type *`.
+_UNKNOWN_TO_GRAMMAR = re.compile(
+    rb"(?:[<,]|\*/)\s*+((?:in out|in|out) )(?=[\w$]+\s*+(?:[,>=]|extends\b))|\bexport (type )\*"
+)
+
+
+def extract(text: str, file_name: str) -> FileFacts:
+    suffix = file_name.rpartition(".")[2].lower()
+    source, grammar = text.encode(), _GRAMMARS.get(suffix, "javascript")
+    if suffix in _COMPONENTS:
+        source, grammar = _scripts(source)
+    root = parse(grammar, source)
+    if root.has_error:
+        grammar, root = _second_reading(grammar, source, root)
+    walker = RouteWalker(text, typed=grammar != "javascript")
+    walker.source, walker.is_module = source, suffix in _COMPONENTS
+    return walker.extract(root)
+
+
+def _second_reading(grammar: str, source: bytes, root: Node) -> tuple[str, Node]:
+    if grammar == "javascript":
+        # Flow's annotations are close enough to TypeScript's.
+        return ("tsx", parse("tsx", source)) if b"@flow" in source else (grammar, root)
+    plainer = bytearray(source)
+    for found in _UNKNOWN_TO_GRAMMAR.finditer(source):
+        start, end = found.span(found.lastindex or 0)
+        plainer[start:end] = b" " * (end - start)
+    return grammar, root if plainer == source else parse(grammar, bytes(plainer))
+
+
+def _scripts(source: bytes) -> tuple[bytes, str]:
+    """A component with all but its scripts blanked out, so that lines hold, and their grammar."""
+    kept, grammar, position = bytearray(source.translate(_BLANKS)), "javascript", 0
+    while opening := _OPENING.search(source, position):
+        if opening[0] == b"<!--":
+            position = source.find(b"-->", opening.end())
+            if position < 0:
+                break
+            continue
+        tag = _ATTRIBUTES.match(source, opening.end())
+        if tag is None:
+            break
+        position = tag.end()
+        if tag[0].endswith(b"/>"):
+            continue
+        closing = _CLOSING.search(source, position)
+        position = closing.start() if closing else len(source)
+        if not _DATA.search(tag[0]):
+            kept[tag.end() : position] = source[tag.end() : position]
+            if language := _LANGUAGE.search(tag[0]):
+                grammar = "tsx" if language[1].lower() == b"tsx" else "typescript"
+    return bytes(kept), grammar
