@@ -56,12 +56,14 @@ def extract_file(root: Path, file: InventoryFile, failure: str = "") -> Extract:
     if failure:
         problems.append(f"{failure}; it has a node but no symbols")
     digest = hashlib.sha256(data).hexdigest()
+    # Much of a format's meaning is in values that no outline holds, so any edit may matter.
+    outline = None if package == "formats" else facts
     return Extract(
         digest,
         Surface.of(package, facts) if package and facts else None,
         msgspec.msgpack.encode(facts) if facts else b"",
         msgspec.msgpack.encode(describe_file(file, text, facts)),
-        msgspec.json.encode(make_fingerprint(file.path, digest, text, facts)),
+        msgspec.json.encode(make_fingerprint(file.path, digest, text, outline)),
         problems,
     )
 

@@ -1,4 +1,4 @@
-"""Extraction in worker processes, when there is enough of it to pay for them.
+"""Extraction and linking in worker processes, when there is enough to pay for them.
 
 These are plain child processes rather than a `multiprocessing` pool. Forking is unsafe beside
 Prefect's threads, and spawning would import the caller's script again and put the working
@@ -10,12 +10,11 @@ import gc
 import os
 import subprocess
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from queue import SimpleQueue
-from typing import IO
+from typing import IO, TypeVar
 
 import msgspec
 
@@ -24,64 +23,94 @@ from ._extraction import Extract, extract_file
 from ._inventory import InventoryFile
 from ._languages import package_for
 from ._limits import allow_deep_recursion
+from ._linking import LinkedRun, Linking, LinkInputs
 
-# Starting a worker costs about as much as parsing this much source.
-BYTES_PER_WORKER = 400_000
+T = TypeVar("T")
+R = TypeVar("R")
+
+# Starting a worker costs about as much as parsing, or linking, this many bytes.
+SOURCE_PER_WORKER = 600_000
+FACTS_PER_WORKER = 2_000_000
 MAX_WORKERS = 8
 _CHUNK_BYTES = 250_000
 _CHUNK_FILES = 200
 
 
-def extract_all(
-    root: Path, files: Sequence[InventoryFile], advance: Callable[[int], None]
-) -> dict[str, Extract]:
-    """Each file's extract. `advance` is told how many are done."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    count = min(cores or 1, MAX_WORKERS, sum(map(_effort, files)) // BYTES_PER_WORKER)
-    extracts: dict[str, Extract] = {}
-    if count < 2:
-        for file in files:
-            extracts[file.path] = extract_file(root, file)
-            advance(len(extracts))
-        return extracts
-    workers = [_Worker(root) for _ in range(count)]
-    idle: SimpleQueue[_Worker] = SimpleQueue()
-    for worker in workers:
-        idle.put(worker)
+class _ExtractJob(msgspec.Struct, tag=True):
+    files: list[InventoryFile]
 
-    def run(chunk: list[InventoryFile]) -> list[Extract]:
-        worker = idle.get()
-        try:
-            return worker.extract(chunk)
-        finally:
+
+class _LinkJob(msgspec.Struct, tag=True):
+    paths: list[str]
+
+
+class Workers:
+    """Runs jobs here, or in as many processes as they are worth. Use it as a context manager."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self._workers: list[_Worker] = []
+
+    def __enter__(self) -> "Workers":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for worker in self._workers:
+            worker.stop()
+
+    def extract(self, files: Sequence[InventoryFile]) -> Iterator[dict[str, Extract]]:
+        efforts = {file: file.size if package_for(file.language) else 0 for file in files}
+        if not self._hire(sum(efforts.values()) // SOURCE_PER_WORKER):
+            return ({file.path: extract_file(self._root, file)} for file in files)
+        # Largest first, so that no worker is left alone with a big file at the end.
+        largest_first = dict(sorted(efforts.items(), key=lambda pair: -pair[1]))
+        return self._map(_Worker.extract, _chunks(largest_first))
+
+    def link(self, paths: list[str], inputs: LinkInputs, here: Linking) -> Iterator[LinkedRun]:
+        efforts = {path: len(inputs.facts[path]) for path in paths}
+        if not self._hire(sum(efforts.values()) // FACTS_PER_WORKER):
+            return map(here.link, _chunks(efforts))
+        encoded = msgspec.msgpack.encode(inputs)
+        return self._map(lambda worker, chunk: worker.link(chunk, encoded), _chunks(efforts))
+
+    def _hire(self, worth: int) -> bool:
+        cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
+        count = min(cores or 1, MAX_WORKERS, worth)
+        if count < 2:
+            return False
+        self._workers += [_Worker(self._root) for _ in range(count - len(self._workers))]
+        return True
+
+    def _map(self, job: Callable[["_Worker", T], R], chunks: Iterator[T]) -> Iterator[R]:
+        from concurrent.futures import ThreadPoolExecutor
+
+        idle: SimpleQueue[_Worker] = SimpleQueue()
+        for worker in self._workers:
             idle.put(worker)
 
-    threads, chunks = ThreadPoolExecutor(count), list(_chunks(files))
-    try:
-        for chunk, done in zip(chunks, threads.map(run, chunks), strict=True):
-            extracts |= {file.path: each for file, each in zip(chunk, done, strict=True)}
-            advance(len(extracts))
-    finally:
-        threads.shutdown(cancel_futures=True)
-        for worker in workers:
-            worker.stop()
-    return extracts
+        def run(chunk: T) -> R:
+            worker = idle.get()
+            try:
+                return job(worker, chunk)
+            finally:
+                idle.put(worker)
+
+        threads = ThreadPoolExecutor(len(self._workers))
+        try:
+            yield from threads.map(run, chunks)
+        finally:
+            threads.shutdown(cancel_futures=True)
 
 
-def _effort(file: InventoryFile) -> int:
-    return file.size if package_for(file.language) else 0
-
-
-def _chunks(files: Sequence[InventoryFile]) -> Iterator[list[InventoryFile]]:
-    """Largest first, so that no worker is left alone with a big file at the end."""
-    chunk: list[InventoryFile] = []
-    effort = 0
-    for file in sorted(files, key=_effort, reverse=True):
-        chunk.append(file)
-        effort += _effort(file)
-        if effort >= _CHUNK_BYTES or len(chunk) >= _CHUNK_FILES:
+def _chunks(efforts: Mapping[T, int]) -> Iterator[list[T]]:
+    chunk: list[T] = []
+    total = 0
+    for item, effort in efforts.items():
+        chunk.append(item)
+        total += effort
+        if total >= _CHUNK_BYTES or len(chunk) >= _CHUNK_FILES:
             yield chunk
-            chunk, effort = [], 0
+            chunk, total = [], 0
     if chunk:
         yield chunk
 
@@ -90,31 +119,43 @@ class _Worker:
     def __init__(self, root: Path) -> None:
         self._root = root
         self._process: subprocess.Popen[bytes] | None = None
+        self._has_inputs = False
 
-    def extract(self, files: list[InventoryFile]) -> list[Extract]:
-        if (reply := self._ask(files)) is not None:
-            return reply
+    def extract(self, files: list[InventoryFile]) -> dict[str, Extract]:
+        """If the process dies, find the file that killed it, and keep all the others."""
+        if reply := self._ask(msgspec.msgpack.encode(_ExtractJob(files))):
+            return msgspec.msgpack.decode(reply, type=dict[str, Extract])
         self.stop()
-        if self._ask([]) is None:
-            raise InsightError("A worker process cannot start. Reinstall Insight and run again.")
+        self._insist(msgspec.msgpack.encode(_ExtractJob([])))
         if len(files) == 1:
-            return [extract_file(self._root, files[0], failure="the parser crashed")]
-        return [each for file in files for each in self.extract([file])]
+            return {files[0].path: extract_file(self._root, files[0], "the parser crashed")}
+        return {file.path: self.extract([file])[file.path] for file in files}
 
-    def _ask(self, files: list[InventoryFile]) -> list[Extract] | None:
+    def link(self, paths: list[str], inputs: bytes) -> LinkedRun:
+        if not self._has_inputs:
+            self._insist(inputs)
+            self._has_inputs = True
+        reply = self._insist(msgspec.msgpack.encode(_LinkJob(paths)))
+        return msgspec.msgpack.decode(reply, type=LinkedRun)
+
+    def _insist(self, request: bytes) -> bytes:
+        if reply := self._ask(request):
+            return reply
+        raise InsightError("A worker process died, perhaps for lack of memory. Run again.")
+
+    def _ask(self, request: bytes) -> bytes | None:
         if self._process is None:
             self._process = subprocess.Popen(
                 [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()", self._root],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 cwd="/",
-                process_group=0,  # Ctrl-C is for the parent, which then closes the pipe.
+                process_group=0,  # Ctrl-C is for the parent, which then stops its workers.
             )
         assert self._process.stdin and self._process.stdout
         with suppress(BrokenPipeError):
-            _send(self._process.stdin, files)
-            if reply := _receive(self._process.stdout):
-                return msgspec.msgpack.decode(reply, type=list[Extract])
+            _send(self._process.stdin, request)
+            return _receive(self._process.stdout)
         return None
 
     def stop(self) -> None:
@@ -128,20 +169,22 @@ def serve() -> None:
     """A worker's whole life."""
     allow_deep_recursion()
     gc.set_threshold(100_000)
-    root = Path(sys.argv[1])
-    try:
+    root, linking = Path(sys.argv[1]), None
+    with suppress(BrokenPipeError), open(sys.stdout.fileno(), "wb", closefd=False) as replies:
         while request := _receive(sys.stdin.buffer):
-            files = msgspec.msgpack.decode(request, type=list[InventoryFile])
-            _send(sys.stdout.buffer, [extract_file(root, file) for file in files])
-    except BrokenPipeError:
-        os._exit(0)
+            job = msgspec.msgpack.decode(request, type=_ExtractJob | LinkInputs | _LinkJob)
+            if isinstance(job, _ExtractJob):
+                reply = {file.path: extract_file(root, file) for file in job.files}
+            elif isinstance(job, LinkInputs):
+                reply, linking = None, Linking(root, job)
+            else:
+                reply = linking and linking.link(job.paths)
+            _send(replies, msgspec.msgpack.encode(reply))
 
 
-def _send(stream: IO[bytes], value: object) -> None:
-    data = memoryview(msgspec.msgpack.encode(value))
+def _send(stream: IO[bytes], data: bytes) -> None:
     stream.write(len(data).to_bytes(8))
-    while data:  # Unbuffered streams may take only part.
-        data = data[stream.write(data) :]
+    stream.write(data)
     stream.flush()
 
 

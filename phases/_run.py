@@ -20,7 +20,8 @@ from ..storage._saved import Saved
 from ._dispatch import Dispatch, in_threads
 
 if TYPE_CHECKING:
-    from ..analysis._analysis import Analysis, Sources
+    from ..analysis._analysis import Analysis
+    from ..analysis._sources import Sources
 
 Progress = Callable[[str, int, int], None]
 """Told a step's name, how much of it is done, and its total, which is 0 if unknown."""

@@ -1,7 +1,8 @@
 """Scan: extract and link every file, and say what the project is."""
 
-from ..analysis._analysis import Analysis, Sources, Work, analyse
+from ..analysis._analysis import Analysis, Work, analyse
 from ..analysis._describe.project import describe_project
+from ..analysis._sources import Sources
 from ..schemas._json import Json
 from ..storage._artifacts import Artifact
 from ..storage._cache import CacheFile, UnusableCacheError
@@ -16,8 +17,9 @@ def scan(run: Run, plan: Artifact) -> Artifact:
     cache = CacheFile(run.output, "analysis", Analysis, analysis_version())
     resumed = run.artifacts.find(SCAN_RESULT, [run.inputs])
     previous = _previous(run, cache) if resumed or not run.options.full else Analysis()
-    work = Work(unsettled=run.unsettled)
-    run.sources = Sources(run.checkout.root, run.inventory, work)
+    work = Work()
+    digests = {file.path: file.digest for file in run.inventory.files}
+    run.sources = Sources(run.checkout.root, digests, run.unsettled)
     run.analysis = analyse(run.sources, run.inventory, previous, work, run.progress)
     run.report.parsed, run.report.relinked = len(work.parsed), len(work.relinked)
     report_changes(run)
@@ -51,15 +53,14 @@ def _scan_result(run: Run) -> Json:
         run.sources.read,
         lambda path, reason: problems.add((path, reason)),
     )
-    import_map: dict[str, list[str]] = {}
+    import_map: dict[str, list[str]] = {file.path: [] for file in files}
     resolved, unresolved = 0, []
-    for file in files:
-        links = analysis.links(file.path)
-        import_map[file.path] = sorted(e.target.path for e in links.links if e.kind == "imports")
-        resolved += links.resolved_imports
+    for path, linked in analysis.linked.items():
+        import_map[path] = linked.imports
+        resolved += linked.resolved_imports
         unresolved += [
-            {"path": file.path, "reason": f"line {line}: no file for {source}"}
-            for source, line in links.broken_imports
+            {"path": path, "reason": f"line {line}: no file for {source}"}
+            for source, line in linked.broken_imports
         ]
     return {
         "projectName": project["name"],

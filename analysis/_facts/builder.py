@@ -44,21 +44,29 @@ class FactsBuilder:
     def __init__(self, text: str) -> None:
         self.facts = FileFacts(expressions=[Unknown()], scopes=[Scope()])
         self._text = text
+        self._members: dict[tuple[Ref, str, int], Ref] = {}
         self._builtins: dict[str, Ref] = {}
         self._functions: dict[tuple[int, int, str], int] = {}
         self._keys: Counter[tuple[str, str]] = Counter()
         self._last_child: dict[int, int] = {}
 
     def add(self, expression: Expression) -> Ref:
-        self.facts.expressions.append(expression)
-        return len(self.facts.expressions) - 1
+        expressions = self.facts.expressions
+        expressions.append(expression)
+        return len(expressions) - 1
 
     def reserve(self) -> Ref:
         """A place for a call whose arguments must refer to it; pass it to `call` as `ref`."""
         return self.add(self.facts.expressions[UNKNOWN])
 
     def member(self, of: Ref, name: str, space: int = ANY) -> Ref:
-        return self.add(Member(of, name, space)) if of else UNKNOWN
+        if not of:
+            return UNKNOWN
+        # Sharing one expression lets the linker work out `self.x` once for a whole class.
+        ref = self._members.get((of, name, space))
+        if ref is None:
+            ref = self._members[of, name, space] = self.add(Member(of, name, space))
+        return ref
 
     def result_of(self, of: Ref, method: str) -> Ref:
         """What a method returns, for a call that the syntax only implies. It makes no site."""
@@ -188,7 +196,7 @@ class FactsBuilder:
             for bindings in scope.names.values():
                 if len(bindings) > 1:
                     bindings.sort(key=attrgetter("at"))
-        filled = [0, *accumulate(bool(line.strip()) for line in self._text.split("\n"))]
+        filled = list(accumulate(map(bool, map(str.strip, self._text.split("\n"))), initial=0))
         facts.code_lines = filled[-1]
         facts.doc = _excerpt(facts.doc, MAX_DOC_LENGTH)
         for definition in facts.definitions:

@@ -76,7 +76,10 @@ class Walker:
     def visit(self, node: Node | None) -> Ref:
         if node is None:
             return UNKNOWN
-        return self.descend(self._handlers.get(node.type, Walker.visit_children), node)
+        handler = self._handlers.get(node.type)
+        if handler is None and not node.child_count:
+            return UNKNOWN
+        return self.descend(handler or Walker.visit_children, node)
 
     def descend(self, handler: Callable[[Any, Node], Ref | None], node: Node) -> Ref:
         """Run a handler one level down. Every recursion over the tree goes through here."""

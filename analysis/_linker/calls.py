@@ -43,6 +43,8 @@ class Calls:
     def targets(self, unit: Unit, call: Call) -> list[Symbol]:
         """The functions and classes that a call reaches."""
         callees = self._evaluator.evaluate(unit, call.callee)
+        if not callees:
+            return []
         classes = [cls for value in callees if (cls := _class_called(value))]
         functions = self._functions(callees)
         if self._evaluator.language.overloads and len({f.symbol for f in functions}) > 1:
@@ -57,6 +59,8 @@ class Calls:
 
     def result(self, unit: Unit, call: Call) -> Values:
         callees = self._evaluator.evaluate(unit, call.callee)
+        if not callees:
+            return ()
         results = [self._construct(unit, call, each) for each in callees if isinstance(each, Class)]
         for callee, signature in self._choose(unit, call, self._functions(callees)):
             returns = self._seen_from(callee, signature.returns)

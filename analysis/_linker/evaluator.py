@@ -108,7 +108,8 @@ class Evaluator:
     def _member(self, unit: Unit, member: ex.Member, ref: Ref, space: int) -> Values:
         if member.space != AS_ASKED:
             space = member.space
-        return self.members.of_any(self.evaluate(unit, member.of), member.name, space) or ()
+        owners = self.evaluate(unit, member.of)
+        return (owners and self.members.of_any(owners, member.name, space)) or ()
 
     def _call(self, unit: Unit, call: ex.Call, ref: Ref, space: int) -> Values:
         return self.calls.result(unit, call)

@@ -63,6 +63,11 @@ class _FileLinker:
         self._unit = unit
         self._result = FileLinks()
         self._links: dict[tuple[str, End, End], Link] = {}
+        self._file = End(unit.path)
+        self._ends: list[End] = []
+        """For each definition, itself or the nearest around it that has a node, or the file."""
+        for index, definition in enumerate(unit.facts.definitions):
+            self._ends.append(_end(Symbol(unit, index)) or self._enclosing(definition.parent))
 
     def run(self) -> FileLinks:
         facts = self._unit.facts
@@ -95,9 +100,9 @@ class _FileLinker:
         return [symbol for value in values if (symbol := _symbol(value))]
 
     def _link_container(self, symbol: Symbol) -> None:
-        definition, file, end = symbol.definition, End(self._unit.path), _end(symbol)
+        definition, file, end = symbol.definition, self._file, _end(symbol)
         line = definition.spans[0][0]
-        owners = map(_end, self._symbols(definition.owner))
+        owners = map(_end, self._symbols(definition.owner)) if definition.owner else ()
         for container in dict.fromkeys((file, self._enclosing(definition.parent), *owners)):
             self._add("contains", container, end, "declared", line)
         if definition.exported and definition.parent == NONE:
@@ -168,8 +173,10 @@ class _FileLinker:
         calls, expressions = self._evaluator.calls, self._unit.facts.expressions
         call = expressions[site.expression]
         targets = calls.targets(self._unit, call) if isinstance(call, Call) else []
-        if not targets and site.name:
-            self._result.unresolved.append(UnresolvedCall(site.name, site.source, site.line))
+        if not targets:
+            if site.name:
+                self._result.unresolved.append(UnresolvedCall(site.name, site.source, site.line))
+            return
         # A variable that may hold any of several functions is not known to call each of them.
         uncertain = len(targets) > 1 and all(t.definition.name != site.name for t in targets)
         for target in targets:
@@ -184,12 +191,8 @@ class _FileLinker:
                     end = constructor.symbol and _end(constructor.symbol)
                     self._add(CONSTRUCTS, source, end, how, site.line)
 
-    def _enclosing(self, index: int) -> End | None:
-        """A definition or the nearest around it that has a node, or else the file."""
-        definitions = self._unit.facts.definitions
-        while index != NONE and definitions[index].hidden:
-            index = definitions[index].parent
-        return End(self._unit.path) if index == NONE else _end(Symbol(self._unit, index))
+    def _enclosing(self, index: int) -> End:
+        return self._file if index == NONE else self._ends[index]
 
 
 def _relation(base: Base, cls: Symbol, supertype: Symbol) -> str:

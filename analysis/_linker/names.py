@@ -50,8 +50,10 @@ class Names:
         """A name in one scope or in what that scope opens. At `END`, as seen from outside."""
         scope = unit.facts.scopes[index]
         if bindings := scope.names.get(name):
-            found = self._bound(unit, bindings, space, at, scope.hoists)
-            if found is not None:
+            if len(bindings) == 1 and not (only := bindings[0]).narrows:
+                if only.spaces & space and (only.at <= at or scope.hoists):
+                    return self._evaluator.evaluate(unit, only.value, space)
+            elif (found := self._bound(unit, bindings, space, at, scope.hoists)) is not None:
                 return found
         return self._in_opened(unit, index, name, space) if scope.opens else None
 
@@ -59,9 +61,6 @@ class Names:
         self, unit: Unit, bindings: list[Binding], space: int, at: int, hoists: bool
     ) -> Values | None:
         evaluate = self._evaluator.evaluate
-        if len(bindings) == 1 and not (only := bindings[0]).narrows:
-            visible = only.spaces & space and (only.at <= at or hoists)
-            return evaluate(unit, only.value, space) if visible else None
         nearby = [each for each in bindings[:MAX_BINDINGS_WEIGHED] if each.spaces & space]
         declared = [each for each in nearby if each.declared]
         reaching = declared if declared and at == END else _reaching(bindings, space, at)

@@ -20,12 +20,17 @@ from .annotations import operands
 from .expressions import ExpressionWalker
 
 _ENUM_BASES = ("Enum", "Flag", "Choices")
+_COMPOUND = frozenset(
+    {"block", "class_definition", "decorated_definition", "function_definition", "for_statement"}
+    | {"if_statement", "match_statement", "try_statement", "while_statement", "with_statement"}
+)
 _IMPLICIT_CLASS_METHODS = frozenset({"__new__", "__init_subclass__", "__class_getitem__"})
 
 
 class DefinitionWalker(ExpressionWalker):
     def __init__(self, text: str) -> None:
         super().__init__(text)
+        self._receivers: dict[int, Ref] = {}
         self.enum_member: Ref = UNKNOWN
         """In an enum's body: what each assignment there makes."""
 
@@ -129,10 +134,14 @@ class DefinitionWalker(ExpressionWalker):
         signature = Signature(parameters, returns, type_parameters, self.text(declared))
         definition.signatures.append(out.signature(signature))
         self.receiver, self.results, self.yields, self.sent, self.branch_end = saved
+        self.constants = {}
         self.leave(around)
 
     def _bind_receiver(self, parameter: Parameter, members: int, on_class: bool) -> None:
-        value = self.out.add(Receiver(self.own_class))
+        if members not in self._receivers:
+            self._receivers[members] = self.out.add(Receiver(self.own_class))
+        value = self._receivers[members]
+        self.constants = {} if on_class else {parameter.name: value}
         self.out.bind(
             self.scope, parameter.name, self.out.add(TypeOf(value)) if on_class else value
         )
@@ -175,8 +184,11 @@ class DefinitionWalker(ExpressionWalker):
 
 def _last_code_line(node: Node) -> int:
     """The grammar counts comments that follow a block as part of it."""
-    while (last := next((c for c in reversed(node.children) if not c.is_extra), None)) is not None:
-        if node.type.endswith("_statement") and last.type != "block" and "clause" not in last.type:
-            return last_line(last)
+    while node.type in _COMPOUND or node.type.endswith("_clause"):
+        count = node.child_count
+        children = (node.child(index) for index in reversed(range(count)))
+        last = next((child for child in children if child and not child.is_extra), None)
+        if last is None:
+            break
         node = last
     return last_line(node)

@@ -40,6 +40,8 @@ class ExpressionWalker(AnnotationWalker):
         """Inside a method: the name of `self` and the scope of its members."""
         self.rebound: dict[str, int] = {}
         """Names declared `global` or `nonlocal`, and the scopes they belong to."""
+        self.constants: dict[str, Ref] = {}
+        """`self`, for as long as nothing rebinds it. It then needs no look-up."""
         self.results: list[Ref] = []
         self.yields: list[Ref] = []
         self.sent: Ref = UNKNOWN
@@ -50,6 +52,7 @@ class ExpressionWalker(AnnotationWalker):
         self, name: str, value: Ref, at: int, spaces: int = ANY, declared: bool = False
     ) -> None:
         bind = self.out.bind
+        self.constants.pop(name, None)
         if name in self.rebound:
             bind(self.rebound[name], name, value, at, at)
             return
@@ -115,11 +118,13 @@ class ExpressionWalker(AnnotationWalker):
             self._narrowed_attributes.add(self.text(subject))
         elif subject.type != "identifier":
             return
+        self.constants.pop(self.text(subject), None)
         self.out.bind(self.scope, self.text(subject), type_, at, until, narrows=True)
 
     def on_identifier(self, node: Node) -> Ref:
         start = node.start_byte
-        return self.out.add(Name(self.source[start : node.end_byte].decode(), self.scope, start))
+        name = self.source[start : node.end_byte].decode()
+        return self.constants.get(name) or self.out.add(Name(name, self.scope, start))
 
     def on_attribute(self, node: Node) -> Ref:
         parts = node.named_children
@@ -145,16 +150,17 @@ class ExpressionWalker(AnnotationWalker):
         named_arguments: dict[str, Ref] = {}
         spread = False
         for argument in nodes:
-            keyword = ""
-            if argument.type == "keyword_argument":
+            keyword, kind = "", argument.type
+            if kind == "keyword_argument":
                 keyword, argument = self.text(argument.child(0)), argument.named_children[-1]
-            if argument.type == "lambda" and callee:
+                kind = argument.type
+            if kind == "lambda" and callee:
                 ref = ref or self.out.reserve()
                 expected = self.out.add(Expected(ref, len(arguments) + len(named_arguments)))
                 value = self.descend(lambda _, n, e=expected: self._lambda(n, e), argument)
             else:
                 value = self.visit(argument)
-            if argument.type in _STARRED:
+            if kind in _STARRED:
                 spread = True
             elif keyword:
                 named_arguments[keyword] = value
@@ -220,6 +226,7 @@ class ExpressionWalker(AnnotationWalker):
             self.out.mention(self.visit(default), self.definition, last_line(node))
             type_ = UNKNOWN if plain else self.annotation(node.child_by_field_name("type"))
             name = written.lstrip("* ")
+            self.constants.pop(name, None)
             parameters.append(Parameter(name, type_, default is not None, name != written))
         return parameters
 
@@ -319,11 +326,6 @@ class ExpressionWalker(AnnotationWalker):
         return UNKNOWN if delegates else self.sent
 
     def on_string(self, node: Node) -> Ref:
-        if node.child_count > 3 or (node.child_count == 3 and node.children[1].type[0] == "i"):
-            self.visit_children(node)  # Only an f-string has interpolations.
+        if self.source[node.start_byte] not in b"\"'":  # Only a prefix allows interpolations.
+            self.visit_children(node)
         return UNKNOWN
-
-    def on_comment(self, node: Node) -> None:
-        """Nothing to read, and no children to look for."""
-
-    on_integer = on_none = on_true = on_false = on_string_content = on_comment

@@ -1,0 +1,82 @@
+"""Links a run of files, and packs the result with what it depends on."""
+
+from functools import lru_cache
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from ._facts.model import FileFacts
+from ._linker.links import link_file
+from ._linker.project import Project, Question, Surface
+from ._sources import Sources
+
+# Decoded facts are several times the size of encoded ones. The files that many others import
+# stay among these, and the rest are needed only for a moment.
+_DECODED_FILES = 500
+
+_FACTS = msgspec.msgpack.Decoder(FileFacts)
+
+
+class Linked(Struct, array_like=True, gc=False):
+    """A file's encoded links, the positions of the questions they depend on, and its imports."""
+
+    links: bytes
+    questions: list[int]
+    imports: list[str]
+    resolved_imports: int
+    broken_imports: list[tuple[str, int]]
+
+
+class LinkedRun(Struct):
+    """Some files' links. Their positions refer to these `questions`."""
+
+    linked: dict[str, Linked] = {}
+    questions: list[Question] = []
+    answers: list[bytes] = []
+    manifests: set[str] = set()
+    problems: dict[str, str] = {}
+    unsettled: set[str] = set()
+
+
+class LinkInputs(Struct, tag=True):
+    """All that linking reads, apart from manifests."""
+
+    digests: dict[str, str]
+    surfaces: dict[str, Surface]
+    facts: dict[str, bytes]
+
+
+def decode_facts(encoded: bytes) -> FileFacts:
+    return _FACTS.decode(encoded) if encoded else FileFacts()
+
+
+class Linking:
+    def __init__(self, root: Path, inputs: LinkInputs) -> None:
+        self._sources = Sources(root, inputs.digests, set())
+        self._manifests: set[str] = set()
+        facts_of = lru_cache(_DECODED_FILES)(lambda path: decode_facts(inputs.facts[path]))
+        self._project = Project(root.name, inputs.digests, inputs.surfaces, facts_of, self._read)
+
+    def _read(self, path: str) -> str | None:
+        self._manifests.add(path)
+        return self._sources.read(path)
+
+    def answer(self, question: Question) -> bytes:
+        return msgspec.msgpack.encode(self._project.answer(question))
+
+    def link(self, paths: list[str]) -> LinkedRun:
+        positions: dict[Question, int] = {}
+        linked: dict[str, Linked] = {}
+        for path in paths:
+            links, asked = link_file(self._project, path)
+            linked[path] = Linked(
+                msgspec.msgpack.encode(links),
+                [positions.setdefault(question, len(positions)) for question in asked],
+                sorted(each.target.path for each in links.links if each.kind == "imports"),
+                links.resolved_imports,
+                links.broken_imports,
+            )
+        answers = [self.answer(question) for question in positions]
+        problems, unsettled = self._project.problems, self._sources.unsettled
+        return LinkedRun(linked, list(positions), answers, self._manifests, problems, unsettled)
