@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
+from itertools import repeat
 from typing import Any
 
 from ...schemas._json import Json
@@ -35,8 +36,8 @@ def review_graph(
     nodes, edges, layers, tour = (
         _objects(graph, key) for key in ("nodes", "edges", "layers", "tour")
     )
-    ids = dict.fromkeys(id for node in nodes if (id := _text(node, "id")))
-    ends = {_text(edge, "source") for edge in edges} | {_text(edge, "target") for edge in edges}
+    ids = dict.fromkeys(filter(None, _texts(nodes, "id")))
+    ends = {*_texts(edges, "source"), *_texts(edges, "target")}
     issues = [
         *_not_arrays(graph, "nodes", "edges"),
         *_node_issues(nodes),
@@ -111,7 +112,15 @@ def _objects(graph: Json, key: str) -> list[Json]:
     entries = graph.get(key)
     if not isinstance(entries, list):
         return []
+    if set(map(type, entries)) == {dict}:
+        return entries
     return [entry if isinstance(entry, dict) else {} for entry in entries]
+
+
+def _texts(entries: list[Json], key: str) -> list[str]:
+    """`_text` of each entry. A sound graph takes the first way, which runs no Python per entry."""
+    values = list(map(dict.get, entries, repeat(key)))
+    return values if set(map(type, values)) == {str} else [_text(each, key) for each in entries]
 
 
 def _text(entry: Json, key: str) -> str:
@@ -132,7 +141,7 @@ def _label(group: Json) -> str:
 
 
 def _count_types(entries: list[Json]) -> dict[str, int]:
-    return dict(sorted(Counter([_text(entry, "type") for entry in entries]).items()))
+    return dict(sorted(Counter(_texts(entries, "type")).items()))
 
 
 def _not_arrays(graph: Json, *keys: str) -> list[str]:
@@ -140,6 +149,9 @@ def _not_arrays(graph: Json, *keys: str) -> list[str]:
 
 
 def _node_issues(nodes: list[Json]) -> Iterator[str]:
+    filled = all(all(_texts(nodes, key)) for key in (*_IDENTITY, "summary"))
+    if filled and all(map(_has_tags, nodes)) and len(set(_texts(nodes, "id"))) == len(nodes):
+        return
     seen = set()
     for at, node in enumerate(nodes):
         id = _text(node, "id")
@@ -168,9 +180,9 @@ def _membership_issues(
                     yield f"{kind} {_label(group)} lists the unknown node {id!r}"
     listed = Counter(id for layer in layers for id in _members(layer) if isinstance(id, str))
     yield from (f"Node {id!r} is listed in layers {n} times" for id, n in listed.items() if n > 1)
-    for node in nodes:
-        if _text(node, "type") in FILE_LEVEL_TYPES and _text(node, "id") not in listed:
-            yield f"Node {_text(node, 'id')!r} is in no layer"
+    for id, type_ in zip(_texts(nodes, "id"), _texts(nodes, "type"), strict=True):
+        if type_ in FILE_LEVEL_TYPES and id not in listed:
+            yield f"Node {id!r} is in no layer"
 
 
 def _validate(graph: Json, issues: list[str], warnings: list[str]) -> None:

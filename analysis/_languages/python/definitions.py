@@ -17,7 +17,7 @@ from ..._facts.expressions import (
 from ..._facts.model import END, NONE, Base, Parameter, Signature
 from ..walker import first_line, last_line
 from .annotations import operands
-from .expressions import ExpressionWalker
+from .routes import RouteWalker
 
 _ENUM_BASES = ("Enum", "Flag", "Choices")
 _COMPOUND = frozenset(
@@ -27,7 +27,7 @@ _COMPOUND = frozenset(
 _IMPLICIT_CLASS_METHODS = frozenset({"__new__", "__init_subclass__", "__class_getitem__"})
 
 
-class DefinitionWalker(ExpressionWalker):
+class DefinitionWalker(RouteWalker):
     def __init__(self, text: str) -> None:
         super().__init__(text)
         self._receivers: dict[int, Ref] = {}
@@ -76,6 +76,8 @@ class DefinitionWalker(ExpressionWalker):
         else:
             self._function(node, body, marks)
         self.definition = outer
+        for decorator in decorators:
+            self.route_by_decorator(decorator, value)
         if any(mark.endswith("property") for mark in marks):
             self.facts.definitions[index].role = "property"
             value = self.out.add(Call(value))

@@ -58,6 +58,7 @@ class PythonWalker(DefinitionWalker):
         self.visit_children(node)
         facts.scopes[0].opens.reverse()  # A later wildcard import hides an earlier one.
         top_level = [each for each in facts.definitions if each.parent == NONE]
+        top_level = [each for each in top_level if each.kind != "endpoint"]
         if self._all is not None and self._all_is_complete:
             exports = facts.wildcard_names = list(dict.fromkeys(self._all))
         else:
@@ -90,6 +91,8 @@ class PythonWalker(DefinitionWalker):
         type_, right = node.child_by_field_name("type"), node.child_by_field_name("right")
         value = self.visit(right)
         name = self.text(target) if target.type == "identifier" else ""
+        if name and right:
+            self.note_router(name, right)
         if name == "__all__" and right:
             self._note_exports(right)
         if name and right and self._is_alias(name, type_, right):
