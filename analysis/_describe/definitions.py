@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from functools import cached_property
 
-from .._facts.expressions import Instance, Member, Name
+from .._facts.expressions import Defined, Instance, Member, Name, Ref
 from .._facts.model import CALLS, NONE, Definition, FileFacts
 from .wording import by_word, capitalized, listing, word_set, words
 
@@ -18,10 +18,10 @@ _VERBS = word_set(
     "encode enforce ensure escape evaluate execute expand extract fetch fill filter find finish "
     "flush format free generate get handle hide init initialize insert install invoke iter load "
     "make mark match merge move normalize notify open parse patch pop populate prepare print "
-    "process publish push put quote raise read receive refresh register reload remove rename render "
-    "replace report reset resolve restore run sanitize save scan schedule select send serialize "
-    "set show skip sort split start stop strip submit subscribe throw toggle transform trim "
-    "unregister unsubscribe unwrap update validate verify visit walk wrap write"
+    "process publish push put quote raise read receive refresh register reload remove rename "
+    "render replace report reset resolve restore run sanitize save scan schedule select send serialize "
+    "set show skip sort split start stop strip submit subscribe throw toggle "
+    "transform trim unregister unsubscribe unwrap update validate verify visit walk wrap write"
 )
 _SPELLED_OUT = {"init": "initializes", "iter": "iterates over"}
 _QUESTIONS = word_set("is has can should supports allows needs contains")
@@ -51,10 +51,10 @@ _SPECIAL_METHODS = by_word({
     "supports pickling": "__getstate__ __setstate__ __reduce__",
     "runs when an instance is called": "__call__ __invoke",
 })  # fmt: skip
-_NO_RESULT = word_set("None void Void Unit () undefined")
+_NO_RESULT = word_set("None void Void Unit () undefined any Any t.Any typing.Any")
 _ROUTINE_CALLS = word_set(
     "append bool dict float format getattr hasattr isinstance items join len list make print push "
-    "range set str super tuple type Some Ok Err"
+    "range reversed set sorted str super tuple type Some Ok Err"
 )
 _UNREMARKABLE_DECORATORS = word_set(
     "Override abstractmethod cached_property classmethod deleter overload override property setter "
@@ -62,7 +62,7 @@ _UNREMARKABLE_DECORATORS = word_set(
 )
 _TEST_MARKS = word_set("Fact ParameterizedTest Test TestCase TestMethod Theory test")
 _TEST_HOOKS = by_word({
-    "Prepares the state that the tests{} need.": "setUp setUpClass setUpTestData setup setup_method",
+    "Prepares what the tests{} need.": "setUp setUpClass setUpTestData setup setup_method",
     "Cleans up after the tests{}.": "tearDown tearDownClass teardown teardown_method",
 })  # fmt: skip
 _ERROR_ENDINGS = ("Error", "Exception", "Warning")
@@ -88,7 +88,7 @@ class Describer:
 
     def __init__(self, facts: FileFacts, in_tests: bool) -> None:
         self._facts = facts
-        self._in_tests = in_tests
+        self.in_tests = in_tests
 
     def summary(self, index: int) -> str:
         definition = self._facts.definitions[index]
@@ -98,6 +98,8 @@ class Describer:
             return self._function(index, definition)
         if definition.kind == "class":
             return self._class(index, definition)
+        if handlers := self._targets.get((index, "routes")):
+            return f"{capitalized(role_name(definition))} {definition.name}, handled by {listing(list(handlers))}."
         header = definition.header.rstrip(" {:;")
         said = f"{capitalized(role_name(definition))} {definition.name}"
         if owner := self.owner(definition):
@@ -119,7 +121,7 @@ class Describer:
             return False
         if definition.decorators and not _TEST_MARKS.isdisjoint(marks_of(definition)):
             return True
-        return self._in_tests and definition.name.startswith(("test", "Test"))
+        return self.in_tests and definition.name.startswith(("test", "Test"))
 
     def is_error(self, definition: Definition) -> bool:
         return any(base.endswith(_ERROR_ENDINGS) for base in self._bases(definition, "inherits"))
@@ -134,22 +136,28 @@ class Describer:
 
     def _function(self, index: int, definition: Definition) -> str:
         owner, name = self.owner(definition), definition.name
-        if self._in_tests and name in _TEST_HOOKS:
+        if self.in_tests and name in _TEST_HOOKS:
             return _TEST_HOOKS[name].format(f" of {owner}" if owner else "")
         takes, returns = self._signature(definition)
         subject = self._subject(definition, owner)
         if definition.role in ("property", "getter"):
-            said = f"{subject} that gives its {' '.join(words(name)) or name}"
+            spoken = " ".join(words(name)) or name
+            if not _QUESTIONS.isdisjoint(words(name)):
+                return f"{subject} that answers “{spoken}?”."
+            said = f"{subject} that gives its {spoken}"
             return f"{said}, as {returns}." if returns else f"{said}."
         facts = [f"takes {takes}"] if takes else []
         if returns and definition.role != "constructor":
             facts.append(f"returns {returns}")
-        if len(facts) < 2 and (called := self._called.get(index)):
-            facts.insert(bool(takes), f"calls {listing(list(called)[:3])}")
+        called = [each for each in self._targets.get((index, CALLS), ()) if _is_telling(each, name)]
+        if len(facts) < 2 and called:
+            facts.insert(bool(takes), f"calls {listing(called[:3])}")
         details = ("; " if any(" and " in each for each in facts) else " and ").join(facts)
         action = "" if definition.role == "constructor" else _action(name, bool(owner))
         if action:
             return f"{subject} that {action}." + (f" {capitalized(details)}." if details else "")
+        if len(words(name)) > 1 and definition.role != "constructor" and name[:2] != "__":
+            subject += f" for “{' '.join(words(name))}”"
         return f"{subject} that {details or 'takes no arguments'}."
 
     def _subject(self, definition: Definition, owner: str) -> str:
@@ -202,7 +210,9 @@ class Describer:
         methods = [m.name for m in members if m.kind == "function" and m.role != "constructor"]
         if shown := [name for name in methods if name[0] not in "_#"] or methods:
             return f"{said} with the method{'s' * (len(shown) > 1)} {listing(shown)}."
-        if fields := self._fields(definition):
+        inner = {member.name for member in members}
+        fields = [name for name in self._fields(definition) if name not in inner]
+        if fields := [name for name in fields if name[0] != "_"] or fields:
             noun = "value" if definition.role == "enum" else "field"
             return f"{said} with the {noun}{'s' * (len(fields) > 1)} {listing(fields)}."
         if parents or promises:
@@ -215,18 +225,21 @@ class Describer:
         return [
             name
             for name in dict.fromkeys(names)
-            if name.isidentifier() and not name.startswith("__") and name != "constructor"
+            if name.isidentifier() and not name.startswith("__")
         ]
 
     def _bases(self, definition: Definition, relation: str) -> list[str]:
-        names = []
-        for base in definition.bases:
-            named = self._facts.expressions[base.type]
-            if isinstance(named, Instance):
-                named = self._facts.expressions[named.type]
-            if base.relation == relation and isinstance(named, Name | Member):
-                names.append(named.name)
-        return [name for name in names if name not in ("object", "Generic", "Protocol")]
+        names = (self._name_of(base.type) for base in definition.bases if base.relation == relation)
+        return [name for name in names if name not in ("", "object", "Generic", "Protocol")]
+
+    def _name_of(self, ref: Ref) -> str:
+        """The last name that an expression is written with, if it has one."""
+        named = self._facts.expressions[ref]
+        if isinstance(named, Instance):
+            named = self._facts.expressions[named.type]
+        if isinstance(named, Defined):
+            return self._facts.definitions[named.definition].name
+        return named.name if isinstance(named, Name | Member) else ""
 
     @cached_property
     def _members(self) -> dict[int, list[Definition]]:
@@ -242,13 +255,18 @@ class Describer:
         return members
 
     @cached_property
-    def _called(self) -> dict[int, dict[str, None]]:
-        called: dict[int, dict[str, None]] = defaultdict(dict)
+    def _targets(self) -> dict[tuple[int, str], dict[str, None]]:
+        """The names that each definition refers to, by the kind of site."""
+        targets: dict[tuple[int, str], dict[str, None]] = defaultdict(dict)
         for site in self._facts.sites:
-            name = site.name
-            if site.kind == CALLS and len(name) > 3 and name not in _ROUTINE_CALLS:
-                called[site.source][name] = None
-        return called
+            if name := site.name or (site.kind == "routes" and self._name_of(site.expression)):
+                targets[site.source, site.kind][name] = None
+        return targets
+
+
+def _is_telling(called: str, caller: str) -> bool:
+    is_routine = called in _ROUTINE_CALLS or called.endswith((*_ERROR_ENDINGS, "__"))
+    return len(called) > 3 and called != caller and not is_routine
 
 
 def _decoration(marks: list[str]) -> str:

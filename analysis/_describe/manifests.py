@@ -16,6 +16,7 @@ from .wording import stem_of
 MANIFEST_ERRORS = (ValueError, SyntaxError, configparser.Error, RecursionError, MemoryError)
 """What a reader raises for a broken manifest. Python's parser reports deep nesting as the last."""
 
+_NPM_ENTRY_KEYS = ("source", "main", "module", "bin", "exports")
 _REQUIREMENT = re.compile(r"^[ \t]*([A-Za-z][\w.-]*)", re.MULTILINE)
 
 
@@ -151,7 +152,7 @@ def _package_json(text: str, _: str) -> Manifest:
         _text(data, "name"),
         _text(data, "description"),
         _keys(*(_at(data, table) for table in tables)),
-        list(_strings([_at(data, key) for key in ("source", "main", "module", "bin", "exports")])),
+        list(_strings([_at(data, key) for key in _NPM_ENTRY_KEYS])) or ["index.js"],
     )
 
 

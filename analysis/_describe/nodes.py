@@ -8,8 +8,8 @@ from .._inventory.records import InventoryFile
 from .definitions import Describer, is_async, marks_of, role_name
 from .other_files import describe_other
 from .prose import doc_summary
-from .purpose import CONTAINER_FOLDERS, FRONT_STEMS, Purpose, locale_of, purpose_of
-from .source_files import source_summary
+from .purpose import CONTAINER_FOLDERS, FRONT_STEMS, Purpose, is_test_name, locale_of, purpose_of
+from .source_files import is_migration, source_summary
 from .wording import stem_of, words
 
 MIN_TAGS, MAX_TAGS = 3, 5
@@ -24,12 +24,12 @@ def describe_file(file: InventoryFile, text: str, facts: FileFacts | None) -> li
     name = path.rpartition("/")[2]
     topics = _topics(path)
     traits = [] if purpose in (Purpose.SOURCE, Purpose.ASSET) else [purpose.value]
-    language = [] if file.language == "unknown" else [file.language]
+    language = [] if file.language == "unknown" or file.category == "docs" else [file.language]
     summary = _from_doc(facts.doc, name) if facts else ""
     is_quoted = bool(summary)
     members: list[Json] = []
     if facts:
-        describer = Describer(facts, purpose is Purpose.TEST)
+        describer = Describer(facts, in_tests=purpose is Purpose.TEST or is_test_name(path))
         docs = [_from_doc(each.doc, each.name) for each in facts.definitions]
         for index, definition in enumerate(facts.definitions):
             if not definition.hidden:
@@ -51,7 +51,7 @@ def describe_file(file: InventoryFile, text: str, facts: FileFacts | None) -> li
     return [
         _node(f"{file.node_type}:{path}", file.node_type, name, path)
         | _content(summary, is_quoted)
-        | _measures([*traits, *topics, *language, file.category], lines),
+        | _measures([*traits, *topics, *language], lines),
         *members,
     ]
 
@@ -68,7 +68,7 @@ def _measures(tags: Iterable[str], lines: int) -> Json:
     distinct = dict.fromkeys("-".join(words(tag)[:_MAX_TAG_WORDS]) for tag in tags)
     distinct.pop("", None)
     size = 0 if lines < MODERATE_LINES else 1 if lines <= COMPLEX_LINES else 2
-    for filler in (("small", "medium-size", "large")[size], "text", "project-file"):
+    for filler in (("small", "medium-size", "large")[size], "source-text", "project-file"):
         if len(distinct) < MIN_TAGS:
             distinct[filler] = None
     return {
@@ -87,9 +87,9 @@ def _from_doc(doc: str, name: str) -> str:
 
 def _topics(path: str) -> list[str]:
     """What the file and its nearest folders are named for."""
-    stem = stem_of(path)
+    stem = path.rpartition("/")[2].lstrip(".").rsplit(".", 1)[0]
     folders = [name for name in path.split("/")[:-1] if name.lower() not in _UNSPOKEN_FOLDERS]
-    own = "-".join(word for word in words(stem) if word not in ("test", "tests"))
+    own = "-".join(word for word in words(stem) if word not in ("test", "tests", "spec", "d"))
     return [*([] if stem in FRONT_STEMS else [own]), *reversed(folders[-2:])]
 
 
@@ -103,7 +103,7 @@ def _traits(definition: Definition, describer: Describer) -> list[str]:
         traits.append("error-type")
     if definition.name[:1] in "_#" and not definition.name.endswith("__"):
         traits.append("private")
-    elif definition.exported and definition.parent == NONE:
+    elif definition.exported and definition.parent == NONE and not describer.in_tests:
         traits.append("exported")
     return [*traits, describer.owner(definition)]
 
@@ -111,8 +111,8 @@ def _traits(definition: Definition, describer: Describer) -> list[str]:
 def _source_traits(path: str, facts: FileFacts) -> list[str]:
     if facts.is_script:
         return ["entry-point"]
-    if "migrations" in path.split("/")[-2:-1] and path.rpartition("/")[2][:1].isdigit():
+    if is_migration(path):
         return ["migration"]
     if stem_of(path) in FRONT_STEMS and not facts.definitions:
         return ["re-exports" if facts.imports else "package"]
-    return []
+    return ["module"]

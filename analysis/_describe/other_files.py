@@ -11,7 +11,7 @@ from .._inventory.records import InventoryFile
 from .._secrets import redact
 from .documents import read_opening
 from .purpose import Purpose, locale_of, purpose_of
-from .wording import capitalized, counted, listing, stem_of, words
+from .wording import counted, language_name, listing, stem_of, words
 
 _HEAD_LENGTH = 4000
 
@@ -20,12 +20,12 @@ _KNOWN = [
     (r"(?:licen[sc]e|copying|notice)(?:[.-][\w.-]*)?", "licence", "Licence terms and notices"),
     (r"(?:authors|contributors)(?:\.\w+)?", "credits", "List of the project's contributors"),
     (r"(?:changelog|changes|history|news)(?:\.(?:md|rst|txt))?", "changelog", "Changes by release"),
-    (r"pyproject\.toml|setup\.cfg|pipfile", "manifest", "Python project manifest and tool settings"),
-    (r"(?:requirements|constraints)[\w.-]*\.(?:txt|in)|requirements/[\w.-]+|requires\.txt", "dependencies", "List of Python packages to install"),
+    (r"pyproject\.toml|setup\.cfg|pipfile", "manifest", "Python manifest and tool settings"),
+    (r"(?:requirements|constraints)[\w./-]*\.(?:txt|in)", "dependencies", "Python packages needed"),
     (r"manifest\.in", "packaging", "Rules for which files go into the source distribution"),
     (r"pkg-info|[\w.-]+\.egg-info/[\w.-]+", "packaging", "Generated Python package metadata"),
     (r"py\.typed", "typing", "Marker telling type checkers that the package has type hints"),
-    (r"tox\.ini|pytest\.ini|\.coveragerc|phpunit\.xml[\w.]*", "testing", "Settings for running tests"),
+    (r"tox\.ini|pytest\.ini|\.coveragerc|phpunit\.xml[\w.]*", "testing", "Test runner settings"),
     (r"package\.json", "manifest", "npm package manifest: dependencies, scripts and entry points"),
     (r"[jt]sconfig[\w.-]*\.json", "compiler", "TypeScript compiler options"),
     (r"go\.(?:mod|work)", "manifest", "Go module definition and its requirements"),
@@ -39,7 +39,7 @@ _KNOWN = [
     (r"cmakelists\.txt|[\w.-]+\.cmake|meson\.build", "build", "Build definition for native code"),
     (r"(?:gnu)?makefile|[\w.-]+\.mk", "build", "Build and maintenance tasks for make"),
     (r"(?:docker|container)file(?:\.\w+)?", "container", "Recipe for a container image"),
-    (r"(?:docker-)?compose[\w.-]*\.ya?ml", "container", "Containers that run together under Compose"),
+    (r"(?:docker-)?compose[\w.-]*\.ya?ml", "container", "Containers that Compose runs together"),
     (r"\.\w+ignore", "ignore-rules", "Patterns of files for a tool to leave out"),
     (r"\.gitattributes|\.gitmodules|\.mailmap", "git", "Repository settings for git"),
     (r"\.pre-commit-config\.yaml", "linting", "Checks that run before each commit"),
@@ -49,12 +49,6 @@ _KNOWN = [
     (r"\.env[\w.-]*", "environment", "Template of the environment variables to set"),
 ]  # fmt: skip
 _KNOWN_NAME = re.compile("|".join(f"({pattern})" for pattern, _, _ in _KNOWN))
-_FORMAT_NAMES = {
-    "cfg": "INI", "cpp": "C++", "csharp": "C#", "graphql": "GraphQL", "javascript": "JavaScript",
-    "powershell": "PowerShell", "protobuf": "Protocol Buffers", "typescript": "TypeScript",
-    "unknown": "Text", "txt": "Text", "ruby": "Ruby", "rust": "Rust", "java": "Java", "go": "Go",
-    "dart": "Dart", "perl": "Perl", "vue": "Vue", "lua": "Lua", "zig": "Zig",
-}  # fmt: skip
 _TEMPLATE_SYNTAX = re.compile(r"\{%|\{\{|<%")
 _TEMPLATE_PARENT = re.compile(r"\{%-? ?extends [\"']([\w./-]{1,100})[\"']")
 _TEMPLATE_BLOCK = re.compile(r"\{%-? ?block (\w{1,60})")
@@ -93,10 +87,7 @@ def describe_other(file: InventoryFile, text: str) -> Described:
 
 
 def _kind(file: InventoryFile, purpose: Purpose) -> tuple[str, str]:
-    language = file.language
-    written = _FORMAT_NAMES.get(language) or (
-        language.upper() if len(language) <= 4 else capitalized(language)
-    )
+    language, written = file.language, language_name(file.language)
     if file.category == "infra":
         return {
             "pipeline": ("Continuous integration workflow", "ci"),

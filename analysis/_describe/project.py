@@ -1,5 +1,6 @@
 """A project's name, description, languages, frameworks and entry points."""
 
+import posixpath
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -7,25 +8,27 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from ...schemas._json import Json
 from .._inventory.categories import is_source
 from .._inventory.records import InventoryFile
-from .._paths import join
+from .._paths import folders_above, join
 from .._secrets import redact
 from .documents import Opening, read_opening
 from .frameworks import frameworks_among
 from .manifests import MANIFEST_ERRORS, READERS, Manifest, reader_for
 from .prose import opening, plain
 from .purpose import CONTAINER_FOLDERS, Purpose, purpose_of
-from .wording import counted, listing, stem_of, word_set
+from .wording import counted, language_name, listing, stem_of, word_set
 
 README_LENGTH = 3000
 _MAX_NAME_LENGTH = 100
 # A language with less of the source than this is a stray script, not one of the project's.
 _MIN_LANGUAGE_SHARE = 0.01
+_MOST = 0.8
 
 _BUILD_FOLDERS = word_set("build cjs dist es esm esm5 lib out types umd modern legacy")
 _SCRIPT_EXTENSIONS = (".ts", ".tsx", ".mts", ".js", ".jsx", ".mjs", ".cjs")
 _BUILT_ENDING = re.compile(r"(?:\.(?:d|min|esm|cjs|umd))?\.[cm]?[jt]sx?$")
+_SELF_DESCRIPTION = re.compile(r"""^__(?:description|summary)__ = ["'](.+)["']""", re.MULTILINE)
 _TAGLINE = re.compile(r": | [-–—|] ")
-_PLACEHOLDER_NAMES = word_set("monorepo readme root workspace introduction overview about")
+_PLACEHOLDERS = CONTAINER_FOLDERS | word_set("about monorepo overview readme root workspace")
 
 
 def describe_project(
@@ -38,26 +41,33 @@ def describe_project(
     paths = {file.path for file in files}
     source = [file for file in files if purpose_of(file.path) is Purpose.SOURCE]
     manifests = list(_manifests(paths, read, report))
-    # One package among several does not speak for the whole.
-    folders = {folder for folder, _ in manifests}
-    own = [each for folder, each in manifests if not folder or len(folders) == 1]
+    # A manifest speaks for the project only if most of the source lies under it.
+    held = Counter(folder for file in source for folder in folders_above(file.path))
+    own = [each for folder, each in manifests if not folder or held[folder] > _MOST * len(source)]
     readme = find_readme(paths)
     title, sentences = (
         read_opening(read(readme) or "", README_LENGTH) if readme else Opening("", "")
     )
     names = [*(each.name for each in own), _TAGLINE.split(title)[0], _sole_package(source)]
-    name = next((n for n in names if n and n.lower() not in _PLACEHOLDER_NAMES), folder_name)
+    # The packages of a monorepo often share a scope or a prefix.
+    inner = [each.name for folder, each in manifests if folder and each.name]
+    names.append(
+        re.sub(r"[^/._-]*$", "", posixpath.commonprefix(inner)[:_MAX_NAME_LENGTH]).strip("@/._-")
+    )
+    # The folder's name differs from clone to clone, so even a placeholder is better.
+    name = min(filter(None, names), key=lambda n: n.lower() in _PLACEHOLDERS, default=folder_name)
     languages = _languages(source or [file for file in files if is_source(file.path)])
     written = (opening(plain(redact(each.description)[0])) for each in own)
-    description = next(filter(None, written), sentences) or _outline(len(files), languages)
+    description = next(filter(None, written), sentences) or _package_words(name, paths, read)
+    dependencies = [name, *(each for _, manifest in manifests for each in manifest.dependencies)]
     entry_points = (
         path for folder, each in manifests for path in _entry_points(folder, each, paths)
     )
     return {
         "name": " ".join(redact(name)[0].split())[:_MAX_NAME_LENGTH],
-        "description": description,
+        "description": description or _outline(len(files), languages),
         "languages": languages,
-        "frameworks": frameworks_among(name for _, each in manifests for name in each.dependencies),
+        "frameworks": frameworks_among(dependencies),
         "entryPoints": list(dict.fromkeys(entry_points)),
     }
 
@@ -96,13 +106,20 @@ def _manifests(
 
 
 def _sole_package(source: Sequence[InventoryFile]) -> str:
-    """The one named folder that holds all the source outside the root, if there is one."""
-    names = {
-        next((name for name in folders if name.lower() not in CONTAINER_FOLDERS), "")
-        for file in source
-        if (folders := file.path.split("/")[:-1])
-    }
-    return names.pop() if len(names) == 1 else ""
+    """The folder that holds all the source but for a few files in the root, if there is one."""
+    folders = [file.path.split("/")[:-1] for file in source if "/" in file.path]
+    shared = list(posixpath.commonprefix(folders)) if 2 * len(folders) >= len(source) else []
+    named = [name for name in shared if name.lower() not in CONTAINER_FOLDERS]
+    return named[-1] if named else "".join(shared[:1])
+
+
+def _package_words(name: str, paths: Collection[str], read: Callable[[str], str | None]) -> str:
+    """What a Python package says of itself, by the convention that `setup.py` files read."""
+    for module in ("__about__", "__version__", "__init__"):
+        for path in _module_files(f"{name}.{module}"):
+            if path in paths and (found := _SELF_DESCRIPTION.search(read(path) or "")):
+                return opening(plain(redact(found[1])[0]))
+    return ""
 
 
 def _languages(source: Sequence[InventoryFile]) -> list[str]:
@@ -114,7 +131,7 @@ def _languages(source: Sequence[InventoryFile]) -> list[str]:
 
 
 def _outline(file_count: int, languages: list[str]) -> str:
-    written = f", written in {listing([each.title() for each in languages])}" if languages else ""
+    written = f", written in {listing([*map(language_name, languages)])}" if languages else ""
     return f"A project of {counted(file_count, 'file')}{written}."
 
 
@@ -123,9 +140,9 @@ def _entry_points(folder: str, manifest: Manifest, paths: Collection[str]) -> It
     modules = [package, *manifest.modules] if package else manifest.modules
     for candidates in [*map(_module_files, modules), *map(_source_files, manifest.files)]:
         located = (join(folder, candidate) for candidate in candidates)
-        if path := next((path for path in located if path in paths), None):
-            if not path.endswith((".json", ".css")):
-                yield path
+        path = next((path for path in located if path in paths), "")
+        if path and not path.endswith((".json", ".css")):
+            yield path
 
 
 def _module_files(module: str) -> Iterator[str]:

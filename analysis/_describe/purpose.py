@@ -51,8 +51,8 @@ _TOP_FOLDERS = by_word({
 })  # fmt: skip
 _TEST_FOLDER = re.compile(r".*(?:[._-][Tt]ests?|[a-z]Tests)|tests?[_-].*")
 _TEST_NAME = re.compile(
-    r"conftest\.py|tests\.(?:py|rs)|.*(?:_spec\.rb|_test\.(?:rb|rs|cxx|exs|dart)|Test\.php"
-    r"|Tests\.swift|\.(?:test|spec|cy|e2e|test-d)\.[cm]?[jt]sx?)"
+    r"conftest\.py|setupTests\.[jt]s|tests\.(?:py|rs)|.*(?:_spec\.rb|_test\.(?:rb|rs|cxx|exs|dart)"
+    r"|Test\.php|Tests\.swift|\.(?:test|spec|cy|e2e|test-d)\.[cm]?[jt]sx?)"
 )
 _TOOLING_NAME = re.compile(
     r"\..*|.*\.(?:config|conf)\.[cm]?[jt]s|[jt]sconfig.*\.json|(?:requirements|constraints).*\.(?:txt|in)"
@@ -60,11 +60,12 @@ _TOOLING_NAME = re.compile(
     r"|(?:grunt|gulp)file\.\w+|(?:nox|fab|conan)file\.py|setup\.(?:py|cfg)|pyproject\.toml"
     r"|(?:package|composer)\.json|package\.swift|go\.(?:mod|sum|work)|cargo\.toml|pom\.xml"
     r"|cmakelists\.txt|meson\.build|(?:gem|rake|pip)file|manifest\.in|pkg-info|tox\.ini|build\.rs"
+    r"|(?:licen[sc]e|copying|notice)(?:[.-](?:md|rst|txt|mit|apache))?"
 )
 _LOCALE_FOLDERS = word_set("i18n l10n lang langs locale locales translations")
 _LOCALE = re.compile(r"[a-z]{2}(?:[_-][A-Za-z0-9]{2,4}){0,2}")
 _TRANSLATION_ENDINGS = (".po", ".pot", ".xlf", ".xliff", ".arb", ".ftl", ".strings")
-_TEXT_ASSET_FOLDERS = word_set("assets data jinja2 resources static templates views")
+_TEXT_ASSET_FOLDERS = word_set("assets data jinja2 public resources static templates views")
 
 
 @lru_cache(maxsize=1 << 16)

@@ -8,6 +8,12 @@ from ...schemas._vocabulary import kebab
 
 _CASE_CHANGE = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])(?![A-Z]s(?![a-z]))")
 _ASCII_WORD = re.compile(r"[a-z0-9]+")
+_LANGUAGE_NAMES = {
+    "cfg": "INI", "cpp": "C++", "csharp": "C#", "dart": "Dart", "fsharp": "F#", "go": "Go",
+    "graphql": "GraphQL", "java": "Java", "javascript": "JavaScript", "lua": "Lua", "perl": "Perl",
+    "powershell": "PowerShell", "protobuf": "Protocol Buffers", "ruby": "Ruby", "rust": "Rust",
+    "txt": "Text", "typescript": "TypeScript", "unknown": "Text", "vue": "Vue", "zig": "Zig",
+}  # fmt: skip
 
 
 def by_word(table: dict[str, str]) -> dict[str, str]:
@@ -45,6 +51,12 @@ def counted(count: int, noun: str) -> str:
 
 def capitalized(text: str) -> str:
     return text[:1].upper() + text[1:]
+
+
+def language_name(language: str) -> str:
+    """The inventory's name for a language or format, as people write it."""
+    usual = language.upper() if len(language) <= len("json") else capitalized(language)
+    return _LANGUAGE_NAMES.get(language, usual)
 
 
 def stem_of(path: str) -> str:

@@ -6,19 +6,25 @@ import posixpath
 from collections import Counter
 from dataclasses import dataclass, field
 
+from ...analysis._describe.purpose import CONTAINER_FOLDERS
 from ...analysis._describe.wording import words
-from .parts import ENTRY, FOUNDATION, MAX_SHARE, Part
+from .parts import ASSETS, DATA, ENTRY, FOUNDATION, MAX_SHARE, WEB, Part
 from .survey import Survey
 
 MIN_GROUPS = 3
-# A lighter group joins another even if there is room for it.
+# A lighter group joins another even if there is room for it, unless it is a sizeable folder.
 _MIN_SHARE = 0.05
+_MIN_PACKAGE_FILES = 5
 # Only this many of the heaviest groups take others in, which keeps the work linear.
 _MAX_HOSTS = 40
 _MIN_SHARED_PREFIX = 5
+# Parts of these themes form one group wherever they lie. With so many files it stands alone.
+_GATHERED = {ENTRY: 2, FOUNDATION: 2, ASSETS: 10}
+# Where dependencies run both ways, convention decides what is nearer the outside.
+_CUSTOMARY_OUTWARDNESS = {ENTRY: 2.0, WEB: 0.3, DATA: -0.1, FOUNDATION: -2.0, ASSETS: -3.0}
 
 # What each likeness adds to the pull between two groups. Dependencies add at most 1.
-_SAME_NAME, _SAME_THEME, _SAME_FOLDER = 1.0, 0.8, 0.3
+_SAME_NAME, _SAME_THEME, _SAME_PREFIX, _SAME_FOLDER = 1.0, 0.8, 0.5, 0.3
 
 
 @dataclass(eq=False)
@@ -69,18 +75,17 @@ def group_parts(survey: Survey, parts: list[Part], limit: int) -> list[Group]:
     for user, targets in survey.strengths.items():
         for used, strength in targets.items():
             holder[user].depend(holder[used], strength)
-    groups = _join_lightest(_join_ends(groups), limit)
+    groups = _join_lightest(_gather(groups), limit)
     for group in groups:
         group.parts[1:] = sorted(group.parts[1:], key=lambda part: (-part.weight, part.place))
     return _outside_in(groups)
 
 
-def _join_ends(groups: list[Group]) -> list[Group]:
-    """The ways in form one group, and so do the helpers, wherever they lie."""
+def _gather(groups: list[Group]) -> list[Group]:
     kept, first = [], {}
     for group in groups:
         theme = group.lead.theme
-        host = first.setdefault(theme, group) if theme in (ENTRY, FOUNDATION) else group
+        host = first.setdefault(theme, group) if theme in _GATHERED else group
         if host is group or _overflow(host, group):
             kept.append(group)
         else:
@@ -99,9 +104,9 @@ def _join_lightest(groups: list[Group], limit: int) -> list[Group]:
             heapq.heappush(queue, (_standing(group), order, group))
             continue
         is_forced = len(alive) > limit
-        if not is_forced and standing >= _MIN_SHARE:
-            break
         others = [host for host in hosts if host is not group]
+        if not is_forced and (standing >= _MIN_SHARE or _is_own_package(group.lead, others)):
+            continue
         if not is_forced:
             others = [host for host in others if not _overflow(host, group)]
         if others:
@@ -113,12 +118,19 @@ def _join_lightest(groups: list[Group], limit: int) -> list[Group]:
     return list(alive)
 
 
+def _is_own_package(part: Part, others: list[Group]) -> bool:
+    is_named = part.is_folder and part.name.lower() not in CONTAINER_FOLDERS
+    is_sizeable = part.file_share > 0 and len(part.paths) >= _MIN_PACKAGE_FILES
+    is_distinct = not any(are_namesakes(part.name, other.lead.name) for other in others)
+    return is_named and is_sizeable and is_distinct
+
+
 def _standing(group: Group) -> float:
-    """Entry points and helpers are worth a layer of their own however little they weigh."""
-    is_end = (
-        group.lead.theme in (ENTRY, FOUNDATION) and len(group.parts) + len(group.lead.paths) > 2
-    )
-    return max(group.weight, _MIN_SHARE) if is_end else group.weight
+    least = _GATHERED.get(group.lead.theme)
+    if least and sum(len(part.paths) for part in group.parts) >= least:
+        # No dependency would tell where assets belong, so they are the last to be joined.
+        return max(group.weight, _MIN_SHARE if group.file_share else 2 * _MIN_SHARE)
+    return group.weight
 
 
 def _overflow(host: Group, guest: Group) -> float:
@@ -137,31 +149,36 @@ def _pull(guest: Group, host: Group, coupling: Counter[Group]) -> float:
     one, other = guest.lead, host.lead
     if one.theme and one.theme == other.theme:
         pull += _SAME_THEME
-    elif other.theme == ENTRY or (other.theme == FOUNDATION and guest.outwardness > 0.5):
+    elif other.theme in (ENTRY, ASSETS) or (other.theme == FOUNDATION and guest.outwardness > 0.5):
         pull -= _SAME_THEME
-    if _are_namesakes(one.name, other.name):
+    if are_namesakes(one.name, other.name):
         pull += _SAME_NAME
+    # Flat folders spell their structure in prefixes, as in `http_parse` and `http_request`.
+    pull += _SAME_PREFIX * len(posixpath.commonprefix([words(one.name), words(other.name)]))
     if one.parent == other.parent or one.place.startswith(other.place):
         pull += _SAME_FOLDER
     return pull
 
 
-def _are_namesakes(one: str, other: str) -> bool:
+def are_namesakes(one: str, other: str) -> bool:
     """As `scheduler` and `scheduled` are, or `urls` and `urlparse`."""
-    first, second = (next(iter(words(name)), "").removesuffix("s") for name in (one, other))
+    if len(words(one)) != 1 or len(words(other)) != 1:
+        return False
+    first, second = (words(name)[0].removesuffix("s") for name in (one, other))
     shared = len(posixpath.commonprefix([first, second]))
-    return shared >= _MIN_SHARED_PREFIX or 3 <= shared == min(len(first), len(second))
+    return shared >= _MIN_SHARED_PREFIX or len("url") <= shared == min(len(first), len(second))
 
 
 def _outside_in(groups: list[Group]) -> list[Group]:
     """Each time, take the group that the remaining ones lean on least."""
     ordered, left = [], list(groups)
 
-    def rank(group: Group) -> tuple[int, float]:
+    def rank(group: Group) -> float:
         uses = sum(group.uses.get(other, 0.0) for other in left)
         used = sum(group.used_by.get(other, 0.0) for other in left)
-        end = {ENTRY: 1, FOUNDATION: -1}.get(group.lead.theme, 0)
-        return end, (uses + group.outwardness) / (uses + used + 1)
+        is_telling = group.lead.is_folder or group.lead.theme in _GATHERED
+        custom = _CUSTOMARY_OUTWARDNESS.get(group.lead.theme, 0.0) if is_telling else 0.0
+        return custom + (uses + group.outwardness) / (uses + used + 1)
 
     while left:
         ordered.append(max(left, key=rank))

@@ -1,5 +1,6 @@
 """The layers of a graph: its source from the outside in, then what supports the source."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
@@ -8,12 +9,13 @@ from ...analysis._describe.purpose import FRONT_STEMS, Purpose
 from ...analysis._describe.wording import counted, listing, stem_of
 from ...schemas._json import Json
 from ...schemas._vocabulary import kebab
-from .grouping import Group, group_parts
+from .grouping import MIN_GROUPS, Group, group_parts
 from .naming import name_of
 from .parts import cut_into_parts
 from .survey import Survey
 
 MAX_LAYERS = 10
+_MAX_NAMED_FILES = 3
 # Fewer translations stay beside the source, and fewer examples go with the documentation.
 _MIN_SEPARATE_FILES = 20
 
@@ -48,7 +50,9 @@ def derive_layers(nodes: Sequence[Json], edges: Sequence[Json]) -> list[Json]:
         if held[purpose]
     ]
     parts = cut_into_parts(survey, sorted(survey.source + held[Purpose.ASSET]))
-    groups = group_parts(survey, parts, MAX_LAYERS - len(supporting))
+    # A small project is not made clearer by a layer for each file.
+    enough = max(MIN_GROUPS, 1 + round(math.sqrt(len(survey.source))))
+    groups = group_parts(survey, parts, min(enough, MAX_LAYERS - len(supporting)))
     names = _distinct_names(groups, [name for name, _, _ in supporting])
     source = [(names[group], _description(group, names, survey), group.paths) for group in groups]
     return [
@@ -89,13 +93,16 @@ def _description(group: Group, names: dict[Group, str], survey: Survey) -> str:
     paths = group.paths
     places = listing(list(dict.fromkeys(part.place or "the root" for part in group.parts)))
     said = f"{counted(len(paths), 'file')}: {places}"
-    if len(paths) > len(group.parts) and (central := survey.most_central(paths)[:3]):
-        base = group.lead.place if group.lead.place.endswith("/") else ""
-        said += f", centred on {listing([path.removeprefix(base) for path in central])}"
+    central = survey.most_central(paths)[:_MAX_NAMED_FILES]
+    if central and len(paths) > len(group.parts):
+        said += f", centred on {listing([survey.short_name(path) for path in central])}"
     sentences = [_own_words(group, survey), f"{said}."]
-    # Where two layers use each other, only the stronger direction is told.
-    below = [g for g in group.uses if group.uses[g] >= group.used_by.get(g, 0.0)]
-    above = [g for g in group.used_by if g not in below]
+    if key := [node["name"] for path in central for node in survey.key_definitions(path)[:2]]:
+        sentences.append(f"Home of {listing(list(dict.fromkeys(key))[:5])}.")
+    # Where two layers use each other, only the direction that the order follows is told.
+    order = list(names)
+    below = [other for other in order[order.index(group) :] if other in group.uses]
+    above = [other for other in order[: order.index(group)] if other in group.used_by]
     for verb, others, strengths in (
         ("Builds on", below, group.uses),
         ("Used by", above, group.used_by),
@@ -103,7 +110,7 @@ def _description(group: Group, names: dict[Group, str], survey: Survey) -> str:
         if others:
             strongest = sorted(others, key=strengths.__getitem__, reverse=True)
             sentences.append(f"{verb} {listing([f'“{names[other]}”' for other in strongest], 3)}.")
-    if not below and not above and len(names) > 1:
+    if not group.uses and not group.used_by and len(names) > 1:
         sentences.append("No import or call joins it to the other layers.")
     return " ".join(filter(None, sentences))
 

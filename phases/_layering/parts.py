@@ -11,20 +11,21 @@ from .survey import Survey
 MAX_SHARE = 0.5
 """No layer should hold more of the source than this, by files or by weight."""
 
-ENTRY, FOUNDATION = "entry", "foundation"
+ENTRY, FOUNDATION, ASSETS = "entry", "foundation", "assets"
+WEB, DATA, TESTING = "web", "data", "testing"
 _THEMES = by_word({
     ENTRY: "bin cli cmd exe main",
-    FOUNDATION: "common compat const constants consts error errors exceptions helper helpers misc "
-    "shared support symbol symbols types typing util utilities utils version",
+    FOUNDATION: "common compat const constants consts error errors exceptions helper helpers icons "
+    "misc shared support symbol symbols types typing util utilities utils version",
     "settings": "apps conf config configs configuration env options settings",
-    "web": "api controller controllers endpoints handler handlers http middleware middlewares "
+    WEB: "api controller controllers endpoints handler handlers http middleware middlewares "
     "request response router routers routes routing url urls view views web",
     "presentation": "assets component components css form forms layout layouts pages public render "
     "screens static styles template templates templatetags templating theme themes ui widgets",
-    "data": "dao database db entities entity migrate migrations model models orm persistence "
+    DATA: "dao database db entities entity migrate migrations model models orm persistence "
     "repositories repository schema schemas sql storage",
     "jobs": "cron jobs queue tasks worker workers",
-    "testing": "mock mocks test testing",
+    TESTING: "mock mocks test testing",
 })  # fmt: skip
 _ENTRY_STEMS = FRONT_STEMS | {"__main__", "_api", "api", "manage", "program", "shortcuts"}
 
@@ -41,8 +42,17 @@ class Part:
     file_share: float
 
     @property
+    def is_folder(self) -> bool:
+        return self.place.endswith("/")
+
+    @property
     def parent(self) -> str:
         return self.place.rstrip("/").rpartition("/")[0]
+
+
+def theme_of(name: str) -> str:
+    """The customary meaning of a folder's or a file's name, which its last word gives."""
+    return _THEMES.get("".join(words(name)[-1:]), "")
 
 
 def cut_into_parts(survey: Survey, paths: Sequence[str]) -> list[Part]:
@@ -94,11 +104,14 @@ class _Cutter:
 
     def _part(self, place: str, name: str, paths: list[str]) -> Part:
         source = [path for path in paths if path in self._survey.uses]
-        themes = [_THEMES.get(word, "") for word in words(name)]
-        theme = themes[-1] if themes else ""
-        is_unused = not any(self._survey.users[path] for path in source)
-        if source and all(map(_is_entry, source)) and (is_unused or not place.endswith("/")):
+        theme = theme_of(name)
+        # A folder with one index file is a way in only if that file just passes names on.
+        survey = self._survey
+        only_exports = all(len(survey.members[p]) == 1 and survey.uses[p] for p in source)
+        if source and all(map(_is_entry, source)) and (only_exports or not place.endswith("/")):
             theme = ENTRY
+        elif not source and theme != DATA:
+            theme = ASSETS
         weight = sum(self._weights[path] for path in paths) / self._total
         return Part(place, name, theme, paths, weight, len(source) / len(self._survey.source))
 

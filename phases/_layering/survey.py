@@ -5,13 +5,24 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 
-from ...analysis._describe.purpose import Purpose, is_test_name, purpose_of
+from ...analysis._describe.purpose import (
+    CONTAINER_FOLDERS,
+    FRONT_STEMS,
+    Purpose,
+    is_test_name,
+    purpose_of,
+)
+from ...analysis._describe.wording import stem_of, words
 from ...schemas._json import Json
 from ...schemas._vocabulary import FILE_LEVEL_TYPES
 
 _USES = frozenset({"imports", "calls", "inherits", "implements", "routes"})
 _COMPLEXITY_WEIGHTS = {"simple": 1.0, "moderate": 2.0, "complex": 3.0}
 _ASSET_WEIGHT = 0.2
+# Use from the same folder says less about a file's place in the whole.
+_NEIGHBOUR_DISCOUNT = 0.4
+# A definition named as its file is, is probably the point of it.
+_NAMESAKE_FACTOR = 4
 # In a project with no source, the commonest of these is its subject.
 _STAND_INS = (Purpose.EXAMPLE, Purpose.ASSET, Purpose.DOCUMENTATION, Purpose.TOOLING, Purpose.TEST)
 
@@ -20,7 +31,8 @@ class Survey:
     """`files` maps each path to its own node, and `ids` to all its file-level nodes.
 
     `source` lists the project's own code, whose nodes are in `nodes` by id and in `members` by
-    path. `uses[a][b]` holds the edges from source file `a` to source file `b`.
+    path. `uses[a][b]` holds the edges from source file `a` to source file `b`, and
+    `outside_uses[b]` those from tests, examples and scripts.
     """
 
     def __init__(self, nodes: Sequence[Json], edges: Sequence[Json]) -> None:
@@ -40,12 +52,14 @@ class Survey:
         for node in self.nodes.values():
             self.members[node["filePath"]].append(node)
         self.uses: dict[str, dict[str, list[Json]]] = {path: {} for path in self.source}
+        self.outside_uses: dict[str, list[Json]] = {path: [] for path in self.source}
         own = self.nodes
-        for edge in [e for e in edges if e["source"] in own and e["type"] in _USES]:
-            if target := own.get(edge["target"]):
-                user, used = own[edge["source"]]["filePath"], target["filePath"]
-                if user != used:
-                    self.uses[user].setdefault(used, []).append(edge)
+        for edge in [e for e in edges if e["type"] in _USES and e["target"] in own]:
+            user, used = own.get(edge["source"]), own[edge["target"]]["filePath"]
+            if user is None:
+                self.outside_uses[used].append(edge)
+            elif user["filePath"] != used:
+                self.uses[user["filePath"]].setdefault(used, []).append(edge)
 
     def weight(self, path: str) -> float:
         """How much there is to read. It grows slower than length, so no one file decides."""
@@ -74,14 +88,19 @@ class Survey:
     def centrality(self) -> dict[str, float]:
         """A score above 0 and up to 1 for each source file.
 
-        A central file is much used, uses others and has substance. Use alone, as in PageRank,
-        would put one-line helpers and re-exporting files first.
+        A central file is long, uses others, and is much used, also by the tests, which show what
+        users touch. Use alone, as in PageRank, would put one-line helpers first.
         """
         scores = {}
         for path in self.source:
-            used = sum(self.strengths[user][path] for user in self.users[path])
-            reach = 1 + math.log1p(sum(self.strengths[path].values()))
-            scores[path] = math.sqrt((1 + used) * self.weight(path) * reach)
+            folder = path.rpartition("/")[0] + "/"
+            used = math.sqrt(len(self.outside_uses[path])) + sum(
+                self.strengths[user][path] * (_NEIGHBOUR_DISCOUNT if user.startswith(folder) else 1)
+                for user in self.users[path]
+            )
+            reach = 1 + sum(self.strengths[path].values())
+            lines = max(node.get("lineRange", (1, 1))[1] for node in self.members[path])
+            scores[path] = math.sqrt((1 + used) * math.sqrt(lines * reach))
         top = max(scores.values(), default=1.0)
         return {path: round(score / top, 6) for path, score in scores.items()}
 
@@ -89,6 +108,44 @@ class Survey:
         """The source files among the paths, most central first."""
         scores = self.centrality
         return sorted((p for p in paths if p in scores), key=lambda path: (-scores[path], path))
+
+    def key_definitions(self, path: str) -> list[Json]:
+        """A source file's outermost definitions that stand out by size and by use, best first."""
+        uses: Counter[str] = Counter()
+        for edges in (self.uses[user][path] for user in self.users[path]):
+            uses.update({dotted_name(self.nodes[e["target"]]).partition(".")[0] for e in edges})
+        name = words(stem_of(path))
+
+        def weight(node: Json) -> float:
+            first, last = node["lineRange"]
+            factor = _NAMESAKE_FACTOR if words(node["name"]) == name else 1
+            return (last - first + 1) * (1 + uses[node["name"]]) * factor
+
+        named = {dotted_name(node): node for node in self.members[path] if "lineRange" in node}
+        top = [node for key, node in named.items() if key.rpartition(".")[0] not in named]
+        top = sorted(list(filter(is_public, top)) or top, key=weight, reverse=True)
+        return [node for node in top if _NAMESAKE_FACTOR * weight(node) >= weight(top[0])]
+
+    def short_name(self, path: str) -> str:
+        """A file's name, with its folder where the name alone would not tell which."""
+        *folders, name = path.split("/")
+        if self._namesakes[name] < 2 and stem_of(path) not in FRONT_STEMS:
+            return name
+        telling = [at for at, each in enumerate(folders) if each.lower() not in CONTAINER_FOLDERS]
+        return "/".join([*folders[max(telling, default=0) :], name])
+
+    @cached_property
+    def _namesakes(self) -> Counter[str]:
+        return Counter(path.rpartition("/")[2] for path in self.source)
+
+
+def dotted_name(node: Json) -> str:
+    """A definition's name within its file, such as `Class.method`. Empty for a file."""
+    return node["id"].partition(f":{node['filePath']}:")[2].partition("~")[0]
+
+
+def is_public(node: Json) -> bool:
+    return "lineRange" in node and node["name"] != "default" and not node["name"].startswith("_")
 
 
 def _purposes(paths: list[str]) -> dict[str, Purpose]:

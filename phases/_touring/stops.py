@@ -3,18 +3,22 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 
 from ...analysis._describe.purpose import FRONT_STEMS
 from ...analysis._describe.wording import stem_of
 from ...schemas._json import Json
+from .._layering.parts import FOUNDATION, TESTING, theme_of
 from .._layering.survey import Survey
 
 MAX_ENTRY_FILES = 5
 _MAX_COMPANIONS = 2
-# Each stop in a layer, and again in a folder, makes the next one there count this much.
-_REPEAT_DISCOUNT = 0.75
-# A file that scores less than this beside the best is no stop, unless the tour would be short.
-_MIN_CENTRALITY = 0.12
+_MIN_ENTRY_DEFINITIONS = 10
+# Each stop in a layer, and again in its folder, makes the next one there count this much.
+_REPEAT_DISCOUNT = 0.87
+_AID_DISCOUNT = 0.4
+# A file that is worth less than this beside the best is no stop, unless the tour would be short.
+_MIN_RELATIVE_WORTH = 0.1
 _CANDIDATES_PER_LAYER = 12
 _PROGRAM_STEMS = ("__main__", "main", "program", "manage", "cli", "server", "app")
 
@@ -26,7 +30,12 @@ class Stop:
     path: str
     layer: str
     depth: int
+    worth: float
     companions: list[str]
+
+    @property
+    def place(self) -> tuple[int, str]:
+        return self.depth, self.path.rpartition("/")[0]
 
 
 def entry_files(survey: Survey, named: Sequence[str]) -> list[str]:
@@ -51,49 +60,74 @@ def entry_files(survey: Survey, named: Sequence[str]) -> list[str]:
 def choose_stops(
     survey: Survey, layers: Sequence[Json], entries: Sequence[str], least: int, most: int
 ) -> list[Stop]:
-    """From `least` to `most` stops, if there are the files, spread over layers and folders."""
+    """From `least` to `most` stops, if there are the files, spread over the layers."""
+    # An entry point with much code of its own, such as a command line, still deserves a stop.
+    taken = {path for path in entries if len(survey.members[path]) < _MIN_ENTRY_DEFINITIONS}
     candidates: list[Stop] = []
-    taken = set(entries)
+    entry_depths = set()
     for depth, layer in enumerate(layers):
         held = {survey.nodes[id]["filePath"] for id in layer["nodeIds"] if id in survey.nodes}
+        if not held.isdisjoint(entries):
+            entry_depths.add(depth)
         ranked = survey.most_central(sorted(held - taken))[:_CANDIDATES_PER_LAYER]
-        candidates += [Stop(path, layer["name"], depth, []) for path in ranked]
+        candidates += [
+            Stop(path, layer["name"], depth, _worth(survey, path), []) for path in ranked
+        ]
         taken.update(ranked)
-    visits: Counter[int | str] = Counter()
+    candidates.sort(key=attrgetter("worth"), reverse=True)
+    floor = _MIN_RELATIVE_WORTH * max((stop.worth for stop in candidates), default=0.0)
+    worthy = [stop for at, stop in enumerate(candidates) if stop.worth >= floor or at < least]
+    visits: Counter[int | tuple[int, str]] = Counter()
 
-    def worth(stop: Stop) -> float:
-        repeats = visits[stop.depth] + visits[stop.path.rpartition("/")[0]]
-        return survey.centrality[stop.path] * _REPEAT_DISCOUNT**repeats
+    def appeal(stop: Stop) -> tuple[bool, float]:
+        """Every layer is seen once before any is seen twice."""
+        repeats = visits[stop.depth] + visits[stop.place]
+        return not repeats, stop.worth * _REPEAT_DISCOUNT**repeats
 
     stops: list[Stop] = []
-    while candidates and len(stops) < most:
-        # Every layer is seen once before any is seen twice.
-        best = max(candidates, key=lambda stop: (not visits[stop.depth], worth(stop)))
-        candidates.remove(best)
-        if survey.centrality[best.path] >= _MIN_CENTRALITY or len(stops) < least:
-            stops.append(best)
-            visits.update((best.depth, best.path.rpartition("/")[0]))
-    ordered = _users_first(survey, stops, entries)
-    _add_companions(survey, ordered, candidates)
+    while worthy and len(stops) < most:
+        stops.append(max(worthy, key=appeal))
+        worthy.remove(stops[-1])
+        visits.update((stops[-1].depth, stops[-1].place))
+    ordered = [
+        stop
+        for depth in _layer_order(stops, entry_depths)
+        for stop in _by_use(survey, [each for each in stops if each.depth == depth])
+    ]
+    _add_companions(survey, ordered, [each for each in candidates if each not in stops])
     return ordered
 
 
-def _users_first(survey: Survey, stops: list[Stop], entries: Sequence[str]) -> list[Stop]:
-    """Layer by layer, and within one, a file before those it uses."""
-    ordered, left = [], list(stops)
+def _worth(survey: Survey, path: str) -> float:
+    """Helpers are used everywhere, and test tools by every test, but neither explains much."""
+    names = [*path.split("/")[-2:-1], stem_of(path)]
+    is_aid = any(theme_of(name) in (FOUNDATION, TESTING) for name in names)
+    return survey.centrality[path] * (_AID_DISCOUNT if is_aid else 1)
+
+
+def _layer_order(stops: list[Stop], entry_depths: set[int]) -> list[int]:
+    """Inward from where control enters, or from the heart; then what is built on top of that.
+
+    The innermost layer comes last, since all the others give reasons for it.
+    """
+    depths = sorted({stop.depth for stop in stops})
+    if not depths:
+        return []
+    heart = max(stops, key=attrgetter("worth")).depth
+    start = depths.index(min({heart} | entry_depths.intersection(depths)))
+    inward, outward = depths[start:], depths[:start][::-1]
+    return inward[:-1] + outward + inward[-1:] if len(inward) > 1 else inward + outward
+
+
+def _by_use(survey: Survey, stops: list[Stop]) -> list[Stop]:
+    """The most central file, then each time the one that the files seen so far lean on most."""
     strengths = survey.strengths
-
-    def rank(stop: Stop) -> tuple[int, float, float]:
-        peers = [other.path for other in left if other.depth == stop.depth]
-        owed = sum(
-            max(0.0, strengths[peer].get(stop.path, 0.0) - strengths[stop.path].get(peer, 0.0))
-            for peer in peers
-        )
-        latest = [ordered[-1].path] if ordered else entries
-        return stop.depth, owed, -sum(strengths[path].get(stop.path, 0.0) for path in latest)
-
+    ordered = [max(stops, key=attrgetter("worth"))]
+    left = [stop for stop in stops if stop is not ordered[0]]
     while left:
-        ordered.append(min(left, key=rank))
+        ordered.append(
+            max(left, key=lambda s: sum(strengths[seen.path].get(s.path, 0.0) for seen in ordered))
+        )
         left.remove(ordered[-1])
     return ordered
 

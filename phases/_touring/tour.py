@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from ...analysis._describe.project import find_readme
 from ...analysis._describe.prose import opening
-from ...analysis._describe.purpose import FRONT_STEMS, Purpose, is_test_name
-from ...analysis._describe.wording import counted, listing, stem_of, words
+from ...analysis._describe.purpose import Purpose, is_test_name
+from ...analysis._describe.wording import counted, listing, words
 from ...schemas._json import Json
-from .._layering.survey import Survey
+from .._layering.survey import Survey, dotted_name, is_public
 from .stops import Stop, choose_stops, entry_files
 
 MIN_STEPS, MAX_STEPS = 5, 15
@@ -49,13 +49,12 @@ def derive_tour(
     steps = [*_readme_step(survey, layers), *_entry_step(survey, entries)]
     has_tests = Purpose.TEST in survey.purposes.values()
     fixed = len(steps) + has_tests
-    # An entry point with code of its own, such as an application object, still deserves a stop.
-    thin = [path for path in entries if survey.files[path].get("complexity") != "complex"]
-    stops = choose_stops(survey, layers, thin, MIN_STEPS - fixed, MAX_STEPS - fixed)
+    stops = choose_stops(survey, layers, entries, MIN_STEPS - fixed, MAX_STEPS - fixed)
     seen = list(entries)
     for position, stop in enumerate(stops):
         is_new_layer = not position or stops[position - 1].depth != stop.depth
-        steps.append(_source_step(survey, stop, seen, is_new_layer))
+        reason = _reason(survey, stop.path, seen, [each.path for each in stops[position + 1 :]])
+        steps.append(_source_step(survey, stop, reason, is_new_layer))
         seen.append(stop.path)
     ending = _test_step(survey, edges, seen) if has_tests else []
     steps += _remaining_steps(survey, steps + ending) + ending
@@ -73,7 +72,7 @@ def _readme_step(survey: Survey, layers: Sequence[Json]) -> list[_Step]:
     said = f"Start with {readme}, where the project introduces itself. {node['summary']}"
     route = [each["name"] for each in layers if any(id in survey.nodes for id in each["nodeIds"])]
     if len(route) > 1:
-        said += f" The tour then goes inward, from “{route[0]}” to “{route[-1]}”."
+        said += f" Its source lies in {len(route)} layers, from “{route[0]}” in to “{route[-1]}”."
     return [_Step("What the project is", said, [node["id"]])]
 
 
@@ -82,81 +81,55 @@ def _entry_step(survey: Survey, entries: list[str]) -> list[_Step]:
         return []
     first = entries[0]
     said = f"Users and programs come in through {listing(entries)}, so the code is read from there."
-    said += f" {first}: " if len(entries) > 1 else " "
-    said += survey.files[first]["summary"]
+    said += f" {survey.short_name(first)}: {survey.files[first]['summary']}"
     reached = {used for path in entries for used in survey.uses[path]}.difference(entries)
     if reached:
-        names = [_short(path) for path in survey.most_central(sorted(reached))]
+        names = [survey.short_name(path) for path in survey.most_central(sorted(reached))]
         said += f" From here the code leads to {listing(names, 3)}."
     return [_Step("Entry points", said, [survey.files[path]["id"] for path in entries])]
 
 
-def _source_step(survey: Survey, stop: Stop, seen: list[str], is_new_layer: bool) -> _Step:
+def _source_step(survey: Survey, stop: Stop, reason: str, is_new_layer: bool) -> _Step:
     path = stop.path
-    key = _key_definitions(survey, path)
-    sentences = [_reason(survey, path, seen)]
-    if is_new_layer:
-        sentences.append(f"It opens the layer “{stop.layer}”.")
+    key = survey.key_definitions(path)[:_MAX_KEY_DEFINITIONS]
     summary = survey.files[path]["summary"]
-    sentences.append(summary)
+    sentences = [f"{path}{f', in the layer “{stop.layer}”' if is_new_layer else ''}: {summary}"]
     for node in key[:1]:
         detail = opening(node["summary"], 1)
         if node.get("summarySource") != "derived" and detail not in summary:
             sentences.append(detail if node["name"] in detail else f"{node['name']}: {detail}")
+    sentences.append(reason)
     if (users := len(survey.users[path])) > 1:
-        sentences.append(f"{counted(users, 'source file')} depend on it.")
+        sentences.append(f"In all, {counted(users, 'source file')} depend on it.")
     if stop.companions:
-        sentences.append(f"Read it with {listing([*map(_short, stop.companions)])}, which it uses.")
-    title = _short(path)
+        sentences.append(
+            f"Read it with {listing([*map(survey.short_name, stop.companions)])}, which it uses."
+        )
+    title = survey.short_name(path)
     if key:
         title = f"{listing([node['name'] for node in key])} ({title})"
     ids = [survey.files[each]["id"] for each in (path, *stop.companions)]
     return _Step(title, " ".join(sentences), ids + [node["id"] for node in key])
 
 
-def _key_definitions(survey: Survey, path: str) -> list[Json]:
-    """The file's outermost definitions that matter most, by their size and their use elsewhere."""
-    uses: Counter[str] = Counter()
-    for user in survey.users[path]:
-        uses.update({_outermost(edge["target"], path) for edge in survey.uses[user][path]})
-    name = words(stem_of(path))
-
-    def weight(node: Json) -> float:
-        first, last = node["lineRange"]
-        return (
-            (last - first + 1)
-            * (1 + uses[node["name"]])
-            * (4 if words(node["name"]) == name else 1)
-        )
-
-    top = [
-        node
-        for node in survey.members[path]
-        if "lineRange" in node and node["id"] == f"{node['type']}:{path}:{node['name']}"
-    ]
-    top = [node for node in top if not node["name"].startswith("_")] or top
-    top.sort(key=weight, reverse=True)
-    return [node for node in top[:_MAX_KEY_DEFINITIONS] if 4 * weight(node) >= weight(top[0])]
-
-
-def _outermost(id: str, path: str) -> str:
-    return id.partition(f":{path}:")[2].partition(".")[0]
-
-
-def _reason(survey: Survey, path: str, seen: list[str]) -> str:
-    """Why the file comes now: its tie to the latest stop that has one."""
+def _reason(survey: Survey, path: str, seen: list[str], later: list[str]) -> str:
+    """Why the file comes now: its tie to the latest stop that has one, else to the next."""
+    short = survey.short_name
     for earlier in reversed(seen):
         if edges := survey.uses[earlier].get(path):
-            return f"{path} comes next because {_tie(survey, edges, f' in {_short(earlier)}', ' here')}."
+            tie = _tie(survey, edges, f"in {short(earlier)}", "here")
+            return f"It comes next because {tie or f'{short(earlier)} imports it'}."
     for earlier in reversed(seen):
         if edges := survey.uses[path].get(earlier):
-            tie = _tie(survey, edges, " here", f" in {_short(earlier)}")
-            return f"{path} builds on what came before: {tie}."
+            tie = _tie(survey, edges, "here", "there")
+            return f"It comes next because it builds on {short(earlier)}{tie and f': {tie}'}."
     for earlier in reversed(seen):
-        for between in survey.users[path]:
+        for between in survey.most_central(survey.users[path]):
             if between in survey.uses[earlier]:
-                return f"{path} is reached from {_short(earlier)} by way of {_short(between)}."
-    return f"{path} starts a new thread, as the most central file in this part of the project."
+                return f"It comes next because {short(earlier)} uses it through {short(between)}."
+    if ahead := [short(each) for each in later if each in survey.uses[path]]:
+        return f"It comes now because it puts to use what follows: {listing(ahead, 3)}."
+    return "It starts a new thread, as the most central file left in this part of the project."
 
 
 def _tie(survey: Survey, edges: list[Json], source_place: str, target_place: str) -> str:
@@ -164,18 +137,13 @@ def _tie(survey: Survey, edges: list[Json], source_place: str, target_place: str
     for type_, verb in _VERBS.items():
         if typed := [edge for edge in edges if edge["type"] == type_]:
             shared = Counter(edge["target"] for edge in typed)
-            edge = max(
-                typed,
-                key=lambda e: (":_" not in e["source"].replace("._", ":_"), shared[e["target"]]),
-            )
-            source, target = (survey.nodes[edge[end]] for end in ("source", "target"))
-            return f"{_mention(source, source_place)} {verb} {_mention(target, target_place)}"
-    user, used = (_short(survey.nodes[edges[0][end]]["filePath"]) for end in ("source", "target"))
-    return f"{user} imports it" if target_place == " here" else f"it imports {used}"
-
-
-def _mention(node: Json, place: str) -> str:
-    return (node["id"].partition(f":{node['filePath']}:")[2] or "top-level code") + place
+            pairs = [(survey.nodes[edge["source"]], survey.nodes[edge["target"]]) for edge in typed]
+            source, target = max(pairs, key=lambda p: (*map(is_public, p), shared[p[1]["id"]]))
+            if type_ == "calls" and target["type"] == "class":
+                verb = "creates"
+            user, used = (dotted_name(node) or "top-level code" for node in (source, target))
+            return f"{user} {source_place} {verb} {used} {target_place}"
+    return ""
 
 
 def _test_step(survey: Survey, edges: Sequence[Json], seen: list[str]) -> list[_Step]:
@@ -185,23 +153,23 @@ def _test_step(survey: Survey, edges: Sequence[Json], seen: list[str]) -> list[_
         if purpose is Purpose.TEST
     }
     visited = {survey.files[path]["id"]: path for path in survey.most_central(seen)}
-    paired: dict[str, list[str]] = {id: [] for id in visited}
-    importing: dict[str, list[str]] = {id: [] for id in visited}
-    for edge in [e for e in edges if e["type"] in ("imports", "tested_by")]:
-        source, target = edge["source"], edge["target"]
-        if source in visited and target in tests and edge["type"] == "tested_by":
-            paired[source].append(tests[target])
-        elif target in visited and source in tests:
-            importing[target].append(tests[source])
+    paired = [e for e in edges if e["type"] == "tested_by" and e["source"] in visited]
     chosen: dict[str, str] = {}
     for id, path in visited.items():
-        name = set(words(stem_of(path)))
-        candidates = [test for test in paired[id] or importing[id] if test not in chosen]
-        if candidates := list(filter(is_test_name, candidates)) or candidates:
-            best = min(candidates, key=lambda test: (name.isdisjoint(words(test)), len(test), test))
-            chosen[best] = f"{best} {'tests' if paired[id] else 'imports'} {_short(path)}"
+        uses = Counter(edge["source"].split(":")[1] for edge in survey.outside_uses[path])
+        uses.update(tests.get(edge["target"], "") for edge in paired if edge["source"] == id)
+        name = set(words(survey.short_name(path).rpartition(".")[0]))
+        ranked = [
+            (-len(name.intersection(words(test))), -count, test)
+            for test, count in uses.items()
+            if survey.purposes.get(test) is Purpose.TEST and is_test_name(test)
+        ]
+        if ranked and (best := min(ranked)[2]) not in chosen:
+            chosen[best] = f"{best} exercises {survey.short_name(path)}"
+        if len(chosen) == _MAX_TESTS:
+            break
     said = "End with the tests, which show how the code just read is meant to behave"
-    shown = list(chosen)[:_MAX_TESTS]
+    shown = list(chosen)
     if shown:
         said += f": {listing([chosen[test] for test in shown])}."
     else:
@@ -219,17 +187,10 @@ def _remaining_steps(survey: Survey, steps: list[_Step]) -> list[_Step]:
     left.sort(key=lambda path: path.count("/"))
     return [
         _Step(
-            _short(path),
+            survey.short_name(path),
             f"With the source seen, {path} is one of the files around it. {node['summary']}",
             [node["id"]],
         )
         for path in left[: MIN_STEPS - len(steps)]
         for node in [survey.files[path]]
     ]
-
-
-def _short(path: str) -> str:
-    """A file's name, with its folder if the name alone says little."""
-    parts = path.split("/")
-    is_vague = stem_of(path) in FRONT_STEMS or stem_of(path) in ("base", "main", "utils", "models")
-    return "/".join(parts[-2:]) if is_vague else parts[-1]
