@@ -5,7 +5,19 @@ from typing import Any, Literal
 
 import msgspec
 
-__all__ = ["BuildOptions", "BuildReport", "Depth", "Engine", "Note"]
+from ._errors import InsightError
+
+__all__ = [
+    "BuildOptions",
+    "BuildReport",
+    "Depth",
+    "Engine",
+    "Estimate",
+    "Note",
+    "ShownPrompt",
+    "UnfinishedBuildError",
+    "Usage",
+]
 
 Depth = Literal["light", "standard", "deep"]
 Engine = Literal["auto", "inline", "prefect"]
@@ -33,6 +45,8 @@ class BuildOptions:
     """A hard cap on the tokens that this build may spend."""
     dry_run: bool = False
     """Estimate the model's requests and tokens, and send and save nothing."""
+    show_prompts: bool = False
+    """In a dry run, also report the prompts."""
     no_cache: bool = False
     """Discard the prose that a model has written, and its cached replies."""
     redirect: bool = True
@@ -44,6 +58,38 @@ class Note(msgspec.Struct, frozen=True, order=True):
 
     path: str
     reason: str
+
+
+class Usage(msgspec.Struct, kw_only=True, rename="camel"):
+    """What a model was sent and what it wrote. Retries count as requests."""
+
+    requests: int = 0
+    input_tokens: int = 0
+    """Input that was neither read from the endpoint's prompt cache nor written to it."""
+    output_tokens: int = 0
+    cache_read_tokens: int = 0
+    cache_write_tokens: int = 0
+    cost: float | None = None
+    """None unless the user has set prices for the model."""
+
+    @property
+    def tokens(self) -> int:
+        cached = self.cache_read_tokens + self.cache_write_tokens
+        return self.input_tokens + cached + self.output_tokens
+
+
+class ShownPrompt(msgspec.Struct, frozen=True):
+    subagent: str
+    system: str
+    text: str
+
+
+class Estimate(Usage):
+    """What a dry run would have spent."""
+
+    source_tokens: int = 0
+    """All of the project's files, counted in the same way."""
+    prompts: list[ShownPrompt] = []
 
 
 class BuildReport(msgspec.Struct, kw_only=True, rename="camel"):
@@ -62,6 +108,19 @@ class BuildReport(msgspec.Struct, kw_only=True, rename="camel"):
     nodes: int = 0
     edges: int = 0
     model_calls: int = 0
+    model: str | None = None
+    usage: Usage | None = None
+    estimate: Estimate | None = None
+    missing: list[Note] = []
+    """The files, and parts such as `(tour)`, that lack a reply. The next run asks for them."""
+    not_asked: list[Note] = []
+    """Files that are not worth a request at this depth."""
+    withheld: list[Note] = []
+    """Secret files and values that were kept out of the prompts."""
+    remarks: list[str] = []
+    """What the model's reviewers said."""
+    stale: int = 0
+    """How many of a model's summaries describe lines that have changed since."""
     parsed: int = 0
     relinked: int = 0
     resolved_imports: int = 0
@@ -81,3 +140,11 @@ class BuildReport(msgspec.Struct, kw_only=True, rename="camel"):
 
     def to_json(self) -> dict[str, Any]:
         return msgspec.to_builtins(self)
+
+
+class UnfinishedBuildError(InsightError):
+    """The graph was saved, but the model's endpoint failed. Running again resumes the build."""
+
+    def __init__(self, message: str, report: BuildReport | None = None) -> None:
+        super().__init__(message)
+        self.report = report

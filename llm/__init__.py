@@ -1,0 +1,1 @@
+"""The one way to a model: consent, redaction, slots, retries, budget and cache."""

@@ -1,0 +1,35 @@
+"""Reads the model's settings: a flag, then the environment, then the file in `INSIGHT_HOME`."""
+
+import os
+import tomllib
+
+from pydantic import ValidationError
+
+from ..analysis._text import decode_text
+from ..schemas._errors import InsightError
+from ..schemas._settings import ModelSettings
+from ..storage._home import insight_home
+
+_VARIABLES = {
+    name: "ANTHROPIC_BASE_URL" if name == "base_url" else f"INSIGHT_{name.upper()}"
+    for name in ModelSettings.model_fields
+    if name != "prices"
+}
+
+
+def load_settings(model: str | None = None) -> ModelSettings:
+    path = insight_home() / "settings.toml"
+    try:
+        stored = tomllib.loads(decode_text(path.read_bytes()))
+    except FileNotFoundError:
+        stored = {}
+    except (OSError, tomllib.TOMLDecodeError) as error:
+        raise InsightError(f"Cannot read {path}: {error}. Correct or remove it.") from None
+    exported = {name: value for name, each in _VARIABLES.items() if (value := os.getenv(each))}
+    try:
+        return ModelSettings.model_validate(stored | exported | ({"model": model} if model else {}))
+    except ValidationError as error:
+        problem = error.errors()[0]
+        name = ".".join(map(str, problem["loc"]))
+        where = _VARIABLES[name] if name in exported else f"{name} in {path}"
+        raise InsightError(f"{where} is not valid: {problem['msg']}. Correct it.") from None
