@@ -14,17 +14,11 @@ _SIZES = ((30, "small"), (150, "moderate"), (500, "large"))
 
 
 def scan(run: Run, plan: Artifact) -> Artifact:
-    cache = CacheFile(run.output, "analysis", Analysis, analysis_version())
     resumed = run.artifacts.find(SCAN_RESULT, [run.inputs])
-    previous = _previous(run, cache) if resumed or not run.options.full else Analysis()
-    work = Work()
-    digests = {file.path: file.digest for file in run.inventory.files}
-    run.sources = Sources(run.checkout.root, digests, run.unsettled)
-    run.analysis = analyse(run.sources, run.inventory, previous, work, run.progress)
-    run.report.parsed, run.report.relinked = len(work.parsed), len(work.relinked)
+    analyse_files(run)
     report_changes(run)
-    cache.store(run.analysis, about=run.inputs)
-    if resumed is None or work.parsed:
+    _cache(run).store(run.analysis, about=run.inputs)
+    if resumed is None or run.report.parsed:
         result = _scan_result(run)
         resumed = run.artifacts.put(SCAN_RESULT, [run.inputs], result)
     report_scan(run, run.load(resumed))
@@ -34,9 +28,25 @@ def scan(run: Run, plan: Artifact) -> Artifact:
     return resumed
 
 
-def _previous(run: Run, cache: CacheFile[Analysis]) -> Analysis:
+def analyse_files(run: Run) -> None:
+    """Parse and link, once. The Prefect engine calls this early, while its server starts."""
+    if hasattr(run, "analysis"):
+        return
+    trusted = not run.options.full or run.artifacts.find(SCAN_RESULT, [run.inputs])
+    previous, work = _previous(run) if trusted else Analysis(), Work()
+    digests = {file.path: file.digest for file in run.inventory.files}
+    run.sources = Sources(run.checkout.root, digests, run.unsettled)
+    run.analysis = analyse(run.sources, run.inventory, previous, work, run.progress)
+    run.report.parsed, run.report.relinked = len(work.parsed), len(work.relinked)
+
+
+def _cache(run: Run) -> CacheFile[Analysis]:
+    return CacheFile(run.output, "analysis", Analysis, analysis_version())
+
+
+def _previous(run: Run) -> Analysis:
     try:
-        return cache.load()
+        return _cache(run).load()
     except UnusableCacheError as error:
         if run.saved.receipt is not None:
             run.report.notices.append(f"The cache is {error}, so every file was read again.")

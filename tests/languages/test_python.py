@@ -58,6 +58,7 @@ CALLS = {
         "def f(x: Lid): G(x).v.lift()",
         "Lid.lift",
     ),
+    "value alias": ("other = pack\ndef f(): other()", "pack"),
     "f-string": ("def f(): return f'{pack()}'", "pack"),
     "unknown receiver": ("def f(b): b.seal()", ""),
     "parameter shadows": ("def f(pack): pack()", ""),

@@ -171,6 +171,11 @@ class ExpressionWalker(AnnotationWalker):
         if name == "super" and function.type == "identifier":
             own = arguments[0] if arguments else self.own_class
             return own and self.out.add(Super(self.out.add(Receiver(own))))
+        if self.receiver and name == self.receiver[0] == "cls":
+            # `cls()` makes whichever subclass the method was called on, so it is no sure call.
+            for possible in (callee, self.out.member(callee, "__init__")):
+                self.out.mention(possible, self.definition, last_line(function))
+            return self.out.instance(callee)
         ref = self.out.call(call, name, self.definition, last_line(function), ref)
         if name in ("type", "cast", "TypeVar"):
             return self._special_form(name, function, nodes, arguments) or ref
@@ -269,7 +274,9 @@ class ExpressionWalker(AnnotationWalker):
         return self.out.builtin("dict", UNKNOWN, self.out.either(values[:_ITEMS_TYPED]))
 
     def on_pair(self, node: Node) -> Ref:
-        return self._items(node)[-1]
+        value = self._items(node)[-1]
+        # A table of named functions or classes says which may be called, but never which is.
+        return value if node.named_children[-1].type in ("call", "list", "dictionary") else UNKNOWN
 
     def on_list_comprehension(self, node: Node) -> Ref:
         body, *clauses = operands(node)

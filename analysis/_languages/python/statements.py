@@ -9,6 +9,7 @@ from ..._facts.expressions import (
     VALUE,
     Alias,
     Builtin,
+    Defined,
     ModuleNamed,
     Name,
     Ref,
@@ -106,11 +107,17 @@ class PythonWalker(DefinitionWalker):
             self.assign(target, self.out.first_of(self.annotation(type_), value), at, declared=True)
         elif name and self.enum_member and self.class_members != NONE and name[0] != "_":
             self.bind(name, self.enum_member, at)
-        else:
+        elif not (self.scope == 0 and right and self._wraps(name, right)):
             self.assign(target, value, at)
         if not name or self.class_members != NONE:
             self.out.mention(value, self.definition, first_line(node))
         return value
+
+    def _wraps(self, name: str, right: Node) -> bool:
+        """`f = wrapper(f)` after `def f` is a decorator written out, and leaves `f` what it was."""
+        bindings = self.facts.scopes[0].names.get(name)
+        defined = bindings and isinstance(self.facts.expressions[bindings[-1].value], Defined)
+        return bool(defined) and right.type == "call" and self.text(right).endswith(f"({name})")
 
     def _is_alias(self, name: str, type_: Node | None, right: Node) -> bool:
         if type_:
