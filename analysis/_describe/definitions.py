@@ -19,9 +19,9 @@ _VERBS = word_set(
     "flush format free generate get handle hide init initialize insert install invoke iter load "
     "make mark match merge move normalize notify open parse patch pop populate prepare print "
     "process publish push put quote raise read receive refresh register reload remove rename "
-    "render replace report reset resolve restore run sanitize save scan schedule select send serialize "
-    "set show skip sort split start stop strip submit subscribe throw toggle "
-    "transform trim unregister unsubscribe unwrap update validate verify visit walk wrap write"
+    "render replace report reset resolve restore run sanitize save scan schedule select send "
+    "serialize set show skip sort split start stop strip submit subscribe throw toggle transform "
+    "trim unregister unsubscribe unwrap update validate verify visit walk wrap write"
 )
 _SPELLED_OUT = {"init": "initializes", "iter": "iterates over"}
 _QUESTIONS = word_set("is has can should supports allows needs contains")
@@ -98,10 +98,10 @@ class Describer:
             return self._function(index, definition)
         if definition.kind == "class":
             return self._class(index, definition)
-        if handlers := self._targets.get((index, "routes")):
-            return f"{capitalized(role_name(definition))} {definition.name}, handled by {listing(list(handlers))}."
-        header = definition.header.rstrip(" {:;")
         said = f"{capitalized(role_name(definition))} {definition.name}"
+        if handlers := self._targets.get((index, "routes")):
+            return f"{said}, handled by {listing(list(handlers))}."
+        header = definition.header.rstrip(" {:;")
         if owner := self.owner(definition):
             said += f" of {owner}"
         if header and header != definition.name and len(header) <= _MAX_HEADER_LENGTH:

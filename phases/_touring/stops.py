@@ -11,7 +11,7 @@ from ...schemas._json import Json
 from .._layering.parts import FOUNDATION, TESTING, theme_of
 from .._layering.survey import Survey
 
-MAX_ENTRY_FILES = 5
+_MAX_ENTRY_FILES = 5
 _MAX_COMPANIONS = 2
 _MIN_ENTRY_DEFINITIONS = 10
 # Each stop in a layer, and again in its folder, makes the next one there count this much.
@@ -41,10 +41,12 @@ class Stop:
 def entry_files(survey: Survey, named: Sequence[str]) -> list[str]:
     """What the manifests name, else the outermost programs and front files."""
     found = [path for path in dict.fromkeys(named) if path in survey.uses]
-    if len(found) > MAX_ENTRY_FILES:
+    # An empty package file leads nowhere.
+    found = [path for path in found if survey.uses[path] or len(survey.members[path]) > 1]
+    if len(found) > _MAX_ENTRY_FILES:
         found.sort(key=lambda path: (path.count("/"), -len(survey.uses[path])))
     if found:
-        return found[:MAX_ENTRY_FILES]
+        return found[:_MAX_ENTRY_FILES]
     top = min((path.count("/") for path in survey.source), default=0)
     for path in survey.source:
         stem, depth = stem_of(path).lower(), path.count("/")
@@ -64,10 +66,16 @@ def choose_stops(
     # An entry point with much code of its own, such as a command line, still deserves a stop.
     taken = {path for path in entries if len(survey.members[path]) < _MIN_ENTRY_DEFINITIONS}
     candidates: list[Stop] = []
+    entered = set(entries).union(
+        used
+        for path in entries
+        for used, edges in survey.uses[path].items()
+        if any(edge["type"] == "calls" for edge in edges)
+    )
     entry_depths = set()
     for depth, layer in enumerate(layers):
         held = {survey.nodes[id]["filePath"] for id in layer["nodeIds"] if id in survey.nodes}
-        if not held.isdisjoint(entries):
+        if not held.isdisjoint(entered):
             entry_depths.add(depth)
         ranked = survey.most_central(sorted(held - taken))[:_CANDIDATES_PER_LAYER]
         candidates += [
