@@ -1,1 +1,1 @@
-"""One thin Prefect task for each phase."""
+"""One thin Prefect task for each phase, and for each job of a model subagent."""

@@ -1,0 +1,68 @@
+"""The job that runs one flow for a command. Prefect is imported only once there is work for it."""
+
+import inspect
+import time
+from dataclasses import asdict
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+
+from ..phases._run import Run, open_run
+from ..schemas.build import BuildOptions
+
+if TYPE_CHECKING:
+    from ._jobs import Caller
+
+# How long a run whose command has gone may live on to tell the server so.
+LAST_WORDS_SECONDS = 3
+
+
+def run_flow(
+    caller: "Caller",
+    flow: str,
+    path: str,
+    options: dict[str, Any],
+    parameters: dict[str, Any],
+    server_is_temporary: bool,
+) -> object:
+    with open_run(Path(path), BuildOptions(**options), "prefect", caller.tell) as run:
+        started = time.perf_counter()
+        if server_is_temporary:
+            from ..phases._scan import analyse_files
+
+            analyse_files(run)
+        head_start = time.perf_counter() - started
+        caller.tell("starting Prefect", 0, 0)
+        result = _call(caller, flow, run, parameters, server_is_temporary)
+        if "scan" in run.report.seconds:
+            run.report.seconds["scan"] = round(run.report.seconds["scan"] + head_start, 3)
+        return msgspec.to_builtins(result)
+
+
+def tidy_up(caller: "Caller") -> None:
+    """Tell the server about a job that was killed."""
+    from ..flows._killed import end_killed_runs
+
+    end_killed_runs()
+
+
+def _call(
+    caller: "Caller", name: str, run: Run, parameters: dict[str, Any], server_is_temporary: bool
+) -> object:
+    from ..flows._killed import end_killed_runs
+    from ..flows._recording import opened_run
+    from ._connection import connected, wait_until_recorded
+
+    module, _, function = name.partition(":")
+    flow = getattr(import_module(f"..flows.{module}", __package__), function)
+    offered = asdict(run.options) | {"path": run.report.root} | parameters
+    wanted = inspect.signature(flow.fn).parameters
+    given = {key: value for key, value in offered.items() if key in wanted and value is not None}
+    with connected():
+        caller.before_ending(lambda: end_killed_runs(own=True), LAST_WORDS_SECONDS)
+        opened_run.set(run)
+        state = flow(**given, return_state=True)
+        wait_until_recorded(state.state_details.flow_run_id, on_disk=server_is_temporary)
+        return state.result()

@@ -1,0 +1,154 @@
+"""Starts the processes that import Prefect, talks to them, and makes sure that they end.
+
+Prefect takes settings and modules from its working directory, which may be the analysed
+repository, and is configured through the environment. So it only ever runs in children, and the
+caller's process stays as it was. A child ends when its standard input closes, which the system
+does for us if this process is killed.
+"""
+
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from ..flows._state import made_state_folder
+from ..schemas._errors import InsightError
+from ..storage._atomic import write_failure
+from ._addresses import Address, announced, new_password
+from ._environment import LOOPBACK, client_environment, server_environment
+
+LOGS_KEPT = 20
+# Longer than any job gives itself to stop.
+STOP_SECONDS = 40
+
+
+class Launch:
+    """A Prefect server, ours or not, and a way to run jobs against it."""
+
+    def __init__(self, address: Address, log: Path, server: subprocess.Popen[bytes] | None) -> None:
+        self.address = address
+        self.owns_server = server is not None
+        self._log = log
+        self._server = server
+
+    def call(self, job: str, tell: Callable[..., None], /, **arguments: object) -> Any:
+        """Run `module:function` of this package in a child. What it tells is passed to `tell`."""
+        outcome = self._run(job, tell, arguments)
+        if "result" in outcome:
+            return outcome["result"]
+        if self._server and self._server.poll() is not None:
+            raise InsightError(f"The Prefect server stopped. Read {self._log}, and run again.")
+        if "error" in outcome:
+            raise InsightError(outcome["error"])
+        if not outcome:
+            self._run("_flow_job:tidy_up", tell, {})
+        cause = outcome.get("fault", "its process was killed")
+        raise InsightError(f"The run stopped: {cause}. Read {self._log}, and run again to resume.")
+
+    def _run(self, job: str, tell: Callable[..., None], arguments: object) -> dict[str, Any]:
+        # The child holds the server's input open too, to have a server for its last words.
+        lifeline = [self._server.stdin.fileno()] if self._server and self._server.stdin else []
+        environment = client_environment(self.address)
+        with _child(
+            "_jobs", [job, json.dumps(arguments)], environment, self._log, lifeline
+        ) as child:
+            assert child.stdin and child.stdout
+            try:
+                if self._server:
+                    threading.Thread(
+                        target=_kill_after, args=(self._server, child), daemon=True
+                    ).start()
+                for line in child.stdout:
+                    message = json.loads(line) if line.endswith(b"\n") else {}
+                    if "tell" not in message:
+                        return message
+                    tell(*message["tell"])
+            except BaseException:
+                child.stdin.close()
+                with suppress(subprocess.TimeoutExpired):
+                    child.wait(STOP_SECONDS)
+                raise
+        return {}
+
+
+@contextmanager
+def launched(address: Address | None, *, serve_on: int | None = None) -> Iterator[Launch]:
+    """Use the server at `address`, or else start ours: for one run, or to `serve_on` a port."""
+    log = _new_log()
+    if address:
+        yield Launch(address, log, None)
+        return
+    with ExitStack() as stack:
+        # Binding here reports a taken port at once, and lets clients queue until the server is up.
+        with _listen(serve_on or 0) as listener:
+            api = f"http://{LOOPBACK}:{listener.getsockname()[1]}/api"
+            temporary = serve_on is None
+            address = (
+                Address(api, new_password()) if temporary else stack.enter_context(announced(api))
+            )
+            arguments = [str(listener.fileno()), "temporary" if temporary else "lasting"]
+            environment = server_environment(address, temporary=temporary)
+            server = stack.enter_context(
+                _child("_server", arguments, environment, log, [listener.fileno()])
+            )
+        yield Launch(address, log, server)
+
+
+def _listen(port: int) -> socket.socket:
+    try:
+        return socket.create_server((LOOPBACK, port))
+    except OSError as error:
+        raise InsightError(
+            f"Cannot listen on port {port}: {os.strerror(error.errno or 0)}. "
+            "Stop what is using it, or choose another with --port."
+        ) from error
+
+
+@contextmanager
+def _child(
+    module: str, arguments: list[str], environment: dict[str, str], log: Path, fds: Sequence[int]
+) -> Iterator[subprocess.Popen[bytes]]:
+    try:
+        errors = log.open("ab")
+    except OSError as error:
+        raise write_failure(log, error) from error
+    with errors:
+        child = subprocess.Popen(
+            [sys.executable, "-P", "-m", f"{__package__}.{module}", *arguments],
+            cwd=made_state_folder(),
+            env=environment,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=errors,
+            pass_fds=fds,
+            start_new_session=True,  # Ctrl-C is for this process, which then stops things in order.
+        )
+    with child:
+        try:
+            yield child
+        finally:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(child.pid, signal.SIGKILL)
+            child.wait()
+
+
+def _kill_after(server: subprocess.Popen[bytes], child: subprocess.Popen[bytes]) -> None:
+    server.wait()
+    if child.poll() is None:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(child.pid, signal.SIGKILL)
+
+
+def _new_log() -> Path:
+    folder = made_state_folder("logs")
+    for old in sorted(folder.glob("*.log"))[:-LOGS_KEPT]:
+        old.unlink(missing_ok=True)
+    return folder / f"{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}.log"

@@ -1,0 +1,99 @@
+"""What every flow does around its phases: open the run, name it, and show how it goes."""
+
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
+from pathlib import Path
+from typing import cast
+from uuid import UUID
+
+from prefect.artifacts import create_progress_artifact, update_progress_artifact
+from prefect.client.orchestration import get_client
+from prefect.runtime import deployment, flow_run
+
+from ..phases._run import Progress, Run, open_run
+from ..schemas._errors import InsightError
+from ..schemas.build import BuildOptions
+from ..tasks._clone import repository_name, reserved_clone, update_clone, without_credentials
+from ..tasks._phases import named_task
+from ..tasks._subagents import as_tasks
+from ._killed import end_killed_runs, watched
+
+SECONDS_BETWEEN_UPDATES = 1.0
+
+opened_run: ContextVar[Run | None] = ContextVar("opened_run", default=None)
+"""A command opens its run before the flow starts, so that it can work while a server starts."""
+
+
+@contextmanager
+def recorded_run(path: str, git_url: str, ref: str, options: BuildOptions) -> Iterator[Run]:
+    """The run for the current flow run. A retry has the same id, and so keeps its progress."""
+    id = str(flow_run.id)
+    with ExitStack() as stack:
+        stack.enter_context(watched(UUID(id)))
+        end_killed_runs()
+        run = opened_run.get()
+        if run is None:
+            folder = _folder(stack, path, git_url.strip(), ref.strip())
+            run = stack.enter_context(open_run(folder, options, "prefect", lambda *_: None, id))
+        run.progress = _ProgressBars(run.progress)
+        run.dispatch = as_tasks
+        yield run
+
+
+def run_name(action: str) -> str:
+    """The current flow run's repository, and what is being done to it."""
+    given = flow_run.parameters
+    url, path = given.get("git_url"), given.get("path") or ""
+    return f"{repository_name(url) if url else Path(path).name or 'no repository'}: {action}"
+
+
+def rename_run(action: str) -> None:
+    with get_client(sync_client=True) as client:
+        client.set_flow_run_name(UUID(flow_run.id), run_name(action))
+
+
+def _folder(stack: ExitStack, path: str, url: str, ref: str) -> Path:
+    if without_credentials(url) != url:
+        with get_client(sync_client=True) as client:
+            hidden = flow_run.parameters | {"git_url": without_credentials(url)}
+            client.update_flow_run(UUID(flow_run.id), parameters=hidden)
+    if bool(path) == bool(url):
+        raise InsightError("Give either a folder or a git URL, and leave the other empty.")
+    if ref and not url:
+        raise InsightError("A ref needs a git URL. A folder is built as it is: clear the ref.")
+    if path:
+        folder = Path(path).expanduser()
+        if deployment.id and not folder.is_absolute():
+            raise InsightError(f"{path} is a relative path. Give the folder's whole path.")
+        return folder
+    folder = stack.enter_context(reserved_clone(url, ref))
+    named_task(lambda: update_clone(folder, url, ref), "clone", "clone")()
+    return folder
+
+
+class _ProgressBars:
+    """Passes progress on, and shows each step that has a total as a bar on the run's page."""
+
+    def __init__(self, also: Progress) -> None:
+        self._also = also
+        self._bars: dict[str, UUID] = {}
+        self._updated = 0.0
+        self._lock = threading.Lock()
+
+    def __call__(self, step: str, done: int, total: int) -> None:
+        self._also(step, done, total)
+        if not total:
+            return
+        with self._lock:
+            recent = time.monotonic() - self._updated < SECONDS_BETWEEN_UPDATES
+            if recent and done < total and step in self._bars:
+                return
+            percent, words = 100 * done / total, f"{step}: {done:,} of {total:,}"
+            if step in self._bars:
+                update_progress_artifact(self._bars[step], percent, words)
+            else:
+                self._bars[step] = cast(UUID, create_progress_artifact(percent, description=words))
+            self._updated = time.monotonic()

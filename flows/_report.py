@@ -1,0 +1,76 @@
+"""A build's report as Markdown, for its run page. Text from a repository stays inside fences."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from ..schemas._json import Json
+from ..schemas.build import BuildReport
+
+LINES_SHOWN = 50
+
+_CHANGES = {
+    "newFiles": "Added",
+    "deletedFiles": "Deleted",
+    "structurallyChangedFiles": "Changed in structure",
+    "cosmeticOnlyFiles": "Changed, with the same structure",
+}
+
+
+def build_markdown(report: BuildReport, changes: Json | None, failure: str = "") -> str:
+    """`changes` is None if there was no earlier graph to compare with."""
+    return "\n\n".join(_sections(report, changes, failure)) + "\n"
+
+
+def _sections(report: BuildReport, changes: Json | None, failure: str) -> Iterator[str]:
+    if failure:
+        yield from ("## Failed", fenced([failure]), "Retry this run to resume it.")
+    if report.nodes:
+        yield "## Graph saved" if report.saved else "## Graph up to date"
+        yield fenced([report.graph])
+        yield _table({"Files": report.files, "Nodes": report.nodes, "Edges": report.edges})
+    yield from _listed("Notices", report.notices)
+    yield from ("## Changes", fenced([f"{report.action}: {report.reason}"]))
+    for key, title in _CHANGES.items():
+        yield from _listed(title, (changes or {}).get(key, []))
+    yield "## Review"
+    if "review" not in report.seconds:
+        yield "Not run."
+    elif not report.issues:
+        yield "No issues."
+    yield from _listed("Issues", report.issues)
+    yield from _listed("Warnings", report.warnings)
+    for title, notes in (
+        ("Skipped, or read in part", report.skipped),
+        ("Imports that name no file", report.unresolved_imports),
+    ):
+        yield from _listed(title, [f"{each.path}: {each.reason}" for each in notes])
+    yield "## Usage"
+    yield _table({"Files parsed": report.parsed, "Model requests": report.model_calls})
+    if report.seconds:
+        yield _table(
+            {
+                phase: "cached" if phase in report.cached else f"{seconds:.1f} s"
+                for phase, seconds in report.seconds.items()
+            }
+        )
+
+
+def fenced(lines: Sequence[str]) -> str:
+    """Lines that Markdown shows as they are."""
+    text = "\n".join(
+        "".join(each if each.isprintable() else ascii(each)[1:-1] for each in line)
+        for line in lines
+    )
+    fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", text))])
+    return f"{fence}\n{text}\n{fence}"
+
+
+def _listed(title: str, lines: Sequence[str]) -> Iterator[str]:
+    if lines:
+        cut = f", of which the first {LINES_SHOWN}" if len(lines) > LINES_SHOWN else ""
+        yield from (f"{title} ({len(lines):,}{cut}):", fenced(lines[:LINES_SHOWN]))
+
+
+def _table(columns: dict[str, int | str]) -> str:
+    cells = [f"{each:,}" if isinstance(each, int) else each for each in columns.values()]
+    return "\n".join(f"| {' | '.join(row)} |" for row in (columns, ["---"] * len(cells), cells))
