@@ -74,6 +74,11 @@ class OutputFolder:
     def tmp(self) -> Path:
         return self.path / "tmp"
 
+    @property
+    def hook_log(self) -> Path:
+        """Why the last update that a git hook started failed, if it did."""
+        return self.cache / "hook-failure.txt"
+
     def prepare(self) -> None:
         """Create whatever is missing, and refuse a layout that could lead a write elsewhere."""
         _make_folder(self.path)

@@ -28,6 +28,28 @@ class Checkout:
     # Why the folder is read as a plain one although it lies in a repository. For the user.
     git_problem: str | None = None
 
+    @property
+    def is_redirected(self) -> bool:
+        return self.output != self.root / OUTPUT_NAME
+
+    @property
+    def own_output(self) -> Path:
+        """Where automatic updates go. Only an explicit build in a worktree replaces the main graph."""
+        return (
+            self.output / "worktrees" / self.worktree
+            if self.worktree and self.is_redirected
+            else self.output
+        )
+
+    @property
+    def printable_root(self) -> str:
+        return printable(self.root)
+
+
+def printable(path: Path) -> str:
+    """A path as valid text, whatever its bytes and the locale."""
+    return os.fsencode(path).decode(errors="replace")
+
 
 def locate(path: Path, *, redirect: bool = True) -> Checkout:
     """Describe the folder at `path`. `redirect` sends a worktree's output to the main checkout."""

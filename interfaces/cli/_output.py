@@ -5,11 +5,16 @@ import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Annotated, TextIO
 
 from cyclopts import Parameter
 
 JsonFlag = Annotated[bool, Parameter(name="--json", help="Print one JSON value.")]
+RootOption = Annotated[
+    Path | None,
+    Parameter(name="--root", help="The project. By default it is found from here upward."),
+]
 
 # File names and source text must not be able to drive the terminal.
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")

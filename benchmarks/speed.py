@@ -1,0 +1,153 @@
+"""Time Insight and codegraph in turn on the same work, and print medians and ratios."""
+
+import json
+import re
+import shutil
+import signal
+import socket
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from statistics import median
+from typing import IO
+
+from harness import OUTPUT, Bench, Measured, bench_for, parser, print_table
+
+EDITED = "django/utils/text.py"
+SOUGHT = "get_object_or_404"
+COPIES = 10
+# Files must be older than the last scan before either tool may skip hashing them.
+SETTLE_SECONDS = 3
+
+
+def append_function(root: Path, name: str) -> None:
+    with (root / EDITED).open("a") as file:
+        file.write(f"\n\ndef {name}(text):\n    return capfirst(text)\n")
+
+
+@contextmanager
+def running(bench: Bench, command: Sequence[str], cwd: Path) -> Iterator[IO[str]]:
+    """A long-lived command's output, after the line that says it is ready."""
+    with bench.start(command, cwd) as process:
+        try:
+            assert process.stdout and process.stdout.readline(), f"{command} did not start"
+            yield process.stdout
+        finally:
+            process.send_signal(signal.SIGINT)
+
+
+def compare(bench: Bench, runs: int) -> None:
+    codegraph = bench.codegraph()
+    results: dict[str, list[tuple[Measured, Measured]]] = defaultdict(list)
+    for _ in range(runs):
+        for project, label in (("httpx", "httpx"), ("django", "Django")):
+            ours, theirs = bench.copy_of(project, "ours"), bench.copy_of(project, "theirs")
+            time.sleep(SETTLE_SECONDS)
+            full = (bench.build(ours), bench.run([codegraph, "init", "-y", "."], theirs))
+            results[f"{label}, full"].append(full)
+        ours, theirs, sync = (
+            bench.scratch / "ours",
+            bench.scratch / "theirs",
+            [codegraph, "sync", "."],
+        )
+        results["Django, nothing changed"].append((bench.build(ours), bench.run(sync, theirs)))
+        for root in (ours, theirs):
+            append_function(root, "added")
+        edited = (bench.build(ours), bench.run(sync, theirs))
+        assert json.loads(edited[0].output)["parsed"] == 1
+        results["Django, one file edited"].append(edited)
+        results[f"Django, callers of `{SOUGHT}`"].append(
+            (
+                bench.run([bench.insight, "callers", SOUGHT], ours),
+                bench.run([codegraph, "callers", SOUGHT], theirs),
+            )
+        )
+        results["Django, one file edited, under `watch`"].append((watched(bench, ours), edited[1]))
+    rows = []
+    for work, pairs in results.items():
+        we, they = (median(pair[side].seconds for pair in pairs) for side in (0, 1))
+        peaks = [max(pair[side].peak_mib for pair in pairs) for side in (0, 1)]
+        memory = "{:.0f} / {:.0f}".format(*peaks) if "Django, full" in work else ""
+        rows.append([work, f"{we:.2f}", f"{they:.2f}", f"{they / we:.1f}×", memory])
+    print_table(["Work", "Insight, s", "codegraph, s", "Ratio", "Peak MiB"], rows)
+    by_phase = {
+        work: [json.loads(pair[0].output)["seconds"] for pair in results[work]]
+        for work in ("Django, full", "Django, one file edited")
+    }
+    phases = list(by_phase["Django, full"][0])
+    print_table(
+        ["Seconds by phase", *phases],
+        [
+            [work, *(f"{median(each[phase] for each in seen):.2f}" for phase in phases)]
+            for work, seen in by_phase.items()
+        ],
+    )
+
+
+def watched(bench: Bench, root: Path) -> Measured:
+    """From saving the file to the line that reports the finished update."""
+    seconds = []
+    with running(bench, [bench.insight, "watch", "--json"], root) as lines:
+        for number in range(3):
+            time.sleep(1)
+            started = time.perf_counter()
+            append_function(root, f"watched_{number}")
+            assert json.loads(lines.readline())["parsed"] == 1
+            seconds.append(time.perf_counter() - started)
+    return Measured(median(seconds), 0, "")
+
+
+def prefect(bench: Bench, runs: int) -> None:
+    root = bench.copy_of("django")
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = str(probe.getsockname()[1])
+    seconds: dict[str, list[float]] = {"inline": [], "prefect": []}
+    with running(bench, [bench.insight, "serve", str(root), "--port", port, "--json"], root):
+        for _ in range(runs):
+            for engine, seen in seconds.items():
+                command = [bench.insight, "build", "--full", "--engine", engine]
+                seen.append(bench.run(command, root).seconds)
+    inline, flow = map(median, seconds.values())
+    row = ["Django, full", f"{inline:.1f}", f"{flow:.1f}", f"{flow - inline:.1f}"]
+    print_table(["Work", "Inline, s", "Against a running server, s", "Extra, s"], [row])
+
+
+def scale(bench: Bench, runs: int) -> None:
+    """Once each, whatever `runs` is: the large build takes minutes."""
+    one, many = bench.copy_of("django"), bench.scratch / "many"
+    for number in range(COPIES):
+        name, copy = f"django{number}", many / f"copy{number}"
+        shutil.copytree(one, copy, ignore=shutil.ignore_patterns(".git", OUTPUT))
+        (copy / "django").rename(copy / name)
+        for path in copy.rglob("*.py"):
+            path.write_bytes(re.sub(rb"\bdjango\b", name.encode(), path.read_bytes()))
+    small, large = bench.build(one), bench.build(many)
+    rows = [
+        [
+            name,
+            f"{json.loads(each.output)['edges']:,}",
+            f"{each.seconds:.1f}",
+            f"{each.peak_mib:.0f}",
+        ]
+        for name, each in (("Django", small), (f"{COPIES} renamed copies", large))
+    ]
+    growth = (large.seconds / small.seconds, large.peak_mib / small.peak_mib)
+    rows.append(["Growth", "", *(f"{each:.1f}×" for each in growth)])
+    print_table(["Project", "Edges", "Seconds", "Peak MiB"], rows)
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (compare, prefect, scale)}
+    options = parser(__doc__)
+    options.add_argument("parts", nargs="*", default=list(parts), help=", ".join(parts))
+    options.add_argument("--runs", type=int, default=3)
+    arguments = options.parse_args()
+    with bench_for(arguments) as bench:
+        for name in arguments.parts:
+            parts[name](bench, arguments.runs)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,29 @@
+"""`insight status`."""
+
+import msgspec
+
+from ....knowledge._project import find_project
+from ....knowledge._status import status_of
+from .._output import JsonFlag, RootOption, say, say_json
+
+_FILES_SHOWN = 20
+
+
+def status(*, root: RootOption = None, json: JsonFlag = False) -> None:
+    """Say whether the graph is fresh, by hashing every file. Nothing is written."""
+    found = status_of(find_project(root))
+    if json:
+        say_json(msgspec.to_builtins(found))
+        return
+    say(f"{found.state}: {found.reason}")
+    if found.analyzed_at:
+        say(f"  Built {found.analyzed_at} at commit {(found.commit or '')[:12]}")
+    marks = dict.fromkeys(found.added, "added") | dict.fromkeys(found.deleted, "deleted")
+    for path in found.changed[:_FILES_SHOWN]:
+        say(f"  {marks.get(path, 'edited'):8}{path}")
+    if len(found.changed) > _FILES_SHOWN:
+        say(f"  and {len(found.changed) - _FILES_SHOWN:,} more; --json lists them all")
+    for notice in found.notices:
+        say(notice)
+    if found.state != "fresh":
+        say("Next: insight build")

@@ -1,0 +1,1 @@
+"""What a finished graph is used for: its freshness, queries, libraries, snapshots and talk."""

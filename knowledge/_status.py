@@ -1,0 +1,79 @@
+"""Whether the saved graph describes today's bytes. Finding out writes nothing."""
+
+from contextlib import suppress
+from typing import Literal
+
+import msgspec
+
+from ..analysis._inventory import take_inventory
+from ..storage._config import read_config
+from ..storage._output import OutputFolder
+from ..storage._saved import Saved
+from ._project import Project
+
+
+class Status(msgspec.Struct, kw_only=True, rename="camel"):
+    state: Literal["fresh", "stale", "damaged", "missing"]
+    reason: str
+    changed: list[str] = []
+    added: list[str] = []
+    deleted: list[str] = []
+    """`added` and `deleted` are among `changed`."""
+    root: str
+    analyzed_at: str | None = None
+    commit: str | None = None
+    branch: str | None = None
+    auto_update: bool = False
+    notices: list[str] = []
+
+
+class _Hashed(msgspec.Struct, rename="camel"):
+    content_hash: str
+
+
+def status_of(project: Project) -> Status:
+    output, checkout = project.output, project.checkout
+    saved = Saved(output)
+    meta = {key: value for key, value in (saved.meta or {}).items() if isinstance(value, str)}
+    status = Status(
+        state="missing",
+        reason="there is no saved graph",
+        root=checkout.printable_root,
+        analyzed_at=meta.get("lastAnalyzedAt"),
+        commit=meta.get("gitCommitHash"),
+        branch=meta.get("branch"),
+        auto_update=read_config(OutputFolder(checkout.output)).auto_update,
+    )
+    if not project.has_graph:
+        return status
+    now = {file.path: file.digest for file in take_inventory(checkout).files}
+    then = saved_digests(saved)
+    status.changed = sorted(p for p in now.keys() | then.keys() if now.get(p) != then.get(p))
+    status.added, status.deleted = (
+        sorted(now.keys() - then.keys()),
+        sorted(then.keys() - now.keys()),
+    )
+    if saved.fault:
+        status.state, status.reason = "damaged", saved.fault
+    elif status.changed:
+        status.state, status.reason = "stale", "files have changed since the build"
+    else:
+        status.state, status.reason = "fresh", "every file has the bytes that were analysed"
+    if status.branch and status.branch != checkout.branch:
+        status.notices.append(f"The graph was built on the branch {status.branch}.")
+    if failure := OutputFolder(checkout.own_output).read(
+        OutputFolder(checkout.own_output).hook_log
+    ):
+        status.notices.append(
+            f"The last automatic update failed: {failure.decode(errors='replace')}"
+        )
+    return status
+
+
+def saved_digests(saved: Saved) -> dict[str, str]:
+    """The content digest of each file that the saved graph was made from."""
+    digests: dict[str, str] = {}
+    for path, fingerprint in (saved.fingerprints or {}).items():
+        with suppress(msgspec.DecodeError):
+            digests[path] = msgspec.json.decode(fingerprint, type=_Hashed).content_hash
+    return digests
