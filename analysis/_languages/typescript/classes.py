@@ -20,14 +20,10 @@ from ..._facts.expressions import (
 from ..._facts.model import NONE, Base, Definition
 from ..walker import first_line, last_line
 from .functions import FunctionWalker
-from .scopes import CALL, FUNCTIONS, Hint, Receiving, keywords, operands, unwrapped
+from .scopes import CALL, FUNCTIONS, NAMESPACE, Hint, Receiving, keywords, operands, unwrapped
 
 _ANONYMOUS = "(anonymous)"
 _METHODS = frozenset({"method_definition", "method_signature", "abstract_method_signature"})
-# These lend a type's members without making it a supertype.
-_UTILITY_TYPES = frozenset(
-    {"Omit", "Pick", "Partial", "Required", "Readonly", "NonNullable", "ReturnType", "InstanceType"}
-)
 
 
 def _decorators(*nodes: Node | None) -> list[Node]:
@@ -47,7 +43,7 @@ class ClassWalker(FunctionWalker):
 
     def on_interface_declaration(self, node: Node) -> None:
         hint = self.hint(node)._replace(name=self.field_text(node, "name"), role="interface")
-        self._declare_type(node, hint, TYPE)
+        self._declare_type(node, hint, TYPE | NAMESPACE)
 
     def on_enum_declaration(self, node: Node) -> None:
         hint = self.hint(node)._replace(name=self.field_text(node, "name"), role="enum")
@@ -66,12 +62,15 @@ class ClassWalker(FunctionWalker):
     def on_type_alias_declaration(self, node: Node) -> None:
         name, value = self.field_text(node, "name"), node.child_by_field_name("value")
         if self._object_parts(node):
-            self._declare_type(node, self.hint(node)._replace(name=name, role="type"), TYPE)
+            self._declare_type(
+                node, self.hint(node)._replace(name=name, role="type"), TYPE | NAMESPACE
+            )
             return
         outside = self.enter()
         alias = Alias(tuple(self.type_parameters(node)), self.annotation(value))
         self.leave(outside)
         self.declare(name, self.out.add(alias), TYPE)
+        self.declare(name, UNKNOWN, NAMESPACE)
 
     def _object_parts(self, alias: Node) -> list[Node]:
         """The parts of `A & {…}`, or the `{…}` alone, if an alias is as good as an interface."""
@@ -145,7 +144,7 @@ class ClassWalker(FunctionWalker):
         heritage = next((each for each in node.children if each.type == "class_heritage"), None)
         for clause in operands(heritage):
             if clause.type == "implements_clause":
-                definition.bases += [self._base(each, "implements") for each in operands(clause)]
+                definition.bases += self._bases(clause, "implements")
                 continue
             written = (
                 clause.child_by_field_name("value") if clause.type == "extends_clause" else clause
@@ -161,21 +160,30 @@ class ClassWalker(FunctionWalker):
         definition.bases[:0] = extended
         return base_class
 
-    def _base(self, node: Node, relation: str) -> Base:
-        borrowed = node.type == "generic_type" and self.field_text(node, "name") in _UTILITY_TYPES
-        return Base(self.annotation(node), first_line(node), "" if borrowed else relation)
+    def _bases(self, clause: Node, relation: str) -> list[Base]:
+        """Members come through any alias, such as `Omit<A, "x">`, but that is no supertype.
+
+        So the edge is asked for among the namespaces, where an alias means nothing.
+        """
+        bases: list[Base] = []
+        for node in operands(clause):
+            named = node.child_by_field_name("name") if node.type == "generic_type" else node
+            supertype = self.out.instance(self.qualified_name(named, NAMESPACE))
+            bases.append(Base(self.annotation(node), first_line(node), ""))
+            bases.append(Base(supertype, first_line(node), relation))
+        return bases
 
     def _interface(self, node: Node, definition: Definition) -> None:
         body = node.child_by_field_name("body")
         bodies = [body] if body else []
         for clause in node.children:
             if clause.type == "extends_type_clause":
-                definition.bases += [self._base(each, "inherits") for each in operands(clause)]
+                definition.bases += self._bases(clause, "inherits")
         for part in self._object_parts(node):
             if part.type == "object_type":
                 bodies.append(part)
             else:
-                definition.bases.append(self._base(part, ""))
+                definition.bases.append(Base(self.annotation(part), first_line(part), ""))
         receiving = Receiving(self.this_type, definition.members)
         for member in (each for body in bodies for each in operands(body)):
             if member.type == "method_signature":

@@ -38,6 +38,7 @@ class CommonJsWalker(ModuleWalker):
         super().__init__(text, typed)
         self._is_commonjs = False
         self._extensions: dict[tuple[int, str], tuple[Extension, Receiving]] = {}
+        self._prototypes: dict[tuple[int, str], Node] = {}
         self._own_module = self.out.add(Record(self.file_exports))
 
     def finish_file(self) -> None:
@@ -55,6 +56,24 @@ class CommonJsWalker(ModuleWalker):
         """The text of `a.b.c`, and nothing for any other expression."""
         short = node is not None and node.end_byte - node.start_byte <= _MAX_PATH_LENGTH
         return self.text(node) if short and self.is_path(node) else ""
+
+    def variable(self, node: Node, whole: Node, keyword: str) -> None:
+        super().variable(node, whole, keyword)
+        value = node.child_by_field_name("value")
+        if value is not None and value.type == "assignment_expression":
+            value = value.child_by_field_name("left")
+        if value is not None and (cls := self._class_of_prototype(value)):
+            name = self.field_text(node, "name")
+            self._prototypes[self.declaring_scope(self.scope, name), name] = cls
+
+    def _class_of_prototype(self, node: Node) -> Node | None:
+        """The `A` of `A.prototype`, or of a variable that holds it."""
+        path = self.path(node)
+        if path.endswith(_PROTOTYPE):
+            return node.child_by_field_name("object")
+        if not (path and self._prototypes):
+            return None
+        return self._prototypes.get((self.declaring_scope(self.scope, path), path))
 
     def on_member_expression(self, node: Node) -> Ref:
         if self.source.startswith(b"module.exports", node.start_byte, node.end_byte) and (
@@ -94,7 +113,7 @@ class CommonJsWalker(ModuleWalker):
                 self.out.open(self.file_exports, self.visit(source))
         elif name.endswith("inherits") and path:
             self._inherit(target, self.out.instance(self.visit(sources[0])))
-        elif not path.endswith(_PROTOTYPE) or not (cls := target.child_by_field_name("object")):
+        elif not (cls := self._class_of_prototype(target)):
             return False
         elif name == "Object.assign":
             for source in sources:
@@ -111,7 +130,7 @@ class CommonJsWalker(ModuleWalker):
         hint, path = self.hint(node), self.path(left)
         whole = hint.whole or node
         if path in _EXPORTS:
-            return self._assign_exports(path, right, whole)
+            return self._assign_exports(path, right, whole, hint.qualifier or "default")
         if left.type == "member_expression" and (owner := left.child_by_field_name("object")):
             return self._assign_member(left, owner, right, whole)
         if left.type == "identifier" and "using" in keywords(node):
@@ -130,14 +149,16 @@ class CommonJsWalker(ModuleWalker):
             return UNKNOWN
         left = node.child_by_field_name("left")
         before = self.visit(left) if self.is_path(left) else UNKNOWN
-        return self.out.first_of(before, self.on_assignment_expression(node))
+        return self.out.either((before, self.on_assignment_expression(node)))
 
-    def _assign_exports(self, path: str, right: Node, whole: Node) -> Ref:
+    def _assign_exports(self, path: str, right: Node, whole: Node, name: str) -> Ref:
         self._is_commonjs = True
         if right.type == "assignment_expression":
-            value = self.visit_as(right, Hint(whole=whole))
+            value = self.visit_as(right, Hint(whole=whole, qualifier=name))
         else:
-            value = self.exported_value(right, "default", whole)
+            value = self.exported_value(right, name, whole)
+            if unwrapped(right).type in FUNCTIONS:
+                value = self.with_properties(value)
         if path == "module.exports":
             self.export_whole(value, first_line(whole))
         return value
@@ -152,7 +173,7 @@ class CommonJsWalker(ModuleWalker):
         elif name == "prototype" and path:
             self._add_members(owner, right)
             value = out.instance(self.visit(owner))
-        elif path.endswith(_PROTOTYPE) and (cls := owner.child_by_field_name("object")):
+        elif cls := self._class_of_prototype(owner):
             extension, receiving = self._extension(cls)
             hint = Hint(UNKNOWN, name, whole, extension.name, "method", receiving, extension.target)
             value = self._member_value(right, hint)
@@ -169,36 +190,23 @@ class CommonJsWalker(ModuleWalker):
         return self.visit_as(right, Hint(name=name, whole=whole, this=Receiving(self._own_module)))
 
     def _assign_property(self, owner: Node, name: str, right: Node, whole: Node) -> Ref:
-        target, members = self.visit(owner), self.receiving.members
-        on_this = owner.type == "this" and members != NONE
+        target, on_this = self.visit(owner), owner.type == "this"
         documented = self.documented_type(self.documented(whole).get("@type", ""))
-        hint = Hint(
-            documented or (self.typed and self.out.member(target, name, VALUE)) or UNKNOWN,
-            this=Receiving(target),
-        )
-        if on_this:
-            hint = hint._replace(this=self.receiving)
-        # Elsewhere, as in `request.onload = …` within a function, it is only a callback.
-        constructing = (
-            on_this
-            and self.definition != NONE
-            and self.facts.definitions[self.definition].kind == "class"
-        )
-        if constructing or (
-            self.definition == NONE and (path := self.path(owner)) and path != "this"
-        ):
-            qualifier = "" if constructing else self.path(owner)
-            hint = hint._replace(name=name, whole=whole, qualifier=qualifier, role="method")
-        value = self._member_value(right, hint)
-        if documented and not hint.name:
-            value = documented
-        if on_this:
-            self.assign_field(members, name, value)
-        elif (
-            owner.type == "identifier"
-            and value
-            and (self.definition == NONE or unwrapped(right).type in FUNCTIONS)
-        ):
+        expected = self.out.member(target, name, VALUE) if self.typed else documented
+        hint = Hint(expected, this=self.receiving if on_this else Receiving(target))
+        # Only a constructor and the top level define methods this way. Elsewhere, as in
+        # `request.onload = …` within a function, it is a callback.
+        at_top = self.definition == NONE
+        if at_top and not on_this and (path := self.path(owner)):
+            hint = hint._replace(name=name, whole=whole, qualifier=path, role="method")
+        elif on_this and not at_top and self.facts.definitions[self.definition].kind == "class":
+            hint = hint._replace(name=name, whole=whole, role="method")
+        value, is_function = self._member_value(right, hint), unwrapped(right).type in FUNCTIONS
+        if not is_function:
+            value = self.out.first_of(documented, value)
+        if on_this and self.receiving.members != NONE:
+            self.assign_field(self.receiving.members, name, value)
+        elif value and (on_this or (owner.type == "identifier" and (at_top or is_function))):
             self.assign_property(target, name, value)
         return value
 

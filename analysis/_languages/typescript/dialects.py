@@ -1,6 +1,7 @@
 """Chooses a file's grammar, and finds the scripts in Vue and Svelte components."""
 
 import re
+from collections.abc import Iterator
 
 from tree_sitter import Node
 
@@ -23,6 +24,14 @@ _BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 _UNKNOWN_TO_GRAMMAR = re.compile(
     rb"(?:[<,]|\*/)\s*+((?:in out|in|out) )(?=[\w$]+\s*+(?:[,>=]|extends\b))|\bexport (type )\*"
 )
+# These parse once they are plain names: a member called `abstract`, and an import type that is a
+# type argument or has some. The walker still reads the text as it was written.
+_MISREAD_AS_KEYWORD = re.compile(
+    rb"\b(abstract)(?=\??:| =)|<typeof (import\([^()\n]*+\))"
+    rb"|\b(import\([^()\n]*+\))(?=\.[\w$]++[<[])"
+)
+_GENERIC_SIGNATURE = re.compile(rb"[ \t]++(<)(?:\s*+$|(?:const )?[\w$]++(?: extends | =|,|>\())")
+_END_OF_TYPE = re.compile(rb"(?:[\w\])}'\"]|(?<!=)>)$")
 
 
 def extract(text: str, file_name: str) -> FileFacts:
@@ -39,6 +48,7 @@ def extract(text: str, file_name: str) -> FileFacts:
 
 
 def _second_reading(grammar: str, source: bytes, root: Node) -> tuple[str, Node]:
+    """Parse again around the grammar's gaps, with every byte in its place."""
     if grammar == "javascript":
         # Flow's annotations are close enough to TypeScript's.
         return ("tsx", parse("tsx", source)) if b"@flow" in source else (grammar, root)
@@ -46,7 +56,24 @@ def _second_reading(grammar: str, source: bytes, root: Node) -> tuple[str, Node]
     for found in _UNKNOWN_TO_GRAMMAR.finditer(source):
         start, end = found.span(found.lastindex or 0)
         plainer[start:end] = b" " * (end - start)
+    for found in _MISREAD_AS_KEYWORD.finditer(source):
+        start, end = found.span(found.lastindex or 0)
+        plainer[start:end] = b"_" * (end - start)
+    for position in _missing_semicolons(source):
+        plainer[position] = ord(";")
     return grammar, root if plainer == source else parse(grammar, bytes(plainer))
+
+
+def _missing_semicolons(source: bytes) -> Iterator[int]:
+    """Spaces before a line such as `<T>(x: T): T`, which the grammar joins to the member above."""
+    position, after_type = 0, False
+    for line in source.split(b"\n"):
+        code = line.strip()
+        if after_type and (signature := _GENERIC_SIGNATURE.match(line)):
+            yield position + signature.start(1) - 1
+        if code and not code.startswith((b"//", b"/*", b"*")):
+            after_type = bool(_END_OF_TYPE.search(code.partition(b" //")[0].rstrip()[-2:]))
+        position += len(line) + 1
 
 
 def _scripts(source: bytes) -> tuple[bytes, str]:

@@ -16,6 +16,7 @@ from ..._facts.expressions import (
 )
 from ..._facts.model import NONE
 from ..walker import first_line, last_line
+from . import jsdoc
 from .classes import ClassWalker
 from .scopes import (
     ELEMENT,
@@ -31,6 +32,8 @@ from .scopes import (
 _ITEMS_TYPED = 8
 # Each narrowing nests a scope, so a block with thousands of guards would make look-ups quadratic.
 _MAX_NARROWINGS = 32
+# How far back to look for the comment of a cast, as in `/** @type {A} */ (value)`.
+_CAST_LENGTH = 160
 _TAKES_CONTEXT = FUNCTIONS | {"object", "array", "parenthesized_expression", "ternary_expression"}
 _NARROWABLE = frozenset({"identifier", "member_expression", "this"})
 _NO_RECEIVER = frozenset({"this", "null", "undefined"})
@@ -129,7 +132,15 @@ class ExpressionWalker(ClassWalker):
         return self.out.member(self.visit(first_operand(node)), ELEMENT)
 
     def on_parenthesized_expression(self, node: Node) -> Ref:
-        return self.visit_as(first_operand(node), self.hint(node))
+        value = self.visit_as(first_operand(node), self.hint(node))
+        if self.typed or node.type != "parenthesized_expression":
+            return value
+        before = self.source[max(0, node.start_byte - _CAST_LENGTH) : node.start_byte].rstrip()
+        if not before.endswith(b"*/"):
+            return value
+        comment = before.rpartition(b"/**")[2].decode(errors="ignore")
+        cast = self.documented_type(jsdoc.types_in(comment).get("@type", ""))
+        return self.out.first_of(cast, value)
 
     on_non_null_expression = on_instantiation_expression = on_parenthesized_expression
     on_jsx_expression = on_parenthesized_expression
@@ -210,15 +221,15 @@ class ExpressionWalker(ClassWalker):
             if operator != previous:
                 self.scope = scope
             if operator in ("&&", "||"):
-                self.narrow(left, operator == "&&")
+                # What stands further left in a run of one operator has been narrowed by already.
+                known = left if operator == previous else link.child_by_field_name("left")
+                self.narrow(known, operator == "&&")
             left = link.child_by_field_name("right")
             right = self.expecting(left, expected)
             if operator in ("||", "??"):
                 value = self.out.either((value, right))
             else:
                 value = right if operator == "&&" else UNKNOWN
-            if operator not in ("&&", "||"):
-                left = link
             previous = operator
         self.scope = scope
         return value

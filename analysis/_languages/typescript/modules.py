@@ -15,7 +15,7 @@ from ..._facts.expressions import (
     Ref,
     Wildcard,
 )
-from ..._facts.model import END, NONE
+from ..._facts.model import END, NONE, Extension
 from ..walker import comment_text, first_line
 from . import jsdoc
 from .scopes import (
@@ -222,7 +222,7 @@ class ModuleWalker(StatementWalker):
     def on_internal_module(self, node: Node) -> None:
         named, qualifier = node.child_by_field_name("name"), self.qualifier
         if named is None or named.type == "string":
-            self._namespace_body(node.child_by_field_name("body"), self.out.scope())
+            self._augment(self.string_value(named), node.child_by_field_name("body"))
             return
         members = self.block
         for name in self.text(named).split("."):
@@ -238,13 +238,23 @@ class ModuleWalker(StatementWalker):
 
     on_module = on_internal_module
 
-    def _namespace_body(self, body: Node | None, members: int) -> None:
+    def _augment(self, specifier: str, body: Node | None) -> None:
+        """`declare module "./a"`, whose interfaces add members to that module's types."""
+        first, module = len(self.facts.definitions), self.module(specifier)
+        self._namespace_body(body, self.out.scope(), module)
+        for each in self.facts.definitions[first:]:
+            if each.role == "interface":
+                target = self.out.instance(self.out.member(module, each.name, NAMESPACE))
+                self.facts.extensions.append(Extension(each.name, target, each.members))
+
+    def _namespace_body(self, body: Node | None, members: int, merged: Ref = UNKNOWN) -> None:
         if body is None:
             return
         outside, around = self.enter(), (self.exports, self.frame.scope, self.is_module)
         self.exports, self.frame.scope = members, self.block
         first = len(self.facts.definitions)
         self.out.open(self.block, self.out.add(Record(members)))  # Its other blocks' exports.
+        self.out.open(self.block, merged)
         self.visit_children(body)
         exported = self.facts.scopes[members].names
         if self._ambient:

@@ -58,7 +58,7 @@ class Packages:
         exports = self.manifest(folder).get("exports")
         if not any(key.startswith(".") for key in table(exports)):
             exports = {".": exports}
-        found = _mapped(exports, f"./{subpath}" if subpath else ".")
+        found = _mapped(table(exports), f"./{subpath}" if subpath else ".")
         if not subpath:
             found += self.entries(folder)
         return [join(folder, each) for each in (*found, subpath)]

@@ -11,6 +11,7 @@ from ..._facts.expressions import (
     METHOD,
     UNKNOWN,
     VALUE,
+    Builtin,
     Defined,
     Either,
     ModuleNamed,
@@ -22,7 +23,10 @@ from ..._facts.model import NONE, Binding, Import
 from ..walker import Walker, first_line
 
 NAMESPACE = METHOD
-"""The third meaning of a name, beside value and type: the left side of the type `a.B`."""
+"""The third meaning of a name, beside value and type: the left side of the type `a.B`.
+
+Classes and interfaces have it too, which tells them from aliases.
+"""
 
 # Members that the extractor and the prelude agree on. None can be written after a dot.
 CALL = "()"
@@ -36,7 +40,7 @@ _WRAPPERS = frozenset(
     {"parenthesized_expression", "as_expression", "satisfies_expression", "non_null_expression"}
 )
 # How many `a = b` steps are followed to find the object that a property is added to.
-_MAX_ALIASES = 4
+_MAX_ALIASES = 8
 
 
 def operands(node: Node | None) -> list[Node]:
@@ -173,6 +177,8 @@ class ScopeWalker(Walker):
             return UNKNOWN
         module = self.module(specifier)
         self.facts.imports.append(Import(specifier, names, first_line(node), [module]))
+        if specifier == "react":
+            return self.out.first_of(module, self.out.add(Builtin("_react")))
         return module
 
     def required(self, module: Ref) -> Ref:
@@ -220,25 +226,31 @@ class ScopeWalker(Walker):
     def _holder(self, owner: Ref) -> int:
         """The scope for properties added to a variable's object, made if it has none."""
         expressions, scopes = self.facts.expressions, self.facts.scopes
-        first = None
+        last = None
         for _ in range(_MAX_ALIASES):
             match expressions[owner]:
                 case Record(scope):
                     return scope
                 case Defined(index) if self.facts.definitions[index].statics != NONE:
                     return self.facts.definitions[index].statics
-                case Either(options):
+                case Either(options) if type(expressions[options[-1]]) is Record:
                     owner = options[-1]
                 case Name(name, scope) if (home := self.declaring_scope(scope, name)) != NONE:
                     bindings = scopes[home].names[name]
                     binding = next(
                         (b for b in bindings if b.value and b.spaces & VALUE), bindings[0]
                     )
-                    first, owner = first or binding, binding.value
+                    last, owner = binding, binding.value
                 case _:
                     break
-        if first is None or (self.typed and type(expressions[first.value]) is not Defined):
+        if last is None or (self.typed and type(expressions[last.value]) is not Defined):
             return NONE
-        holder = self.out.scope()
-        first.value = self.out.either((first.value, self.out.add(Record(holder))))
-        return holder
+        last.value = self.with_properties(last.value)
+        return self._holder(last.value)
+
+    def with_properties(self, value: Ref) -> Ref:
+        """A value that can be given properties, as a class and an object literal already can."""
+        defined = self.facts.expressions[value]
+        if type(defined) is Defined and self.facts.definitions[defined.definition].statics != NONE:
+            return value
+        return self.out.either((value, self.out.add(Record(self.out.scope()))))

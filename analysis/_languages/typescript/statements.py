@@ -67,7 +67,8 @@ class StatementWalker(ExpressionWalker):
         if name and inner and inner.type in (*FUNCTIONS, "class"):
             value = self.visit_as(initial, Hint(declared, name, whole))
         elif name and inner and self.block == 0 and (component := self.wrapped_component(inner)):
-            value = self.visit_as(component, Hint(UNKNOWN, name, whole))
+            own_name = self.field_text(component, "name")
+            value = self.visit_as(component, Hint(UNKNOWN, own_name or name, whole))
         else:
             value = self.visit_as(initial, Hint(declared, qualifier=name))
             value = self.out.first_of(declared, value)
