@@ -86,7 +86,8 @@ def role_name(definition: Definition) -> str:
 class Describer:
     """Describes the definitions of one file."""
 
-    def __init__(self, facts: FileFacts, in_tests: bool) -> None:
+    def __init__(self, facts: FileFacts, file_name: str, in_tests: bool) -> None:
+        self._file_name = file_name
         self._facts = facts
         self.in_tests = in_tests
 
@@ -105,8 +106,8 @@ class Describer:
         if owner := self.owner(definition):
             said += f" of {owner}"
         if header and header != definition.name and len(header) <= _MAX_HEADER_LENGTH:
-            return f"{said}, declared as {header}."
-        return f"{said}, declared in this file."
+            return f"{said} in {self._file_name}: {header}."
+        return f"{said}, declared in {self._file_name}."
 
     def owner(self, definition: Definition) -> str:
         """The name of the class or function that it belongs to, if any."""

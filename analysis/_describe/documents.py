@@ -31,8 +31,10 @@ class Opening(NamedTuple):
 
 def read_opening(text: str, limit: int) -> Opening:
     """What the first `limit` characters say, past badges, notices and directives."""
-    # Redacting twice the length keeps a secret that straddles the limit recognisable.
-    text = redact(text[: 2 * limit])[0][:limit].replace("\r\n", "\n").lstrip("\ufeff")
+    if len(text) > limit:
+        # Half a secret no longer looks like one, so the cut falls between lines if it can.
+        text = text[:limit].rpartition("\n")[0] or redact(text[: 2 * limit])[0][:limit]
+    text = text.replace("\r\n", "\n").lstrip("\ufeff")
     fields: dict[str, str] = {}
     if front := _FRONT_MATTER.match(text):
         fields = dict(_FRONT_FIELD.findall(front[2]))
@@ -49,7 +51,7 @@ def read_opening(text: str, limit: int) -> Opening:
 
 
 def _clean(markup: str) -> str:
-    return " ".join(_EMOJI.sub("", plain(markup)).split())
+    return " ".join(_EMOJI.sub("", plain(redact(markup)[0])).split())
 
 
 def _is_prose(block: str) -> bool:

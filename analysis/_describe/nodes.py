@@ -10,7 +10,7 @@ from .other_files import describe_other
 from .prose import doc_summary
 from .purpose import CONTAINER_FOLDERS, FRONT_STEMS, Purpose, is_test_name, locale_of, purpose_of
 from .source_files import is_migration, source_summary
-from .wording import stem_of, words
+from .wording import listing, stem_of, words
 
 MIN_TAGS, MAX_TAGS = 3, 5
 MODERATE_LINES, COMPLEX_LINES = 50, 200
@@ -27,25 +27,25 @@ def describe_file(file: InventoryFile, text: str, facts: FileFacts | None) -> li
     language = [] if file.language == "unknown" or file.category == "docs" else [file.language]
     summary = _from_doc(facts.doc, name) if facts else ""
     is_quoted = bool(summary)
-    members: list[Json] = []
-    if facts:
-        describer = Describer(facts, in_tests=purpose is Purpose.TEST or is_test_name(path))
-        docs = [_from_doc(each.doc, each.name) for each in facts.definitions]
-        for index, definition in enumerate(facts.definitions):
-            if not definition.hidden:
-                tags = [*_traits(definition, describer), *traits, *topics, *language]
-                members.append(
-                    _node(definition.node_id(path), definition.kind, definition.name, path)
-                    | {"lineRange": list(definition.spans[0])}
-                    | _content(docs[index] or describer.summary(index), bool(docs[index]))
-                    | _measures(tags, definition.code_lines)
-                )
+    describer = Describer(facts or FileFacts(), name, purpose is Purpose.TEST or is_test_name(path))
+    definitions = facts.definitions if facts else []
+    docs = [_from_doc(each.doc, each.name) for each in definitions]
+    members = [
+        _node(each.node_id(path), each.kind, each.name, path)
+        | {"lineRange": list(each.spans[0])}
+        | _content(docs[index] or describer.summary(index), bool(docs[index]))
+        | _measures([*_traits(each, describer), *traits, *topics, *language], each.code_lines)
+        for index, each in enumerate(definitions)
+        if not each.hidden
+    ]
     if facts and file.category == "code":
         summary = summary or source_summary(path, facts, describer, docs)
         traits += _source_traits(path, facts)
     else:
         described = describe_other(file, text)
         summary, is_quoted = summary or described.summary, is_quoted or described.is_quoted
+        if not is_quoted and (parts := [node["name"] for node in members]):
+            summary += f" It declares {listing(parts)}."
         traits += [described.tag, locale_of(path).lower() if purpose is Purpose.TRANSLATION else ""]
     lines = facts.code_lines if facts else sum(map(bool, map(str.strip, text.split("\n"))))
     return [

@@ -149,6 +149,8 @@ def _module_files(module: str) -> Iterator[str]:
     base = module.replace(".", "/")
     for root in ("", "src/", "lib/"):
         yield from (f"{root}{base}/__init__.py", f"{root}{base}.py")
+    if inner := base.partition("/")[2]:  # The root folder may itself be the package.
+        yield from (f"{inner}/__init__.py", f"{inner}.py")
 
 
 def _source_files(written: str) -> Iterator[str]:

@@ -92,7 +92,8 @@ def purpose_of(path: str) -> Purpose:
         return Purpose.ASSET if is_asset else Purpose.DOCUMENTATION
     if is_source(path):
         return Purpose.TOOLING if category == "script" and not folder else Purpose.SOURCE
-    return Purpose.ASSET if folder or category in ("markup", "data") else Purpose.TOOLING
+    is_used = category in ("markup", "data") or lower.startswith(("openapi.", "swagger."))
+    return Purpose.ASSET if folder or is_used else Purpose.TOOLING
 
 
 def is_test_name(path: str) -> bool:

@@ -24,7 +24,7 @@ def source_summary(path: str, facts: FileFacts, describer: Describer, docs: list
     top = [
         (each, doc)
         for each, doc in zip(facts.definitions, docs, strict=True)
-        if each.parent == NONE and not each.hidden
+        if each.parent == NONE and not each.hidden and not describer.is_test(each)
     ]
     defined = {each.name for each, _ in top}
     passed_on = sum(name not in defined for name in facts.exports)

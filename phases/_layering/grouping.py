@@ -18,6 +18,8 @@ _MIN_PACKAGE_FILES = 5
 # Only this many of the heaviest groups take others in, which keeps the work linear.
 _MAX_HOSTS = 40
 _MIN_SHARED_PREFIX = 5
+# Groups whose outwardness differs by more than this push each other away.
+_OPPOSITE_ENDS = 0.7
 # Parts of these themes form one group wherever they lie. With so many files it stands alone.
 _GATHERED = {ENTRY: 2, FOUNDATION: 2, ASSETS: 10}
 # Where dependencies run both ways, convention decides what is nearer the outside.
@@ -145,7 +147,8 @@ def _pull(guest: Group, host: Group, coupling: Counter[Group]) -> float:
     tie = (2 * guest.used_by.get(host, 0.0) + guest.uses.get(host, 0.0)) / (2 * total)
     # A heavy group is tied to everything by size alone.
     pull = tie * math.sqrt(_MIN_SHARE / max(host.weight, _MIN_SHARE))
-    pull -= abs(guest.outwardness - host.outwardness) / 4 + host.weight / 4
+    gap = abs(guest.outwardness - host.outwardness)
+    pull -= (gap + host.weight) / 4 + max(0.0, gap - _OPPOSITE_ENDS)
     one, other = guest.lead, host.lead
     if one.theme and one.theme == other.theme:
         pull += _SAME_THEME

@@ -3,14 +3,14 @@
 from ...analysis._describe.purpose import CONTAINER_FOLDERS, FRONT_STEMS
 from ...analysis._describe.wording import capitalized, listing, stem_of, word_set, words
 from .grouping import Group, are_namesakes
-from .parts import ENTRY, Part
+from .parts import ENTRY, TESTING, Part
 
 # What a part must weigh, beside the heaviest, to come first, second or third in its group's name.
 _MIN_RELATIVE_WEIGHTS = (0.0, 0.1, 0.25)
 
 _ACRONYMS = word_set(
-    "ajax api asgi ast cli css dns dom dto gis grpc gui html http io json jwt orm rpc sdk sql ssh "
-    "tcp tls ui url wasm wsgi xml yaml"
+    "ajax api asgi ast cli css dns dom dto fs gis grpc gui html http io json jwt orm rpc sdk sql "
+    "ssh tcp tls ui url wasm wsgi xml yaml"
 )
 _SPELLED_OUT = {
     "apis": "APIs", "cmd": "commands", "conf": "configuration", "config": "configuration",
@@ -26,15 +26,20 @@ def name_of(group: Group) -> str:
         return _entry_name(group)
     heaviest = max(part.weight for part in group.parts)
     named = [group.lead]
-    for part in group.parts[1:]:
+    for part in (part for part in group.parts[1:] if part.theme != TESTING):
         if len(named) == len(_MIN_RELATIVE_WEIGHTS):
             break
         is_telling = part.name and part.name.lower() not in CONTAINER_FOLDERS | FRONT_STEMS
-        is_new = is_telling and not any(are_namesakes(part.name, each.name) for each in named)
+        is_new = is_telling and not any(_says_the_same(part.name, each.name) for each in named)
         is_alike = bool(part.file_share) == bool(group.lead.file_share)
         if is_new and is_alike and part.weight >= _MIN_RELATIVE_WEIGHTS[len(named)] * heaviest:
             named.append(part)
     return capitalized(listing(list(dict.fromkeys(map(_label, named)))))
+
+
+def _says_the_same(one: str, other: str) -> bool:
+    shorter, longer = sorted((words(one), words(other)), key=len)
+    return (bool(shorter) and longer[: len(shorter)] == shorter) or are_namesakes(one, other)
 
 
 def _label(part: Part) -> str:

@@ -21,8 +21,8 @@ _COMPLEXITY_WEIGHTS = {"simple": 1.0, "moderate": 2.0, "complex": 3.0}
 _ASSET_WEIGHT = 0.2
 # Use from the same folder says less about a file's place in the whole.
 _NEIGHBOUR_DISCOUNT = 0.4
-# A definition named as its file is, is probably the point of it.
-_NAMESAKE_FACTOR = 4
+# How much more a definition counts if it is exported, and again if its file is named for it.
+_STANDS_OUT = 4
 # In a project with no source, the commonest of these is its subject.
 _STAND_INS = (Purpose.EXAMPLE, Purpose.ASSET, Purpose.DOCUMENTATION, Purpose.TOOLING, Purpose.TEST)
 
@@ -53,13 +53,13 @@ class Survey:
             self.members[node["filePath"]].append(node)
         self.uses: dict[str, dict[str, list[Json]]] = {path: {} for path in self.source}
         self.outside_uses: dict[str, list[Json]] = {path: [] for path in self.source}
-        own = self.nodes
-        for edge in [e for e in edges if e["type"] in _USES and e["target"] in own]:
-            user, used = own.get(edge["source"]), own[edge["target"]]["filePath"]
-            if user is None:
-                self.outside_uses[used].append(edge)
-            elif user["filePath"] != used:
-                self.uses[user["filePath"]].setdefault(used, []).append(edge)
+        path_of = {id: node["filePath"] for id, node in self.nodes.items()}.get
+        for edge in edges:
+            if edge["type"] in _USES and (used := path_of(edge["target"])):
+                if (user := path_of(edge["source"])) is None:
+                    self.outside_uses[used].append(edge)
+                elif user != used:
+                    self.uses[user].setdefault(used, []).append(edge)
 
     def weight(self, path: str) -> float:
         """How much there is to read. It grows slower than length, so no one file decides."""
@@ -99,7 +99,9 @@ class Survey:
                 for user in self.users[path]
             )
             reach = 1 + sum(self.strengths[path].values())
-            lines = max(node.get("lineRange", (1, 1))[1] for node in self.members[path])
+            lines = max(
+                (n["lineRange"][1] for n in self.members[path] if "lineRange" in n), default=1
+            )
             scores[path] = math.sqrt((1 + used) * math.sqrt(lines * reach))
         top = max(scores.values(), default=1.0)
         return {path: round(score / top, 6) for path, score in scores.items()}
@@ -115,16 +117,30 @@ class Survey:
         for edges in (self.uses[user][path] for user in self.users[path]):
             uses.update({dotted_name(self.nodes[e["target"]]).partition(".")[0] for e in edges})
         name = words(stem_of(path))
-
-        def weight(node: Json) -> float:
+        named = {
+            dotted_name(node): node
+            for node in self.members[path]
+            if "lineRange" in node and "test-case" not in node["tags"]
+        }
+        lines: Counter[str] = Counter()
+        for key, node in named.items():
             first, last = node["lineRange"]
-            factor = _NAMESAKE_FACTOR if words(node["name"]) == name else 1
-            return (last - first + 1) * (1 + uses[node["name"]]) * factor
-
-        named = {dotted_name(node): node for node in self.members[path] if "lineRange" in node}
-        top = [node for key, node in named.items() if key.rpartition(".")[0] not in named]
-        top = sorted(list(filter(is_public, top)) or top, key=weight, reverse=True)
-        return [node for node in top if _NAMESAKE_FACTOR * weight(node) >= weight(top[0])]
+            owner = named.get(key.rpartition(".")[0])
+            if owner is None:
+                lines[key] += last - first + 1
+            elif not owner["lineRange"][0] <= first <= owner["lineRange"][1]:
+                # As in Go and Rust, where methods are written outside their type.
+                lines[dotted_name(owner)] += last - first + 1
+        weights = {
+            key: count
+            * (1 + uses[key])
+            * (_STANDS_OUT if words(key) == name else 1)
+            * (_STANDS_OUT if "exported" in named[key]["tags"] else 1)
+            for key, count in lines.items()
+        }
+        top = [key for key in weights if is_public(named[key])] or list(weights)
+        top.sort(key=weights.__getitem__, reverse=True)
+        return [named[key] for key in top if _STANDS_OUT * weights[key] >= weights[top[0]]]
 
     def short_name(self, path: str) -> str:
         """A file's name, with its folder where the name alone would not tell which."""

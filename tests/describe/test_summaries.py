@@ -63,6 +63,7 @@ FILES = {
     "shop/locale/pt_BR/LC_MESSAGES/app.po": 'msgid ""\nmsgstr ""\n\nmsgid "a"\nmsgstr "b"\n',
     "shop/templates/cart.html": '{% extends "base.html" %}{% block body %}{% endblock %}',
     ".github/workflows/release.yml": "on: push\n",
+    "compose.yaml": "services:\n  web:\n    environment: {HOST: db.internal}\n",
 }
 
 
@@ -90,13 +91,15 @@ def test_the_rest_is_derived_from_role_and_signature(graph):
         "shop/cart.py:CartError": "Error type derived from ValueError.",
         "shop/web.py:GET /cart": "HTTP route GET /cart, handled by show.",
         "shop/__init__.py": "Entry to the shop package, which re-exports Cart.",
+        "compose.yaml": "Containers that Compose runs together. It declares web.",
         "shop/empty/__init__.py": "Empty file that marks the empty package.",
         "tests/test_cart.py": "Tests for cart, with 1 test case.",
         "tests/test_cart.py:TestCart.test_empty_cart_is_free": "Test case in TestCart: "
         "empty cart is free.",
         "web/map.ts": "Defines the function map. Applies project to each value.",
         "shop/locale/pt_BR/LC_MESSAGES/app.po": "Translations of 1 message for the pt_BR locale.",
-        "shop/templates/cart.html": "Template for cart. It extends base.html and has the block body.",
+        "shop/templates/cart.html": "Template for cart. "
+        "It extends base.html and has the block body.",
     }
     assert {id: graph.nodes[id]["summary"] for id in expected} == expected
     assert graph.nodes["shop/cart.py:vat"]["summary"].startswith("Function (marked @cache) that")
