@@ -1,0 +1,54 @@
+"""Where Rust finds a module. A specifier is one of the words below, then a space and a name."""
+
+from ..._language import ImportRules, Module, ProjectView
+from .cargo import Cargo
+from .module_tree import ModuleTree
+
+CRATE = "crate"
+SUPER = "super"
+CHILD = "mod"
+"""What `mod x;` declares. The name starts with the inline modules around the declaration."""
+EXTERN = "extern"
+ROOT_2015 = "2015"
+"""The crate root, but only in the edition where `use` paths start there."""
+MACROS = "macros"
+"""The `macro_rules!` of the crate that is named, or of this one. Also their shared namespace."""
+
+_OWN_CRATE = ("", "crate", "self", "super")
+
+
+class RustImports(ImportRules):
+    def __init__(self, project: ProjectView) -> None:
+        super().__init__(project)
+        self._cargo = Cargo(project)
+        self._tree = ModuleTree(project, self._cargo)
+        self._macros = {
+            root: Module(root, tuple(sorted(files)), MACROS)
+            for root, files in self._tree.crate_files.items()
+        }
+
+    def resolve(self, importer: str, specifier: str) -> Module | None:
+        kind, _, name = specifier.partition(" ")
+        place = self._tree.places.get(importer)
+        if place is None:
+            return None
+        if kind == CHILD:
+            files = self._tree.children.get((importer, name))
+            return Module(files[0], tuple(dict.fromkeys(files))) if files else None
+        if kind == SUPER:
+            inline = "::".join(place.inline)
+            namespace = inline and f"{CHILD} {inline}"
+            return Module(place.parent, (place.parent,), namespace) if place.parent else None
+        package = self._cargo.package_of(place.root)
+        root = place.root
+        if kind == ROOT_2015 and (package is None or not self._cargo.is_2015(package)):
+            return None
+        if kind in (EXTERN, MACROS) and name not in _OWN_CRATE:
+            root = "" if package is None else self._cargo.crates(package).get(name, "")
+        if kind == MACROS:
+            return self._macros.get(root)
+        return Module.of_file(root) if root in self.project.paths else None
+
+    def is_local(self, importer: str, source: str) -> bool:
+        # A `use` that leads nowhere may name what a macro makes, so only `mod` can be broken.
+        return source.startswith(f"{CHILD} ")
