@@ -44,7 +44,7 @@ def describe_file(file: InventoryFile, text: str, facts: FileFacts | None) -> li
     else:
         described = describe_other(file, text)
         summary, is_quoted = summary or described.summary, is_quoted or described.is_quoted
-        if not is_quoted and (parts := [node["name"] for node in members]):
+        if not is_quoted and (parts := [each.name for each in definitions if not each.hidden]):
             summary += f" It declares {listing(parts)}."
         traits += [described.tag, locale_of(path).lower() if purpose is Purpose.TRANSLATION else ""]
     lines = facts.code_lines if facts else sum(map(bool, map(str.strip, text.split("\n"))))

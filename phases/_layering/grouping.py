@@ -3,7 +3,6 @@
 import heapq
 import math
 import posixpath
-from collections import Counter
 from dataclasses import dataclass, field
 
 from ...analysis._describe.purpose import CONTAINER_FOLDERS
@@ -38,6 +37,8 @@ class Group:
     file_share: float
     uses: dict["Group", float] = field(default_factory=dict)
     used_by: dict["Group", float] = field(default_factory=dict)
+    total_uses: float = 0.0
+    total_used: float = 0.0
 
     @property
     def lead(self) -> Part:
@@ -50,23 +51,24 @@ class Group:
     @property
     def outwardness(self) -> float:
         """From 0, when it is only used, to 1, when it only uses."""
-        uses, used = sum(self.uses.values()), sum(self.used_by.values())
-        return (uses + 0.5) / (uses + used + 1)
+        return (self.total_uses + 0.5) / (self.total_uses + self.total_used + 1)
 
     def absorb(self, other: "Group") -> None:
         self.parts += other.parts
         self.weight += other.weight
         self.file_share += other.file_share
         for used, strength in other.uses.items():
-            del used.used_by[other]
+            used.total_used -= used.used_by.pop(other)
             self.depend(used, strength)
         for user, strength in other.used_by.items():
-            del user.uses[other]
+            user.total_uses -= user.uses.pop(other)
             user.depend(self, strength)
 
     def depend(self, used: "Group", strength: float) -> None:
         if used is not self:
             self.uses[used] = used.used_by[self] = self.uses.get(used, 0.0) + strength
+            self.total_uses += strength
+            used.total_used += strength
 
 
 def group_parts(survey: Survey, parts: list[Part], limit: int) -> list[Group]:
@@ -112,8 +114,7 @@ def _join_lightest(groups: list[Group], limit: int) -> list[Group]:
         if not is_forced:
             others = [host for host in others if not _overflow(host, group)]
         if others:
-            coupling = Counter(group.uses) + Counter(group.used_by)
-            best = max(others, key=lambda h: (-_overflow(h, group), _pull(group, h, coupling)))
+            best = max(others, key=lambda h: (-_overflow(h, group), _pull(group, h)))
             best.absorb(group)
             del alive[group]
             hosts = [host for host in hosts if host is not group]
@@ -140,9 +141,9 @@ def _overflow(host: Group, guest: Group) -> float:
     return max(0.0, share - MAX_SHARE) if guest.file_share else 0.0
 
 
-def _pull(guest: Group, host: Group, coupling: Counter[Group]) -> float:
+def _pull(guest: Group, host: Group) -> float:
     """How well a group would sit in another."""
-    total = coupling.total() or 1
+    total = max(guest.total_uses + guest.total_used, 1.0)
     # What uses a part says more about where it belongs than what it uses, which is often basic.
     tie = (2 * guest.used_by.get(host, 0.0) + guest.uses.get(host, 0.0)) / (2 * total)
     # A heavy group is tied to everything by size alone.
@@ -154,10 +155,10 @@ def _pull(guest: Group, host: Group, coupling: Counter[Group]) -> float:
         pull += _SAME_THEME
     elif other.theme in (ENTRY, ASSETS) or (other.theme == FOUNDATION and guest.outwardness > 0.5):
         pull -= _SAME_THEME
-    if are_namesakes(one.name, other.name):
-        pull += _SAME_NAME
-    # Flat folders spell their structure in prefixes, as in `http_parse` and `http_request`.
-    pull += _SAME_PREFIX * len(posixpath.commonprefix([words(one.name), words(other.name)]))
+    if one.initial == other.initial:
+        pull += _SAME_NAME * are_namesakes(one.name, other.name)
+        # Flat folders spell their structure in prefixes, as in `http_parse` and `http_request`.
+        pull += _SAME_PREFIX * len(posixpath.commonprefix([words(one.name), words(other.name)]))
     if one.parent == other.parent or one.place.startswith(other.place):
         pull += _SAME_FOLDER
     return pull

@@ -11,7 +11,7 @@ from ...schemas._json import Json
 from ...schemas._vocabulary import kebab
 from .grouping import MIN_GROUPS, Group, group_parts
 from .naming import name_of
-from .parts import cut_into_parts
+from .parts import TESTING, cut_into_parts
 from .survey import Survey
 
 MAX_LAYERS = 10
@@ -93,7 +93,10 @@ def _description(group: Group, names: dict[Group, str], survey: Survey) -> str:
     paths = group.paths
     places = listing(list(dict.fromkeys(part.place or "the root" for part in group.parts)))
     said = f"{counted(len(paths), 'file')}: {places}"
-    central = survey.most_central(paths)[:_MAX_NAMED_FILES]
+    # Every test uses the testing tools, which would make them look like the heart of the layer.
+    telling = [part for part in group.parts if part is group.lead or part.theme != TESTING]
+    central = survey.most_central([path for part in telling for path in part.paths])
+    del central[_MAX_NAMED_FILES:]
     if central and len(paths) > len(group.parts):
         said += f", centred on {listing([survey.short_name(path) for path in central])}"
     sentences = [_own_words(group, survey), f"{said}."]

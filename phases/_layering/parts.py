@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from ...analysis._describe.purpose import CONTAINER_FOLDERS, FRONT_STEMS
 from ...analysis._describe.wording import by_word, stem_of, words
@@ -45,7 +46,11 @@ class Part:
     def is_folder(self) -> bool:
         return self.place.endswith("/")
 
-    @property
+    @cached_property
+    def initial(self) -> str:
+        return "".join(words(self.name))[:1]
+
+    @cached_property
     def parent(self) -> str:
         return self.place.rstrip("/").rpartition("/")[0]
 

@@ -53,7 +53,10 @@ def derive_tour(
     seen = list(entries)
     for position, stop in enumerate(stops):
         is_new_layer = not position or stops[position - 1].depth != stop.depth
-        reason = _reason(survey, stop.path, seen, [each.path for each in stops[position + 1 :]])
+        latest = set(layers[stops[position - 1].depth]["nodeIds"] if position else ())
+        reason = _reason(survey, stop.path, seen) or _looser_reason(
+            survey, stop.path, latest, [each.path for each in stops[position + 1 :]]
+        )
         steps.append(_source_step(survey, stop, reason, is_new_layer))
         seen.append(stop.path)
     ending = _test_step(survey, edges, seen) if has_tests else []
@@ -112,8 +115,8 @@ def _source_step(survey: Survey, stop: Stop, reason: str, is_new_layer: bool) ->
     return _Step(title, " ".join(sentences), ids + [node["id"] for node in key])
 
 
-def _reason(survey: Survey, path: str, seen: list[str], later: list[str]) -> str:
-    """Why the file comes now: its tie to the latest stop that has one, else to the next."""
+def _reason(survey: Survey, path: str, seen: list[str]) -> str:
+    """Why the file comes now: its tie to the latest stop that has one, if any does."""
     short = survey.short_name
     for earlier in reversed(seen):
         if edges := survey.uses[earlier].get(path):
@@ -127,9 +130,20 @@ def _reason(survey: Survey, path: str, seen: list[str], later: list[str]) -> str
         for between in survey.most_central(survey.users[path]):
             if between in survey.uses[earlier]:
                 return f"It comes next because {short(earlier)} uses it through {short(between)}."
+    return ""
+
+
+def _looser_reason(survey: Survey, path: str, latest_layer: set[str], later: list[str]) -> str:
+    """A tie from the layer of the last stop, else to the stops still to come."""
+    short = survey.short_name
+    for user in survey.most_central(survey.users[path]):
+        if survey.files[user]["id"] in latest_layer:
+            tie = _tie(survey, survey.uses[user][path], f"in {short(user)}", "here")
+            said = tie or f"{short(user)} imports it"
+            return f"It comes next because the last stop's layer relies on it: {said}."
     if ahead := [short(each) for each in later if each in survey.uses[path]]:
         return f"It comes now because it puts to use what follows: {listing(ahead, 3)}."
-    return "It starts a new thread, as the most central file left in this part of the project."
+    return "It comes next as the most central file left in this part of the project."
 
 
 def _tie(survey: Survey, edges: list[Json], source_place: str, target_place: str) -> str:
