@@ -15,6 +15,8 @@ from .._facts.model import END, NONE, FileFacts
 MAX_NESTING = 400
 """Syntax nested deeper than this is reported and not read."""
 
+# Each step back along a run of comments rescans the run.
+_MAX_COMMENT_LINES = 500
 _COMMENT_OPENER = re.compile(r"^\s*(?:/\*+!?|//[/!]*|#+|\*+(?=\s|$)) ?")
 
 
@@ -111,7 +113,7 @@ class Walker:
         """The comments on the lines just above a node, looking past siblings such as attributes."""
         comments: list[str] = []
         line, previous = first_line(node), node.prev_named_sibling
-        while previous is not None and last_line(previous) >= line - 1:
+        while previous and last_line(previous) >= line - 1 and len(comments) < _MAX_COMMENT_LINES:
             before = previous.prev_named_sibling
             if "comment" in previous.type:
                 if before is not None and last_line(before) == first_line(previous):

@@ -182,7 +182,11 @@ class Calls:
         evaluator = self._evaluator
         explicit = evaluator.evaluate_each(unit, call.type_arguments)
         known = evaluator.pair(callee.unit, signature.type_parameters, explicit) if explicit else {}
-        for position, argument in enumerate(call.arguments[:before]):
+        for position, argument in enumerate(call.arguments):
+            # A lambda's type may depend on the answer. A plain argument after it does not.
+            is_lambda = type(unit.facts.expressions[argument]) is Function
+            if before is not None and (position == before or (position > before and is_lambda)):
+                continue
             if argument and (parameter := _parameter_for(signature, call, position)):
                 wanted = self._seen_from(callee, parameter.type)
                 if has_variables(wanted):
