@@ -53,7 +53,7 @@ def derive_tour(
     seen = list(entries)
     for position, stop in enumerate(stops):
         is_new_layer = not position or stops[position - 1].depth != stop.depth
-        latest = set(layers[stops[position - 1].depth]["nodeIds"] if position else ())
+        latest: set[str] = set(layers[stops[position - 1].depth]["nodeIds"] if position else ())
         reason = _reason(survey, stop.path, seen) or _looser_reason(
             survey, stop.path, latest, [each.path for each in stops[position + 1 :]]
         )
