@@ -1,0 +1,118 @@
+"""Packages, and the Maven and Gradle modules that hold them. Kotlin follows the same rules."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+from ..._language import Module
+from ..._paths import folders_above, join
+from ..namespaces import NamespaceImports
+
+DEFAULT_PACKAGE = "<default>"
+_FILE_OF = "<file>"
+_SUFFIXES = {"java": ".java", "kotlin": ".kt"}
+_GRADLE_BUILDS = ("build.gradle", "build.gradle.kts")
+_GRADLE_SETTINGS = ("settings.gradle", "settings.gradle.kts")
+_GRADLE_COMMENT = re.compile(r"(?m)^[ \t]*//.*")
+_GRADLE_PROJECT = re.compile(r"""\bproject\(\s*(?:path\s*[:=]\s*)?["']([\w:.-]+)["']""")
+_GRADLE_ACCESSOR = re.compile(r"\bprojects\.([\w.]+)")
+_TEST_SOURCES = re.compile(r"(?:^|/)src/(?:test|[a-z]+Test)")
+
+
+def split_import(segments: list[str], members: int) -> tuple[str, list[str]]:
+    """The package and the names inside it, of which there are at least `members`.
+
+    The first capital is only where the search starts: a package may still be found further on.
+    """
+    most = max(len(segments) - members, 0)
+    count = next((n for n, each in enumerate(segments[:most]) if each[:1].isupper()), most)
+    return ".".join(segments[:count]), segments[count:]
+
+
+def file_of(segments: list[str]) -> str:
+    """The specifier of the file, in the other JVM language, that holds an imported class."""
+    package, names = split_import(segments, 1)
+    return f"{_FILE_OF}{package}.{names[0]}"
+
+
+class JvmImports(NamespaceImports):
+    language = "java"
+    sibling = "kotlin"
+
+    def resolve(self, importer: str, specifier: str) -> Module | None:
+        if not specifier.startswith(_FILE_OF):
+            return super().resolve(importer, specifier)
+        package, _, name = specifier.removeprefix(_FILE_OF).rpartition(".")
+        folder = "/" + package.replace(".", "/")
+        paths = [
+            path
+            for path in self._sibling_files.get(name, ())
+            if f"/{path}".rpartition("/")[0].endswith(folder)
+        ]
+        return Module.of_file(self.prefer(importer, paths)[0]) if paths else None
+
+    def is_local(self, importer: str, source: str) -> bool:
+        package, names = split_import(source.split("."), 1)
+        # Only a class is sure to be missing, and the other language may hold it under any name.
+        return (
+            names[0][:1].isupper()
+            and names[0] not in ("R", "BuildConfig")  # Android's build generates these.
+            and package in self.project.namespaces(self.language)
+            and package not in self.project.namespaces(self.sibling)
+        )
+
+    def prefer(self, asker: str, declaring: Sequence[str]) -> Sequence[str]:
+        if not _TEST_SOURCES.search(asker):
+            declaring = [each for each in declaring if not _TEST_SOURCES.search(each)] or declaring
+        return super().prefer(asker, self.in_nearest_module(asker, declaring) or declaring)
+
+    def is_manifest(self, file_name: str) -> bool:
+        return file_name == "pom.xml" or file_name in _GRADLE_BUILDS
+
+    def dependencies(self, manifest: str) -> Iterable[str]:
+        if manifest.endswith(_GRADLE_BUILDS):
+            return self._gradle_dependencies(manifest)
+        listed = self.read_xml(manifest).iterfind("{*}dependencies/{*}dependency/{*}artifactId")
+        names = ((each.text or "").strip() for each in listed)
+        return [self._artifacts[name] for name in names if name in self._artifacts]
+
+    def _gradle_dependencies(self, manifest: str) -> Iterable[str]:
+        text = _GRADLE_COMMENT.sub("", self.project.read(manifest) or "")
+        roots = (
+            folder
+            for folder in folders_above(manifest)
+            if any(join(folder, name) in self.project.paths for name in _GRADLE_SETTINGS)
+        )
+        root = next(roots, "")
+        named = [each.strip(":").split(":") for each in _GRADLE_PROJECT.findall(text)]
+        named += [each.split(".") for each in _GRADLE_ACCESSOR.findall(text)]
+        keys = (_accessor_form(join(root, *each)) for each in named)
+        return [self._by_accessor[key] for key in keys if key in self._by_accessor]
+
+    @cached_property
+    def _by_accessor(self) -> dict[str, str]:
+        return {_accessor_form(folder): folder for folder in self.manifests}
+
+    @cached_property
+    def _artifacts(self) -> dict[str, str]:
+        return {
+            self.read_xml(path).findtext("{*}artifactId", "").strip(): folder
+            for folder, paths in self.manifests.items()
+            for path in paths
+            if path.endswith(".xml")
+        }
+
+    @cached_property
+    def _sibling_files(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = defaultdict(list)
+        suffix = _SUFFIXES[self.sibling]
+        for path in self.project.paths:
+            if path.endswith(suffix):
+                found[path.rpartition("/")[2].removesuffix(suffix)].append(path)
+        return found
+
+
+def _accessor_form(folder: str) -> str:
+    """Gradle's `projects.myLib` stands for `my-lib` and `my_lib`."""
+    return folder.replace("-", "").replace("_", "").lower()
