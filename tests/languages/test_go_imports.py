@@ -65,6 +65,13 @@ def test_twins_for_other_platforms(tmp_path):
     assert graph.targets("net_linux_amd64.go:g") == {"io_linux.go:read"}
 
 
+def test_a_method_has_twins_too(tmp_path):
+    method = source("p", "func (T) read() {}")
+    files = {"a.go": "//go:build a\n\n" + method, "b.go": "//go:build !a\n\n" + method}
+    files["t.go"] = source("p", "type T int\nfunc f(t T) { t.read() }")
+    assert build_repo(tmp_path, files).targets("t.go:f") == {"a.go:T.read", "b.go:T.read"}
+
+
 def test_replace_and_workspaces(tmp_path):
     imports = '"x.org/used"; "x.org/forked/sub"; "x.org/apart"'
     graph = build_repo(

@@ -18,7 +18,7 @@ from ..._facts.expressions import (
 from ..._facts.model import NONE, Base, Extension, FileFacts, Import
 from ..walker import first_line, last_line, parse
 from .expressions import ExpressionWalker
-from .imports import BY_NAME, MAIN_FILE, OWN_PACKAGE
+from .imports import BY_NAME, MAIN_FILE, OWN_PACKAGE, TWINS, is_constrained
 from .types import CALL_MEMBER, NAMES, UNDERLYING_MEMBER, parts
 
 _IN_PRELUDE = frozenset({"iter", "maps", "slices", "sync/atomic"})
@@ -32,6 +32,8 @@ _MAX_UNNAMED_IMPORTS = 16
 def extract(text: str, path: str) -> FileFacts:
     # The grammar wants a line break after the last declaration.
     walker = _FileWalker(text if text.endswith("\n") else text + "\n")
+    if is_constrained(text, path):
+        walker.facts.namespaces[""] = walker.out.scope()
     return walker.extract(parse("go", walker.source))
 
 
@@ -49,9 +51,9 @@ class _FileWalker(ExpressionWalker):
         self._aim_imports()
 
     def on_package_clause(self, node: Node) -> None:
-        if self._package_name:
+        if self._package_name or not (name := self.text(next(iter(parts(node)), None))):
             return
-        self._package_name = name = self.text(next(iter(parts(node)), None))
+        self._package_name = name
         self.facts.doc = self.doc(node)
         self.facts.namespaces[name] = self.package
         self.out.open(self.file_scope, self.out.add(ModuleNamed(OWN_PACKAGE + name)))
@@ -160,7 +162,11 @@ class _FileWalker(ExpressionWalker):
         if generic or owner not in self._extensions:
             self._extensions[owner] = Extension(owner, target, out.scope())
             self.facts.extensions.append(self._extensions[owner])
-        out.bind(self._extensions[owner].members, name, out.add(Defined(index)))
+        members, method = self._extensions[owner].members, out.add(Defined(index))
+        out.bind(members, name, method)
+        if (constrained := self.facts.namespaces.get("")) is not None:
+            out.bind(constrained, f"{owner}.{name}", method)
+            out.bind(members, name, out.member(out.add(ModuleNamed(TWINS)), f"{owner}.{name}"))
         if variable := receiver.child_by_field_name("name"):
             body = node.child_by_field_name("body") or node
             out.bind(self.scope, self.text(variable), target, body.start_byte)

@@ -16,6 +16,8 @@ BY_NAME = "named "
 """Before an import path: a module whose one member is the package, under its real name."""
 MAIN_FILE = "file "
 """Before an import path: the file that best stands for the package."""
+TWINS = "twins "
+"""The methods that the importer's folder defines under build constraints, as `Type.Method`."""
 
 _SYSTEMS = frozenset({
     "aix", "android", "darwin", "dragonfly", "freebsd", "illumos", "ios", "js", "linux", "netbsd",
@@ -40,6 +42,8 @@ class GoImports(ImportRules):
         if specifier.startswith(OWN_PACKAGE):
             name = specifier.removeprefix(OWN_PACKAGE)
             return self._package(posixpath.dirname(importer), name, _is_test(importer))
+        if specifier == TWINS:
+            return self._package(posixpath.dirname(importer), "", _is_test(importer))
         folder = self._folder(importer, specifier.rpartition(" ")[2])
         if folder is None or not (name := self._package_name(folder)):
             return None
@@ -160,6 +164,11 @@ class GoImports(ImportRules):
             elif len(words := block + words) > 1 and words[0] == keyword:
                 found.append(words[1:])
         return found
+
+
+def is_constrained(text: str, path: str) -> bool:
+    """Whether a file is built only on some platforms or with some tags."""
+    return any(_platform(path)) or "//go:build " in text or "// +build " in text
 
 
 def _is_test(path: str) -> bool:
