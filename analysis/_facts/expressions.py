@@ -22,6 +22,9 @@ ANY = VALUE | TYPE | METHOD
 AS_ASKED = 0
 """For an import or re-export: look in whichever space the name it binds was asked for."""
 
+TRAILING = "<trailing>"
+"""The keyword of a lambda written after the parentheses, which goes to the last parameter."""
+
 
 class _Expression(Struct, array_like=True, gc=False, tag_field="tag"):
     pass

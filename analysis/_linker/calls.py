@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from .._facts.expressions import Call, Function, Ref
+from .._facts.expressions import TRAILING, Call, Function, Ref
 from .._facts.model import Parameter, Signature
 from .values import (
     Callee,
@@ -47,8 +47,11 @@ class Calls:
             return []
         classes = [cls for value in callees if (cls := _class_called(value))]
         functions = self._functions(callees)
-        if self._evaluator.language.overloads and len({f.symbol for f in functions}) > 1:
-            functions = [callee for callee, _ in self._choose(unit, call, functions)]
+        if self._evaluator.language.overloads:
+            # If none can take this many arguments, the real one is in a type outside the project.
+            functions = [f for f in functions if any(_takes(s, call) for s in _signatures(f))]
+            if len({f.symbol for f in functions}) > 1:
+                functions = [callee for callee, _ in self._choose(unit, call, functions)]
         return classes + [callee.symbol for callee in functions if callee.symbol]
 
     def constructors(self, cls: Value) -> list[Callee]:
@@ -244,11 +247,21 @@ def _signatures(callee: Callee) -> list[Signature]:
     return [callee.unit.facts.signatures[each] for each in callee.signatures] or [_NO_SIGNATURE]
 
 
+def _takes(signature: Signature, call: Call) -> bool:
+    parameters, count = signature.parameters, len(call.arguments)
+    if call.spread or signature is _NO_SIGNATURE:
+        return True
+    required = sum(not (each.optional or each.variadic) for each in parameters)
+    return count >= required and (count <= len(parameters) or any(p.variadic for p in parameters))
+
+
 def _parameter_for(signature: Signature, call: Call, position: int) -> Parameter | None:
     parameters = signature.parameters
     named_from = len(call.arguments) - len(call.keywords)
     if position >= named_from and position < len(call.arguments):
         keyword = call.keywords[position - named_from]
+        if keyword == TRAILING:
+            return parameters[-1] if parameters else None
         named = next((each for each in parameters if each.name == keyword), None)
         return named or next((each for each in reversed(parameters) if each.variadic), None)
     for index, parameter in enumerate(parameters):

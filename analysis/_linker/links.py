@@ -121,12 +121,14 @@ class _FileLinker:
 
     def _link_class(self, cls: Symbol, bases: list[Base], members: int) -> None:
         evaluator = self._evaluator
+        # First, since a base may name a member of the class, as in `A extends B<A.Part>`.
+        ancestors = evaluator.hierarchy.ancestors(cls)
         for base in bases:
             for supertype in evaluator.hierarchy.supertypes(self._unit, base):
                 if base.relation:
                     relation = _relation(base, cls, supertype.cls)
                     self._add(relation, _end(cls), _end(supertype.cls), "declared", base.line)
-        if not (ancestors := evaluator.hierarchy.ancestors(cls)):
+        if not ancestors:
             return
         for name, bindings in self._unit.facts.scopes[members].names.items():
             if name in evaluator.language.constructors:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from .._facts.expressions import ANY
 from .._facts.model import NONE
 from .hierarchy import extension_arguments
-from .project import DECLARING, SUBMODULE
+from .project import DECLARING, PREFERRED, SUBMODULE
 from .values import (
     Callee,
     Class,
@@ -87,8 +87,7 @@ class Members:
             if module.files is not None:
                 paths = [path for path in paths if path in module.files]
             if len(paths) > 1:
-                rules = evaluator.project.rules(evaluator.language.name)
-                paths = rules.prefer(namespace.asker, paths)
+                paths = evaluator.ask(PREFERRED, namespace.asker, "\0".join(paths))
         found: list[Values] = []
         for path in paths:
             unit = evaluator.unit(path)

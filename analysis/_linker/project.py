@@ -25,6 +25,7 @@ MODULE = "module"  # (importer, specifier): a Module or None
 SUBMODULE = "submodule"  # (module name, member name): a Module or None
 IS_LOCAL = "is-local"  # (importer, source): whether an unresolved import is a broken one
 DECLARING = "declaring"  # (namespace, name): the files that declare it
+PREFERRED = "preferred"  # (asker, files joined by NUL): those that count, by the manifests
 EXTENDING = "extending"  # (class name, ""): the files that extend a class of that name
 
 
@@ -103,6 +104,8 @@ class Project:
             return self.rules(language).resolve(first, second)
         if kind == SUBMODULE:
             return self.rules(language).submodule(first, second)
+        if kind == PREFERRED:
+            return list(self.rules(language).prefer(first, second.split("\0")))
         if kind == IS_LOCAL:
             return self.rules(language).is_local(first, second)
         return self._contributors.get(question, [])
