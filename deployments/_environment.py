@@ -37,6 +37,7 @@ def client_environment(address: Address) -> dict[str, str]:
         "PREFECT_HOME": str(state_folder()),
         "PREFECT_API_URL": address.api,
         "PREFECT_SERVER_EPHEMERAL_ENABLED": "false",
+        "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "WARNING",  # The rest is on the run's page.
     }
     if address.auth:
         direct = filter(None, (os.environ.get("no_proxy") or os.environ.get("NO_PROXY"), LOOPBACK))

@@ -16,6 +16,7 @@ from contextlib import suppress
 from importlib import import_module
 
 from ..schemas._errors import InsightError
+from ..schemas.build import UnfinishedBuildError
 
 _PARENT_POLL_SECONDS = 0.5
 
@@ -56,6 +57,8 @@ def main(job: str, arguments: dict[str, object]) -> None:
     try:
         result = getattr(import_module(f".{module}", __package__), function)(caller, **arguments)
         caller.send({"result": result})
+    except UnfinishedBuildError as error:
+        caller.send({"error": str(error), "report": error.report and error.report.to_json()})
     except InsightError as error:
         caller.send({"error": str(error)})
     except BaseException as error:

@@ -19,8 +19,11 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from ..flows._state import made_state_folder
 from ..schemas._errors import InsightError
+from ..schemas.build import BuildReport, UnfinishedBuildError
 from ..storage._atomic import write_failure
 from ._addresses import Address, announced, new_password
 from ._environment import LOOPBACK, client_environment, server_environment
@@ -46,6 +49,9 @@ class Launch:
             return outcome["result"]
         if self._server and self._server.poll() is not None:
             raise InsightError(f"The Prefect server stopped. Read {self._log}, and run again.")
+        if "report" in outcome:
+            report = msgspec.convert(outcome["report"], BuildReport | None)
+            raise UnfinishedBuildError(outcome["error"], report)
         if "error" in outcome:
             raise InsightError(outcome["error"])
         if not outcome:
@@ -82,11 +88,11 @@ class Launch:
 @contextmanager
 def launched(address: Address | None, *, serve_on: int | None = None) -> Iterator[Launch]:
     """Use the server at `address`, or else start ours: for one run, or to `serve_on` a port."""
-    log = _new_log()
-    if address:
-        yield Launch(address, log, None)
-        return
     with ExitStack() as stack:
+        log = stack.enter_context(_log_of_failure())
+        if address:
+            yield Launch(address, log, None)
+            return
         # Binding here reports a taken port at once, and lets clients queue until the server is up.
         with _listen(serve_on or 0) as listener:
             api = f"http://{LOOPBACK}:{listener.getsockname()[1]}/api"
@@ -147,8 +153,11 @@ def _kill_after(server: subprocess.Popen[bytes], child: subprocess.Popen[bytes])
             os.killpg(child.pid, signal.SIGKILL)
 
 
-def _new_log() -> Path:
+@contextmanager
+def _log_of_failure() -> Iterator[Path]:
     folder = made_state_folder("logs")
     for old in sorted(folder.glob("*.log"))[:-LOGS_KEPT]:
         old.unlink(missing_ok=True)
-    return folder / f"{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}.log"
+    log = folder / f"{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}.log"
+    yield log
+    log.unlink(missing_ok=True)

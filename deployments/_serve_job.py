@@ -123,7 +123,7 @@ def _end_abandoned_runs(client: SyncPrefectClient, deployment: UUID) -> None:
     if OWN_SERVER in os.environ:
         wanted = {"deployment_id": {"any_": [deployment]}, "state": {"type": {"any_": UNFINISHED}}}
         for run in client.read_flow_runs(flow_run_filter=FlowRunFilter.model_validate(wanted)):
-            mark_crashed(client, run.id)
+            mark_crashed(client, run)
 
 
 def _urls() -> dict[str, str]:

@@ -11,7 +11,9 @@ from uuid import UUID
 
 from prefect.artifacts import create_progress_artifact, update_progress_artifact
 from prefect.client.orchestration import get_client
+from prefect.logging import get_run_logger
 from prefect.runtime import deployment, flow_run
+from pydantic import Field
 
 from ..phases._run import Progress, Run, open_run
 from ..schemas._errors import InsightError
@@ -32,15 +34,20 @@ def recorded_run(path: str, git_url: str, ref: str, options: BuildOptions) -> It
     """The run for the current flow run. A retry has the same id, and so keeps its progress."""
     id = str(flow_run.id)
     with ExitStack() as stack:
-        stack.enter_context(watched(UUID(id)))
+        stack.enter_context(watched(id, flow_run.run_count))
         end_killed_runs()
         run = opened_run.get()
         if run is None:
             folder = _folder(stack, path, git_url.strip(), ref.strip())
-            run = stack.enter_context(open_run(folder, options, "prefect", lambda *_: None, id))
+            run = stack.enter_context(open_run(folder, options, "prefect", _log_step, id))
         run.progress = _ProgressBars(run.progress)
         run.dispatch = as_tasks
         yield run
+
+
+def titled(title: str) -> object:
+    """A parameter's label in the form. Prefect would replace a plain `title` with its name."""
+    return Field(json_schema_extra={"title": title})
 
 
 def run_name(action: str) -> str:
@@ -72,6 +79,11 @@ def _folder(stack: ExitStack, path: str, url: str, ref: str) -> Path:
     folder = stack.enter_context(reserved_clone(url, ref))
     named_task(lambda: update_clone(folder, url, ref), "clone", "clone")()
     return folder
+
+
+def _log_step(step: str, done: int, total: int) -> None:
+    if not total:
+        get_run_logger().info("%s", step)
 
 
 class _ProgressBars:

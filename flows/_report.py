@@ -28,6 +28,8 @@ def _sections(report: BuildReport, changes: Json | None, failure: str) -> Iterat
         yield "## Graph saved" if report.saved else "## Graph up to date"
         yield fenced([report.graph])
         yield _table({"Files": report.files, "Nodes": report.nodes, "Edges": report.edges})
+    if report.stale:
+        yield f"Summaries of lines that have changed since a model wrote them: {report.stale:,}"
     yield from _listed("Notices", report.notices)
     yield from ("## Changes", fenced([f"{report.action}: {report.reason}"]))
     for key, title in _CHANGES.items():
@@ -39,13 +41,25 @@ def _sections(report: BuildReport, changes: Json | None, failure: str) -> Iterat
         yield "No issues."
     yield from _listed("Issues", report.issues)
     yield from _listed("Warnings", report.warnings)
+    yield from _listed("The model's remarks", report.remarks)
     for title, notes in (
         ("Skipped, or read in part", report.skipped),
         ("Imports that name no file", report.unresolved_imports),
+        ("Still without a reply, so the next run asks again", report.missing),
+        ("Kept out of the prompts", report.withheld),
     ):
         yield from _listed(title, [f"{each.path}: {each.reason}" for each in notes])
     yield "## Usage"
     yield _table({"Files parsed": report.parsed, "Model requests": report.model_calls})
+    if usage := report.usage:
+        spent: dict[str, int | str] = {
+            "Input tokens": usage.input_tokens,
+            "Read from cache": usage.cache_read_tokens,
+            "Written to cache": usage.cache_write_tokens,
+            "Output tokens": usage.output_tokens,
+        }
+        cost = {} if usage.cost is None else {"Cost": f"{usage.cost:,.4f}"}
+        yield from (fenced([report.model or ""]), _table(spent | cost))
     if report.seconds:
         yield _table(
             {

@@ -15,7 +15,7 @@ from ..schemas.build import BuildOptions, BuildReport, Depth
 from ..storage._artifacts import Artifact
 from ..tasks._phases import PhaseTasks
 from ._order import call_directly, run_phases
-from ._recording import recorded_run, rename_run, run_name
+from ._recording import recorded_run, rename_run, run_name, titled
 from ._report import build_markdown
 
 __all__ = ["build_graph"]
@@ -28,18 +28,18 @@ __all__ = ["build_graph"]
     retries=0,
 )
 def build_graph(
-    path: Annotated[str, Field(title="Folder")] = "",
+    path: Annotated[str, titled("Folder")] = "",
     *,
-    full: Annotated[bool, Field(title="Full rebuild")] = False,
-    review: Annotated[bool, Field(title="Thorough review")] = False,
-    llm: Annotated[bool, Field(title="Use a model")] = False,
-    model: Annotated[str, Field(title="Model")] = "",
-    depth: Annotated[Depth, Field(title="Depth")] = "standard",
-    max_tokens: Annotated[int | None, Field(title="Token cap", gt=0)] = None,
-    language: Annotated[str, Field(title="Language")] = "",
-    no_cache: Annotated[bool, Field(title="Discard the model's prose")] = False,
-    git_url: Annotated[str, Field(title="Git URL")] = "",
-    ref: Annotated[str, Field(title="Git ref")] = "",
+    full: Annotated[bool, titled("Full rebuild")] = False,
+    review: Annotated[bool, titled("Thorough review")] = False,
+    llm: Annotated[bool, titled("Use a model")] = False,
+    model: Annotated[str, titled("Model")] = "",
+    depth: Annotated[Depth, titled("Depth")] = "standard",
+    max_tokens: Annotated[int | None, titled("Token cap"), Field(gt=0)] = None,
+    language: Annotated[str, titled("Language")] = "",
+    no_cache: Annotated[bool, titled("Discard the model's prose")] = False,
+    git_url: Annotated[str, titled("Git URL")] = "",
+    ref: Annotated[str, titled("Git ref")] = "",
 ) -> BuildReport:
     """Build a project's knowledge graph, or bring it up to date.
 
@@ -50,7 +50,7 @@ def build_graph(
         llm: Send source to a model, which adds summaries, layer names and a narrated tour.
         model: The model's id. Leave it empty for the one in your settings.
         depth: How much source the model sees: outlines, the bodies that matter, or everything.
-        max_tokens: The most tokens that this run may spend.
+        max_tokens: The most tokens that this run may spend. None is no cap.
         language: The language of the model's prose, such as zh or Japanese. It is remembered.
         no_cache: Forget what a model has written, and pay to ask again.
         git_url: Build a clone of this repository instead of a folder. It may hold no password.

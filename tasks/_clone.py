@@ -33,8 +33,8 @@ _URL = re.compile(
 _REF = re.compile(r"(?!.*(?:\.\.|@\{))\w[^\s~^:?*\[\\]*")
 _SECRET_PARTS = re.compile(
     r"""
-    (?<=://)(?<!file://)(?<!ssh://) \S*(?=@)  # A web address may hold a token as its user name.
-    | (?<=ssh://) [^\s:/@]*:(?!\d+/)\S*(?=@)
+    (?<=://) [^\s:/@\[]*:(?!\d+/)\S*(?=@)  # A password may hold anything.
+    | (?<=://)(?<!ssh://) [^\s/]+(?=@)  # A web address may hold a token as its user name.
     | ^[^\s:/@]*:(?!//)\S*(?=@)
     | (?<=\?) \S+
     """,

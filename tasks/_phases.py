@@ -7,10 +7,10 @@ serves a rerun, a retry and a nightly run alike, and its task ends `Cached` when
 from collections import defaultdict
 from collections.abc import Callable
 
-from prefect import Task
+from prefect import State, Task
 from prefect.cache_policies import NO_CACHE
 from prefect.runtime import flow_run
-from prefect.states import Completed, State
+from prefect.states import Completed
 from prefect.utilities.annotations import quote
 
 from ..phases._run import Run
@@ -23,7 +23,7 @@ tasks_by_flow_run: defaultdict[str | None, list[str]] = defaultdict(list)
 
 
 class PhaseTasks:
-    """Runs the phases of one flow run as tasks, each linked to those whose artifacts it takes."""
+    """Runs the phases of one flow run as tasks, linked by the artifacts they hand on."""
 
     def __init__(self, call_phase: CallPhase) -> None:
         self._call_phase = call_phase
@@ -35,14 +35,16 @@ class PhaseTasks:
             if artifact is None:
                 return Completed(message=run.report.reason)
             state_name = "Cached" if artifact.cached else "Completed"
-            return Completed(name=state_name, message=artifact.name, data=artifact)
+            return Completed(name=state_name, message=artifact.name, data=quote(artifact))
 
-        # Left to infer links from the identity of the handles' fields, Prefect finds false ones.
-        makers = [self._makers[each] for each in after]
+        # Handles are quoted, or Prefect would infer false links from the identity of their fields.
+        # One link is drawn, to the last maker, as the earlier ones follow from it.
+        makers = [state for made, state in self._makers.items() if made in after][-1:]
         state = named_task(phase, name, name)(quote(after), wait_for=makers, return_state=True)
-        if artifact := state.result():
-            self._makers[artifact] = state
-        return artifact
+        if (quoted := state.result()) is None:
+            return None
+        self._makers[quoted.unquote()] = state
+        return quoted.unquote()
 
 
 def named_task(work: Callable[..., object], name: str, run_name: str) -> Task:

@@ -1,0 +1,62 @@
+"""Deployments and their schedules."""
+
+import os
+import signal
+
+import pytest
+
+from support.building import Graph, run_cli
+from support.prefect_server import Serve
+from support.projects import SHOP
+from support.repos import make_repo
+
+
+def test_a_project_gets_a_form_and_a_nightly_full_rebuild(served):
+    deployment = served.deployment("build-graph/shop")
+    assert deployment["parameters"] == {"path": str(served.root), "depth": "standard"}
+    for name, field in deployment["parameter_openapi_schema"]["properties"].items():
+        assert field["title"] != name
+        assert field["description"].endswith(".")
+    [nightly] = deployment["schedules"]
+    assert nightly["parameters"] == {"full": True}
+    assert nightly["schedule"].items() >= {"cron": "0 2 29 2 *", "timezone": "Asia/Tokyo"}.items()
+
+
+def test_a_schedule_fires_on_a_server_that_the_environment_names(served, tmp_path):
+    root = make_repo(tmp_path.resolve() / "shop", SHOP)
+    environment = served.as_named_server | {"INSIGHT_HOME": str(tmp_path / "home")}
+    options = ("--cron", "* * * * * */15", "--depth", "light", "--max-tokens", 500)
+    with Serve(root, *options, environment=environment) as guest:
+        assert (guest.ready["api"], guest.ready["auth"]) == (served.ready["api"], None)
+        [name] = guest.ready["deployments"]
+        assert name.startswith("build-graph/shop-"), "the other shop keeps its name"
+        run = served.ended(guest.until(lambda: served.runs_of(root), "the schedule")[0]["id"])
+        guest.signal(signal.SIGTERM)
+        assert (guest.wait(), guest.started()) == (0, [])
+    assert (run["name"], run["state_name"]) == ("shop: full rebuild", "Completed")
+    assert run["auto_scheduled"]
+    assert run["parameters"] == {
+        "path": str(root),
+        "full": True,
+        "depth": "light",
+        "max_tokens": 500,
+    }
+    assert "shop/cart.py:Cart" in Graph(root).nodes
+    assert served.deployment(name)["paused"]
+    assert not (tmp_path / "home/prefect/server").exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "complaint"),
+    [
+        (["--cron", "nightly"], "'nightly' is not a cron schedule"),
+        (["--timezone", "Mars/Olympus"], "'Mars/Olympus' is not a time zone"),
+        (["--port", "0"], "PREFECT_API_URL names a server"),
+        (["--ref", "main"], "--ref needs a git URL"),
+        (["no-such-folder"], "no-such-folder does not exist"),
+    ],
+)
+def test_bad_arguments_are_named(served, shop, arguments, complaint):
+    done = run_cli("serve", shop, *arguments, env=os.environ | served.as_named_server, timeout=400)
+    assert (done.returncode, done.stdout) == (1, "")
+    assert done.stderr.splitlines()[-1].startswith(f"insight: {complaint}")
