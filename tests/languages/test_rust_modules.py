@@ -115,6 +115,13 @@ def test_only_the_2015_edition_starts_paths_at_the_root(tmp_path):
     assert rebuild(tmp_path).targets("src/a.rs:f") == set()
 
 
+def test_a_glob_takes_private_names_only_from_an_enclosing_module(tmp_path):
+    source = "use crate::net::*; fn f() { hidden() }"
+    files = {"src/lib.rs": "mod net; mod out;", "src/net.rs": "mod tcp; fn hidden() {}"}
+    graph = build_repo(tmp_path, files | {"src/net/tcp.rs": source, "src/out.rs": source})
+    assert graph.edges("calls") == {("src/net/tcp.rs:f", "src/net.rs:hidden")}
+
+
 def test_macros_are_visible_by_position(tmp_path):
     files = {
         "src/lib.rs": "#[macro_use] mod macros; mod a;",

@@ -195,7 +195,8 @@ class ExpressionWalker(PatternWalker):
         subject, name = function.child_by_field_name("value"), self.field_word(function, "field")
         receiver = self.visit(subject)
         callee = out.member(receiver, name, METHOD)
-        if name == "fmt":  # Most types have two of these, and one is used from within its like.
+        if name == "fmt" and parts(node.child_by_field_name("arguments")):
+            # Most types have two of these, and each is used from within its like.
             callee = out.first_of(out.member(receiver, trait_method(self.trait, name)), callee)
         value, arguments = self._call(node, callee, name, last_line(function), types)
         if name in _ADD_ELEMENT and any(arguments) and (key := self.untyped_key(subject)):
@@ -208,11 +209,8 @@ class ExpressionWalker(PatternWalker):
         return out.first_of(value, receiver) if name in _KEEP_TYPE else value
 
     def _path_call(self, node: Node, function: Node, types: list[Ref], expected: Ref) -> Ref:
-        out, name, written = (
-            self.out,
-            self.last_name(function),
-            function.child_by_field_name("path"),
-        )
+        out, name = self.out, self.last_name(function)
+        written = function.child_by_field_name("path")
         if name == "default" and self.last_name(written) == "Default":
             callee = out.member(expected, name, METHOD)
         elif name == "Self":
@@ -222,7 +220,9 @@ class ExpressionWalker(PatternWalker):
             callee = self.visit(function)
         trait = self.last_name(written)
         chosen = out.reserve() if trait[:1].isupper() and name[:1].islower() else callee
-        value, arguments = self._call(node, chosen, name, first_line(function), types)
+        value, arguments = self._call(
+            node, chosen, name, first_line(function), types, written is not None
+        )
         if chosen != callee:  # `Trait::method(x)` runs the method of `x`.
             own = out.member(arguments[0], trait_method(trait, name)) if arguments else UNKNOWN
             self.facts.expressions[chosen] = FirstOf((own, callee))
@@ -233,8 +233,9 @@ class ExpressionWalker(PatternWalker):
         return value
 
     def _call(
-        self, node: Node, callee: Ref, name: str, line: int, types: list[Ref]
+        self, node: Node, callee: Ref, name: str, line: int, types: list[Ref], by_path: bool = False
     ) -> tuple[Ref, tuple[Ref, ...]]:
+        """A call `by_path`, such as `Type::method(x)`, may count the receiver as an argument."""
         out = self.out
         ref = callee and out.reserve()
         values: list[Ref] = []
@@ -244,7 +245,7 @@ class ExpressionWalker(PatternWalker):
             )
             expected = out.add(Expected(ref, len(values))) if ref and inferred else UNKNOWN
             values.append(self.visit_expecting(each, expected))
-        call = Call(callee, tuple(values), type_arguments=tuple(types))
+        call = Call(callee, tuple(values), type_arguments=tuple(types), spread=by_path)
         return out.call(call, name, self.definition, line, ref), call.arguments
 
     def on_struct_expression(self, node: Node) -> Ref:

@@ -8,6 +8,8 @@ CRATE = "crate"
 SUPER = "super"
 CHILD = "mod"
 """What `mod x;` declares. The name starts with the inline modules around the declaration."""
+ENCLOSING = "enclosing"
+"""The module at a path from the crate root, but only if the importer lies within it."""
 EXTERN = "extern"
 ROOT_2015 = "2015"
 """The crate root, but only in the edition where `use` paths start there."""
@@ -39,6 +41,8 @@ class RustImports(ImportRules):
             inline = "::".join(place.inline)
             namespace = inline and f"{CHILD} {inline}"
             return Module(place.parent, (place.parent,), namespace) if place.parent else None
+        if kind == ENCLOSING:
+            return self._enclosing(importer, name)
         package = self._cargo.package_of(place.root)
         root = place.root
         if kind == ROOT_2015 and (package is None or not self._cargo.is_2015(package)):
@@ -48,6 +52,18 @@ class RustImports(ImportRules):
         if kind == MACROS:
             return self._macros.get(root)
         return Module.of_file(root) if root in self.project.paths else None
+
+    def _enclosing(self, importer: str, module_path: str) -> Module | None:
+        places = self._tree.places
+        chain = [importer]
+        while parent := places[chain[-1]].parent:
+            chain.append(parent)
+        path = chain.pop()
+        for name in module_path.split("::"):
+            if not chain or chain[-1] not in self._tree.children.get((path, name), ()):
+                return None
+            path = chain.pop()
+        return Module.of_file(path)
 
     def is_local(self, importer: str, source: str) -> bool:
         # A `use` that leads nowhere may name what a macro makes, so only `mod` can be broken.

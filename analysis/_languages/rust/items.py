@@ -211,7 +211,8 @@ class ItemWalker(ModuleWalker):
                 self.out.bind(self.scope, "self", value, spaces=VALUE)
             else:
                 self.bind_pattern(pattern, value)
-                parameters.append(Parameter(self.word(pattern) or "_", value))
+                variadic = each.type == "variadic_parameter"
+                parameters.append(Parameter(self.word(pattern) or "_", value, variadic=variadic))
         return parameters
 
     def on_const_item(self, node: Node) -> None:

@@ -18,7 +18,7 @@ from ..._facts.expressions import (
 )
 from ..._facts.model import NONE, Import
 from ..walker import MAX_NESTING, first_line
-from .imports import CHILD, CRATE, EXTERN, ROOT_2015, SUPER
+from .imports import CHILD, CRATE, ENCLOSING, EXTERN, ROOT_2015, SUPER
 from .macros import MacroWalker
 from .paths import ModuleScopes, parts
 
@@ -137,8 +137,12 @@ class ModuleWalker(MacroWalker):
     def _glob(self, node: Node, path: list[str]) -> Ref:
         out, holder = self.out, self._holder(path)
         # A module sees even the private names of those around it.
-        encloses = all(each in _RELATIVE for each in path)
-        names = holder if encloses else out.first_of(out.member(holder, _PUBLIC, TYPE), holder)
+        names = holder
+        if any(each not in _RELATIVE for each in path):
+            enclosing = (
+                self.module_named(ENCLOSING, "::".join(path[1:])) if path[0] == "crate" else UNKNOWN
+            )
+            names = out.first_of(enclosing, out.member(holder, _PUBLIC, TYPE), holder)
         out.open(self.scope, names)
         if self.scope == self.module.scope and is_public(node):
             out.open(self.module.public, names)
