@@ -5,6 +5,9 @@ from importlib import import_module
 
 from .._language import Language
 
+_FORMATS = (
+    "dockerfile", "graphql", "graphqls", "json", "markdown", "protobuf", "sql", "terraform", "yaml",
+)  # fmt: skip
 # From the inventory's language names to the packages that read them.
 _PACKAGES = {
     "c": "c_family",
@@ -22,7 +25,7 @@ _PACKAGES = {
     "swift": "swift",
     "typescript": "typescript",
     "vue": "typescript",
-}
+} | dict.fromkeys(_FORMATS, "formats")
 
 
 def package_for(inventory_language: str) -> str | None:

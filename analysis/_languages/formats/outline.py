@@ -1,0 +1,72 @@
+"""What every format writes: the parts of a file, the names it shares and what it refers to."""
+
+from ..._facts.builder import FactsBuilder
+from ..._facts.expressions import UNKNOWN, Defined, ModuleNamed, Name, Record, Ref
+from ..._facts.model import END, NONE, Import
+from .imports import Find
+
+_NAMES_LISTED = 6
+
+
+class Outline(FactsBuilder):
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        self._modules: dict[str, Ref] = {}
+        self._views: dict[tuple[str, Find], int] = {}
+
+    def part(
+        self,
+        name: str,
+        kind: str,
+        role: str,
+        lines: tuple[int, int],
+        header: str = "",
+        doc: str = "",
+        parent: int = NONE,
+    ) -> int:
+        """A part of the file that becomes a node of the type `kind`."""
+        name = " ".join(name.split()) or role
+        return self.define(
+            name, kind, role, parent=parent, scope=0, lines=lines, header=header, doc=doc
+        )
+
+    def value_of(self, part: int) -> Ref:
+        return self.add(Defined(part))
+
+    def find(self, how: Find, what: str = "") -> Ref:
+        """The files that the import rules find."""
+        specifier = f"{how}:{what}"
+        if specifier not in self._modules:
+            self._modules[specifier] = self.add(ModuleNamed(specifier))
+        return self._modules[specifier]
+
+    def share(self, namespace: str, name: str, value: Ref) -> None:
+        """Declare a name for other files. The empty namespace is seen only by naming this file."""
+        self.bind(self.scope_of(namespace), name, value)
+
+    def scope_of(self, namespace: str) -> int:
+        if namespace not in self.facts.namespaces:
+            self.facts.namespaces[namespace] = self.scope()
+        return self.facts.namespaces[namespace]
+
+    def shared(self, namespace: str, name: str, among: Find = Find.EVERYWHERE) -> Ref:
+        """What this file declares under a name, or else what the nearest other files do."""
+        if not name:
+            return UNKNOWN
+        if (namespace, among) not in self._views:
+            view = self._views[namespace, among] = self.scope()
+            self.open(view, self.add(Record(self.scope_of(namespace))))
+            self.open(view, self.find(among, namespace))
+        return self.add(Name(name, self._views[namespace, among], END))
+
+    def link(self, edge_type: str, source: int, target: Ref, line: int) -> None:
+        if target:
+            self.relate(edge_type, source, target, line)
+
+    def include(self, source: str, target: Ref, line: int) -> None:
+        self.facts.imports.append(Import(source, [], line, [target]))
+
+
+def listed(names: list[str]) -> str:
+    """The first few names of a table's columns or a message's fields, for a header."""
+    return ", ".join(names[:_NAMES_LISTED]) + (", …" if len(names) > _NAMES_LISTED else "")

@@ -1,0 +1,82 @@
+"""Protocol Buffers: messages, enums, services and their methods, under protoc's scoping rules."""
+
+import re
+
+from tree_sitter import Node
+
+from ..._facts.expressions import Name, Record
+from ..._facts.model import END, NONE
+from ..walker import first_line
+from .imports import Find
+from .outline import Outline, listed
+from .syntax import FormatWalker, child, children, lines_of
+
+_PARTS = {
+    "enum": ("schema", "enum"),
+    "message": ("schema", "message"),
+    "rpc": ("endpoint", "RPC method"),
+    "service": ("service", "RPC service"),
+}
+_FIELDS = ("enum_field", "field", "map_field", "oneof")
+# The grammar predates editions, whose declarations are otherwise written alike.
+_EDITION = re.compile(r"""^edition *= *["']\w+["']""", re.MULTILINE)
+
+
+def read(outline: Outline, text: str) -> None:
+    _ProtobufWalker(outline, _EDITION.sub('syntax = "proto2"', text, 1)).read("proto")
+
+
+class _ProtobufWalker(FormatWalker):
+    def __init__(self, outline: Outline, text: str) -> None:
+        super().__init__(outline, text)
+        self._path: list[str] = []
+        self._visible = outline.scope()
+        outline.open(self._visible, outline.add(Record(outline.scope_of(""))))
+
+    def on_source_file(self, node: Node) -> None:
+        package = self.text(child(child(node, "package"), "full_ident"))
+        self._path = package.split(".") if package else []
+        self.outline.link("defines_schema", NONE, self.outline.find(Find.GENERATED), 1)
+        self.visit_children(node)
+
+    def on_import(self, node: Node) -> None:
+        path = self.text(node.child_by_field_name("path")).strip("\"'")
+        file = self.outline.find(Find.PROTO, path)
+        self.outline.include(path, file, first_line(node))
+        is_public = any(each.type == "public" for each in node.children)
+        self.outline.open(self.outline.scope_of("") if is_public else self._visible, file)
+
+    def on_message(self, node: Node) -> None:
+        outline, name = self.outline, self.child_text(node, f"{node.type}_name")
+        if not name:
+            return
+        kind, role = _PARTS[node.type]
+        header, doc = self._header(node, name), self.comment_above(node)
+        part = outline.part(name, kind, role, lines_of(node), header, doc, self.definition)
+        outer, self.definition = self.definition, part
+        self._path.append(name)
+        if kind == "schema":
+            outline.share("", ".".join(self._path), outline.value_of(part))
+            outline.link("defines_schema", NONE, outline.value_of(part), first_line(node))
+        self.visit_children(node)
+        self._path.pop()
+        self.definition = outer
+
+    on_enum = on_service = on_rpc = on_message
+
+    def _header(self, node: Node, name: str) -> str:
+        if node.type == "rpc":
+            end = next((each for each in node.children if each.type in ("{", ";")), None)
+            return self.header(node, end)
+        body = child(node, f"{node.type}_body")
+        names = [self.child_text(each, "identifier") for each in children(body, *_FIELDS)]
+        names += [self.child_text(each, "rpc_name") for each in children(node, "rpc")]
+        return f"{node.type} {name} {{{listed(names)}}}"
+
+    def on_message_or_enum_type(self, node: Node) -> None:
+        """A name is tried in each enclosing message and package, from the innermost."""
+        written = "".join(self.text(node).split())
+        depths = [0] if written.startswith(".") else range(len(self._path), -1, -1)
+        names = (".".join([*self._path[:depth], written.lstrip(".")]) for depth in depths)
+        found = self.outline.first_of(*(self.out.add(Name(n, self._visible, END)) for n in names))
+        self.outline.link("depends_on", self.definition, found, first_line(node))
