@@ -37,4 +37,5 @@ def run_phases(run: Run, run_phase: RunPhase) -> BuildReport:
 
 def call_directly(name: str, run: Run, *after: Artifact) -> Artifact | None:
     """The inline engine. A phase is imported when reached, as most runs stop after preflight."""
-    return getattr(import_module(f"..phases._{name}", __package__), name)(run, *after)
+    artifact = getattr(import_module(f"..phases._{name}", __package__), name)(run, *after)
+    return run.prose.account_for(artifact) if artifact and run.prose else artifact

@@ -11,6 +11,10 @@ class TooLargeError(NoReplyError):
     """The prompt did not fit, or the reply was cut off. Ask for less."""
 
 
+class CutOffError(TooLargeError):
+    """The reply needed more than its `max_tokens`."""
+
+
 class OverBudgetError(NoReplyError):
     """The request could pass the cap on tokens, so it was not sent."""
 

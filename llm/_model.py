@@ -10,7 +10,7 @@ import tenacity
 
 from ..schemas._errors import InsightError
 from ._budget import Budget
-from ._errors import EndpointError, NoReplyError, RehearsedError, TooLargeError
+from ._errors import CutOffError, EndpointError, NoReplyError, RehearsedError, TooLargeError
 from ._limits import Limits
 from ._parsing import Shape, parse_reply
 from ._prompt import Prompt
@@ -23,7 +23,6 @@ MAX_BACKOFF_SECONDS = 30
 MAX_RETRY_AFTER_SECONDS = 300
 # A model that cannot do the job should not be paid to fail at all of it.
 MAX_UNUSABLE_IN_A_ROW = 50
-_CUT_OFF = ("max_tokens", "model_context_window_exceeded")
 
 
 class Model:
@@ -58,6 +57,11 @@ class Model:
         self._answers = 0
         self._unusable = 0
 
+    @property
+    def is_halted(self) -> bool:
+        """Whether the endpoint has been given up, so that every request fails at once."""
+        return self._halted.is_set()
+
     def ask(self, prompt: Prompt, shape: type[Shape]) -> Shape:
         """A reply of this shape. Raises NoReplyError or EndpointError."""
         if self._unusable >= MAX_UNUSABLE_IN_A_ROW:
@@ -66,8 +70,10 @@ class Model:
         self._unusable += 1
         if answer.stop_reason == "refusal":
             raise NoReplyError("the model refused")
-        if answer.stop_reason in _CUT_OFF:
-            raise TooLargeError("the reply was cut off")
+        if answer.stop_reason == "max_tokens":
+            raise CutOffError("the reply was cut off")
+        if answer.stop_reason == "model_context_window_exceeded":
+            raise TooLargeError("the prompt left the model no room to reply")
         reply = parse_reply(answer.text, shape)
         self._unusable = 0
         return reply

@@ -4,6 +4,8 @@ from functools import partial
 
 from ..schemas._json import Json
 from ..storage._artifacts import Artifact
+from ..storage._digests import digest_of
+from ._rules.merge import RETAINED_BATCH
 from ._run import Run
 from ._structure import Structure
 
@@ -11,11 +13,27 @@ from ._structure import Structure
 def analyze(run: Run, batches: Artifact) -> Artifact:
     structure = Structure(run.analysis, run.inventory)
     entries = run.load(batches)["batches"]
+    if run.prose:
+        graphs = [_batch_graph(structure, entry) for entry in entries]
+        retained = run.prose.annotate(entries, graphs)
+        names = [f"batch-{entry['batchIndex']}.json" for entry in entries]
+        return _store(
+            run, batches, {RETAINED_BATCH: retained} | dict(zip(names, graphs, strict=True))
+        )
     parts: list[Artifact] = []
     for entry in entries:
         name = f"batch-{entry['batchIndex']}.json"
         parts.append(run.produce(name, [batches], partial(_batch_graph, structure, entry)))
         run.progress("analyze", len(parts), len(entries))
+    return Artifact.of_parts("batch-*.json", parts)
+
+
+def _store(run: Run, batches: Artifact, graphs: dict[str, Json]) -> Artifact:
+    """Prose comes from the saved graph and from replies, so it is an input of its own."""
+    parts = [
+        run.produce(name, [batches, digest_of(graph) if run.resumable else ""], graph.copy)
+        for name, graph in graphs.items()
+    ]
     return Artifact.of_parts("batch-*.json", parts)
 
 

@@ -8,9 +8,12 @@ from ._run import Run
 
 
 def architecture(run: Run, assembled: Artifact) -> Artifact:
-    def make() -> Json:
+    def derive() -> list[Json]:
         graph = run.load(assembled)
         layers = derive_layers(graph["nodes"], graph["edges"])
-        return {"layers": normalize_layers(layers, graph["nodes"])}
+        return normalize_layers(layers, graph["nodes"])
 
-    return run.produce("layers.json", [assembled], make)
+    if run.prose:
+        layers = run.prose.layers(run.load(assembled), derive)
+        return run.produce("layers.json", [assembled, layers], lambda: {"layers": layers})
+    return run.produce("layers.json", [assembled], lambda: {"layers": derive()})

@@ -9,9 +9,21 @@ _GRAPH, _REVIEW = "assembled-graph.json", "assemble-review.json"
 
 def assemble(run: Run, scanned: Artifact, analysed: Artifact) -> Artifact:
     inputs = [scanned, analysed]
-    if run.resumable and (found := run.artifacts.find(_GRAPH, inputs)):
-        return found
+    graph = run.artifacts.find(_GRAPH, inputs) if run.resumable else None
+    review = graph and run.artifacts.find(_REVIEW, inputs)
+    if not (graph and review):
+        graph, review = _merge(run, scanned, analysed)
+    if run.prose:
+        run.prose.describe(run.load(scanned), first=False)
+        if remarks := run.prose.remarks(run.load(graph), run.load(review)):
+            run.amend(review, inputs, {"remarks": remarks})
+    return graph
+
+
+def _merge(run: Run, scanned: Artifact, analysed: Artifact) -> tuple[Artifact, Artifact]:
+    inputs = [scanned, analysed]
     batches = {part.name: run.load(part) for part in analysed.parts}
     merged = merge_batches(batches, run.load(scanned)["importMap"])
-    run.produce(_REVIEW, inputs, merged.to_review)
-    return run.produce(_GRAPH, inputs, lambda: {"nodes": merged.nodes, "edges": merged.edges})
+    review = run.produce(_REVIEW, inputs, merged.to_review)
+    graph = run.produce(_GRAPH, inputs, lambda: {"nodes": merged.nodes, "edges": merged.edges})
+    return graph, review

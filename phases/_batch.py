@@ -23,4 +23,5 @@ def batch(run: Run, scanned: Artifact) -> Artifact:
         }
         return {"batches": make_batches(scan["files"], scan["importMap"], exports)}
 
-    return run.produce("batches.json", [scanned], make)
+    # A model's description changes the scan, but not how files are grouped.
+    return run.produce("batches.json", [run.inputs if run.prose else scanned], make)

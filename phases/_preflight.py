@@ -20,13 +20,14 @@ SCAN_RESULT = "scan-result.json"
 def preflight(run: Run) -> Artifact | None:
     """The files to analyse, or None if the saved graph already describes them."""
     options, output, report = run.options, run.output, run.report
-    output.sweep()
-    update_config(output, auto_update=options.auto_update, output_language=options.language)
+    if not options.dry_run:
+        output.sweep()
+        update_config(output, auto_update=options.auto_update, output_language=options.language)
     _refuse_other_kind(run)
     inventory = run.inventory
     if not inventory.files:
         raise InsightError(_why_empty(run))
-    if ensure_ignore_file(run.checkout):
+    if not options.dry_run and ensure_ignore_file(run.checkout):
         report.notices.append(
             f"To leave files out, edit {output.path.name}/{output.ignore_file.name}."
         )
@@ -37,12 +38,14 @@ def preflight(run: Run) -> Artifact | None:
     report.skipped = [Note(each.path, each.reason) for each in inventory.skipped]
     report.reason = "--full was given" if options.full else run.saved.fault or ""
     if not report.reason and (receipt := run.saved.receipt):
-        if receipt.inputs == run.inputs and not options.review and _local_state_is_current(run):
+        if receipt.inputs == run.inputs and not options.review and _has_nothing_to_do(run):
             report.action, report.reason = "SKIP", "no file has changed"
             report.nodes, report.edges = receipt.nodes, receipt.edges
+            report.stale = receipt.prose.stale
             return None
-        run.resumable = report.engine != "inline"
-    run.inventory_cache.store(inventory)
+        run.resumable = report.engine != "inline" or options.concerns_model
+    if not options.dry_run:
+        run.inventory_cache.store(inventory)
     plan = {
         "projectRoot": report.root,
         "sourceFilePaths": [file.path for file in inventory.files],
@@ -57,6 +60,20 @@ def report_scan(run: Run, scan: Json) -> None:
     report.resolved_imports = msgspec.convert(scan["resolvedImports"], int)
     report.unresolved_imports = msgspec.convert(scan["unresolvedImports"], list[Note])
     report.skipped = sorted([*report.skipped, *msgspec.convert(scan["problems"], list[Note])])
+
+
+def derived_description(scan: Json) -> str:
+    """The project's description as the scan found it, before any model's took its place."""
+    return scan.get("derivedDescription", scan["projectDescription"])
+
+
+def _has_nothing_to_do(run: Run) -> bool:
+    prose = run.prose if run.options.concerns_model else None
+    if (prose and prose.has_work()) or not _local_state_is_current(run):
+        return False
+    if prose:
+        prose.report_usage()
+    return True
 
 
 def _local_state_is_current(run: Run) -> bool:

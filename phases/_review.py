@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from ..schemas._json import Json
 from ..schemas._vocabulary import GRAPH_VERSION
 from ..storage._artifacts import Artifact
+from ._preflight import derived_description
 from ._rules.review import repair_graph, review_graph
 from ._run import Run
 
@@ -23,7 +24,12 @@ def review(run: Run, *parts: Artifact) -> Artifact:
             check(repair_graph(graph)) | {"repaired": found["issues"]} if found["issues"] else found
         )
 
-    return run.produce("review.json", [*parts, run.options.review], make)
+    inputs = [*parts, run.options.review]
+    reviewed = run.produce("review.json", inputs, make)
+    if not (run.prose and run.options.review):
+        return reviewed
+    remarks = run.prose.second_opinion(whole_graph(run, *parts), run.load(reviewed))
+    return run.amend(reviewed, inputs, {"remarks": remarks}) if remarks else reviewed
 
 
 def whole_graph(
@@ -37,7 +43,7 @@ def whole_graph(
             "name": scan["projectName"],
             "languages": scan["languages"],
             "frameworks": scan["frameworks"],
-            "description": scan["projectDescription"],
+            "description": (run.prose and run.prose.description) or derived_description(scan),
             "analyzedAt": datetime.now(UTC)
             .isoformat(timespec="milliseconds")
             .replace("+00:00", "Z"),

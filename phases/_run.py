@@ -14,6 +14,7 @@ from ..schemas._json import Json
 from ..schemas.build import BuildOptions, BuildReport
 from ..storage._artifacts import Artifact, ArtifactStore
 from ..storage._cache import CacheFile, UnusableCacheError
+from ..storage._config import _language_code, read_config
 from ..storage._digests import code_version, digest_of
 from ..storage._output import OutputFolder
 from ..storage._saved import Saved
@@ -22,6 +23,7 @@ from ._dispatch import Dispatch, in_threads
 if TYPE_CHECKING:
     from ..analysis._analysis import Analysis
     from ..analysis._sources import Sources
+    from ._prose import Prose
 
 Progress = Callable[[str, int, int], None]
 """Told a step's name, how much of it is done, and its total, which is 0 if unknown."""
@@ -51,13 +53,14 @@ class Run:
     def __init__(
         self, checkout: Checkout, options: BuildOptions, engine: str, progress: Progress, id: str
     ) -> None:
+        self.id = id
         self.checkout = checkout
         self.options = options
         self.progress = progress
         self.output = OutputFolder(checkout.output)
         self.saved = Saved(self.output)
         # A forced run trusts only its own artifacts, so that retrying it keeps its progress.
-        salt = digest_of(pipeline_version(), id if options.full else "")
+        salt = digest_of(pipeline_version(), id if options.full or options.no_cache else "")
         self.artifacts = ArtifactStore(self.output, salt)
         self.report = BuildReport(
             action="FULL_UPDATE",
@@ -84,6 +87,21 @@ class Run:
                 previous = self.inventory_cache.load()
         return take_inventory(self.checkout, previous)
 
+    @cached_property
+    def language(self) -> str:
+        """As given, or as remembered. A dry run does not store the one that it is given."""
+        given = _language_code(self.options.language or "")
+        return given or read_config(self.output).output_language
+
+    @cached_property
+    def prose(self) -> "Prose | None":
+        """None if no model is on and none has written in the saved graph."""
+        if not (self.options.concerns_model or self.saved.may_have_prose):
+            return None
+        from ._prose import Prose
+
+        return Prose(self)
+
     @property
     def inputs(self) -> str:
         """Unsettled files spoil the digest on purpose, so the next run looks again."""
@@ -91,7 +109,15 @@ class Run:
         return digest_of(digest, uuid.uuid4().hex) if self.unsettled else digest
 
     def produce(self, name: str, inputs: Sequence[object], make: Callable[[], Json]) -> Artifact:
-        return self.artifacts.produce(name, inputs, make, write=self.resumable)
+        write = self.resumable and not self.options.dry_run
+        return self.artifacts.produce(name, inputs, make, write=write)
+
+    def amend(self, artifact: Artifact, inputs: Sequence[object], additions: Json) -> Artifact:
+        """The artifact made from these inputs, with what a model has added to it."""
+        content = self.load(artifact)
+        if (amended := content | additions) == content:
+            return artifact
+        return self.artifacts.put(artifact.name, inputs, amended, write=not self.options.dry_run)
 
     def load(self, artifact: Artifact) -> Json:
         return self.artifacts.load(artifact)
@@ -104,6 +130,10 @@ def open_run(
     """A run that holds its output folder's lock. A retry passes the `id` of its first attempt."""
     checkout = locate(path, redirect=options.redirect)
     run = Run(checkout, options, engine, progress, id or uuid.uuid4().hex)
+    if options.dry_run:  # It writes nothing, so it needs no folder and no lock.
+        with _rare_collection():
+            yield run
+        return
     run.output.prepare()
     with run.output.locked(lambda: progress("waiting for another build", 0, 0)), _rare_collection():
         yield run
@@ -111,7 +141,7 @@ def open_run(
 
 @contextmanager
 def _rare_collection() -> Iterator[None]:
-    """A graph is a million long-lived containers, which the collector would scan again and again."""
+    """A graph is a million long-lived containers, which the collector would keep scanning."""
     usual = gc.get_threshold()
     gc.set_threshold(50_000, 20, 1000)
     try:

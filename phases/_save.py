@@ -2,7 +2,7 @@
 
 from ..storage._artifacts import Artifact
 from ..storage._graph_file import encode_graph
-from ..storage._saved import Receipt, Stamp, content_digest, encode_fingerprints
+from ..storage._saved import ProseRecord, Receipt, Stamp, content_digest, encode_fingerprints
 from ._review import whole_graph
 from ._rules.paths import sanitize_paths
 from ._rules.review import repair_graph
@@ -28,9 +28,14 @@ def save(run: Run, reviewed: Artifact, *parts: Artifact) -> Artifact:
         content_digest(fingerprints),
         report.nodes,
         report.edges,
+        run.prose.close() if run.prose else ProseRecord(),
     )
+    if run.options.dry_run:
+        return Artifact(run.output.graph.name, receipt.graph)
     if run.options.full or run.saved.fault or receipt != run.saved.receipt:
         run.saved.replace(encoded, fingerprints, receipt, stamp, len(extracts))
         report.saved = True
+    if run.prose and (failure := run.prose.failure()):
+        raise failure  # The artifacts stay, for a retry.
     run.output.retire_intermediate()
     return Artifact(run.output.graph.name, receipt.graph, cached=not report.saved)

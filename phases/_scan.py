@@ -7,7 +7,7 @@ from ..schemas._json import Json
 from ..storage._artifacts import Artifact
 from ..storage._cache import CacheFile, UnusableCacheError
 from ._changes import report_changes
-from ._preflight import SCAN_RESULT, report_scan
+from ._preflight import SCAN_RESULT, derived_description, report_scan
 from ._run import Run, analysis_version
 
 _SIZES = ((30, "small"), (150, "moderate"), (500, "large"))
@@ -17,10 +17,16 @@ def scan(run: Run, plan: Artifact) -> Artifact:
     resumed = run.artifacts.find(SCAN_RESULT, [run.inputs])
     analyse_files(run)
     report_changes(run)
-    _cache(run).store(run.analysis, about=run.inputs)
+    writes = not run.options.dry_run
+    if writes:
+        _cache(run).store(run.analysis, about=run.inputs)
     if resumed is None or run.report.parsed:
         result = _scan_result(run)
-        resumed = run.artifacts.put(SCAN_RESULT, [run.inputs], result)
+        resumed = run.artifacts.put(SCAN_RESULT, [run.inputs], result, write=writes)
+    if run.prose and (description := run.prose.describe(run.load(resumed), first=True)):
+        derived = derived_description(run.load(resumed))
+        described = {"projectDescription": description, "derivedDescription": derived}
+        resumed = run.amend(resumed, [run.inputs], described)
     report_scan(run, run.load(resumed))
     if run.unsettled:
         edited = ", ".join(sorted(run.unsettled)[:3])

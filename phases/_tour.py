@@ -8,11 +8,15 @@ from ._touring import derive_tour
 
 
 def tour(run: Run, scanned: Artifact, assembled: Artifact, layers: Artifact) -> Artifact:
-    def make() -> Json:
+    def derive() -> list[Json]:
         graph, entry_points = run.load(assembled), run.load(scanned)["entryPoints"]
         steps = derive_tour(
             graph["nodes"], graph["edges"], run.load(layers)["layers"], entry_points
         )
-        return {"steps": normalize_tour(steps, graph["nodes"])}
+        return normalize_tour(steps, graph["nodes"])
 
-    return run.produce("tour.json", [scanned, assembled, layers], make)
+    inputs = [scanned, assembled, layers]
+    if run.prose:
+        steps = run.prose.tour(run.load(assembled), run.load(layers)["layers"], derive)
+        return run.produce("tour.json", [*inputs, steps], lambda: {"steps": steps})
+    return run.produce("tour.json", inputs, lambda: {"steps": derive()})

@@ -52,6 +52,10 @@ class BuildOptions:
     redirect: bool = True
     """In a git worktree, put the output in the main checkout."""
 
+    @property
+    def concerns_model(self) -> bool:
+        return self.llm or self.dry_run or self.no_cache
+
 
 class Note(msgspec.Struct, frozen=True, order=True):
     """A path, and why it was left out or read only in part."""

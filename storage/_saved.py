@@ -24,6 +24,24 @@ _STAMPS = re.compile(rb'"(?:analyzedAt|generatedAt|gitCommitHash)": "[^"\n]*"')
 _STAMPS_WITHIN = 16 * 1024
 
 
+class Mark(msgspec.Struct, omit_defaults=True):
+    """A part of the graph is a model's: `by` which recipe, `of` which files, and whether `due`."""
+
+    by: str = ""
+    of: str = ""
+    due: bool = False
+
+
+class ProseRecord(msgspec.Struct, omit_defaults=True):
+    """What a model has written in a graph. Its nodes say the rest themselves."""
+
+    summaries: int = 0
+    stale: int = 0
+    finished: str = ""
+    """The model, depth and language for which nothing is left to ask, as a digest."""
+    parts: dict[str, Mark] = {}
+
+
 class Receipt(msgspec.Struct, rename="camel"):
     """What meta says of a save, under the key `insight`."""
 
@@ -32,7 +50,11 @@ class Receipt(msgspec.Struct, rename="camel"):
     fingerprints: str
     nodes: int
     edges: int
-    has_prose: bool = False
+    prose: ProseRecord = msgspec.field(default_factory=ProseRecord)
+
+    @property
+    def has_prose(self) -> bool:
+        return bool(self.prose.summaries or self.prose.parts)
 
 
 class _Fingerprints(msgspec.Struct):
@@ -109,6 +131,12 @@ class Saved:
         if content_digest(output.read(output.fingerprints) or b"") != self.receipt.fingerprints:
             return "fingerprints.json is missing or does not belong to the saved graph"
         return None
+
+    @property
+    def may_have_prose(self) -> bool:
+        """The graph itself is read only if meta cannot vouch for it."""
+        recorded = self.receipt is not None and self.receipt.has_prose
+        return recorded or (self.fault is not None and self.graph is not None)
 
     def replace(
         self, graph: bytes, fingerprints: bytes, receipt: Receipt, stamp: Stamp, files: int

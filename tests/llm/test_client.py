@@ -14,7 +14,7 @@ from insight.llm._errors import EndpointError, NoReplyError, OverBudgetError, To
 from insight.llm._model import MAX_UNUSABLE_IN_A_ROW, Model
 from insight.llm._parsing import parse_reply
 from insight.llm._prompt import Prompt, quote, user_message
-from support.model_server import Failure, ModelServer, Reply
+from support.model_server import Failure, Reply
 from support.repos import write
 
 KEY = "sk-ant-" + "A1b2" * 8
@@ -24,12 +24,9 @@ class Word(BaseModel):
     word: str
 
 
-@pytest.fixture
-def server(monkeypatch, tmp_path):
-    with ModelServer() as server:
-        server.use(monkeypatch, tmp_path)
-        server.respond = lambda request: {"word": "yes"}
-        yield server
+@pytest.fixture(autouse=True)
+def _say_yes(server):
+    server.respond = lambda request: {"word": "yes"}
 
 
 def prompt(text="Say a word.", **more):

@@ -1,0 +1,98 @@
+"""A build's report, as lines for a terminal."""
+
+import shlex
+from collections import defaultdict
+from collections.abc import Iterator
+
+from ...schemas.build import BuildReport, Estimate, Note, Usage
+from ._output import counted
+
+_EXAMPLES = 3
+_REASONS = 8
+
+
+def report_lines(report: BuildReport) -> Iterator[str]:
+    if report.estimate:
+        yield from _prompt_lines(report.estimate)
+        yield "Dry run: nothing was sent or saved"
+    else:
+        yield f"{'Saved' if report.saved else 'Up to date:'} {report.graph}"
+    counts = ((report.files, "file"), (report.nodes, "node"), (report.edges, "edge"))
+    took = f"{sum(report.seconds.values()):.1f} s, {report.engine}"
+    yield f"  {', '.join(counted(*each) for each in counts)} ({took})"
+    yield f"  {report.action}: {report.reason}"
+    if report.cached and report.saved:
+        yield f"  Resumed from: {', '.join(report.cached)}"
+    if local := report.resolved_imports + len(report.unresolved_imports):
+        share = int(1000 * report.resolved_imports / local) / 10
+        yield f"  Local imports resolved: {report.resolved_imports:,} of {local:,} ({share}%)"
+        yield from _some([f"{each.path}, {each.reason}" for each in report.unresolved_imports])
+    if report.ignored:
+        yield f"  Ignore rules left out {counted(report.ignored, 'file')}"
+    if report.skipped:
+        yield f"  Skipped, or read in part: {len(report.skipped):,}"
+        yield from _some(_by_reason(report.skipped), _REASONS)
+    if report.issues:
+        yield f"  The review found {counted(len(report.issues), 'issue')}"
+        yield from _some(report.issues)
+    yield from _model_lines(report)
+    yield from report.notices
+    if report.estimate:
+        yield "Next: the same command with --llm and without --dry-run"
+    else:
+        yield f"Next: insight validate {shlex.quote(report.graph)}"
+
+
+def _model_lines(report: BuildReport) -> Iterator[str]:
+    if estimate := report.estimate:
+        yield f"  {report.model} would take about {_spending(estimate)}"
+        yield f"  The project's files hold about {estimate.source_tokens:,} tokens"
+    elif report.usage:
+        yield f"  {report.model} took {_spending(report.usage)}"
+    for title, notes in (
+        ("Without a reply, which the next build with --llm asks for", report.missing),
+        ("Not worth a request", report.not_asked),
+        ("Withheld from the model", report.withheld),
+    ):
+        if notes:
+            yield f"  {title}: {len(notes):,}"
+            yield from _some(_by_reason(notes), _REASONS)
+    if report.remarks:
+        yield "  The model remarks"
+        yield from _some(report.remarks, _REASONS)
+    if report.stale:
+        yield f"  Stale summaries: {report.stale:,}; --full --llm renews them"
+
+
+def _spending(usage: Usage) -> str:
+    sent = usage.tokens - usage.output_tokens
+    cached = f" ({usage.cache_read_tokens:,} cached)" if usage.cache_read_tokens else ""
+    cost = "" if usage.cost is None else f", costing {usage.cost:,.4f} at your prices"
+    requests = counted(usage.requests, "request")
+    return f"{requests}, {sent:,} tokens in{cached} and {usage.output_tokens:,} out{cost}"
+
+
+def _prompt_lines(estimate: Estimate) -> Iterator[str]:
+    shown = set()
+    for number, prompt in enumerate(estimate.prompts, 1):
+        if prompt.system not in shown:
+            shown.add(prompt.system)
+            yield f"=== System prompt of {prompt.subagent} ===\n{prompt.system}"
+        yield f"=== Request {number}: {prompt.subagent} ===\n{prompt.text}"
+
+
+def _by_reason(notes: list[Note]) -> list[str]:
+    paths: dict[str, list[str]] = defaultdict(list)
+    for note in notes:
+        paths[note.reason].append(note.path)
+    return [
+        f"{reason}: {', '.join(each[:_EXAMPLES])}"
+        + (f" and {len(each) - _EXAMPLES:,} more" if len(each) > _EXAMPLES else "")
+        for reason, each in paths.items()
+    ]
+
+
+def _some(lines: list[str], limit: int = _EXAMPLES) -> Iterator[str]:
+    yield from (f"    {line}" for line in lines[:limit])
+    if len(lines) > limit:
+        yield f"    and {len(lines) - limit:,} more; --json lists them all"

@@ -1,0 +1,140 @@
+"""The subagents that look at the whole project, each with one request."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import TypeVar
+
+from ...analysis._paths import folders_above
+from ...llm._errors import CutOffError, EndpointError, NoReplyError, TooLargeError
+from ...llm._parsing import Shape
+from ...llm._prompt import quote
+from ...schemas._json import Json
+from ...schemas._replies import AssembleReply, LayersReply, ProjectReply, ReviewReply, TourReply
+from ...schemas._vocabulary import FILE_LEVEL_TYPES, kebab
+from ...storage._digests import digest_of
+from .._rules.review import MAX_TOUR_STEPS
+from .annotations import MAX_NAME_CHARACTERS, tidy
+from .briefs import Brief
+from .outlines import fit_layers, fit_tour
+from .parts import ASSEMBLY, DESCRIPTION, LAYERS, REVIEW, TOUR, Part
+from .subagents import Subagents
+
+T = TypeVar("T")
+
+MAX_REMARKS = 10
+MAX_STEP_NODES = 5
+MAX_HALVINGS = 4
+LONGER_REPLY = 3
+
+
+class Overviews:
+    """Each method gives None if there is no usable reply. `basis` is a digest of the files."""
+
+    def __init__(self, agents: Subagents, basis: str) -> None:
+        self._agents, self._basis = agents, basis
+
+    def description(self, brief: Brief) -> str | None:
+        return self._get(DESCRIPTION, brief, ProjectReply, lambda reply: tidy(reply.description))
+
+    def remarks(self, brief: Brief) -> list[str] | None:
+        return self._get(ASSEMBLY, brief, AssembleReply, lambda reply: _remarks(reply.remarks))
+
+    def layers(self, brief: Brief, nodes: Sequence[Json]) -> list[Json] | None:
+        return self._get(LAYERS, brief, LayersReply, partial(_layers, nodes))
+
+    def tour(self, brief: Brief, nodes: Sequence[Json]) -> list[Json] | None:
+        return self._get(TOUR, brief, TourReply, partial(_tour, nodes))
+
+    def findings(self, brief: Brief) -> list[str] | None:
+        return self._get(REVIEW, brief, ReviewReply, lambda reply: _remarks(reply.findings))
+
+    def _get(
+        self, part: Part, brief: Brief, shape: type[Shape], use: Callable[[Shape], T]
+    ) -> T | None:
+        agents = self._agents
+        # The reviewer judges the prose too. The others are asked anew only when the files change.
+        key = digest_of(agents.recipe(part.subagent), brief if part is REVIEW else self._basis)
+        cache = agents.cache
+
+        def job() -> T | None:
+            try:
+                reply = self._ask(part, brief, shape)
+                value = use(reply)
+            except (NoReplyError, EndpointError) as error:
+                agents.miss(part.label, error)
+                return None
+            cache.add({key: reply.model_dump_json()})
+            return value
+
+        if cached := cache.get(key, str):
+            with suppress(ValueError, NoReplyError):
+                return use(shape.model_validate_json(cached))
+        return agents.dispatch(part.subagent, {part.subagent.replace("_", "-"): job})[0]
+
+    def _ask(self, part: Part, brief: Brief, shape: type[Shape]) -> Shape:
+        agents, halvings, longer = self._agents, 0, 1
+        while True:
+            parts = [
+                f"{title}:\n" + quote("\n".join(lines[: -(-len(lines) >> halvings)]))
+                for title, lines in brief.items()
+                if lines
+            ]
+            prompt = agents.prompt(part.subagent, shape, parts, part.expected_tokens)
+            try:
+                prompt = replace(prompt, max_tokens=longer * prompt.max_tokens)
+                return agents.ask(part.subagent, prompt, shape)
+            except CutOffError:
+                if longer > 1:
+                    raise
+                longer = LONGER_REPLY
+            except TooLargeError:
+                if (halvings := halvings + 1) > MAX_HALVINGS:
+                    raise
+
+
+def _remarks(written: list[str]) -> list[str]:
+    return [tidy(each) for each in written[:MAX_REMARKS]]
+
+
+def _layers(nodes: Sequence[Json], reply: LayersReply) -> list[Json]:
+    """A file goes to the layer that names the longest part of its path."""
+    claims: dict[str, int] = {}
+    for position, layer in enumerate(reply.layers):
+        for path in layer.paths:
+            claims.setdefault(
+                path.strip().removeprefix("./").removesuffix("*").rstrip("/"), position
+            )
+    members: list[list[str]] = [[] for _ in reply.layers]
+    for node in nodes:
+        if node["type"] in FILE_LEVEL_TYPES and (path := node.get("filePath")):
+            places = (node["id"], path, *filter(None, folders_above(path)))
+            if place := next((each for each in places if each in claims), None):
+                members[claims[place]].append(node["id"])
+    layers = []
+    for layer, ids in zip(reply.layers, members, strict=True):
+        name = tidy(layer.name, MAX_NAME_CHARACTERS)
+        id = kebab(tidy(layer.id, MAX_NAME_CHARACTERS).removeprefix("layer:")) or kebab(name)
+        description = tidy(layer.description) or name
+        layers.append(
+            {"id": f"layer:{id}", "name": name, "description": description, "nodeIds": ids}
+        )
+    if fitted := fit_layers(layers, nodes):
+        return fitted
+    raise NoReplyError("the reply named no file of the project")
+
+
+def _tour(nodes: Sequence[Json], reply: TourReply) -> list[Json]:
+    steps = [
+        {
+            "title": tidy(step.title, MAX_NAME_CHARACTERS),
+            "description": tidy(step.description),
+            "nodeIds": step.nodeIds,
+            "languageLesson": tidy(step.languageLesson),
+        }
+        for step in reply.steps
+    ]
+    if fitted := fit_tour(steps, nodes)[:MAX_TOUR_STEPS]:
+        return [step | {"nodeIds": step["nodeIds"][:MAX_STEP_NODES]} for step in fitted]
+    raise NoReplyError("the reply named no file of the project")

@@ -1,0 +1,46 @@
+"""One file as prose sees it: its nodes, and the lines that each of them stands for."""
+
+from functools import cached_property
+
+from ...analysis._facts.model import Definition
+from ...schemas._json import Json
+from ...storage._digests import digest_of
+from .._run import Run
+
+DIGEST_LENGTH = 12
+
+
+class SourceFile:
+    """The text is read only if something asks for it."""
+
+    def __init__(self, run: Run, path: str, nodes: list[Json]) -> None:
+        self._run = run
+        self.path = path
+        self.nodes = {node["id"]: node for node in nodes}
+        self.own_id: str = nodes[0]["id"]
+        self.own_digest = run.analysis.extracts[path].digest[:DIGEST_LENGTH]
+
+    @cached_property
+    def text(self) -> str:
+        return self._run.sources.read(self.path) or ""
+
+    @cached_property
+    def definitions(self) -> dict[str, Definition]:
+        every = self._run.analysis.facts(self.path).definitions
+        return {id: each for each in every if (id := each.node_id(self.path)) in self.nodes}
+
+    def line_numbers(self, id: str) -> list[int]:
+        """The lines of a part of the file, counted from 0."""
+        spans = self.definitions[id].spans if id in self.definitions else ()
+        most = len(self._lines)
+        return [n for first, last in spans for n in range(max(0, first - 1), min(last, most))]
+
+    def digest(self, id: str) -> str:
+        """Changes when the node's lines do, and not when they merely move."""
+        if id not in self.definitions or id == self.own_id:
+            return self.own_digest
+        return digest_of([self._lines[n] for n in self.line_numbers(id)])[:DIGEST_LENGTH]
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        return self.text.split("\n")
