@@ -36,6 +36,7 @@ SHAPES = """
     extension UIView { func pin() {} }
     extension UIColor { convenience init(hex: Int) {} }
     extension Foreign: Sealable { func added() {} }
+    extension Foreign.Inner { func deep() {} }
     func pack(_ jar: Jar? = nil) {}
     private func hidden() {}
 """
@@ -82,6 +83,7 @@ CALLS = {
         "Foreign.added Sealable.twice",
     ),
     "macro": ("func f(j: Jar) { let x = try #require(j.lid)\n #expect(x.lift()) }", "Lid.lift"),
+    "nested outside": ("func f(x: Foreign.Inner) { x.deep(); x.added() }", "Foreign.Inner.deep"),
     "added init": ("func f() { UIColor(hex: 1); UIColor(white: 1) }", "UIColor.init"),
     "system namesake": ("func f(j: Jar) { j.present(x, animated: true) }", ""),
     "unknown receiver": ("func f(x: Other) { x.lift(); outside().seal() }", ""),
@@ -191,6 +193,11 @@ def test_what_definitions_say_about_themselves():
     app, go = facts.definitions
     assert (app.doc, app.role, app.exported, facts.is_script) == ("The app.", "struct", True, True)
     assert (go.doc, go.key, go.header) == ("Goes.", "A.go", "func go(to x: X)")
+
+
+@pytest.mark.parametrize("code", ["done(())", "return ()", "if let a = try? b?.c { d([~T.self]) }"])
+def test_what_the_grammar_lacks_is_no_syntax_error(code):
+    assert LANGUAGE.extract(f"func f() {{\n{code}\n}}", "A.swift").problems == []
 
 
 def test_the_prelude_is_valid():

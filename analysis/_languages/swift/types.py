@@ -19,6 +19,8 @@ from ..walker import Walker
 ORIGIN = ANY + 1
 """A name space of Swift's own, in which an alias or a global stands for the file that has it."""
 
+_MAX_DOTTED_NAME = 200
+
 
 def parts(node: Node | None) -> list[Node]:
     return [each for each in node.named_children if not each.is_extra] if node else []
@@ -93,18 +95,20 @@ class TypeWalker(Walker):
         return self.type_in(node)
 
     def _named_type(self, node: Node) -> Ref:
-        out, value, arguments = self.out, None, []
+        out, value, arguments, dotted = self.out, None, [], ""
         for each in parts(node):
             name = self.word(each) if each.type != "type_arguments" else ""
             if not name:
                 arguments = [self.type(argument) for argument in types_in(each)]
             elif value is None:
-                value = self.or_outside(name, self.use(name, self.look_up(name, TYPE)))
+                value, dotted = self.use(name, self.look_up(name, TYPE)), name
             elif name == "Type":
-                return out.add(TypeOf(out.instance(value, arguments)))
+                return self.or_outside(dotted, out.add(TypeOf(out.instance(value, arguments))))
             else:
-                value, arguments = self.use(f".{name}", out.member(value, name, TYPE)), []
-        return out.instance(value or UNKNOWN, arguments)
+                value, arguments = out.member(value, name, TYPE), []
+                dotted = f"{dotted}.{name}"[-_MAX_DOTTED_NAME:]
+                self.use(dotted, value)
+        return self.or_outside(dotted, out.instance(value or UNKNOWN, arguments))
 
     def constraints(self, node: Node) -> dict[str, list[Ref]]:
         """What a `where` clause says of each name."""
