@@ -13,15 +13,18 @@ _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _NOT_ALLOWED = (errno.EACCES, errno.EPERM, errno.EROFS)
 
 
-def write_atomic(path: Path, data: bytes, *, durable: bool = True) -> None:
+def write_atomic(path: Path, data: bytes, *, durable: bool = True, temp_name: str = "") -> None:
     """Replace `path` with `data`, so that a reader or a crash sees the old file or the new one.
 
     A link at `path` is replaced, never written through. `durable` also survives a power cut and
     keeps successive writes in order; leave it off for files that can be made again.
+    Only a caller that holds a lock may choose `temp_name`.
     """
-    temp = path.with_name(f".{os.getpid()}.{os.urandom(6).hex()}{TEMP_SUFFIX}")
+    temp = path.with_name(temp_name or f".{os.getpid()}.{os.urandom(6).hex()}{TEMP_SUFFIX}")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
+        if temp_name:
+            temp.unlink(missing_ok=True)
         with temp.open("xb") as file:
             file.write(data)
             if durable:
