@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from .._facts.expressions import TRAILING, Call, Function, Ref
-from .._facts.model import Parameter, Signature
+from .._facts.model import NONE, Parameter, Signature
 from .values import (
     Callee,
     Class,
@@ -51,8 +51,21 @@ class Calls:
             # If none can take this many arguments, the real one is in a type outside the project.
             functions = [f for f in functions if any(_takes(s, call) for s in _signatures(f))]
             if len({f.symbol for f in functions}) > 1:
-                functions = [callee for callee, _ in self._choose(unit, call, functions)]
+                functions = self._with_twins(self._choose(unit, call, functions)[0], functions)
         return classes + [callee.symbol for callee in functions if callee.symbol]
+
+    def _with_twins(self, choice: Choice, functions: list[Callee]) -> list[Callee]:
+        """A function, and the others that define the same thing for another platform or build."""
+        chosen, signature = choice
+        if chosen.symbol is None or chosen.symbol.definition.parent != NONE:
+            return [chosen]
+
+        def shape(callee: Callee, signature: Signature) -> tuple[str, list[Values]]:
+            key = callee.symbol.definition.key.partition("~")[0] if callee.symbol else ""
+            return key, [self._seen_from(callee, each.type) for each in signature.parameters]
+
+        wanted = shape(chosen, signature)
+        return [f for f in functions if any(shape(f, each) == wanted for each in _signatures(f))]
 
     def constructors(self, cls: Value) -> list[Callee]:
         for name in self._evaluator.language.constructors:
