@@ -1,0 +1,1 @@
+"""The work behind `knowledge.queries`, and the text of each answer."""

@@ -1,0 +1,120 @@
+"""The shortest chain of links between two nodes."""
+
+from ...storage._index.rows import Link, Node
+from .answers import Connection, Step
+from .context import MAX_NAME_CHARACTERS, Context, clipped, symbol
+from .neighbours import CALLING, with_members
+
+_RUNNING = CALLING | {"mentions"}
+_DEPENDING = _RUNNING | {"imports", "inherits", "implements", "depends_on"}
+_STEPS_SHOWN = 30
+
+
+def connect(context: Context, source: Node, target: Node, limit: int | None) -> Connection:
+    """Calls are preferred to other uses, either direction to none, and any link to no link."""
+    starts, goals = with_members(context, source), with_members(context, target)
+    if source.key in goals or target.key in starts:
+        starts, goals = {source.key}, {target.key}
+    attempts = [
+        (direction, kinds, ends)
+        for kinds in (CALLING, _DEPENDING)
+        for direction, ends in (("forward", (starts, goals)), ("backward", (goals, starts)))
+    ]
+    direction, chain = next(
+        (
+            (direction, chain)
+            for direction, kinds, ends in [*attempts, ("mixed", None, (starts, goals))]
+            if (chain := _shortest(context, *ends, kinds)) is not None
+        ),
+        ("none", []),
+    )
+    nodes = context.index.nodes(key for link in chain for key in (link.source, link.target))
+    order = _in_order(chain, goals if direction == "backward" else starts)
+
+    def make(most: int) -> Connection:
+        return Connection(
+            source=symbol(source),
+            target=symbol(target),
+            direction=direction,  # pyright: ignore[reportArgumentType]
+            total=len(chain),
+            nodes=[symbol(nodes[key], brief=True) for key in order[: most + 1]],
+            steps=[step(each, nodes[each.source], nodes[each.target]) for each in chain[:most]],
+        )
+
+    return context.bounded(make, limit, usual=_STEPS_SHOWN)
+
+
+def step(link: Link, source: Node, target: Node) -> Step:
+    return Step(
+        source=clipped(source.qualified, MAX_NAME_CHARACTERS),
+        relation=link.kind,
+        target=clipped(target.qualified, MAX_NAME_CHARACTERS),
+        file_path=link.path or source.path or None,
+        line=min(link.lines, default=None),
+    )
+
+
+def _in_order(chain: list[Link], starts: set[int]) -> list[int]:
+    order = [chain[0].source if chain[0].source in starts else chain[0].target] if chain else []
+    for link in chain:
+        order.append(link.target if link.source == order[-1] else link.source)
+    return order
+
+
+def _shortest(
+    context: Context, starts: set[int], goals: set[int], kinds: frozenset[str] | None
+) -> list[Link] | None:
+    """Along links of these kinds, or with None along any link in either direction."""
+    index = context.index
+    came_by: dict[int, tuple[int, Link] | None] = dict.fromkeys(starts)
+    level = index.nodes(starts)
+    while level:
+        if arrived := [node for key, node in level.items() if key in goals]:
+            chain, key = [], min(arrived, key=lambda node: node.place).key
+            while previous := came_by[key]:
+                key = previous[0]
+                chain.append(previous[1])
+            return chain[::-1]
+        moves = [move for move in _moves(context, level, kinds) if move[1] not in came_by]
+        moves.sort(key=lambda move: (level[move[0]].place, move[2].kind, move[2].source == move[0]))
+        for here, there, link in moves:
+            came_by.setdefault(there, (here, link))
+        level = index.nodes({there for _, there, _ in moves})
+    return None
+
+
+def _moves(
+    context: Context, level: dict[int, Node], kinds: frozenset[str] | None
+) -> list[tuple[int, int, Link]]:
+    index = context.index
+    outgoing, incoming = index.links_from(level), index.links_to(level)
+    if kinds is not None:
+        # A call to a method may land on any override, but those in tests are beside the point.
+        overrides = [each for each in incoming if each.kind == "overrides"]
+        purposes = index.node_purposes if overrides else {}
+        return [(e.source, e.target, e) for e in outgoing if e.kind in kinds] + [
+            (
+                e.target,
+                e.source,
+                Link("is overridden by", e.target, e.source, e.how, e.path, e.lines),
+            )
+            for e in overrides
+            if purposes[e.source] != "test" or level[e.target].purpose == "test"
+        ]
+    moves = [(e.source, e.target, e) for e in outgoing] + [
+        (e.target, e.source, e) for e in incoming
+    ]
+    files = index.file_nodes
+    for node in index.in_files(node.path for node in level.values() if node.is_file):
+        if not node.is_file:
+            moves.append((files[node.path].key, node.key, _holding(files[node.path], node)))
+    for node in level.values():
+        if not node.is_file and node.path in files:
+            moves.append((node.key, files[node.path].key, _holding(files[node.path], node)))
+    return moves
+
+
+def _holding(file: Node, node: Node) -> Link:
+    return Link(
+        "contains", file.key, node.key, "declared", file.path, [node.first] * bool(node.first)
+    )

@@ -1,0 +1,181 @@
+"""What the index should hold, from a graph and the analysis behind it, or from a graph alone."""
+
+import zlib
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cache
+
+import msgspec
+
+from ...analysis._analysis import Analysis
+from ...analysis._describe.purpose import Purpose, is_test_name, purpose_of
+from ...analysis._facts.model import NONE, Definition, FileFacts, Signature
+from ...analysis._linker.links import End
+from ...analysis._secrets import redact
+from ...schemas._json import Json
+from ...storage._digests import digest_of
+from ...storage._index.rows import Details, Edge, NewFile, NewNode
+
+MAX_DOC_CHARACTERS = 2000
+
+# A model cannot add edges of these types, so the links account for all of them.
+_STRUCTURAL = frozenset(
+    {"calls", "contains", "exports", "imports", "implements", "inherits", "routes"}
+)
+_OUR_SUMMARIES = ("doc", "derived")
+_MAX_LINE = 2**31
+
+# Most of a file's facts are expressions and scopes, which need not be decoded here.
+_WANTED = {"definitions": list[Definition], "signatures": list[Signature], "doc": str}
+_OUTLINE = msgspec.msgpack.Decoder(
+    msgspec.defstruct(
+        "Outline",
+        [(name, _WANTED.get(name, msgspec.Raw)) for name in FileFacts.__struct_fields__],
+        array_like=True,
+    )
+)
+
+
+@dataclass(frozen=True)
+class Contents:
+    stamps: dict[str, str]
+    """For each path, a text that changes whenever its rows do."""
+    rows_of: Callable[[str], NewFile]
+    edges: list[Edge] = field(default_factory=list)
+
+
+def from_analysis(analysis: Analysis, graph: Json | None = None) -> Contents:
+    """The graph adds what no file's text gives: a model's prose and concepts, and some edges."""
+    prose: dict[str, dict[str, Json]] = defaultdict(dict)
+    for node in graph["nodes"] if graph else ():
+        if node.get("summarySource") not in _OUR_SUMMARIES:
+            prose[node.get("filePath") or ""][node["id"]] = node
+    stamps = {path: each.digest for path, each in analysis.extracts.items()}
+    for path, linked in analysis.linked.items():
+        stamps[path] += f" {zlib.crc32(linked.links)}"
+    for path, nodes in prose.items():
+        stamps[path] = f"{stamps.get(path)} {digest_of(nodes)}"
+    edges = [_edge(e) for e in graph["edges"] if e["type"] not in _STRUCTURAL] if graph else []
+    return Contents(stamps, _Analysed(analysis, prose).rows_of, edges)
+
+
+def from_graph(graph: Json, digests: dict[str, str]) -> Contents:
+    """`graph` has been validated. `digests` are those of the files it was made from, if known."""
+    by_path: dict[str, dict[str, Json]] = defaultdict(dict)
+    paths: dict[str, str] = {}
+    for node in graph["nodes"]:
+        if node["id"] not in paths:
+            path = paths[node["id"]] = node.get("filePath") or ""
+            by_path[path][node["id"]] = node
+
+    def rows_of(path: str) -> NewFile:
+        nodes = [_plain_node(node, path) for node in by_path[path].values()]
+        return NewFile(digests.get(path, ""), _purpose(path), nodes)
+
+    edges = [
+        _edge(edge)
+        for edge in graph["edges"]
+        if edge["type"] not in ("contains", "exports")
+        or edge["source"].partition(":")[2] != paths[edge["target"]]
+    ]
+    return Contents(dict.fromkeys(by_path, "graph"), rows_of, edges)
+
+
+class _Analysed:
+    def __init__(self, analysis: Analysis, prose: dict[str, dict[str, Json]]) -> None:
+        self._analysis = analysis
+        self._prose = prose
+        self._file_id = cache(lambda path: _first_id(analysis.extracts[path].nodes))
+
+    def rows_of(self, path: str) -> NewFile:
+        prose = dict(self._prose.get(path, ()))
+        rows = self._structure(path, prose) if path in self._analysis.extracts else None
+        rows = rows or NewFile("", _purpose(path), [])
+        rows.nodes += [_plain_node(node, path) for node in prose.values()]
+        return rows
+
+    def _structure(self, path: str, prose: dict[str, Json]) -> NewFile:
+        """Takes out of `prose` the nodes that the file defines."""
+        extract, purpose = self._analysis.extracts[path], _purpose(path)
+        facts = _OUTLINE.decode(extract.facts) if extract.facts else FileFacts()
+        file, *members = self._analysis.nodes(path)
+        nodes = [_plain_node(prose.pop(file["id"], file), path, facts.doc)]
+        has_fixtures = purpose == Purpose.TEST and path.endswith(".py")
+        visible = iter(members)
+        callers: list[str] = []
+        for each in facts.definitions:
+            if each.hidden:
+                callers.append(file["id"] if each.parent == NONE else callers[each.parent])
+                continue
+            node = next(visible)
+            is_test = node["tags"][0] == "test-case"
+            node = prose.pop(node["id"], node)
+            callers.append(node["id"])
+            takes = facts.signatures[each.signatures[0]] if each.signatures else None
+            parameters = [p.name for p in takes.parameters] if takes and has_fixtures else ()
+            is_local = each.parent != NONE and facts.definitions[each.parent].kind == "function"
+            doc = each.doc[:MAX_DOC_CHARACTERS]
+            nodes.append(
+                NewNode(
+                    node["id"], each.kind, each.name, each.key, *each.spans[0], node["summary"],
+                    is_test and not is_local, " ".join(parameters),
+                    Details(_rest(node), each.role, each.header, doc and redact(doc)[0],
+                            each.decorators, each.spans),
+                )
+            )  # fmt: skip
+        found, id_of = self._analysis.links(path), self._id_of
+        links = [
+            (link.kind, id_of(link.source), id_of(link.target), link.how, link.lines)
+            for link in found.links
+            # That a file contains and exports its own definitions goes without saying.
+            if link.source.kind or link.how != "declared"
+        ]
+        callers.append(file["id"])  # Where NONE, being -1, finds it.
+        sites = dict.fromkeys((s.name, callers[s.source], s.line) for s in found.unresolved)
+        return NewFile(extract.digest, purpose, nodes, links, list(sites))
+
+    def _id_of(self, end: End) -> str:
+        return f"{end.kind}:{end.path}:{end.key}" if end.kind else self._file_id(end.path)
+
+
+def _first_id(nodes: bytes) -> str:
+    return msgspec.msgpack.decode(msgspec.msgpack.decode(nodes, type=list[msgspec.Raw])[0])["id"]
+
+
+def _plain_node(node: Json, path: str, doc: str = "") -> NewNode:
+    """A node of which only the graph's entry is known."""
+    name, rest = node["name"], node["id"].partition(":")[2]
+    qualified = rest.removeprefix(f"{path}:") if path and rest.startswith(path) else name
+    if node["type"] == "function" and name == qualified:
+        name = name.rpartition(".")[2]
+    first, last = (min(max(int(n), 0), _MAX_LINE) for n in node.get("lineRange") or (0, 0))
+    is_test = node["type"] == "function" and name.lower().startswith("test") and is_test_name(path)
+    details = Details(_rest(node), doc=doc and redact(doc[:MAX_DOC_CHARACTERS])[0])
+    return NewNode(
+        node["id"],
+        node["type"],
+        name,
+        qualified,
+        first,
+        last,
+        node["summary"],
+        is_test,
+        "",
+        details,
+    )
+
+
+def _rest(node: Json) -> Json:
+    rest = node.copy()
+    for column in ("id", "type", "name", "filePath", "lineRange", "summary"):
+        rest.pop(column, None)
+    return rest
+
+
+def _purpose(path: str) -> str:
+    return purpose_of(path).value if path else Purpose.SOURCE.value
+
+
+def _edge(edge: Json) -> Edge:
+    return edge["type"], edge["source"], edge["target"]

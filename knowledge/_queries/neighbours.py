@@ -1,0 +1,271 @@
+"""A node's direct links: its callers, its callees, and all of them in an explanation."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+from ...storage._index.reader import Site
+from ...storage._index.rows import Link, Node
+from .answers import Calls, Excerpt, Explanation, Group, Reference
+from .context import Context, clipped, symbol
+
+CALLING = frozenset({"calls", "constructs", "routes"})
+LINES_SHOWN = 3
+SOURCE_LINES_PER_ENTRY = 6
+MAX_LINE_CHARACTERS = 200
+
+# What the nodes at the other end are called: when the link comes in, and when it goes out.
+_HEADINGS = {
+    "contains": ("in", "members"),
+    "inherits": ("subclasses", "inherits"),
+    "implements": ("implemented by", "implements"),
+    "overrides": ("overridden by", "overrides"),
+    "routes": ("routes", "handled by"),
+    "calls": ("callers", "calls"),
+    "constructs": ("constructed by", ""),
+    "mentions": ("used as a value by", "uses as values"),
+    "imports": ("imported by", "imports"),
+    "exports": ("exported by", "exports"),
+    "tested_by": ("tests", "tested by"),
+}
+
+
+class Neighbour(NamedTuple):
+    node: Node
+    link: Link
+    through: str = ""
+
+    def shown(self) -> Reference:
+        link, lines = self.link, sorted(set(self.link.lines))
+        return symbol(
+            self.node,
+            Reference,
+            brief=True,
+            relation=link.kind,
+            at=[f"{link.path}:{line}" for line in lines[:LINES_SHOWN]],
+            count=len(lines),
+            how=link.how,
+            through=self.through,
+        )
+
+
+def callers(context: Context, node: Node, limit: int | None) -> Calls:
+    index = context.index
+    links = index.links_to([node.key])
+    direct = [each for each in links if each.kind in CALLING or each.kind == "imports"]
+    indirect = _sources(context, [each for each in links if each.kind == "mentions"])
+    overridden = [each.target for each in index.links_from([node.key]) if each.kind == "overrides"]
+    known = {each.source for each in direct} | {node.key}
+    for base in sorted(index.nodes(overridden).values(), key=lambda each: each.place):
+        calls = [
+            each
+            for each in index.links_to([base.key])
+            # A call from another override is to `super`, and is not dispatched.
+            if each.kind == "calls" and each.source not in known
+        ]
+        found = [each for each in _sources(context, calls) if each.node.name != node.name]
+        indirect += [each._replace(through=base.qualified) for each in found]
+    results, possible = _sources(context, direct), possible_callers(context, node)
+    return _calls(context, node, "callers", (results, indirect, possible), limit)
+
+
+def callees(context: Context, node: Node, limit: int | None) -> Calls:
+    """A class calls whatever its methods call outside it."""
+    index = context.index
+    inside = with_members(context, node) if node.type == "class" else {node.key}
+    links = [e for e in index.links_from(inside) if e.target not in inside - {node.key}]
+    direct = _targets(context, [e for e in links if e.kind in ("calls", "routes", "imports")])
+    indirect = _targets(context, [each for each in links if each.kind == "mentions"])
+    called = {each.node.key: each for each in direct if each.node.name != node.name}
+    overrides = [each for each in index.links_to(called) if each.kind == "overrides"]
+    indirect += [
+        Neighbour(each.node, base.link, base.node.qualified)
+        for each in _sources(context, overrides)
+        if (base := called[each.link.target]) and each.node.key not in called
+    ]
+    lines: dict[str, list[int]] = defaultdict(list)
+    for name, source, line in index.sites_in(node.path):
+        if source in inside:
+            lines[name].append(line)
+    possible = [
+        Neighbour(other, Link("may call", node.key, other.key, "name", node.path, at))
+        for name, at in sorted(lines.items(), key=lambda each: (min(each[1]), each[0]))
+        for other in sorted(index.named(name), key=lambda each: each.place)
+        if other.name == name and other.key != node.key and _may_call(node, other)
+    ]
+    return _calls(context, node, "callees", (direct, indirect, possible), limit)
+
+
+def possible_callers(context: Context, node: Node) -> list[Neighbour]:
+    return [
+        each for each in by_site(context, context.index.sites_named([node.name]), node.key)
+        if could_name(each.node, node)
+    ]  # fmt: skip
+
+
+def by_site(context: Context, sites: list[Site], target: int) -> list[Neighbour]:
+    lines: dict[int, list[int]] = defaultdict(list)
+    for _, source, line in sites:
+        lines[source].append(line)
+    return [
+        Neighbour(
+            caller, Link("may call", caller.key, target, "name", caller.path, lines[caller.key])
+        )
+        for caller in sorted(context.index.nodes(lines).values(), key=lambda each: each.place)
+    ]
+
+
+def could_name(caller: Node, callee: Node) -> bool:
+    """Whether an unresolved call in the one could be to the other, going by their languages."""
+    return callee.type in ("function", "class") and _family(caller.path) == _family(callee.path)
+
+
+def with_members(context: Context, node: Node) -> set[int]:
+    """The keys of a node and of all that it contains, at any depth."""
+    if node.is_file:
+        return {each.key for each in context.index.in_files([node.path])}
+    found, fresh = {node.key}, {node.key}
+    while fresh:
+        fresh = {e.target for e in context.index.links_from(fresh) if e.kind == "contains"} - found
+        found |= fresh
+    return found
+
+
+def explain(context: Context, node: Node, limit: int | None) -> Explanation:
+    index, details = context.index, context.index.details(node)
+    incoming, outgoing = (
+        _by_kind(index.links_to([node.key])),
+        _by_kind(index.links_from([node.key])),
+    )
+    groups = {"members": _top_level(context, node)} if node.is_file else {}
+    for kind in [*_HEADINGS, *sorted((incoming.keys() | outgoing.keys()) - _HEADINGS.keys())]:
+        inward, outward = _HEADINGS.get(kind, (f"{kind} (from)", kind))
+        groups.setdefault(inward, []).extend(_sources(context, incoming[kind]))
+        groups.setdefault(outward, []).extend(_targets(context, outgoing[kind]))
+    groups["possible callers"] = possible_callers(context, node)
+    layer = layer_of(context, node)
+
+    def make(most: int) -> Explanation:
+        shown = symbol(node)
+        shown.summary = clipped(node.summary, 1000)
+        return Explanation(
+            node=shown,
+            summary_source=str(details.fields.get("summarySource", "unknown")),
+            summary_is_stale=bool(details.fields.get("stale")),
+            signature=_signature(details.header),
+            tags=details.fields.get("tags", [])[:most],
+            layer=layer,
+            source=excerpt(context, node, most * SOURCE_LINES_PER_ENTRY),
+            groups=[
+                Group(relation=heading, total=len(found), results=_shown(found, most))
+                for heading, found in groups.items()
+                if heading and found
+            ],
+        )
+
+    return context.bounded(make, limit, usual=12)
+
+
+def excerpt(context: Context, node: Node, most: int) -> Excerpt | None:
+    lines = context.lines(node.path)
+    if not lines or not (node.first or node.is_file):
+        return None
+    # Overloads come first, and the implementation last.
+    first, last = (context.index.details(node).spans or [(node.first, node.last)])[-1]
+    lines = lines[first - 1 : last] if first else lines[: -1 if not lines[-1] else None]
+    shown = [clipped(line, MAX_LINE_CHARACTERS) for line in lines[:most]]
+    return Excerpt(first_line=first or 1, lines=shown, total=len(lines))
+
+
+def layer_of(context: Context, node: Node) -> str | None:
+    ids = {node.id} | {each.id for each in context.index.in_files([node.path]) if each.is_file}
+    layers = context.index.about("layers")
+    return next((each["name"] for each in layers if not ids.isdisjoint(each["nodeIds"])), None)
+
+
+def _signature(header: str) -> str:
+    from ...analysis._secrets import redact
+
+    return clipped(redact(header)[0], 2 * MAX_LINE_CHARACTERS)
+
+
+def _top_level(context: Context, file: Node) -> list[Neighbour]:
+    members = {each.key: each for each in context.index.in_files([file.path]) if not each.is_file}
+    nested = {each.target for each in context.index.links_to(members) if each.kind == "contains"}
+    return [
+        Neighbour(each, Link("contains", file.key, each.key, "declared", "", []))
+        for each in sorted(members.values(), key=lambda each: each.place)
+        if each.key not in nested
+    ]
+
+
+def _calls(
+    context: Context,
+    node: Node,
+    direction: Literal["callers", "callees"],
+    lists: tuple[list[Neighbour], list[Neighbour], list[Neighbour]],
+    limit: int | None,
+) -> Calls:
+    direct, indirect, possible = lists
+
+    def make(most: int) -> Calls:
+        fewer = most if limit else max(1, most // 3)
+        return Calls(
+            node=symbol(node),
+            direction=direction,
+            total=len(direct),
+            results=_shown(direct, most),
+            indirect_total=len(indirect),
+            indirect=_shown(indirect, fewer),
+            possible_total=len(possible),
+            possible=_shown(possible, fewer),
+        )
+
+    return context.bounded(make, limit)
+
+
+def _shown(found: list[Neighbour], most: int) -> list[Reference]:
+    return [each.shown() for each in found[:most]]
+
+
+def _by_kind(links: Iterable[Link]) -> dict[str, list[Link]]:
+    grouped: dict[str, list[Link]] = defaultdict(list)
+    for link in links:
+        grouped[link.kind].append(link)
+    return grouped
+
+
+def _sources(context: Context, links: list[Link]) -> list[Neighbour]:
+    nodes = context.index.nodes(each.source for each in links)
+    found = [Neighbour(nodes[each.source], each) for each in links]
+    return sorted(found, key=lambda each: (each.node.place, each.link.kind, each.link.lines))
+
+
+def _targets(context: Context, links: list[Link]) -> list[Neighbour]:
+    """In the order of their lines, with several links to one node merged."""
+    nodes = context.index.nodes(each.target for each in links)
+    merged: dict[tuple[str, int, str], Neighbour] = {}
+    for link in sorted(links, key=lambda e: (e.path, e.lines, nodes[e.target].id, e.kind, e.how)):
+        first = merged.setdefault(
+            (link.kind, link.target, link.path), Neighbour(nodes[link.target], link)
+        )
+        if first.link is not link:
+            first.link.lines += link.lines
+    return list(merged.values())
+
+
+def _may_call(caller: Node, callee: Node) -> bool:
+    return could_name(caller, callee) and (callee.purpose == "source" or callee.path == caller.path)
+
+
+def _family(path: str) -> str:
+    ending = path.rpartition(".")[2].lower()
+    return _FAMILIES.get(ending, ending)
+
+
+_FAMILIES = {
+    **dict.fromkeys(("jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts", "vue", "svelte"), "js"),
+    **dict.fromkeys(("h", "cc", "cpp", "cxx", "hh", "hpp", "hxx"), "c"),
+    **dict.fromkeys(("kt", "kts", "scala"), "java"),
+    "pyi": "py",
+}

@@ -1,0 +1,137 @@
+"""Ranks nodes for a name or a plain question."""
+
+import heapq
+import math
+from collections import defaultdict
+from dataclasses import dataclass
+
+from ...schemas._errors import InsightError
+from ...storage._index.reader import Reader
+from ...storage._index.rows import Node
+from ...storage._index.terms import COLUMNS, is_unspaced, words_of
+from .answers import Search
+from .context import DEFAULT_LIMIT, Context, symbol
+
+MAX_QUERY_CHARACTERS = 1000
+MAX_TERMS = 24
+# This many of the best by their words alone are looked at closely.
+_SHORTLIST = 200
+_COLUMN_WEIGHTS = {"name": 1.0, "owner": 0.5, "path": 0.3, "summary": 0.6, "doc": 0.35}
+# A word in several columns counts fully for the best, and this much for the others.
+_REPEAT_WEIGHT = 0.25
+_PURPOSE_WEIGHTS = {"source": 1.0, "test": 0.45, "translation": 0.3, "vendored": 0.5}
+_OTHER_PURPOSE = 0.6
+_CENTRALITY_WEIGHT = 0.06
+_EXACT_NAME_BOOST = 4.0
+_MIN_TYPO_LENGTH = 4
+_NEAR_ENOUGH = 0.75
+_STOP_WORDS = set(
+    words_of(
+        "a about an and any are as at be been by can code could did do does done for from "
+        "function gets happen happens has have how i if in into is it its me method my of on or "
+        "should so that the their them then there these this to was we what when where which "
+        "who why will with would you "
+    )
+)
+
+
+@dataclass
+class _Term:
+    weights: dict[int, float]
+    """How strongly each node has it."""
+    in_name: set[int]
+    rarity: float
+
+
+def search(context: Context, text: str, limit: int | None) -> Search:
+    found, total = ranked(context, text, limit or DEFAULT_LIMIT)
+    return context.bounded(
+        lambda most: Search(query=text, total=total, results=[symbol(n) for n, _ in found[:most]]),
+        limit,
+        usual=15,
+    )
+
+
+def ranked(context: Context, text: str, wanted: int) -> tuple[list[tuple[Node, float]], int]:
+    """The best nodes with their scores, and how many match at all."""
+    if len(text) > MAX_QUERY_CHARACTERS:
+        raise InsightError(f"A search is at most {MAX_QUERY_CHARACTERS:,} characters. Shorten it.")
+    index, text = context.index, text.encode(errors="replace").decode().strip()
+    words = list(dict.fromkeys(words_of(text)))
+    if " " in text:
+        words = [word for word in words if word not in _STOP_WORDS] or words
+    if len(words) > MAX_TERMS:
+        context.notices.append(f"Only the first {MAX_TERMS} words were searched for.")
+    terms = [term for word in words[:MAX_TERMS] if (term := _term(context, word))]
+    scores: dict[int, float] = defaultdict(float)
+    for term in terms:
+        for key, weight in term.weights.items():
+            scores[key] += weight * term.rarity
+    exact = {n.key for n in index.named(text.rpartition(".")[2]) + index.named(text)}
+    purposes = index.node_purposes
+    for key in exact:
+        scores[key] += 1
+    for key in scores:
+        scores[key] *= _PURPOSE_WEIGHTS.get(purposes[key], _OTHER_PURPOSE)
+    # Ties are all kept, since the order of keys means nothing.
+    least = min(heapq.nlargest(max(_SHORTLIST, wanted), scores.values()), default=0)
+    shortlist = index.nodes(key for key, score in scores.items() if score >= least or key in exact)
+    uses = index.use_counts(shortlist)
+    found = [
+        (node, scores[key] * _closeness(node, terms, text) * _centrality(uses.get(key, 0)))
+        for key, node in shortlist.items()
+    ]
+    found.sort(key=lambda each: (-each[1], each[0].place))
+    return found[:wanted], len(scores)
+
+
+def _term(context: Context, word: str) -> _Term | None:
+    index = context.index
+    found = _lookup(index, word, as_prefix=is_unspaced(word) and len(word) == 1)
+    found = found or _lookup(index, word, as_prefix=True)
+    if not found and (meant := _respelled(index, word)):
+        found = _lookup(index, meant, as_prefix=True)
+    return found
+
+
+def _lookup(index: Reader, word: str, as_prefix: bool) -> _Term | None:
+    weights: dict[int, float] = {}
+    in_name: set[int] = set()
+    for column in sorted(COLUMNS, key=lambda name: -_COLUMN_WEIGHTS[name]):
+        keys, weight = index.matching(column, word, as_prefix=as_prefix), _COLUMN_WEIGHTS[column]
+        if column == "name":
+            in_name = set(keys)
+        for key in keys:
+            weights[key] = weights[key] + weight * _REPEAT_WEIGHT if key in weights else weight
+    if not weights:
+        return None
+    return _Term(weights, in_name, math.log(1 + index.node_count / len(weights)))
+
+
+def _respelled(index: Reader, word: str) -> str | None:
+    """The known stem that a mistyped word is nearest to."""
+    from difflib import SequenceMatcher
+
+    if len(word) < _MIN_TYPO_LENGTH:
+        return None
+    matcher = SequenceMatcher(b=word)
+    best: tuple[float, int, str] | None = None
+    for stem, count in index.stems(word[0]):
+        matcher.set_seq1(stem)
+        if matcher.quick_ratio() >= _NEAR_ENOUGH and (ratio := matcher.ratio()) >= _NEAR_ENOUGH:
+            best = max(best or (0, 0, ""), (ratio, count, stem))
+    return best and best[2]
+
+
+def _closeness(node: Node, terms: list[_Term], text: str) -> float:
+    """Favours a node that has every word, and whose name says little else."""
+    if text.lower() in (node.name.lower(), node.qualified.lower()):
+        return _EXACT_NAME_BOOST * (1.25 if text in (node.name, node.qualified) else 1) * 2
+    covered = sum(t.rarity for t in terms if node.key in t.weights)
+    coverage = covered / (sum(t.rarity for t in terms) or 1)
+    named = sum(node.key in term.in_name for term in terms) / max(1, len(words_of(node.name)))
+    return (0.5 + coverage) * (1 + 0.3 * min(1, named))
+
+
+def _centrality(uses: int) -> float:
+    return 1 + _CENTRALITY_WEIGHT * math.log1p(uses)

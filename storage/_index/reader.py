@@ -1,0 +1,168 @@
+"""Reads the index. Lists come in no particular order unless they say so."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import Any
+
+import msgspec
+
+from .rows import SLOT_BITS, Details, Link, Node, Origin
+
+_NODES = (
+    "SELECT n.key, id, type, name, qualified, first, last, summary, is_test, path, purpose "
+    "FROM nodes n JOIN files f ON f.key = n.file"
+)
+_LINKS = (
+    "SELECT kind, source, target, how, coalesce(path, ''), lines "
+    f"FROM links JOIN files f ON f.key = slot >> {SLOT_BITS}"
+)
+_LISTED = "(SELECT value FROM json_each(?))"
+_decode_lines = msgspec.msgpack.Decoder(list[int]).decode
+
+Site = tuple[str, int, int]
+"""An unresolved call: the name called, the caller's key, and the line."""
+
+
+def read_origin(connection: sqlite3.Connection) -> Origin:
+    row = connection.execute("SELECT value FROM about WHERE name = 'origin'").fetchone()
+    return msgspec.msgpack.decode(row[0], type=Origin) if row else Origin()
+
+
+class Reader:
+    """One state of the index. What it remembers is wrong once the index has been written to."""
+
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._db = connection
+        self.origin = read_origin(connection)
+
+    def about(self, name: str) -> Any:
+        """`project`, `layers` or `tour`, as the graph has them."""
+        row = self._db.execute("SELECT value FROM about WHERE name = ?", (name,)).fetchone()
+        return msgspec.msgpack.decode(row[0])
+
+    def digest(self, path: str) -> str:
+        """Of the bytes that were analysed, or empty if that is not known."""
+        row = self._db.execute("SELECT digest FROM files WHERE path = ?", (path,)).fetchone()
+        return row[0] if row else ""
+
+    @cached_property
+    def purposes(self) -> dict[str, str]:
+        """What each file is for, in path order."""
+        return dict(self._db.execute("SELECT path, purpose FROM files WHERE path > '' ORDER BY 1"))
+
+    def nodes(self, keys: Iterable[int]) -> dict[int, Node]:
+        return {node.key: node for node in self._nodes(f"n.key IN {_LISTED}", _listed(keys))}
+
+    def with_ids(self, ids: Iterable[str]) -> list[Node]:
+        return self._nodes(f"id IN {_LISTED}", _listed(ids))
+
+    def named(self, name: str) -> list[Node]:
+        """Whatever the case of its ASCII letters."""
+        return self._nodes("name = ?", name)
+
+    def in_files(self, paths: Iterable[str]) -> list[Node]:
+        return self._nodes(f"path IN {_LISTED}", _listed(paths))
+
+    def of_type(self, type: str) -> list[Node]:
+        return self._nodes("type = ?", type)
+
+    def all_nodes(self) -> list[Node]:
+        return self._nodes("1")
+
+    @cached_property
+    def file_nodes(self) -> dict[str, Node]:
+        return {node.path: node for node in self._nodes("qualified = path")}
+
+    @cached_property
+    def names(self) -> list[str]:
+        query = "SELECT DISTINCT name COLLATE BINARY FROM nodes ORDER BY 1"
+        return [name for (name,) in self._db.execute(query)]
+
+    @cached_property
+    def node_count(self) -> int:
+        return self._db.execute("SELECT count(*) FROM nodes").fetchone()[0]
+
+    @cached_property
+    def test_count(self) -> int:
+        return self._db.execute("SELECT count(*) FROM nodes WHERE is_test").fetchone()[0]
+
+    @cached_property
+    def node_purposes(self) -> dict[int, str]:
+        query = "SELECT n.key, purpose FROM files f JOIN nodes n ON n.file = f.key"
+        return dict(self._db.execute(query))
+
+    def details(self, node: Node) -> Details:
+        row = self._db.execute("SELECT details FROM nodes WHERE key = ?", (node.key,)).fetchone()
+        return msgspec.msgpack.decode(row[0], type=Details)
+
+    @cached_property
+    def takers(self) -> dict[str, list[int]]:
+        """For each parameter name in test code, the functions that have it."""
+        found: dict[str, list[int]] = {}
+        for key, names in self._db.execute("SELECT key, parameters FROM nodes WHERE parameters>''"):
+            for name in names.split():
+                found.setdefault(name, []).append(key)
+        return found
+
+    def links_to(self, keys: Iterable[int]) -> list[Link]:
+        return self._links(f"target IN {_LISTED}", _listed(keys))
+
+    def links_from(self, keys: Iterable[int]) -> list[Link]:
+        return self._links(f"source IN {_LISTED}", _listed(keys))
+
+    def links_of_kind(self, *kinds: str) -> list[Link]:
+        return self._links(f"kind IN {_LISTED}", _listed(kinds))
+
+    def all_links(self) -> list[Link]:
+        return self._links("1")
+
+    def use_counts(self, keys: Iterable[int] | None = None) -> dict[int, int]:
+        """How many places outside tests call, import, extend or mention each node."""
+        chosen = "" if keys is None else f"AND target IN {_LISTED}"
+        query = (
+            "SELECT target, count(DISTINCT source) FROM links JOIN nodes n ON n.key = source "
+            "JOIN files f ON f.key = n.file WHERE purpose != 'test' AND kind IN "
+            f"('calls', 'imports', 'inherits', 'implements', 'mentions') {chosen} GROUP BY target"
+        )
+        return dict(self._db.execute(query, () if keys is None else (_listed(keys),)))
+
+    def sites_named(self, names: Iterable[str]) -> list[Site]:
+        query = f"SELECT name, source, line FROM unresolved WHERE name IN {_LISTED}"
+        return self._db.execute(query, (_listed(names),)).fetchall()
+
+    def sites_in(self, path: str) -> list[Site]:
+        query = (
+            "SELECT name, source, line FROM files JOIN unresolved "
+            f"ON slot >= key << {SLOT_BITS} AND slot < (key + 1) << {SLOT_BITS} WHERE path = ?"
+        )
+        return self._db.execute(query, (path,)).fetchall()
+
+    def matching(self, column: str, word: str, *, as_prefix: bool = False) -> list[int]:
+        """The nodes that have a form of this word, which is letters and digits, in a column."""
+        query = "SELECT json_group_array(rowid) FROM words WHERE words MATCH ?"
+        wanted = f'{column} : "{word}"{"*" if as_prefix else ""}'
+        return msgspec.json.decode(self._db.execute(query, (wanted,)).fetchone()[0])
+
+    def stems(self, initial: str) -> Iterator[tuple[str, int]]:
+        """The stems that start with a letter, in order, and how many nodes have each."""
+        query = "SELECT term, doc FROM vocabulary WHERE term >= ? AND term < ?"
+        return self._db.execute(query, (initial, chr(ord(initial) + 1)))
+
+    def _nodes(self, condition: str, *values: str) -> list[Node]:
+        return [Node(*row) for row in self._db.execute(f"{_NODES} WHERE {condition}", values)]
+
+    def _links(self, condition: str, *values: str) -> list[Link]:
+        """One link for each kind and pair, though several files and the graph may give it."""
+        rows = self._db.execute(f"{_LINKS} WHERE {condition} ORDER BY path DESC", values)
+        links: dict[tuple[str, int, int], Link] = {}
+        for kind, source, target, how, path, lines in rows:
+            if (kind, source, target) not in links:
+                links[kind, source, target] = Link(
+                    kind, source, target, how, path, _decode_lines(lines)
+                )
+        return list(links.values())
+
+
+def _listed(values: Iterable[int] | Iterable[str]) -> str:
+    return msgspec.json.encode(list(values)).decode()

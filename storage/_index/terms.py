@@ -1,0 +1,43 @@
+"""Prepares text for the full-text table, whose tokenizer then folds case and stems."""
+
+import re
+from functools import lru_cache
+
+COLUMNS = ("name", "owner", "path", "summary", "doc")
+TOKENIZER = "porter unicode61 remove_diacritics 2"
+
+_CASE_CHANGE = re.compile(r"(?=[A-Z])(?:(?<=[a-z0-9])|(?<=[A-Z])(?=.[a-z])(?!.s(?![a-z])))")
+_UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\uff66-\uff9f\uac00-\ud7af]+")
+_WORD = re.compile(r"[^\W_]+")
+
+
+def spaced(text: str) -> str:
+    """With spaces between the words of identifiers. Chinese, Japanese and Korean become pairs."""
+    if not text.isascii():
+        text = _UNSPACED.sub(_pairs, text)
+    return text if text[1:].islower() else _CASE_CHANGE.sub(" ", text)
+
+
+def words_of(text: str) -> list[str]:
+    return _WORD.findall(spaced(text).lower())
+
+
+def is_unspaced(word: str) -> bool:
+    return _UNSPACED.match(word) is not None
+
+
+def columns_of(name: str, qualified: str, path: str, summary: str, doc: str) -> tuple[str, ...]:
+    owner = "" if qualified == path else qualified.removesuffix(name)
+    return _both_ways(name), _both_ways(owner), _both_ways(path), spaced(summary), spaced(doc)
+
+
+@lru_cache(maxsize=4096)
+def _both_ways(name: str) -> str:
+    """Someone may type `queryset` for `QuerySet`."""
+    split = spaced(name)
+    return f"{split} {name}" if split != name and name.isascii() else split
+
+
+def _pairs(run: re.Match[str]) -> str:
+    # The last character stands alone too, so that each one starts a term.
+    return f" {' '.join(run[0][at : at + 2] for at in range(len(run[0])))} "
