@@ -198,17 +198,21 @@ class _FileWalker(ExpressionWalker):
         definition.type_parameters = self.declare_type_parameters(
             node.child_by_field_name("type_parameters")
         )
+        # What is not written as a member is kept apart, so that the type's outline leaves it out.
+        implied = out.scope()
+        if definition.type_parameters or role == "type":
+            out.open(definition.members, out.add(Record(implied)))
         for position, variable in enumerate(definition.type_parameters):
             expression = self.facts.expressions[variable]
             assert isinstance(expression, TypeVariable)
-            out.bind(definition.members, _bound_member(position), expression.bound)
+            out.bind(implied, _bound_member(position), expression.bound)
         if role != "type":
             definition.bases = self.declare_members(written, definition.members, index)
         elif written.type in _CONTAINERS:
             definition.bases = [Base(self.type_of(written), first_line(node), "")]
         else:
             member = CALL_MEMBER if written.type == "function_type" else UNDERLYING_MEMBER
-            out.bind(definition.members, member, self.type_of(written))
+            out.bind(implied, member, self.type_of(written))
         self.scope = outer
 
     def on_type_alias(self, node: Node) -> None:

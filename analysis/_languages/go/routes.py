@@ -84,7 +84,7 @@ class GinRoutes:
                     break
                 case Name(name):
                     declared = walker.facts.scopes[walker.package].names.get(name)
-                    bound = walker.local(name) or (declared and declared[0].value)
+                    bound = walker.local(name) or (declared[0].value if declared else None)
                     if not bound or isinstance(expressions[bound], Defined):
                         break
                     value = bound
