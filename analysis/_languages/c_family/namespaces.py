@@ -1,0 +1,162 @@
+"""Where a declared name is seen: in its own file, by files that include it, and by the linker.
+
+A prototype has no node. It stands for the definition that would be linked to it, so a call reaches
+another file's function only where the project itself declares that function to the caller.
+"""
+
+from dataclasses import dataclass, field
+
+from ..._facts.expressions import (
+    METHOD,
+    TYPE,
+    UNKNOWN,
+    VALUE,
+    Alias,
+    Function,
+    ModuleNamed,
+    Name,
+    Record,
+    Ref,
+    TypeVariable,
+)
+from ..._facts.model import Signature
+from ..walker import Walker
+from .includes import BESIDE, GLOBAL, LINKED, PROGRAMS, is_source
+
+CONSTRUCTOR = "<constructor>"
+CONSTRUCTED = "<constructed>"
+"""The class itself, as a member of one that declares a constructor."""
+
+OWN_NAMESPACE = "<namespace>"
+"""The namespace around a class, as a member of it."""
+
+OBJECTS = VALUE | METHOD
+"""The spaces of variables and functions. In the second, a prototype lets its caller choose."""
+
+_USED_NAMESPACES = "<using>"
+
+
+@dataclass
+class Namespace:
+    """One file's part of a namespace. `scope` is what the file sees, `shared` what others do."""
+
+    path: str
+    scope: int
+    shared: int
+    module: Ref
+    functions: dict[str, None] = field(default_factory=dict)
+    defined: set[tuple[str, int]] = field(default_factory=set)
+    promised: set[tuple[str, int]] = field(default_factory=set)
+
+
+class NamespaceWalker(Walker):
+    def __init__(self, text: str, path: str, is_cpp: bool) -> None:
+        super().__init__(text)
+        self.is_cpp = is_cpp
+        self.in_body = False
+        self.internal = False
+        """Whether the walk is in an unnamed namespace."""
+        self.is_source = is_source(path)
+        self._namespaces: dict[str, Namespace] = {}
+        self.namespace = self.root = self._open_namespace("", self.scope)
+        self._linked = self.out.scope()
+        self._forward: list[tuple[Namespace, str, int, Ref]] = []
+        self._choices: dict[str, Ref] = {}
+        self._modules = {each: self.out.add(ModuleNamed(each)) for each in (BESIDE, LINKED)}
+        self._other_programs = self.out.reserve()
+        self._nothing = self.out.add(Function(self.out.signature(Signature())))
+
+    def _open_namespace(self, path: str, scope: int) -> Namespace:
+        out = self.out
+        module = out.add(ModuleNamed(path or GLOBAL))
+        namespace = self._namespaces[path] = Namespace(path, scope, out.scope(), module)
+        # A named namespace is seen whole, so what a source file puts in one stays in that file.
+        if not (path and self.is_source):
+            self.facts.namespaces[path or GLOBAL] = namespace.shared
+        out.open(scope, module)
+        if self.is_cpp:
+            out.open(scope, out.member(module, _USED_NAMESPACES))
+        return namespace
+
+    def enter_namespace(self, name: str) -> None:
+        outer = self.namespace
+        if (path := f"{outer.path}::{name}") not in self._namespaces:
+            inner = self._open_namespace(path, self.out.scope(outer.scope))
+            self.out.bind(outer.scope, name, self.out.add(Record(inner.scope)), spaces=TYPE)
+        self.namespace = self._namespaces[path]
+        self.scope = self.namespace.scope
+
+    def use_namespace(self, value: Ref, at_top: bool) -> None:
+        self.out.open(self.scope, value)
+        if at_top and value and not self.is_source:
+            self.out.bind(self.namespace.shared, _USED_NAMESPACES, value)
+
+    def publish(
+        self, name: str, value: Ref, spaces: int, namespace: Namespace | None = None
+    ) -> None:
+        """Bind a name in a namespace, for this file and those that include it."""
+        namespace = namespace or self.namespace
+        self.out.bind(namespace.scope, name, value, spaces=spaces)
+        self.out.bind(namespace.shared, name, value, spaces=spaces)
+
+    def provide(self, name: str, value: Ref, space: int, external: bool) -> None:
+        """Publish the definition of a function or a class, which declarations then stand for."""
+        self.publish(name, value, OBJECTS if space == VALUE else TYPE)
+        self.namespace.defined.add((name, space))
+        if space == VALUE:
+            self.namespace.functions[name] = None
+        if external:
+            self.link(name, value, space)
+
+    def link(self, name: str, value: Ref, space: int) -> None:
+        """Give a definition external linkage. `name` may be qualified."""
+        if not self.internal:
+            self.out.bind(self._linked, f"{self.namespace.path}::{name}", value, spaces=space)
+
+    def promise(self, name: str, space: int, otherwise: Ref = UNKNOWN) -> None:
+        """Record a prototype or a forward declaration."""
+        if self.internal:
+            return
+        self._forward.append((self.namespace, name, space, otherwise))
+        self.namespace.promised.add((name, space))
+        if space == VALUE:
+            self.namespace.functions[name] = None
+
+    def linked(self, name: str, space: int, path: str = "") -> Ref:
+        """The definition with external linkage that is nearest to this file."""
+        modules = (self._modules[LINKED], self._other_programs)
+        return self.out.first_of(*(self.out.member(m, f"{path}::{name}", space) for m in modules))
+
+    def callee(self, name: str, at: int) -> Ref:
+        """What a plain name calls."""
+        out = self.out
+        if self.is_cpp:
+            return out.add(Name(name, self.scope, at, VALUE | TYPE))
+        if name not in self._choices:
+            self._choices[name] = out.first_of(self.linked(name, VALUE), self._nothing)
+        chosen = out.instance(out.add(Name(name, self.scope, at, METHOD)), (self._choices[name],))
+        return out.first_of(chosen, out.add(Name(name, self.scope, at, VALUE)))
+
+    def close_namespaces(self) -> None:
+        """Bind what had to wait until all of the file's definitions were known."""
+        out = self.out
+        self.facts.namespaces[PROGRAMS if self.facts.is_script else LINKED] = self._linked
+        if not self.facts.is_script:
+            self.facts.expressions[self._other_programs] = ModuleNamed(PROGRAMS)
+        choice = out.add(TypeVariable())
+        for namespace, name, space, otherwise in self._forward:
+            # In C++ the declaration may be of an overload that is defined elsewhere.
+            overloads = self.is_cpp and space == VALUE
+            if (name, space) in namespace.defined and not overloads:
+                continue
+            beside = out.member(self._modules[BESIDE], f"{namespace.path}::{name}", space)
+            value = out.first_of(beside, self.linked(name, space, namespace.path), otherwise)
+            self.publish(name, value, space, namespace)
+            if space == VALUE and not namespace.path:
+                # Where several programs define the name, the caller's is nearer than the header's.
+                chooser = out.add(Alias((choice,), out.first_of(beside, choice)))
+                self.publish(name, chooser, METHOD, namespace)
+        for namespace in self._namespaces.values() if self.is_cpp else ():
+            for name in namespace.functions:
+                overloads = out.member(namespace.module, name, VALUE)
+                out.bind(namespace.scope, name, overloads, spaces=VALUE)
