@@ -12,7 +12,9 @@ from ..schemas.build import Note
 from ..storage._artifacts import Artifact
 from ..storage._cache import CacheFile, UnusableCacheError
 from ..storage._config import update_config
-from ._run import Run, analysis_version
+from ..storage._versions import analysis_version
+from ._index import index_is_current
+from ._run import Run
 
 SCAN_RESULT = "scan-result.json"
 
@@ -22,7 +24,7 @@ def preflight(run: Run) -> Artifact | None:
     options, output, report = run.options, run.output, run.report
     if not options.dry_run:
         output.sweep()
-        update_config(output, auto_update=options.auto_update, output_language=options.language)
+        _apply_settings(run)
     _refuse_other_kind(run)
     inventory = run.inventory
     if not inventory.files:
@@ -33,6 +35,8 @@ def preflight(run: Run) -> Artifact | None:
         )
     if run.checkout.git_problem:
         report.notices.append(run.checkout.git_problem)
+    if (options.model or options.max_tokens is not None) and not (options.llm or options.dry_run):
+        report.notices.append("No model was asked. Add --llm to turn it on.")
     report.files = len(inventory.files)
     report.ignored = inventory.filtered_by_ignore + inventory.ignored_by_default
     report.skipped = [Note(each.path, each.reason) for each in inventory.skipped]
@@ -45,13 +49,22 @@ def preflight(run: Run) -> Artifact | None:
             return None
         run.resumable = report.engine != "inline" or options.concerns_model
     if not options.dry_run:
-        run.inventory_cache.store(inventory)
+        run.caches.store(run.inventory_cache, inventory)
     plan = {
         "projectRoot": report.root,
         "sourceFilePaths": [file.path for file in inventory.files],
         "gitCommitHash": run.checkout.commit,
     }
     return run.produce("fingerprint-input.json", [run.inputs, plan], lambda: plan)
+
+
+def _apply_settings(run: Run) -> None:
+    options = run.options
+    if options.auto_update is not None:
+        from ._hooks import set_hooks
+
+        set_hooks(run.checkout, options.auto_update)
+    update_config(run.shared, auto_update=options.auto_update, output_language=options.language)
 
 
 def report_scan(run: Run, scan: Json) -> None:
@@ -77,8 +90,12 @@ def _has_nothing_to_do(run: Run) -> bool:
 
 
 def _local_state_is_current(run: Run) -> bool:
+    cache = CacheFile(run.output, "analysis", object, analysis_version())
     with suppress(UnusableCacheError, msgspec.DecodeError, KeyError, TypeError):
-        if CacheFile(run.output, "analysis", object, analysis_version()).about() == run.inputs:
+        if run.saved.receipt and run.caches.about(cache) == run.inputs:
+            if not index_is_current(run.output, run.saved.receipt.graph):
+                run.report.notices.append("The index was missing or outdated, so it is made again.")
+                return False
             data = run.output.read(run.output.intermediate / SCAN_RESULT) or b""
             report_scan(run, msgspec.json.decode(data))
             return True

@@ -1,7 +1,6 @@
 """One build in progress: its options, its folders, and what its phases share in memory."""
 
 import gc
-import os
 import uuid
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -10,15 +9,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..analysis._inventory import Checkout, Inventory, locate, take_inventory
+from ..analysis._inventory.checkout import printable
+from ..schemas._errors import InsightError
 from ..schemas._json import Json
 from ..schemas.build import BuildOptions, BuildReport
 from ..storage._artifacts import Artifact, ArtifactStore
 from ..storage._cache import CacheFile, UnusableCacheError
-from ..storage._config import _language_code, read_config
-from ..storage._digests import code_version, digest_of
+from ..storage._config import language_code, read_config
+from ..storage._digests import digest_of
 from ..storage._output import OutputFolder
 from ..storage._saved import Saved
+from ..storage._versions import analysis_version, pipeline_version
 from ._dispatch import Dispatch, in_threads
+from ._memory import Caches, Memory
 
 if TYPE_CHECKING:
     from ..analysis._analysis import Analysis
@@ -27,19 +30,6 @@ if TYPE_CHECKING:
 
 Progress = Callable[[str, int, int], None]
 """Told a step's name, how much of it is done, and its total, which is 0 if unknown."""
-
-
-def analysis_version() -> str:
-    return code_version("analysis")
-
-
-def pipeline_version() -> str:
-    return digest_of(analysis_version(), code_version("phases", "schemas", "storage", "prompts"))
-
-
-def inputs_digest(inventory: Inventory) -> str:
-    """What a graph is made from: these files, and this code."""
-    return digest_of(pipeline_version(), [(file.path, file.digest) for file in inventory.files])
 
 
 class Run:
@@ -51,13 +41,23 @@ class Run:
     """Set by the scan."""
 
     def __init__(
-        self, checkout: Checkout, options: BuildOptions, engine: str, progress: Progress, id: str
+        self,
+        checkout: Checkout,
+        options: BuildOptions,
+        engine: str,
+        progress: Progress,
+        id: str,
+        memory: Memory | None = None,
     ) -> None:
         self.id = id
         self.checkout = checkout
         self.options = options
         self.progress = progress
-        self.output = OutputFolder(checkout.output)
+        self.is_automatic = memory is not None
+        self.caches = memory or Caches()
+        self.shared = OutputFolder(checkout.output)
+        """Where the settings are. It differs from `output` in a worktree's automatic update."""
+        self.output = OutputFolder(checkout.own_output) if self.is_automatic else self.shared
         self.saved = Saved(self.output)
         # A forced run trusts only its own artifacts, so that retrying it keeps its progress.
         salt = digest_of(pipeline_version(), id if options.full or options.no_cache else "")
@@ -66,8 +66,8 @@ class Run:
             action="FULL_UPDATE",
             reason="",
             engine=engine,
-            root=_printable(checkout.root),
-            graph=_printable(self.output.graph),
+            root=printable(checkout.root),
+            graph=printable(self.output.graph),
         )
         self.dispatch: Dispatch = in_threads
         self.resumable = True
@@ -84,14 +84,14 @@ class Run:
         previous = None
         if not self.options.full:
             with suppress(UnusableCacheError):
-                previous = self.inventory_cache.load()
+                previous = self.caches.load(self.inventory_cache)
         return take_inventory(self.checkout, previous)
 
     @cached_property
     def language(self) -> str:
         """As given, or as remembered. A dry run does not store the one that it is given."""
-        given = _language_code(self.options.language or "")
-        return given or read_config(self.output).output_language
+        given = language_code(self.options.language or "")
+        return given or read_config(self.shared).output_language
 
     @cached_property
     def prose(self) -> "Prose | None":
@@ -104,9 +104,17 @@ class Run:
 
     @property
     def inputs(self) -> str:
-        """Unsettled files spoil the digest on purpose, so the next run looks again."""
-        digest = inputs_digest(self.inventory)
-        return digest_of(digest, uuid.uuid4().hex) if self.unsettled else digest
+        """These files and this code. Unsettled files spoil it, so the next run looks again."""
+        return (
+            digest_of(self._files_digest, uuid.uuid4().hex)
+            if self.unsettled
+            else self._files_digest
+        )
+
+    @cached_property
+    def _files_digest(self) -> str:
+        files = [(file.path, file.digest) for file in self.inventory.files]
+        return digest_of(pipeline_version(), files)
 
     def produce(self, name: str, inputs: Sequence[object], make: Callable[[], Json]) -> Artifact:
         write = self.resumable and not self.options.dry_run
@@ -125,16 +133,27 @@ class Run:
 
 @contextmanager
 def open_run(
-    path: Path, options: BuildOptions, engine: str, progress: Progress, id: str = ""
+    path: Path,
+    options: BuildOptions,
+    engine: str,
+    progress: Progress,
+    id: str = "",
+    memory: Memory | None = None,
 ) -> Iterator[Run]:
-    """A run that holds its output folder's lock. A retry passes the `id` of its first attempt."""
+    """A run that holds its output folder's lock.
+
+    A retry passes the `id` of its first attempt, and an automatic update its `memory`.
+    """
     checkout = locate(path, redirect=options.redirect)
-    run = Run(checkout, options, engine, progress, id or uuid.uuid4().hex)
+    run = Run(checkout, options, engine, progress, id or uuid.uuid4().hex, memory)
     if options.dry_run:  # It writes nothing, so it needs no folder and no lock.
         with _rare_collection():
             yield run
         return
-    run.output.prepare()
+    if not any(checkout.root.iterdir()):
+        raise InsightError(f"{run.report.root} holds no files. Give the folder of a project.")
+    for folder in dict.fromkeys((run.shared, run.output)):
+        folder.prepare()
     with run.output.locked(lambda: progress("waiting for another build", 0, 0)), _rare_collection():
         yield run
 
@@ -148,7 +167,3 @@ def _rare_collection() -> Iterator[None]:
         yield
     finally:
         gc.set_threshold(*usual)
-
-
-def _printable(path: Path) -> str:
-    return os.fsencode(path).decode(errors="replace")

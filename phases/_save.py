@@ -3,6 +3,7 @@
 from ..storage._artifacts import Artifact
 from ..storage._graph_file import encode_graph
 from ..storage._saved import ProseRecord, Receipt, Stamp, content_digest, encode_fingerprints
+from ._index import update_index
 from ._review import whole_graph
 from ._rules.paths import sanitize_paths
 from ._rules.review import repair_graph
@@ -35,6 +36,7 @@ def save(run: Run, reviewed: Artifact, *parts: Artifact) -> Artifact:
     if run.options.full or run.saved.fault or receipt != run.saved.receipt:
         run.saved.replace(encoded, fingerprints, receipt, stamp, len(extracts))
         report.saved = True
+    update_index(run, graph, receipt.graph)
     if run.prose and (failure := run.prose.failure()):
         raise failure  # The artifacts stay, for a retry.
     run.output.retire_intermediate()

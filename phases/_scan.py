@@ -2,13 +2,16 @@
 
 from ..analysis._analysis import Analysis, Work, analyse
 from ..analysis._describe.project import describe_project
+from ..analysis._orphans import find_orphans
 from ..analysis._sources import Sources
 from ..schemas._json import Json
+from ..schemas.build import Note
 from ..storage._artifacts import Artifact
 from ..storage._cache import CacheFile, UnusableCacheError
+from ..storage._versions import analysis_version
 from ._changes import report_changes
 from ._preflight import SCAN_RESULT, derived_description, report_scan
-from ._run import Run, analysis_version
+from ._run import Run
 
 _SIZES = ((30, "small"), (150, "moderate"), (500, "large"))
 
@@ -19,7 +22,7 @@ def scan(run: Run, plan: Artifact) -> Artifact:
     report_changes(run)
     writes = not run.options.dry_run
     if writes:
-        _cache(run).store(run.analysis, about=run.inputs)
+        run.caches.store(_cache(run), run.analysis, about=run.inputs)
     if resumed is None or run.report.parsed:
         result = _scan_result(run)
         resumed = run.artifacts.put(SCAN_RESULT, [run.inputs], result, write=writes)
@@ -44,6 +47,10 @@ def analyse_files(run: Run) -> None:
     run.sources = Sources(run.checkout.root, digests, run.unsettled)
     run.analysis = analyse(run.sources, run.inventory, previous, work, run.progress)
     run.report.parsed, run.report.relinked = len(work.parsed), len(work.relinked)
+    run.report.orphaned_calls = [
+        Note(path, f"line {line}: {caller or 'the top level'} called {lost.key} ({lost.path})")
+        for path, line, caller, lost in find_orphans(previous, run.analysis, work.relinked)
+    ]
 
 
 def _cache(run: Run) -> CacheFile[Analysis]:
@@ -52,7 +59,7 @@ def _cache(run: Run) -> CacheFile[Analysis]:
 
 def _previous(run: Run) -> Analysis:
     try:
-        return _cache(run).load()
+        return run.caches.load(_cache(run))
     except UnusableCacheError as error:
         if run.saved.receipt is not None:
             run.report.notices.append(f"The cache is {error}, so every file was read again.")

@@ -130,6 +130,8 @@ class BuildReport(msgspec.Struct, kw_only=True, rename="camel"):
     resolved_imports: int = 0
     unresolved_imports: list[Note] = []
     """Imports that point into the project but at no file."""
+    orphaned_calls: list[Note] = []
+    """Calls that had a target before this update, and now have none."""
     skipped: list[Note] = []
     """What was left out, or has a node but could not be read in full."""
     ignored: int = 0

@@ -47,7 +47,7 @@ def update_config(
     if auto_update is not None:
         changes["autoUpdate"] = auto_update
     if output_language is not None:
-        changes["outputLanguage"] = _language_code(output_language)
+        changes["outputLanguage"] = language_code(output_language)
         if changes["outputLanguage"] is None:
             raise InsightError(
                 f"{output_language!r} is not a language. "
@@ -71,11 +71,11 @@ def _load(output: OutputFolder) -> Json:
 
 def _interpret(stored: Json) -> ProjectConfig:
     language = stored.get("outputLanguage")
-    code = _language_code(language) if isinstance(language, str) else None
+    code = language_code(language) if isinstance(language, str) else None
     return ProjectConfig(stored.get("autoUpdate") is True, code or DEFAULT_LANGUAGE)
 
 
-def _language_code(language: str) -> str | None:
+def language_code(language: str) -> str | None:
     """The usual spelling of a code, the code of a known name, or an unknown one-word name."""
     text = language.strip().lower().replace("_", "-")
     if text in _CODES_BY_NAME:

@@ -51,14 +51,17 @@ class Calls:
             # If none can take this many arguments, the real one is in a type outside the project.
             functions = [f for f in functions if any(_takes(s, call) for s in _signatures(f))]
             if len({f.symbol for f in functions}) > 1:
-                functions = self._with_twins(self._choose(unit, call, functions)[0], functions)
+                (best,) = self._choose(unit, call, functions)
+                is_a_guess = self._is_a_guess(unit, call, best, functions)
+                functions = [] if is_a_guess else self._with_twins(best, functions)
         return classes + [callee.symbol for callee in functions if callee.symbol]
 
     def _with_twins(self, choice: Choice, functions: list[Callee]) -> list[Callee]:
         """A function, and the others that define the same thing for another platform or build."""
         chosen, signature = choice
-        if chosen.symbol is None or chosen.symbol.definition.parent != NONE:
-            return [chosen]
+        definition = chosen.symbol and chosen.symbol.definition
+        if not definition or definition.parent != NONE or definition.owner:
+            return [chosen]  # A method's namesakes are ones that it overrides or hides.
 
         def shape(callee: Callee, signature: Signature) -> tuple[str, list[Values]]:
             key = callee.symbol.definition.key.partition("~")[0] if callee.symbol else ""
@@ -66,6 +69,28 @@ class Calls:
 
         wanted = shape(chosen, signature)
         return [f for f in functions if any(shape(f, each) == wanted for each in _signatures(f))]
+
+    def _is_a_guess(self, unit: Unit, call: Call, best: Choice, functions: list[Callee]) -> bool:
+        """Whether another function fits as well, and only an unknown argument tells them apart."""
+        cost, wanted = self._cost(unit, call, best, None), self._classes_wanted(unit, call, best)
+        rivals = [(f, s) for f in functions if f.symbol != best[0].symbol for s in _signatures(f)]
+        return any(
+            ours and theirs and ours != theirs
+            for rival in rivals
+            if self._cost(unit, call, rival, None) == cost
+            for ours, theirs in zip(wanted, self._classes_wanted(unit, call, rival), strict=True)
+        )
+
+    def _classes_wanted(self, unit: Unit, call: Call, choice: Choice) -> list[set[Symbol]]:
+        """For each argument of unknown type, the classes that its parameter names."""
+        callee, signature = choice
+        wanted: list[set[Symbol]] = []
+        for position, argument in enumerate(call.arguments):
+            if not self._evaluator.evaluate(unit, argument):
+                parameter = _parameter_for(signature, call, position)
+                types = map(_plain, self._seen_from(callee, parameter.type)) if parameter else ()
+                wanted.append({each.cls for each in types if isinstance(each, Object)})
+        return wanted
 
     def constructors(self, cls: Value) -> list[Callee]:
         for name in self._evaluator.language.constructors:

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from .evaluator import Evaluator
 
 MAX_BINDINGS_WEIGHED = 256
-"""A name rebound in more branches than this is unknown, which keeps look-ups from going quadratic."""
+"""A name rebound in more branches than this is unknown, which keeps look-ups linear."""
 
 _position = attrgetter("at")
 
@@ -90,7 +90,7 @@ class Names:
 
 
 def _reaching(bindings: list[Binding], space: int, at: int) -> list[Binding] | None:
-    """The bindings before `at`, back to one that is sure to have run. None if there are too many."""
+    """The bindings before `at`, back to one that is sure to have run. None if too many."""
     reaching: list[Binding] = []
     sure_at = None
     last = bisect_right(bindings, at, key=_position)

@@ -21,6 +21,7 @@ def report_lines(report: BuildReport) -> Iterator[str]:
     took = f"{sum(report.seconds.values()):.1f} s, {report.engine}"
     yield f"  {', '.join(counted(*each) for each in counts)} ({took})"
     yield f"  {report.action}: {report.reason}"
+    yield from _orphan_lines(report)
     if report.cached and report.saved:
         yield f"  Resumed from: {', '.join(report.cached)}"
     if local := report.resolved_imports + len(report.unresolved_imports):
@@ -40,7 +41,23 @@ def report_lines(report: BuildReport) -> Iterator[str]:
     if report.estimate:
         yield "Next: the same command with --llm and without --dry-run"
     else:
-        yield f"Next: insight validate {shlex.quote(report.graph)}"
+        yield f"Next, in {shlex.quote(report.root)}: insight overview, or insight view"
+
+
+def change_lines(report: BuildReport) -> Iterator[str]:
+    """The short form, for an update that nobody waited for."""
+    work = f"parsed {report.parsed:,}, linked {report.relinked:,}"
+    yield f"{report.action}: {report.reason} ({work}, {sum(report.seconds.values()):.2f} s)"
+    yield from _orphan_lines(report)
+    yield from report.notices
+
+
+def _orphan_lines(report: BuildReport) -> Iterator[str]:
+    if report.orphaned_calls:
+        yield f"  {counted(len(report.orphaned_calls), 'call')} left pointing at nothing"
+        yield from _some(
+            [f"{each.path}, {each.reason}" for each in report.orphaned_calls], _REASONS
+        )
 
 
 def _model_lines(report: BuildReport) -> Iterator[str]:

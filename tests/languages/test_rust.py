@@ -100,6 +100,7 @@ CALLS = {
     ),
     "item macro": ("cfg_if! { if #[cfg(a)] { fn f() { pack() } } }", "pack"),
     "unknown receiver": ("fn f(x: other::Thing) { x.lift(); outside().seal() }", ""),
+    "unknown argument": ("fn f() { Part::from(outside()); }", ""),
     "unbounded": ("fn f<Lid>(x: Lid) { x.lift() }", ""),
     "wrapper": ("fn f(x: Option<Lid>, y: Vec<Lid>) { x.lift(); y.lift() }", ""),
     "outside namesake": ("use other::{pack, Jar};\nfn f() { pack(); Jar::new(); }", ""),

@@ -1,0 +1,87 @@
+"""The git hooks that keep a graph current.
+
+Ours is one marked line that starts a background process and cannot fail. It goes at the top of a
+shell hook, ahead of any `exit`. Any other hook is set aside and run by a small wrapper.
+"""
+
+import os
+import re
+import shlex
+import stat
+import sys
+from pathlib import Path
+
+from ..analysis._inventory import Checkout, run_git
+from ..schemas._errors import InsightError
+from ..storage._atomic import write_atomic, write_failure
+from ..storage._digests import digest_of
+
+_HOOKS = ("post-checkout", "post-commit", "post-merge", "post-rewrite")
+_MARK = b"# agentteam-insight"
+_SET_ASIDE = ".before-insight"
+_SHELL = re.compile(rb"#![^\r\n]*\b(?:ba|da|z|k)?sh\b[^\r\n]*\n")
+_WRAPPER = f"""\
+#!/bin/sh
+# Made by `insight build --auto-update`. It ends by running the hook that was here, if any.
+if [ -x "$0{_SET_ASIDE}" ]; then exec "$0{_SET_ASIDE}" "$@"; fi
+""".encode()
+
+
+def set_hooks(checkout: Checkout, wanted: bool) -> None:
+    """Add or remove this project's line, leaving other hooks and other projects' lines alone."""
+    if not checkout.in_git:
+        if wanted:
+            raise InsightError("--auto-update needs a git repository. Try `insight watch` instead.")
+        return
+    top = _git_path(checkout.root, "--show-toplevel")
+    mark = b"%b %b\n" % (_MARK, digest_of(os.fsencode(checkout.output))[:12].encode())
+    line = _command(checkout, top) + b" " + mark if wanted else b""
+    folder = _hooks_folder(top)
+    for name in _HOOKS:
+        try:
+            _rewrite(folder / name, mark, line)
+        except OSError as error:
+            raise write_failure(folder / name, error) from error
+
+
+def _command(checkout: Checkout, top: Path) -> bytes:
+    module = f"{__name__.partition('.')[0]}.interfaces._hook"
+    paths = (os.fsencode(each).hex() for each in (checkout.root.relative_to(top), checkout.output))
+    # Paths go in hexadecimal, so that no character in them can break the line.
+    words = shlex.join([sys.executable, "-P", "-m", module, *paths])
+    return os.fsencode(f"({words} </dev/null >/dev/null 2>&1 &) || :")
+
+
+def _rewrite(hook: Path, mark: bytes, line: bytes) -> None:
+    aside = hook.with_name(hook.name + _SET_ASIDE)
+    plain = hook.is_file() and not hook.is_symlink()
+    old = hook.read_bytes() if plain else b""
+    mode = stat.S_IMODE(hook.stat().st_mode) if plain else 0
+    if line and not (_SHELL.match(old) and mode & stat.S_IXUSR):
+        if os.path.lexists(hook):
+            if os.path.lexists(aside):
+                raise InsightError(f"Both {hook} and {aside} exist. Keep one, and run again.")
+            hook.rename(aside)
+        old, mode = _WRAPPER, 0o755
+    first, *rest = [each for each in old.splitlines(True) if not each.endswith(mark)] or [b""]
+    new = b"".join([first, line, *rest])
+    if new == _WRAPPER:
+        hook.unlink()
+        if os.path.lexists(aside):
+            aside.rename(hook)
+    elif new != old:
+        write_atomic(hook, new)
+        hook.chmod(mode)
+
+
+def _hooks_folder(top: Path) -> Path:
+    # `run_git` turns hooks off on its command line, so that setting is the last one listed.
+    listed = run_git(top, "config", "--null", "--type=path", "--get-all", "core.hooksPath")
+    configured = listed.stdout.split(b"\0")[:-2]
+    if configured:
+        return top / os.fsdecode(configured[-1])
+    return _git_path(top, "--git-common-dir") / "hooks"
+
+
+def _git_path(folder: Path, option: str) -> Path:
+    return folder / os.fsdecode(run_git(folder, "rev-parse", option).stdout.removesuffix(b"\n"))

@@ -1,0 +1,73 @@
+"""A project in several languages, in which each file has several versions. None is "absent"."""
+
+VERSIONS = {
+    # Python: bodies, lines, names, bases, return types, re-exports, shadowing, a waiting import.
+    "pkg/base.py": [
+        "class Base:\n    def run(self): ...\nclass Other:\n    def run(self): ...\n",
+        "\n\n\nclass Base:\n    def run(self): ...\nclass Other:\n    def run(self): ...\n",
+        "class Base:\n    def ran(self): ...\nclass Other:\n    def run(self): ...\n",
+        "class Other:\n    def run(self): self.stop()\n    def stop(self): ...\n",
+        "class Base(:\n",
+        None,
+    ],
+    "pkg/base/__init__.py": [None, "class Base:\n    def run(self): ...\n"],
+    "pkg/make.py": [
+        "from .base import *\nclass Job(Base): ...\ndef make() -> Job: ...\n",
+        "from .base import *\nclass Job(Other): ...\ndef make() -> Job: ...\n",
+        "from .base import *\nclass Job(Base): ...\ndef make() -> Other: ...\n",
+        "from .base import *\nclass Job(Base): ...\ndef make(): return Job()\n",
+    ],
+    "pkg/__init__.py": ["from .make import make\n", "from .late import make\n", "", None],
+    "pkg/late.py": [None, "def make(): ...\n"],
+    "app.py": [
+        "from pkg import make\nimport extra\ndef main():\n    make().run()\n    extra.go()\n"
+    ],
+    "tests/test_app.py": ["import app\ndef test(): app.main()\n", "def test(): ...\n", None],
+    "lib2/extra.py": ["def go(): ...\n", None],
+    "pyproject.toml": [
+        '[project]\nname = "one"\n',
+        '[project]\nname = "two"\n[tool.pytest.ini_options]\npythonpath = ["lib2"]\n',
+        "[broken",
+    ],
+    # TypeScript: path aliases, inherited settings and a barrel.
+    "web/tsconfig.json": [
+        '{"compilerOptions": {"paths": {"@/*": ["./a/*"]}}}',
+        '{"compilerOptions": {"paths": {"@/*": ["./b/*"]}}}',
+        '{"extends": "./shared.json"}',
+        None,
+    ],
+    "web/shared.json": ['{"compilerOptions": {"paths": {"@/*": ["./b/*"]}}}', "{}", None],
+    "web/a/ui.ts": ["export function draw() {}\n", "export * from '../b/ui';\n", None],
+    "web/b/ui.ts": ["export function draw() {}\n", "export function drew() {}\n"],
+    "web/main.ts": ["import { draw } from '@/ui';\nexport function start() { draw(); }\n"],
+    # Go: one package in several files, and methods apart from their type.
+    "go.mod": ["module example.test/m\n", "module example.test/other\n"],
+    "store/type.go": ["package store\ntype DB struct{}\nfunc Open() *DB { return nil }\n"],
+    "store/get.go": ["package store\nfunc (d *DB) Get() {}\n", "package store\n", None],
+    "store/more.go": [None, "package store\nfunc (d *DB) Get() {}\n"],
+    "cmd/main.go": [
+        'package main\nimport "example.test/m/store"\nfunc main() { store.Open().Get() }\n'
+    ],
+    # Java: a class of the same package hides one from a wildcard import.
+    "j/a/Main.java": ["package a;\nimport b.*;\nclass Main { void go() { new Tool().use(); } }\n"],
+    "j/a/Tool.java": [None, "package a;\nclass Tool { void use() {} }\n"],
+    "j/b/Tool.java": [
+        "package b;\npublic class Tool { public void use() {} }\n",
+        "package c;\npublic class Tool { public void use() {} }\n",
+    ],
+    # Rust: the module tree, and an impl block in another file.
+    "rs/Cargo.toml": ['[package]\nname = "rs"\nedition = "2021"\n'],
+    "rs/src/lib.rs": [
+        "mod more;\npub struct S;\npub fn go(s: S) { s.step(); }\n",
+        "pub struct S;\npub fn go(s: S) { s.step(); }\n",
+    ],
+    "rs/src/more.rs": ["use crate::S;\nimpl S { pub fn step(&self) {} }\n", None],
+    # C: linkage by name across files.
+    "c/main.c": ['#include "util.h"\nint main(void) { return help(); }\n'],
+    "c/util.h": ["int help(void);\n", None],
+    "c/util.c": ["int help(void) { return 0; }\n", "static int help(void) { return 0; }\n"],
+    "README.md": ["# One\n\nSee [the app](app.py) and [late](pkg/late.py).\n", "# Two\n", None],
+    ".agentteam-insightignore": [None, "pkg/make.py\n", "store/\nj/b/\n"],
+}
+
+FIRST = {path: versions[0] for path, versions in VERSIONS.items() if versions[0] is not None}

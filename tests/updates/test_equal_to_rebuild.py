@@ -1,0 +1,86 @@
+"""After any sequence of changes, an update gives what a fresh build gives."""
+
+import os
+import random
+import shutil
+
+import pytest
+
+from insight.analysis._inventory import locate
+from insight.flows._updates import Updater
+from insight.knowledge.queries import Codebase
+from support.building import OUTPUT, build_repo, rebuild, saved_bytes
+from support.repos import commit, git, write
+from support.variants import FIRST, VERSIONS
+
+STEPS = 30
+
+
+def rewrite(root, chance):
+    for path in chance.sample(sorted(VERSIONS), chance.choice([1, 1, 1, 4])):
+        version = chance.choice(VERSIONS[path])
+        if version is not None or (root / path).exists():
+            write(root, {path: version})
+
+
+def rewrite_keeping_size_and_time(root, chance):
+    path = root / "web/b/ui.ts"
+    if path.exists():
+        before = path.stat()
+        path.write_text(chance.choice(VERSIONS["web/b/ui.ts"]))
+        os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+
+def move(root, chance):
+    path = root / chance.choice(["pkg", "store", "web/a", "pkg/make.py", "c/util.c"])
+    moved = path.with_stem(f"{path.stem}_moved")
+    if path.exists() != moved.exists():
+        path.rename(moved) if path.exists() else moved.rename(path)
+
+
+def delete_folder(root, chance):
+    shutil.rmtree(root / chance.choice(["lib2", "j/b", "tests"]), ignore_errors=True)
+
+
+def amend(root, chance):
+    git(root, "add", "-A")
+    git(root, "commit", "-q", "--amend", "--allow-empty", "-m", "Amended")
+
+
+def switch_branch(root, chance):
+    commit(root)
+    git(
+        root,
+        "checkout",
+        "-q",
+        "side" if git(root, "branch", "--show-current") == "main" else "main",
+    )
+
+
+CHANGES = [*[rewrite] * 8, rewrite_keeping_size_and_time, move, delete_folder, amend, switch_branch]
+
+
+def answers(root):
+    codebase = Codebase.open(root)
+    asked = [codebase.search(text) for text in ("run", "make job", "draw")]
+    asked += [codebase.callees("app.py:main"), codebase.impact("app.py"), codebase.overview()]
+    return [each.to_json() for each in asked]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_an_update_equals_a_rebuild(tmp_path, seed):
+    chance = random.Random(seed)
+    root = build_repo(tmp_path / "updated/project", FIRST | {".gitignore": OUTPUT}).root
+    git(root, "branch", "side")
+    watcher = Updater(locate(root))
+    for step in range(STEPS):
+        change = chance.choice(CHANGES)
+        change(root, chance)
+        report = watcher.update() if chance.random() < seed / 3 else rebuild(root).report
+        fresh = tmp_path / f"fresh{step}/project"
+        shutil.copytree(root, fresh, ignore=shutil.ignore_patterns(OUTPUT))
+        expected = rebuild(fresh).report
+        where = f"step {step}: {change.__name__}"
+        assert saved_bytes(root) == saved_bytes(fresh), where
+        assert report.unresolved_imports == expected.unresolved_imports, where
+        assert answers(root) == answers(fresh), where

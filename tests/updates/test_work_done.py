@@ -1,0 +1,96 @@
+"""What an update does not do again, what it reports, and how it recovers."""
+
+import shutil
+
+import pytest
+
+import insight
+from support.building import OUTPUT, build_repo, rebuild, saved_bytes
+from support.repos import git, write
+from support.variants import FIRST, VERSIONS
+
+
+@pytest.fixture
+def root(tmp_path):
+    return build_repo(tmp_path / "project", FIRST).root
+
+
+@pytest.mark.parametrize(
+    ("path", "version", "parsed", "relinked", "action"),
+    [
+        ("tests/test_app.py", 1, 1, 1, "PARTIAL_UPDATE"),
+        ("pkg/base.py", 1, 1, 3, "SKIP"),  # Itself, make.py and app.py.
+        ("web/tsconfig.json", 1, 1, 2, "PARTIAL_UPDATE"),  # Itself and main.ts.
+        ("lib2/extra.py", 1, 0, 0, "ARCHITECTURE_UPDATE"),  # Nothing could import it.
+        ("j/a/Tool.java", 1, 1, 2, "PARTIAL_UPDATE"),
+    ],
+)
+def test_only_what_could_differ_is_done_again(root, path, version, parsed, relinked, action):
+    write(root, {path: VERSIONS[path][version]})
+    report = rebuild(root).report
+    assert (report.parsed, report.relinked, report.action) == (parsed, relinked, action)
+    assert report.saved
+    assert not list((root / OUTPUT).glob(".trash-*"))[1:]
+
+
+def test_callers_left_pointing_at_nothing_are_reported(root):
+    write(root, {"pkg/base.py": VERSIONS["pkg/base.py"][2]})
+    (orphan,) = rebuild(root).report.orphaned_calls
+    assert (orphan.path, orphan.reason) == ("app.py", "line 4: main called Base.run (pkg/base.py)")
+    write(root, {"pkg/base.py": VERSIONS["pkg/base.py"][0]})
+    assert rebuild(root).report.orphaned_calls == []
+
+
+@pytest.mark.parametrize("damage", ["missing", "truncated", "foreign"])
+@pytest.mark.parametrize(
+    ("name", "word"),
+    [
+        ("cache/analysis.msgpack", "cache"),
+        ("cache/index.sqlite", "index"),
+        ("fingerprints.json", "fingerprints.json"),
+        ("meta.json", "meta.json"),
+        ("knowledge-graph.json", "graph"),
+    ],
+)
+def test_recovery_says_why(root, tmp_path, name, word, damage):
+    right, path = saved_bytes(root), root / OUTPUT / name
+    if damage == "missing":
+        path.unlink()
+    elif damage == "truncated":
+        path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    else:
+        shutil.copy(build_repo(tmp_path / "other", {"x.py": ""}).root / OUTPUT / name, path)
+    report = rebuild(root).report
+    assert word in " ".join([report.reason, *report.notices])
+    assert saved_bytes(root) == right
+    assert rebuild(root).report.notices == []
+
+
+def test_a_new_extractor_reads_everything_again(root, monkeypatch):
+    monkeypatch.setattr("insight.storage._versions.code_version", lambda *_: "next")
+    report = rebuild(root).report
+    assert report.parsed == len(FIRST)
+    assert "another version" in report.notices[0]
+
+
+def test_history_is_never_needed(root):
+    shutil.rmtree(root / ".git")
+    git(root, "init", "-q")
+    write(root, {"tests/test_app.py": VERSIONS["tests/test_app.py"][1]})
+    assert rebuild(root).report.parsed == 1
+
+
+@pytest.mark.parametrize("moment", ["scan", "link", "save"])
+@pytest.mark.parametrize("path", ["pkg/base.py", "web/tsconfig.json"])
+@pytest.mark.parametrize("undone", [False, True])
+def test_a_file_edited_during_a_build_is_seen_by_the_next(root, tmp_path, moment, path, undone):
+    def edit(step, *_):
+        if step == moment:
+            write(root, {path: VERSIONS[path][2]})
+
+    insight.build(root, insight.BuildOptions(full=True, engine="inline"), progress=edit)
+    final = {path: VERSIONS[path][0 if undone else 2]}
+    if undone:
+        write(root, final)
+    rebuild(root)
+    assert saved_bytes(root) == saved_bytes(build_repo(tmp_path / "b/project", FIRST | final).root)
