@@ -25,7 +25,7 @@ PAGES = {
         [r]: /docs/api
         [unused]: src/c.py
     """,
-    "docs/index.md": "| a |\n|---|\n| [up](../README.md) [self](#a) [gone](x.md) [api](/api.html) |",
+    "docs/index.md": "| a |\n|---|\n| [a](../README.md) [b](#a) [gone](x.md) [c](/api.html) |",
     "docs/Guïde one.md": "",
     "docs/api.md": "",
     "docs/other.rst": "[no](api.md)",
@@ -366,6 +366,12 @@ def test_tables_in_several_dialects(tmp_path):
     assert graph.nodes["db/001.sql:public.Users"]["summary"] == "People who can sign in."
     assert "(id, total)" in graph.nodes["db/001.sql:orders"]["summary"]
     assert graph.nodes["db/001.sql:orders"]["lineRange"] == [3, 6]
+
+
+def test_a_migration_keeps_to_its_own_database(tmp_path):
+    files = dict.fromkeys(["mysql.sql", "postgres.sql"], "CREATE TABLE t (x int);")
+    graph = build_repo(tmp_path, files | {"postgres/2.sql": "CREATE INDEX i ON t (x);"})
+    assert graph.targets("postgres/2.sql", "migrates") == {"postgres.sql:t"}
 
 
 def test_interface_descriptions(tmp_path):

@@ -2,7 +2,7 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from fnmatch import fnmatchcase
 from functools import cached_property
@@ -22,6 +22,7 @@ _PROTOC_SUFFIXES = (
     "_pb2.py", "_pb2.pyi", "_pb2_grpc.py", ".pb.go", "_grpc.pb.go", ".pb.h", ".pb.cc", "_pb.js",
     "_pb.ts", "_pb.rb", ".pb.swift",
 )  # fmt: skip
+_DIALECTS = ("mssql", "mysql", "oracle", "pgsql", "postgres", "sqlite", "sqlserver")
 
 
 class Find(StrEnum):
@@ -68,6 +69,12 @@ class FormatImports(ImportRules):
 
     def is_local(self, importer: str, source: str) -> bool:
         return source.startswith(("./", "../"))
+
+    def prefer(self, asker: str, declaring: Sequence[str]) -> Sequence[str]:
+        """A schema is often kept once for each database, in paths that name it."""
+        if dialect := _dialect_of(asker):
+            declaring = [path for path in declaring if _dialect_of(path) in (dialect, "")]
+        return super().prefer(asker, declaring) if declaring else ()
 
     def _first(self, candidates: Iterable[str]) -> Module | None:
         return next((Module.of_file(p) for p in candidates if p in self.project.paths), None)
@@ -134,6 +141,11 @@ class FormatImports(ImportRules):
 
 def _module(paths: list[str]) -> Module | None:
     return Module(paths[0], tuple(paths)) if paths else None
+
+
+def _dialect_of(path: str) -> str:
+    path = path.lower()
+    return next((name for name in _DIALECTS if name in path), "") if path.endswith(".sql") else ""
 
 
 def _checkout_of(pipeline: str) -> str:
