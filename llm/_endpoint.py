@@ -22,7 +22,10 @@ HOSTED_URL = "https://api.anthropic.com"
 _CONNECT_SECONDS = 10
 _QUOTED_CHARACTERS = 300
 # Neither of these has a status or a code of its own.
-_TOO_LONG = re.compile(r"too (?:long|large)|context[ _](?:size|length|window|limit)", re.IGNORECASE)
+_TOO_LONG = re.compile(
+    r"(?:is|are) too (?:long|large)|prompt too long|context[ _](?:size|length|window|limit)",
+    re.IGNORECASE,
+)
 _NO_CREDIT = re.compile(r"credit balance|usage limits", re.IGNORECASE)
 
 
@@ -117,8 +120,8 @@ class Endpoint:
         status, said = error.status_code, self._safe(error.api_message or error.message)
         # An error in mid-stream comes with the 200 that opened the stream.
         reason = f"{error.type if status == 200 else status}: {said}"
-        spent = error.error_code == "enforced_spend_limit_reached" or _NO_CREDIT.search(said)
-        if status == 402 or spent:
+        at_limit = error.error_code == "enforced_spend_limit_reached"
+        if status == 402 or at_limit or (status == 400 and _NO_CREDIT.search(said)):
             return EndpointError(
                 f"The account has no credit left at {self.name} ({reason}). "
                 "Add credit or raise its spending limit."

@@ -1,6 +1,5 @@
 """The model client. Every request passes the consent, the budget, the cap and the retries here."""
 
-import os
 import threading
 from collections.abc import Callable
 from dataclasses import replace
@@ -14,7 +13,7 @@ from ._errors import CutOffError, EndpointError, NoReplyError, RehearsedError, T
 from ._limits import Limits
 from ._parsing import Shape, parse_reply
 from ._prompt import Prompt
-from ._settings import load_settings
+from ._settings import credentials, load_settings
 
 if TYPE_CHECKING:
     from ._endpoint import Answer, Endpoint
@@ -100,15 +99,10 @@ class Model:
     def _connect(self) -> "Endpoint":
         with self._lock:
             if self._endpoint is None:
-                key, token = os.getenv("ANTHROPIC_API_KEY"), os.getenv("ANTHROPIC_AUTH_TOKEN")
-                key, token = key and key.strip(), token and token.strip()
-                if not (key or token or self.settings.base_url):
-                    raise self._halt(
-                        "There is no API key. Set ANTHROPIC_API_KEY, "
-                        "or ANTHROPIC_BASE_URL for a server of your own."
-                    )
-                if not all(each.isascii() and each.isprintable() for each in (key, token) if each):
-                    raise self._halt("The API key has stray characters. Check ANTHROPIC_API_KEY.")
+                try:
+                    key, token = credentials(self.settings)
+                except InsightError as error:
+                    raise self._halt(str(error)) from None
                 from ._endpoint import Endpoint
 
                 self._endpoint = Endpoint(self.settings, key, token)

@@ -33,3 +33,17 @@ def load_settings(model: str | None = None) -> ModelSettings:
         name = ".".join(map(str, problem["loc"]))
         where = _VARIABLES[name] if name in exported else f"{name} in {path}"
         raise InsightError(f"{where} is not valid: {problem['msg']}. Correct it.") from None
+
+
+def credentials(settings: ModelSettings) -> tuple[str | None, str | None]:
+    """The API key and the bearer token. Raises InsightError if no request could be made."""
+    key = os.getenv("ANTHROPIC_API_KEY", "").strip()
+    token = os.getenv("ANTHROPIC_AUTH_TOKEN", "").strip()
+    if not (key or token or settings.base_url):
+        raise InsightError(
+            "There is no API key. Set ANTHROPIC_API_KEY, "
+            "or ANTHROPIC_BASE_URL for a server of your own."
+        )
+    if not ((key + token).isascii() and (key + token).isprintable()):
+        raise InsightError("The API key has stray characters. Check ANTHROPIC_API_KEY.")
+    return key or None, token or None

@@ -114,7 +114,7 @@ class GraphBriefs:
 
     def _links(self) -> list[tuple[str, str]]:
         """The pairs of different files that some edge joins."""
-        path = {id: node.get("filePath") for id, node in self._nodes.items()}
+        path = {id: node.get("filePath", "") for id, node in self._nodes.items()}
         pairs = {(path[e["source"]], path[e["target"]]) for e in self._edges if _is_use(e)}
         return sorted((a, b) for a, b in pairs if a != b and a in self._files and b in self._files)
 

@@ -33,7 +33,7 @@ class Room(NamedTuple):
 
 _MAIN: dict[Depth, Room] = {
     "light": Room(0, 2500, 0),
-    "standard": Room(6000, 3000, 5000),
+    "standard": Room(8000, 3000, 8000),
     "deep": Room(MAX_SHOWN, MAX_SHOWN, 2**62),
 }
 _SUPPORTING: dict[Depth, Room] = {

@@ -57,6 +57,16 @@ def test_a_key_is_not_consent(server):
         Model(consent=False)
 
 
+def test_only_a_server_of_ones_own_needs_no_key(server, monkeypatch):
+    monkeypatch.setattr("insight.llm._endpoint.HOSTED_URL", server.url)
+    monkeypatch.delenv("ANTHROPIC_API_KEY")
+    assert ask() == "yes"
+    monkeypatch.delenv("ANTHROPIC_BASE_URL")
+    with pytest.raises(EndpointError, match="no API key"):
+        ask()
+    assert len(server.requests) == 1
+
+
 def test_text_is_streamed_and_tools_go_round_without_secrets(server):
     server.script(Reply("Looking.", tools=[("search", {"text": "login"})]), "Found it.")
     tools = [{"name": "search", "input_schema": {"type": "object"}}]
@@ -79,7 +89,7 @@ def test_text_is_streamed_and_tools_go_round_without_secrets(server):
     "fault",
     [
         Failure(429),
-        Failure(500),
+        Failure(504, "The upstream took too long"),
         Failure(529),
         *(Reply('{"word": "no"}', broken=how) for how in ("reset", "early", "overloaded")),
     ],
