@@ -128,7 +128,7 @@ def child_of(node: Node | None, *types: str) -> Node | None:
 
 
 class TypedWalker(Walker):
-    """Classes with an implicit `this`, and calls whose arguments take their type from the callee."""
+    """Classes with an implicit `this`, and arguments that take their type from the callee."""
 
     root_class: ClassVar[str]
     """The prelude's class that every other descends from."""
@@ -150,6 +150,16 @@ class TypedWalker(Walker):
         self._types: dict[tuple[str, int], Ref] = {}
         self._used: dict[str, Ref] = {}
         self._extensions: dict[tuple[str, Ref], int] = {}
+
+    def read_file(self, root: Node) -> None:
+        raise NotImplementedError
+
+    def on_ERROR(self, node: Node) -> None:
+        """A badly broken file is one error from its root down, and is still a file."""
+        if self.depth == 1:
+            self.read_file(node)
+        else:
+            self.visit_children(node)
 
     @contextmanager
     def block(self) -> Iterator[int]:
@@ -260,6 +270,10 @@ class TypedWalker(Walker):
         """A value of a declared type. Of an external one, only the project's extensions show."""
         external = self.module(_EXTERNAL + name)
         return self.out.first_of(self.out.instance(type_, arguments), external)
+
+    def inherit_extensions(self, base_name: str) -> None:
+        """Let the current class have what the project adds to a base that may be external."""
+        self.out.open(self.members, self.module(_EXTERNAL + base_name))
 
     def extend(self, type_name: str, target: Ref, member: str, value: Ref, spaces: int) -> None:
         """Give a type one more member, whether or not the project defines that type."""

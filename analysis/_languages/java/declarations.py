@@ -49,7 +49,7 @@ class _FileWalker(ExpressionWalker):
         self._constants: dict[str, Node] = {}
         self._abstract: dict[int, list[int]] = {}
 
-    def on_program(self, node: Node) -> None:
+    def read_file(self, node: Node) -> None:
         declaration = child_of(node, "package_declaration")
         package = ".".join(self._segments(declaration))
         if declaration is not None and not children_of(node, *_ROLES):
@@ -62,6 +62,8 @@ class _FileWalker(ExpressionWalker):
         self.import_what_is_used(package)
         if self._routes:
             self._routes.finish()
+
+    on_program = read_file
 
     def _segments(self, declaration: Node | None) -> list[str]:
         segments: list[str] = []

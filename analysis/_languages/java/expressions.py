@@ -142,7 +142,7 @@ class ExpressionWalker(TypedWalker):
         return self.name(node, VALUE)
 
     def qualifier(self, node: Node | None) -> Ref:
-        """What stands before a dot: a value or, if there is none of that name, a type or package."""
+        """What stands before a dot: a value or, failing that, a type or a package."""
         if node is None or node.type != "identifier":
             return self.visit(node)
         name = self.text(node)
