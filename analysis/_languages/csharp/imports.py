@@ -1,0 +1,25 @@
+"""Namespaces, and the MSBuild projects that hold them."""
+
+from collections.abc import Iterable, Sequence
+
+from ..._paths import join
+from ..namespaces import NamespaceImports
+
+
+class CSharpImports(NamespaceImports):
+    language = "csharp"
+
+    def is_manifest(self, file_name: str) -> bool:
+        return file_name.lower().endswith(".csproj")
+
+    def dependencies(self, manifest: str) -> Iterable[str]:
+        folder = manifest.rpartition("/")[0]
+        return [
+            join(folder, each.get("Include", "").replace("\\", "/")).rpartition("/")[0]
+            for each in self.read_xml(manifest).iterfind(".//{*}ProjectReference")
+        ]
+
+    def prefer(self, asker: str, declaring: Sequence[str]) -> Sequence[str]:
+        """Namesakes in one project are parts of one type, and the same part stands for them all."""
+        parts = self.in_nearest_module(asker, declaring) or super().prefer(asker, declaring)
+        return [min(parts, key=lambda path: (len(path.rpartition("/")[2]), path))]
