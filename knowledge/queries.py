@@ -12,38 +12,68 @@ most entries in each list; without one, an answer stays under 4,000 tokens.
 
 import os
 from pathlib import Path
-from typing import Self
+from typing import Literal, Self
 
 from ._project import find_project
 from ._queries.answers import (
+    Affected,
     Answer,
     Calls,
+    Change,
     Connection,
+    Cycle,
+    Diff,
+    Document,
     Excerpt,
     Explanation,
+    Exploration,
+    FileCount,
+    Finding,
     Group,
+    Hub,
+    Impact,
+    Layer,
+    Overview,
     Reference,
     Search,
     Step,
+    Stop,
     Symbol,
+    Tests,
+    TrailEnd,
 )
-from ._queries.context import symbol
+from ._queries.context import MAX_DEFAULT_TOKENS, Context, symbol
 from ._queries.neighbours import callees, callers, explain
 from ._queries.resolve import UnknownNodeError, resolve
 from ._queries.session import Session
 
 __all__ = [
+    "Affected",
     "Answer",
     "Calls",
+    "Change",
     "Codebase",
     "Connection",
+    "Cycle",
+    "Diff",
+    "Document",
     "Excerpt",
     "Explanation",
+    "Exploration",
+    "FileCount",
+    "Finding",
     "Group",
+    "Hub",
+    "Impact",
+    "Layer",
+    "Overview",
     "Reference",
     "Search",
     "Step",
+    "Stop",
     "Symbol",
+    "Tests",
+    "TrailEnd",
     "UnknownNodeError",
 ]
 
@@ -62,7 +92,7 @@ class Codebase:
     @classmethod
     def open(cls, root: str | os.PathLike[str] | None = None) -> Self:
         """The project at `root`, or the nearest from the working directory upward."""
-        return cls(Session(find_project(None if root is None else Path(root))))
+        return cls(Session(find_project(_path(root))))
 
     def close(self) -> None:
         self._session.close()
@@ -104,3 +134,82 @@ class Codebase:
                 context, resolve(context, source), resolve(context, target), limit
             )
         )
+
+    def explore(self, text: str, *, tokens: int | None = None) -> Exploration:
+        """The code that best answers a question, in about `tokens` tokens at most (4,000)."""
+        from ._queries.explore import explore
+
+        budget = MAX_DEFAULT_TOKENS if tokens is None else tokens
+        return self._session.ask(lambda context: explore(context, text, budget))
+
+    def impact(self, node: str, *, limit: int | None = None) -> Impact:
+        """What a change to a node can reach, and where the static trail ends."""
+        from ._queries.impact import impact
+
+        return self._session.ask(lambda context: impact(context, resolve(context, node), limit))
+
+    def tests(
+        self,
+        node: str,
+        *,
+        coverage: str | os.PathLike[str] | None = None,
+        pytest: bool = False,
+        limit: int | None = None,
+    ) -> Tests:
+        """The tests that may run a node.
+
+        `coverage` is a coverage.py database with test contexts. `pytest` fills `pytest_arguments`.
+        """
+        from ._queries.impact import tests
+
+        return self._session.ask(
+            lambda context: tests(context, resolve(context, node), _path(coverage), pytest, limit)
+        )
+
+    def diff(
+        self, revision: str = "HEAD", *, pytest: bool = False, limit: int | None = None
+    ) -> Diff:
+        """What has changed since the branch left `revision`, uncommitted work included.
+
+        It writes diff-overlay.json in the output folder. `pytest` is as for `tests`.
+        """
+        from ._queries.diff import diff
+
+        return self._session.ask(lambda context: diff(context, revision, pytest, limit))
+
+    def overview(self, *, limit: int | None = None) -> Overview:
+        """Layers, entry points, hubs, import cycles and what to read first."""
+        from ._queries.overview import overview
+
+        return self._session.ask(lambda context: overview(context, limit))
+
+    def onboard(self, *, limit: int | None = None) -> Document:
+        """A guide in Markdown for someone new to the project."""
+        from ._queries.overview import onboard
+
+        return self._session.ask(lambda context: onboard(context, limit))
+
+    def export(
+        self,
+        format: Literal["mermaid", "dot", "graphml"] = "mermaid",
+        *,
+        layer: str | None = None,
+        node: str | None = None,
+        depth: int = 1,
+        limit: int | None = None,
+    ) -> Document:
+        """One layer, or what is within `depth` edges of a node.
+
+        With neither, a diagram shows the layers and GraphML holds the whole graph, uncut.
+        """
+        from ._queries.export import export
+
+        def draw(context: Context) -> Document:
+            centre = None if node is None else resolve(context, node)
+            return export(context, format, layer, centre, depth, limit)
+
+        return self._session.ask(draw)
+
+
+def _path(path: str | os.PathLike[str] | None) -> Path | None:
+    return None if path is None else Path(path)

@@ -1,21 +1,30 @@
 """Index: bring the query index up to date with the graph that was just saved."""
 
-from ..knowledge._queries.indexing import origin_now, stage, stored_origin, write_index
+import subprocess
+import sys
+
+from ..knowledge._queries.indexing import origin_now, stored_origin, write_index
 from ..schemas._json import Json
 from ..storage._output import OutputFolder
 from ..storage._saved import Saved
 from ..storage._versions import analysis_version
 from ._run import Run
 
+_FILES_WORTH_A_PROCESS = 300
 
-def prepare_index(run: Run) -> None:
-    """Do most of a new index from `run.analysis` alone, perhaps in another process.
 
-    This is optional, and must have ended before `update_index` starts.
+def start_index(run: Run) -> None:
+    """After a scan that read most of a large project, begin the index in another process.
+
+    This only saves time: if that process fails, `update_index` does the same work.
     """
-    from ..knowledge._queries.contents import from_analysis
-
-    stage(run.output, from_analysis(run.analysis), analysis_version(), afresh=run.options.full)
+    mostly_new = 2 * run.report.parsed > len(run.analysis.extracts)
+    if mostly_new and run.report.relinked >= _FILES_WORTH_A_PROCESS and not run.is_automatic:
+        command = [sys.executable, "-P", "-m", f"{__package__}._index_worker", run.output.path]
+        worker = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL, cwd="/", process_group=0
+        )
+        run.index_worker = run.cleanup.enter_context(worker)
 
 
 def update_index(run: Run, graph: Json, graph_digest: str) -> None:
@@ -24,6 +33,8 @@ def update_index(run: Run, graph: Json, graph_digest: str) -> None:
 
     origin = origin_now(run.output, graph_digest, _saved_inputs(run.output), analysis_version())
     contents = from_analysis(run.analysis, graph)
+    if run.index_worker:
+        run.index_worker.wait()
     write_index(run.output, contents, graph, origin, afresh=run.options.full)
 
 

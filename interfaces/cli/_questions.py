@@ -1,10 +1,12 @@
 """What the commands that ask about code share."""
 
+import sys
 from typing import Annotated
 
 from cyclopts import Parameter, validators
 
-from ...knowledge.queries import Answer
+from ...knowledge._queries.text import footnotes
+from ...knowledge.queries import Answer, Tests
 from ._output import say, say_json
 
 NodeArgument = Annotated[
@@ -18,6 +20,24 @@ LimitOption = Annotated[
         validator=validators.Number(gte=1),
     ),
 ]
+PytestFlag = Annotated[
+    bool,
+    Parameter(name="--pytest", help="Print only arguments for pytest, one to a line and uncut."),
+]
+
+
+def show_for_pytest(answer: Answer, tests: Tests) -> None:
+    if tests.pytest_arguments:
+        say("\n".join(tests.pytest_arguments))
+    else:
+        say("No Python test was selected. With no arguments, pytest runs them all.", sys.stderr)
+    warn(answer)
+
+
+def warn(answer: Answer) -> None:
+    """Say on standard error what would spoil the output."""
+    for note in footnotes(answer):
+        say(note, sys.stderr)
 
 
 def show(answer: Answer, json: bool) -> None:

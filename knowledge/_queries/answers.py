@@ -89,6 +89,8 @@ class Excerpt(_Value, kw_only=True):
     first_line: int
     lines: list[str]
     total: int
+    skipped: tuple[int, int] | None = None
+    """The first and last line of the part of a long docstring that `lines` leaves out."""
 
 
 class Group(_Value, kw_only=True):
@@ -120,3 +122,155 @@ class Connection(Answer, kw_only=True):
     total: int
     nodes: list[Symbol]
     steps: list[Step]
+
+
+class Affected(Symbol, kw_only=True):
+    """A node that leads to the one asked about."""
+
+    depth: int
+    basis: Literal["resolved", "inferred", "coverage"]
+    """`inferred` if the chain has a step that may not happen, such as a call matched by name."""
+    at: str | None
+    """The `file:line` of the chain's first step."""
+    chain: list[str]
+    """Each step from here, as a relation and a name. The middle of a long chain is left out."""
+
+
+class TrailEnd(Symbol, kw_only=True):
+    """A node that may be reached in ways that the source does not show."""
+
+    reason: str
+
+
+class FileCount(_Value, kw_only=True):
+    file_path: str
+    count: int
+
+
+class Impact(Answer, kw_only=True):
+    """What a change to a node can reach by resolved links, nearest first and tests last."""
+
+    node: Symbol
+    total: int
+    results: list[Affected]
+    test_total: int
+    file_total: int
+    files: list[FileCount]
+    trail_end_total: int
+    trail_ends: list[TrailEnd]
+
+
+class Tests(Answer, kw_only=True):
+    """Tests to run. One whose cases have no names of their own is given as its file."""
+
+    node: Symbol | None
+    """None within a diff."""
+    total: int
+    resolved_total: int
+    suite_total: int
+    results: list[Affected]
+    file_total: int
+    files: list[FileCount]
+    possible_total: int
+    possible: list[Affected]
+    """Test files that are reached only through imports."""
+    trail_end_total: int
+    trail_ends: list[TrailEnd]
+    pytest_arguments: list[str] | None = None
+    """Every selected Python test, uncut, if that was asked for."""
+
+
+class Change(Symbol, kw_only=True):
+    """A definition, or a file's top level. A removed one has the lines that it used to have."""
+
+    status: Literal["added", "modified", "removed"]
+
+
+class Diff(Answer, kw_only=True):
+    """What differs between a commit and the files as they are now, and what that reaches."""
+
+    revision: str
+    commit: str
+    file_total: int
+    files: list[str]
+    changed_total: int
+    changed: list[Change]
+    affected_total: int
+    affected: list[Affected]
+    tests: Tests
+
+    def to_markdown(self) -> str:
+        """For a pull request."""
+        from .markdown import diff_markdown
+
+        return diff_markdown(self)
+
+
+class Finding(Symbol, kw_only=True):
+    source: Excerpt | None
+    user_total: int
+    users: list[Reference]
+
+
+class Exploration(Answer, kw_only=True):
+    """The symbols that best answer a question, their source, links and users."""
+
+    query: str
+    total: int
+    results: list[Finding]
+    connections: list[Step]
+    related: list[Symbol]
+
+
+class Layer(_Value, kw_only=True):
+    name: str
+    description: str
+    file_total: int
+
+
+class Hub(Symbol, kw_only=True):
+    users: int
+    """How many places outside tests use it."""
+
+
+class Cycle(_Value, kw_only=True):
+    """Files that all import each other, directly or not, and one short loop among them."""
+
+    file_total: int
+    loop: list[str]
+
+
+class Stop(_Value, kw_only=True):
+    title: str
+    description: str
+    total: int
+    nodes: list[str]
+
+
+class Overview(Answer, kw_only=True):
+    name: str
+    description: str
+    languages: list[str]
+    frameworks: list[str]
+    file_total: int
+    node_total: int
+    layer_total: int
+    layers: list[Layer]
+    entry_point_total: int
+    entry_points: list[Symbol]
+    hub_total: int
+    hubs: list[Hub]
+    cycle_total: int
+    cycles: list[Cycle]
+    reading_total: int
+    reading: list[Stop]
+    """What to read first: the tour."""
+
+
+class Document(Answer, kw_only=True):
+    """A guide or a diagram. It holds `shown` of `total` stops or nodes."""
+
+    format: Literal["markdown", "mermaid", "dot", "graphml"]
+    content: str
+    shown: int
+    total: int

@@ -76,8 +76,7 @@ def from_graph(graph: Json, digests: dict[str, str]) -> Contents:
     edges = [
         _edge(edge)
         for edge in graph["edges"]
-        if edge["type"] not in ("contains", "exports")
-        or edge["source"].partition(":")[2] != paths[edge["target"]]
+        if edge["type"] != "contains" or edge["source"].partition(":")[2] != paths[edge["target"]]
     ]
     return Contents(dict.fromkeys(by_path, "graph"), rows_of, edges)
 
@@ -121,7 +120,7 @@ class _Analysed:
                     node["id"], each.kind, each.name, each.key, *each.spans[0], node["summary"],
                     is_test and not is_local, " ".join(parameters),
                     Details(_rest(node), each.role, each.header, doc and redact(doc)[0],
-                            each.decorators, each.spans),
+                            each.decorators, each.spans, each.exported and each.parent == NONE),
                 )
             )  # fmt: skip
         found, id_of = self._analysis.links(path), self._id_of

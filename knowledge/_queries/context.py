@@ -41,13 +41,19 @@ class Context:
 
     def lines(self, path: str) -> list[str]:
         """A file's lines without their secrets, or none unless it is what was analysed."""
-        from ...analysis._secrets import is_secret_file, redact
-        from ...analysis._text import decode_text
+        from ...analysis._secrets import redact
 
         if path not in self._lines:
-            data = None if is_secret_file(path) else self._bytes(path)
-            self._lines[path] = redact(decode_text(data))[0].split("\n") if data else []
+            text = self.text(path)
+            self._lines[path] = redact(text)[0].split("\n") if text else []
         return self._lines[path]
+
+    def text(self, path: str) -> str:
+        """Like `lines`, but with its secrets, so it is for looking into and never for showing."""
+        from ...analysis._secrets import is_secret_file
+        from ...analysis._text import decode_text
+
+        return "" if is_secret_file(path) else decode_text(self._bytes(path) or b"")
 
     def bounded(self, make: Callable[[int], A], limit: int | None, usual: int = DEFAULT_LIMIT) -> A:
         """The answer with `limit` entries to a list, or else with as many as fit the usual size."""

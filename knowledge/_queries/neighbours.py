@@ -6,13 +6,14 @@ from typing import Literal, NamedTuple
 
 from ...storage._index.reader import Site
 from ...storage._index.rows import Link, Node
-from .answers import Calls, Excerpt, Explanation, Group, Reference
+from .answers import Calls, Explanation, Group, Reference
 from .context import Context, clipped, symbol
+from .excerpts import MAX_LINE_CHARACTERS, excerpt
 
 CALLING = frozenset({"calls", "constructs", "routes"})
+LINK_VERBS = {"mentions": "refers to", "routes": "routes to"}
 LINES_SHOWN = 3
 SOURCE_LINES_PER_ENTRY = 6
-MAX_LINE_CHARACTERS = 200
 
 # What the nodes at the other end are called: when the link comes in, and when it goes out.
 _HEADINGS = {
@@ -53,7 +54,7 @@ def callers(context: Context, node: Node, limit: int | None) -> Calls:
     index = context.index
     links = index.links_to([node.key])
     direct = [each for each in links if each.kind in CALLING or each.kind == "imports"]
-    indirect = _sources(context, [each for each in links if each.kind == "mentions"])
+    indirect = sources_of(context, [each for each in links if each.kind == "mentions"])
     overridden = [each.target for each in index.links_from([node.key]) if each.kind == "overrides"]
     known = {each.source for each in direct} | {node.key}
     for base in sorted(index.nodes(overridden).values(), key=lambda each: each.place):
@@ -63,9 +64,9 @@ def callers(context: Context, node: Node, limit: int | None) -> Calls:
             # A call from another override is to `super`, and is not dispatched.
             if each.kind == "calls" and each.source not in known
         ]
-        found = [each for each in _sources(context, calls) if each.node.name != node.name]
+        found = [each for each in sources_of(context, calls) if each.node.name != node.name]
         indirect += [each._replace(through=base.qualified) for each in found]
-    results, possible = _sources(context, direct), possible_callers(context, node)
+    results, possible = sources_of(context, direct), possible_callers(context, node)
     return _calls(context, node, "callers", (results, indirect, possible), limit)
 
 
@@ -80,7 +81,7 @@ def callees(context: Context, node: Node, limit: int | None) -> Calls:
     overrides = [each for each in index.links_to(called) if each.kind == "overrides"]
     indirect += [
         Neighbour(each.node, base.link, base.node.qualified)
-        for each in _sources(context, overrides)
+        for each in sources_of(context, overrides)
         if (base := called[each.link.target]) and each.node.key not in called
     ]
     lines: dict[str, list[int]] = defaultdict(list)
@@ -140,7 +141,7 @@ def explain(context: Context, node: Node, limit: int | None) -> Explanation:
     groups = {"members": _top_level(context, node)} if node.is_file else {}
     for kind in [*_HEADINGS, *sorted((incoming.keys() | outgoing.keys()) - _HEADINGS.keys())]:
         inward, outward = _HEADINGS.get(kind, (f"{kind} (from)", kind))
-        groups.setdefault(inward, []).extend(_sources(context, incoming[kind]))
+        groups.setdefault(inward, []).extend(sources_of(context, incoming[kind]))
         groups.setdefault(outward, []).extend(_targets(context, outgoing[kind]))
     groups["possible callers"] = possible_callers(context, node)
     layer = layer_of(context, node)
@@ -164,17 +165,6 @@ def explain(context: Context, node: Node, limit: int | None) -> Explanation:
         )
 
     return context.bounded(make, limit, usual=12)
-
-
-def excerpt(context: Context, node: Node, most: int) -> Excerpt | None:
-    lines = context.lines(node.path)
-    if not lines or not (node.first or node.is_file):
-        return None
-    # Overloads come first, and the implementation last.
-    first, last = (context.index.details(node).spans or [(node.first, node.last)])[-1]
-    lines = lines[first - 1 : last] if first else lines[: -1 if not lines[-1] else None]
-    shown = [clipped(line, MAX_LINE_CHARACTERS) for line in lines[:most]]
-    return Excerpt(first_line=first or 1, lines=shown, total=len(lines))
 
 
 def layer_of(context: Context, node: Node) -> str | None:
@@ -235,7 +225,7 @@ def _by_kind(links: Iterable[Link]) -> dict[str, list[Link]]:
     return grouped
 
 
-def _sources(context: Context, links: list[Link]) -> list[Neighbour]:
+def sources_of(context: Context, links: list[Link]) -> list[Neighbour]:
     nodes = context.index.nodes(each.source for each in links)
     found = [Neighbour(nodes[each.source], each) for each in links]
     return sorted(found, key=lambda each: (each.node.place, each.link.kind, each.link.lines))

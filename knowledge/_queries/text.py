@@ -6,23 +6,31 @@ from textwrap import dedent
 from typing import TypeVar
 
 from .answers import (
+    Affected,
     Answer,
     Calls,
     Connection,
+    Diff,
+    Document,
     Excerpt,
     Explanation,
+    Exploration,
+    Impact,
+    Overview,
     Reference,
     Search,
     Step,
     Symbol,
+    Tests,
 )
+from .neighbours import LINK_VERBS
 
 T = TypeVar("T")
 
-_VERBS = {"mentions": "passes on", "routes": "routes to"}
-
 
 def render(answer: Answer) -> str:
+    if isinstance(answer, Document):
+        return answer.content  # Notices would spoil it.
     return "\n".join([*_body(answer), *footnotes(answer)])
 
 
@@ -51,11 +59,14 @@ def located(symbol: Symbol) -> str:
     )
 
 
+def count_of(shown: int, total: int) -> str:
+    return f"{total:,}" if shown == total else f"{shown:,} of {total:,}"
+
+
 def section(title: str, total: int, entries: list[T], line: Callable[[T], str]) -> Iterator[str]:
     """Nothing for an empty list."""
     if total:
-        count = f"{total:,}" if total == len(entries) else f"{len(entries):,} of {total:,}"
-        yield f"{title} ({count}):"
+        yield f"{title} ({count_of(len(entries), total)}):"
         yield from (f"  {line(entry)}" for entry in entries)
 
 
@@ -65,14 +76,22 @@ def described(symbol: Symbol) -> str:
 
 def step_line(step: Step) -> str:
     at = f"{step.file_path}:{step.line}" if step.line else step.file_path or ""
-    return f"{step.source} {_VERBS.get(step.relation, step.relation)} {step.target}  {at}".rstrip()
+    return (
+        f"{step.source} {LINK_VERBS.get(step.relation, step.relation)} {step.target}  {at}".rstrip()
+    )
 
 
 def source_lines(excerpt: Excerpt) -> Iterator[str]:
     lines = dedent("\n".join(excerpt.lines)).split("\n")
-    yield from (f"{at:>5} {line}".rstrip() for at, line in enumerate(lines, excerpt.first_line))
-    if excerpt.total > len(lines):
-        yield f"      … {len(lines):,} of {excerpt.total:,} lines"
+    number = excerpt.first_line
+    for line in lines:
+        if excerpt.skipped and number == excerpt.skipped[0]:
+            yield "      …"
+            number = excerpt.skipped[1] + 1
+        yield f"{number:>5} {line}".rstrip()
+        number += 1
+    if number < (end := excerpt.first_line + excerpt.total):
+        yield f"      … {end - number:,} more of {excerpt.total:,} lines"
 
 
 def reference_line(reference: Reference) -> str:
@@ -146,3 +165,111 @@ def _connection(answer: Connection) -> Iterator[str]:
         yield f"Both are {located(answer.source)}."
     else:
         yield from section(title, answer.total, answer.steps, step_line)
+
+
+def selection_line(tests: Tests) -> str:
+    if not tests.suite_total:
+        return "The graph holds no tests."
+    others = tests.total - tests.resolved_total
+    beyond = f", {others:,} beyond where those end" if others else ""
+    basis = f" ({tests.resolved_total:,} by resolved links{beyond})" if tests.total else ""
+    return f"Tests selected: {tests.total:,} of {tests.suite_total:,}{basis}."
+
+
+def _affected_line(affected: Affected) -> str:
+    where = f"{affected.name}  {affected.at}" if affected.at else located(affected)
+    mark = "" if affected.basis == "resolved" else f"  [{affected.basis}]"
+    return f"{where}  {', '.join(affected.chain)}".rstrip() + mark
+
+
+def _files_and_ends(answer: Impact | Tests) -> Iterator[str]:
+    if answer.total > len(answer.results):
+        yield from section(
+            "By file", answer.file_total, answer.files, lambda f: f"{f.file_path}  {f.count:,}"
+        )
+    yield from section(
+        "The static trail ends at",
+        answer.trail_end_total,
+        answer.trail_ends,
+        lambda end: f"{located(end)}  {end.reason}",
+    )
+
+
+@_body.register
+def _impact(answer: Impact) -> Iterator[str]:
+    yield f"{answer.node.type} {located(answer.node)}"
+    outside = answer.total - answer.test_total
+    yield f"Reached by resolved links: {outside:,} outside tests, {answer.test_total:,} in tests."
+    yield from section("Affected", answer.total, answer.results, _affected_line)
+    yield from _files_and_ends(answer)
+
+
+@_body.register
+def _tests(answer: Tests) -> Iterator[str]:
+    if answer.node:
+        yield f"{answer.node.type} {located(answer.node)}"
+    yield selection_line(answer)
+    yield from section("Tests", answer.total, answer.results, _affected_line)
+    yield from _files_and_ends(answer)
+    yield from section(
+        "Possibly affected: reached only through imports",
+        answer.possible_total,
+        answer.possible,
+        lambda file: f"{file.name}  {', '.join(file.chain)}",
+    )
+
+
+@_body.register
+def _diff(answer: Diff) -> Iterator[str]:
+    base = f"{answer.revision} ({answer.commit[:12]})"
+    if not answer.file_total:
+        yield f"No analysed file differs from {base}."
+        return
+    yield f"Files changed since {base}: {answer.file_total:,}."
+    yield from section(
+        "Changed", answer.changed_total, answer.changed, lambda c: f"{c.status:8} {located(c)}"
+    )
+    yield from section("Affected", answer.affected_total, answer.affected, _affected_line)
+    yield from _tests(answer.tests)
+
+
+@_body.register
+def _exploration(answer: Exploration) -> Iterator[str]:
+    if not answer.total:
+        yield f'Nothing matches "{answer.query}". Try other words, or part of a name.'
+        return
+    yield f"The best {len(answer.results)} of {answer.total:,} matches."
+    yield from section("Links", len(answer.connections), answer.connections, step_line)
+    for finding in answer.results:
+        yield from ("", f"{finding.type} {described(finding)}")
+        yield from source_lines(finding.source) if finding.source else ()
+        yield from section("Used by", finding.user_total, finding.users, reference_line)
+    if answer.related:
+        yield ""
+        yield from section("See also", len(answer.related), answer.related, located)
+
+
+@_body.register
+def _overview(answer: Overview) -> Iterator[str]:
+    yield f"{answer.name}: {answer.description}"
+    sizes = f"Files: {answer.file_total:,}. Nodes: {answer.node_total:,}."
+    yield f"{sizes} {', '.join(answer.languages + answer.frameworks)}".rstrip()
+    yield from section(
+        "Layers", answer.layer_total, answer.layers, lambda e: f"{e.name}: {e.description}"
+    )
+    yield from section("Entry points", answer.entry_point_total, answer.entry_points, described)
+    yield from section(
+        "Most used", answer.hub_total, answer.hubs, lambda e: f"{e.users:,} × {described(e)}"
+    )
+    yield from section(
+        "Import cycles",
+        answer.cycle_total,
+        answer.cycles,
+        lambda e: f"{e.file_total:,} files, such as {' → '.join(e.loop + e.loop[:1])}",
+    )
+    yield from section(
+        "Read in this order",
+        answer.reading_total,
+        answer.reading,
+        lambda e: f"{e.title}: {', '.join(e.nodes)}{', …' * (e.total > len(e.nodes))}",
+    )

@@ -84,8 +84,14 @@ class Reader:
         return self._db.execute("SELECT count(*) FROM nodes").fetchone()[0]
 
     @cached_property
-    def test_count(self) -> int:
-        return self._db.execute("SELECT count(*) FROM nodes WHERE is_test").fetchone()[0]
+    def test_keys(self) -> set[int]:
+        return {key for (key,) in self._db.execute("SELECT key FROM nodes WHERE is_test")}
+
+    @cached_property
+    def test_files(self) -> set[str]:
+        """The paths that hold named test cases."""
+        query = "SELECT path FROM files WHERE key IN (SELECT file FROM nodes WHERE is_test)"
+        return {path for (path,) in self._db.execute(query)}
 
     @cached_property
     def node_purposes(self) -> dict[int, str]:
@@ -105,17 +111,15 @@ class Reader:
                 found.setdefault(name, []).append(key)
         return found
 
-    def links_to(self, keys: Iterable[int]) -> list[Link]:
-        return self._links(f"target IN {_LISTED}", _listed(keys))
+    def links_to(self, keys: Iterable[int], *kinds: str) -> list[Link]:
+        """Of these kinds, or of any if none is given."""
+        return self._links_at("target", keys, kinds)
 
-    def links_from(self, keys: Iterable[int]) -> list[Link]:
-        return self._links(f"source IN {_LISTED}", _listed(keys))
+    def links_from(self, keys: Iterable[int], *kinds: str) -> list[Link]:
+        return self._links_at("source", keys, kinds)
 
     def links_of_kind(self, *kinds: str) -> list[Link]:
         return self._links(f"kind IN {_LISTED}", _listed(kinds))
-
-    def all_links(self) -> list[Link]:
-        return self._links("1")
 
     def use_counts(self, keys: Iterable[int] | None = None) -> dict[int, int]:
         """How many places outside tests call, import, extend or mention each node."""
@@ -130,6 +134,16 @@ class Reader:
     def sites_named(self, names: Iterable[str]) -> list[Site]:
         query = f"SELECT name, source, line FROM unresolved WHERE name IN {_LISTED}"
         return self._db.execute(query, (_listed(names),)).fetchall()
+
+    def site_counts(self, names: Iterable[str]) -> dict[str, int]:
+        query = f"SELECT name, count(*) FROM unresolved WHERE name IN {_LISTED} GROUP BY name"
+        return dict(self._db.execute(query, (_listed(names),)))
+
+    @cached_property
+    def self_namers(self) -> set[int]:
+        """The nodes that have an unresolved call of their own name."""
+        query = "SELECT source FROM unresolved u JOIN nodes n ON n.key = source AND u.name = n.name"
+        return {key for (key,) in self._db.execute(query)}
 
     def sites_in(self, path: str) -> list[Site]:
         query = (
@@ -151,6 +165,13 @@ class Reader:
 
     def _nodes(self, condition: str, *values: str) -> list[Node]:
         return [Node(*row) for row in self._db.execute(f"{_NODES} WHERE {condition}", values)]
+
+    def _links_at(self, end: str, keys: Iterable[int], kinds: tuple[str, ...]) -> list[Link]:
+        if not kinds:
+            return self._links(f"{end} IN {_LISTED}", _listed(keys))
+        return self._links(
+            f"{end} IN {_LISTED} AND kind IN {_LISTED}", *map(_listed, (keys, kinds))
+        )
 
     def _links(self, condition: str, *values: str) -> list[Link]:
         """One link for each kind and pair, though several files and the graph may give it."""

@@ -24,6 +24,7 @@ class Details(Struct, array_like=True, gc=False):
     doc: str = ""
     decorators: list[str] = []
     spans: list[tuple[int, int]] = []
+    is_exported: bool = False
 
 
 class NewNode(Struct, gc=False):

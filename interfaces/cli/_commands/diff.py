@@ -1,0 +1,33 @@
+"""`insight diff`."""
+
+from ....knowledge.queries import Codebase
+from .._output import JsonFlag, RootOption, say
+from .._questions import LimitOption, PytestFlag, show, show_for_pytest
+
+
+def diff(
+    revision: str = "HEAD",
+    /,
+    *,
+    markdown: bool = False,
+    pytest: PytestFlag = False,
+    limit: LimitOption = None,
+    root: RootOption = None,
+    json: JsonFlag = False,
+) -> None:
+    """List the symbols changed since a commit, what they affect and which tests to run.
+
+    Parameters
+    ----------
+    revision
+        A branch, tag or commit. The default is HEAD, which shows uncommitted work.
+    markdown
+        Print Markdown for a pull request.
+    """
+    answer = Codebase.open(root).diff(revision, pytest=pytest, limit=limit)
+    if pytest and not json:
+        show_for_pytest(answer, answer.tests)
+    elif markdown and not json:
+        say(answer.to_markdown())
+    else:
+        show(answer, json)

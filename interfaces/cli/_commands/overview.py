@@ -1,0 +1,10 @@
+"""`insight overview`."""
+
+from ....knowledge.queries import Codebase
+from .._output import JsonFlag, RootOption
+from .._questions import LimitOption, show
+
+
+def overview(*, limit: LimitOption = None, root: RootOption = None, json: JsonFlag = False) -> None:
+    """Show the layers, entry points, hubs and import cycles, and what to read first."""
+    show(Codebase.open(root).overview(limit=limit), json)

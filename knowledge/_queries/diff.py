@@ -1,0 +1,85 @@
+"""What has changed since a commit, what that affects, and the overlay that shows it."""
+
+from datetime import UTC, datetime
+
+import msgspec
+
+from ...schemas._errors import InsightError
+from ...schemas._vocabulary import EDGE_WEIGHTS, GRAPH_VERSION
+from ...storage._atomic import write_atomic
+from .answers import Change, Diff
+from .context import Context
+from .impact import Selection
+from .reach import Reach
+from .revisions import base_commit, changes_since
+
+OVERLAY_NAME = "diff-overlay.json"
+
+
+def diff(context: Context, revision: str, for_pytest: bool, limit: int | None) -> Diff:
+    commit = base_commit(context.project.checkout, revision)
+    by_file = changes_since(context.project.checkout, commit)
+    purposes = context.index.purposes
+    changes = sorted(
+        (change for changed in by_file.values() for change in changed),
+        key=lambda each: purposes.get(each.file_path or "", "source") != "source",
+    )
+    reach = _reach(context, changes)
+    affected = [each for each in reach.reached() if each.purpose != "test"]
+    selection = Selection(context, reach, None)
+    _write_overlay(context, revision, list(by_file))
+
+    def make(most: int) -> Diff:
+        return Diff(
+            revision=revision,
+            commit=commit,
+            file_total=len(by_file),
+            files=list(by_file)[:most],
+            changed_total=len(changes),
+            changed=changes[:most],
+            affected_total=len(affected),
+            affected=[reach.shown(each) for each in affected[: most if limit else most // 2 + 1]],
+            tests=selection.shown(most if limit else most // 2 + 1, limit is None),
+        )
+
+    answer = context.bounded(make, limit)
+    answer.tests.pytest_arguments = selection.arguments() if for_pytest else None
+    return answer
+
+
+def _reach(context: Context, changes: list[Change]) -> Reach:
+    index = context.index
+    known = {node.id: node.key for node in index.with_ids(each.id for each in changes)}
+    starts, unknown = set(known.values()), [each for each in changes if each.id not in known]
+    if new := sum(each.status != "removed" for each in unknown):
+        context.notices.append(
+            f"{new:,} of the changed symbols are not in the graph. "
+            "Run `insight build` to see what they affect."
+        )
+    # A graph that was built after a removal has only the calls that it left without a target.
+    removed = {e.name.rpartition(".")[2]: e for e in unknown if e.status == "removed"}
+    reach = Reach(context, starts)
+    reach.follow(lost=[(site, removed[site[0]]) for site in index.sites_named(removed)])
+    return reach
+
+
+def _write_overlay(context: Context, revision: str, paths: list[str]) -> None:
+    index, output = context.index, context.project.output
+    changed = {node.key: node for node in index.in_files(paths)}
+    changed |= index.nodes(each.target for each in index.links_from(changed, "contains"))
+    edges = index.links_to(changed, *EDGE_WEIGHTS) + index.links_from(changed, *EDGE_WEIGHTS)
+    near = index.nodes({key for e in edges for key in (e.source, e.target)} - changed.keys())
+    overlay = {
+        "version": GRAPH_VERSION,
+        "baseBranch": revision,
+        "generatedAt": datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z"),
+        "changedFiles": paths,
+        "changedNodeIds": sorted(node.id for node in changed.values()),
+        "affectedNodeIds": sorted(node.id for node in near.values()),
+    }
+    try:
+        output.prepare()
+        encoded = msgspec.json.format(msgspec.json.encode(overlay)) + b"\n"
+        write_atomic(output.path / OVERLAY_NAME, encoded, durable=False)
+    except InsightError as error:
+        context.notices.append(f"{OVERLAY_NAME} was not written. {error}")

@@ -1,0 +1,262 @@
+"""Walks back from some nodes to all that can lead to them.
+
+Resolved links come first. Inference then goes on from where they end, by the ways in which code
+is run without being named: by the language, a framework, a table of functions, or a URL.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from ...storage._index.reader import Site
+from ...storage._index.rows import Link, Node
+from .answers import Affected, Symbol, TrailEnd
+from .context import MAX_NAME_CHARACTERS, Context, clipped, symbol
+from .fixtures import Fixtures
+from .neighbours import CALLING, LINK_VERBS, could_name
+
+CHAIN_STEPS_SHOWN = 8
+
+_NOT_USES = frozenset(
+    {"contains", "exports", "imports", "overrides", "tested_by", "related", "similar_to"}
+)
+_RUNNING = CALLING | {"mentions"}
+_CONSTRUCTORS = ("__init__", "constructor")
+_REQUEST_VERBS = ("get", "post", "put", "patch", "delete", "head", "options", "open", "request")
+_URL_VARIABLE = re.compile(r"\([^)]*\)|<[^>]*>|\{[^}]*\}|:\w+|\*")
+
+
+class Hop(NamedTuple):
+    """`source` leads to `target`, which is one step nearer to the start."""
+
+    source: int
+    target: int
+    relation: str
+    path: str = ""
+    line: int = 0
+
+
+class Reach:
+    def __init__(self, context: Context, starts: Iterable[int]) -> None:
+        self._context, self._index = context, context.index
+        self._fixtures = Fixtures(context)
+        self.nodes = self._index.nodes(starts)
+        self.starts = frozenset(self.nodes)
+        self.depths = dict.fromkeys(self.nodes, 0)
+        self.inferred: set[int] = set()
+        self._hops: dict[int, Hop] = {}
+        self._used: set[int] = set()
+        """Reached nodes that something outside the tests is known to run."""
+        self._removed: dict[str, int] = {}
+        self._owners: dict[int, Node] = {}
+        self._names_tried: set[tuple[str, str, bool]] = set()
+
+    def follow(self, lost: Iterable[tuple[Site, Symbol]] = ()) -> None:
+        """Along resolved links, and from calls with the name of a symbol that was removed."""
+        hops = list(self._resolved(dict(self.nodes)))
+        lost = list(lost)
+        callers = self._index.nodes(source for (_, source, _), _ in lost)
+        for (name, source, line), gone in lost:
+            # A removed symbol has no row, so it takes a key that no row can have.
+            key = self._removed.setdefault(gone.id, -1 - len(self._removed))
+            node = Node(
+                key, gone.id, gone.type, name, gone.name, 0, 0, "", 0, gone.file_path or "", ""
+            )
+            if could_name(callers[source], node):
+                self.nodes[key], self.depths[key] = node, 0
+                hops.append(Hop(source, key, "may call the removed", callers[source].path, line))
+        while level := self._advance(hops):
+            hops = list(self._resolved(level))
+
+    def infer(self) -> None:
+        """Go on from everything that `follow` reached."""
+        hops = list(self._guessed(dict(self.nodes)))
+        while level := self._advance(hops):
+            self.inferred.update(level)
+            hops = [*self._resolved(level), *self._guessed(level)]
+
+    def reached(self) -> list[Node]:
+        """Nearest first, and not the starts."""
+        found = [self.nodes[key] for key in self._hops]
+        return sorted(found, key=lambda n: (n.key in self.inferred, self.depths[n.key], n.place))
+
+    def shown(self, node: Node) -> Affected:
+        steps, key = [], node.key
+        while hop := self._hops.get(key):
+            key = hop.target
+            steps.append(
+                f"{hop.relation} {clipped(self.nodes[key].qualified, MAX_NAME_CHARACTERS)}"
+            )
+        if len(steps) > CHAIN_STEPS_SHOWN + 1:
+            half = CHAIN_STEPS_SHOWN // 2
+            steps[half:-half] = [f"… {len(steps) - 2 * half} more"]
+        first = self._hops.get(node.key)
+        return symbol(
+            node,
+            Affected,
+            brief=True,
+            depth=self.depths[node.key],
+            basis="inferred" if node.key in self.inferred else "resolved",
+            at=f"{first.path}:{first.line}" if first and first.line else None,
+            chain=steps,
+        )
+
+    def trail_ends(self) -> list[TrailEnd]:
+        """Where resolved links may not be the whole story, nearest first."""
+        found = [n for n in self.nodes.values() if n.key > 0 and n.key not in self.inferred]
+        found = [
+            n for n in found if n.purpose != "test" or (n.key in self.starts and not n.is_test)
+        ]
+        sites = self._index.site_counts({node.name for node in found})
+        found.sort(key=lambda node: (self.depths[node.key], node.place))
+        return [
+            symbol(node, TrailEnd, brief=True, reason=reason)
+            for node in found
+            if (reason := self._why_it_ends(node, sites.get(node.name, 0)))
+        ]
+
+    def _why_it_ends(self, node: Node, sites: int) -> str:
+        if node.type == "endpoint":
+            return "a route, which is reached by its URL"
+        if node.is_file:
+            return "top-level code, which runs on import" if node.type == "file" else ""
+        if node.type not in ("function", "class") or node.name in _CONSTRUCTORS:
+            return ""
+        if _is_special(node):
+            return "the language or a framework calls it"
+        if sites:
+            return f"{sites:,} unresolved {'call has' if sites == 1 else 'calls have'} its name"
+        if node.key not in self._used:
+            return "nothing outside tests is known to use it; a framework or other projects may"
+        return ""
+
+    def _advance(self, hops: list[Hop]) -> dict[int, Node]:
+        """Keep the best hop of each node that is new."""
+        best: dict[int, tuple[object, Hop]] = {}
+        for hop in hops:
+            if hop.source not in self.nodes:
+                rank = (self.depths[hop.target], self.nodes[hop.target].place, hop[2:])
+                if hop.source not in best or rank < best[hop.source][0]:  # pyright: ignore
+                    best[hop.source] = rank, hop
+        for key, (_, hop) in best.items():
+            self._hops[key], self.depths[key] = hop, self.depths[hop.target] + 1
+        level = self._index.nodes(best)
+        self.nodes |= level
+        return level
+
+    def _resolved(self, level: dict[int, Node]) -> Iterator[Hop]:
+        index = self._index
+        incoming = index.links_to(level)
+        owners = index.nodes(each.source for each in incoming if each.kind == "contains")
+        for link in incoming:
+            if link.kind == "contains":
+                owner = self._owners[link.target] = owners[link.source]
+                if owner.type == "function":
+                    self._used.add(link.target)
+                    yield _hop(link, "defines")
+            elif link.kind not in _NOT_USES or self._is_changed_under(link):
+                yield self._use(link, link.target, LINK_VERBS.get(link.kind, link.kind))
+        functions = [key for key, node in level.items() if node.type == "function"]
+        overriders: dict[int, list[int]] = defaultdict(list)
+        for link in index.links_from(functions, "overrides"):
+            overriders[link.target].append(link.source)
+        siblings = {(e.source, e.target) for e in index.links_to(overriders, "overrides")}
+        for link in index.links_to(overriders, *_RUNNING):
+            # One override's call to `super` does not land on another.
+            if (link.source, link.target) not in siblings:
+                for override in overriders[link.target]:
+                    yield self._use(link, override, "may dispatch to")
+        for node in level.values():
+            if node.purpose == "test" and not node.is_test:
+                yield from self._in_tests(node)
+
+    def _is_changed_under(self, link: Link) -> bool:
+        return link.kind in ("overrides", "imports") and link.target in self.starts
+
+    def _use(self, link: Link, target: int, relation: str) -> Hop:
+        if self._index.purposes.get(link.path) != "test" and link.kind != "overrides":
+            self._used.add(target)
+        return Hop(link.source, target, relation, link.path, min(link.lines, default=0))
+
+    def _in_tests(self, node: Node) -> Iterator[Hop]:
+        if node.type == "function":
+            for user, relation in self._fixtures.served_by(node):
+                yield Hop(user.key, node.key, relation, user.path, user.first)
+        elif node.type == "class":
+            for link in self._index.links_from([node.key], "contains"):
+                if link.target in self._index.test_keys:
+                    yield Hop(link.target, node.key, "is a test of")
+
+    def _guessed(self, level: dict[int, Node]) -> Iterator[Hop]:
+        yield from self._by_name(level)
+        for node in level.values():
+            owner = self._owners.get(node.key)
+            if owner and owner.type == "class" and self._may_be_called_for_it(node):
+                yield Hop(owner.key, node.key, "may run")
+            elif node.type == "endpoint" and node.key not in self._owners:
+                yield from self._by_url(node)
+            elif node.is_file and self._holds_a_value(node):
+                others = self._index.in_files([node.path])
+                yield from (Hop(each.key, node.key, "may use a value of") for each in others)
+
+    def _may_be_called_for_it(self, method: Node) -> bool:
+        """Whether having an instance may be enough to run a method."""
+        if method.is_test or method.name in _CONSTRUCTORS:
+            return False
+        # An unresolved call of its own name is to `super`, so an outside class knows of it.
+        is_extension = method.key in self._index.self_namers
+        return _is_special(method) or method.key not in self._used or is_extension
+
+    def _holds_a_value(self, file: Node) -> bool:
+        hop = self._hops.get(file.key)
+        return file.path not in self._index.test_files and (not hop or hop.relation != "imports")
+
+    def _by_name(self, level: dict[int, Node]) -> Iterator[Hop]:
+        named: dict[str, list[Node]] = defaultdict(list)
+        for node in sorted(level.values(), key=lambda each: (self.depths[each.key], each.place)):
+            owner = self._owners.get(node.key)
+            tried = (node.name, node.path.rpartition(".")[2], node.purpose == "test")
+            is_local = owner is not None and owner.type == "function"
+            if not (node.is_test or is_local or tried in self._names_tried):
+                self._names_tried.add(tried)
+                named[node.name].append(node)
+        sites = self._index.sites_named(named)
+        callers = self._index.nodes({source for _, source, _ in sites} - self.nodes.keys())
+        for name, source, line in sites:
+            caller = callers.get(source)
+            for node in named[name] if caller else ():
+                assert caller
+                if could_name(caller, node) and (
+                    node.purpose != "test" or caller.purpose == "test"
+                ):
+                    yield Hop(source, node.key, "may call", caller.path, line)
+
+    def _by_url(self, endpoint: Node) -> Iterator[Hop]:
+        """Tests that make a request whose line has the longest fixed part of the route."""
+        fixed = max(_URL_VARIABLE.split(endpoint.name.partition(" ")[2]), key=len).rstrip("/")
+        wanted = (fixed,) if fixed else ('"/"', "'/'")
+        for caller, line, text in self._requests:
+            if caller.key not in self.nodes and any(each in text for each in wanted):
+                yield Hop(caller.key, endpoint.key, "may request", caller.path, line)
+
+    @cached_property
+    def _requests(self) -> list[tuple[Node, int, str]]:
+        sites = self._index.sites_named(_REQUEST_VERBS)
+        callers = self._index.nodes(source for _, source, _ in sites)
+        paths = {each.path for each in callers.values() if each.purpose == "test"}
+        lines = {path: self._context.text(path).split("\n") for path in paths}
+        return [
+            (callers[source], line, text)
+            for _, source, line in sites
+            if "/" in (text := "".join(lines.get(callers[source].path, [])[line - 1 : line + 1]))
+        ]
+
+
+def _hop(link: Link, relation: str) -> Hop:
+    return Hop(link.source, link.target, relation, link.path, min(link.lines, default=0))
+
+
+def _is_special(node: Node) -> bool:
+    return node.name.startswith("__") and node.name.endswith("__")
