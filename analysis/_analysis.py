@@ -48,6 +48,9 @@ class Analysis(Struct):
     def facts(self, path: str) -> FileFacts:
         return decode_facts(self.extracts[path].facts)
 
+    def encoded_links(self, path: str) -> bytes:
+        return self.linked[path].links if path in self.linked else b""
+
     def links(self, path: str) -> FileLinks:
         return _LINKS.decode(self.linked[path].links) if path in self.linked else FileLinks()
 

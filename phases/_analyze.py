@@ -9,8 +9,13 @@ from ._rules.merge import RETAINED_BATCH
 from ._run import Run
 from ._structure import Structure
 
+PATCHED = "patched-graph.json"
+"""What an update makes in place of batches. It is never written, and is already assembled."""
+
 
 def analyze(run: Run, batches: Artifact) -> Artifact:
+    if run.patch and (patched := run.patch.apply(run.caches.graph(run.saved), run.inventory)):
+        return run.produce(PATCHED, [batches], lambda: patched)
     structure = Structure(run.analysis, run.inventory)
     entries = run.load(batches)["batches"]
     if run.prose:

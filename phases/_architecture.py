@@ -3,6 +3,7 @@
 from ..schemas._json import Json
 from ..storage._artifacts import Artifact
 from ._layering import derive_layers
+from ._layering.survey import Survey
 from ._rules.outline import normalize_layers
 from ._run import Run
 
@@ -10,7 +11,8 @@ from ._run import Run
 def architecture(run: Run, assembled: Artifact) -> Artifact:
     def derive() -> list[Json]:
         graph = run.load(assembled)
-        layers = derive_layers(graph["nodes"], graph["edges"])
+        run.survey = Survey(graph["nodes"], graph["edges"])
+        layers = derive_layers(graph["nodes"], graph["edges"], run.survey)
         return normalize_layers(layers, graph["nodes"])
 
     if run.prose:

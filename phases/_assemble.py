@@ -1,6 +1,7 @@
 """Assemble: merge the batches into one graph."""
 
 from ..storage._artifacts import Artifact
+from ._analyze import PATCHED
 from ._rules.merge import merge_batches
 from ._run import Run
 
@@ -8,6 +9,8 @@ _GRAPH, _REVIEW = "assembled-graph.json", "assemble-review.json"
 
 
 def assemble(run: Run, scanned: Artifact, analysed: Artifact) -> Artifact:
+    if analysed.name == PATCHED:
+        return analysed
     inputs = [scanned, analysed]
     graph = run.artifacts.find(_GRAPH, inputs) if run.resumable else None
     review = graph and run.artifacts.find(_REVIEW, inputs)

@@ -3,9 +3,10 @@
 import gc
 import uuid
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
+from subprocess import Popen
 from typing import TYPE_CHECKING
 
 from ..analysis._inventory import Checkout, Inventory, locate, take_inventory
@@ -26,10 +27,17 @@ from ._memory import Caches, Memory
 if TYPE_CHECKING:
     from ..analysis._analysis import Analysis
     from ..analysis._sources import Sources
+    from ._layering.survey import Survey
+    from ._patch import Patch
     from ._prose import Prose
 
 Progress = Callable[[str, int, int], None]
 """Told a step's name, how much of it is done, and its total, which is 0 if unknown."""
+
+
+def inputs_digest(digests: list[tuple[str, str]]) -> str:
+    """What a graph is made from: these paths with this content, and this code."""
+    return digest_of(pipeline_version(), digests)
 
 
 class Run:
@@ -72,6 +80,12 @@ class Run:
         self.dispatch: Dispatch = in_threads
         self.resumable = True
         """Whether phases write their artifacts. An inline update is too quick to need them."""
+        self.patch: Patch | None = None
+        """Set by the scan, if the saved graph is the structure of the analysis before this one."""
+        self.survey: Survey | None = None
+        """The assembled graph seen file by file, which the layers and the tour share."""
+        self.index_worker: Popen[bytes] | None = None
+        self.cleanup = ExitStack()
         self.unsettled: set[str] = set()
         """Files that were edited while this run read them."""
 
@@ -104,7 +118,7 @@ class Run:
 
     @property
     def inputs(self) -> str:
-        """These files and this code. Unsettled files spoil it, so the next run looks again."""
+        """Unsettled files spoil the digest on purpose, so that the next run looks again."""
         return (
             digest_of(self._files_digest, uuid.uuid4().hex)
             if self.unsettled
@@ -113,8 +127,7 @@ class Run:
 
     @cached_property
     def _files_digest(self) -> str:
-        files = [(file.path, file.digest) for file in self.inventory.files]
-        return digest_of(pipeline_version(), files)
+        return inputs_digest([(file.path, file.digest) for file in self.inventory.files])
 
     def produce(self, name: str, inputs: Sequence[object], make: Callable[[], Json]) -> Artifact:
         write = self.resumable and not self.options.dry_run
@@ -154,7 +167,8 @@ def open_run(
         raise InsightError(f"{run.report.root} holds no files. Give the folder of a project.")
     for folder in dict.fromkeys((run.shared, run.output)):
         folder.prepare()
-    with run.output.locked(lambda: progress("waiting for another build", 0, 0)), _rare_collection():
+    locked = run.output.locked(lambda: progress("waiting for another build", 0, 0))
+    with locked, _rare_collection(), run.cleanup:
         yield run
 
 

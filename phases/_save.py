@@ -36,6 +36,7 @@ def save(run: Run, reviewed: Artifact, *parts: Artifact) -> Artifact:
     if run.options.full or run.saved.fault or receipt != run.saved.receipt:
         run.saved.replace(encoded, fingerprints, receipt, stamp, len(extracts))
         report.saved = True
+    run.caches.keep_graph(graph, receipt.graph)
     update_index(run, graph, receipt.graph)
     if run.prose and (failure := run.prose.failure()):
         raise failure  # The artifacts stay, for a retry.

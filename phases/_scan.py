@@ -10,8 +10,10 @@ from ..storage._artifacts import Artifact
 from ..storage._cache import CacheFile, UnusableCacheError
 from ..storage._versions import analysis_version
 from ._changes import report_changes
+from ._index import start_index
+from ._patch import Patch
 from ._preflight import SCAN_RESULT, derived_description, report_scan
-from ._run import Run
+from ._run import Run, inputs_digest
 
 _SIZES = ((30, "small"), (150, "moderate"), (500, "large"))
 
@@ -23,6 +25,7 @@ def scan(run: Run, plan: Artifact) -> Artifact:
     writes = not run.options.dry_run
     if writes:
         run.caches.store(_cache(run), run.analysis, about=run.inputs)
+        start_index(run)
     if resumed is None or run.report.parsed:
         result = _scan_result(run)
         resumed = run.artifacts.put(SCAN_RESULT, [run.inputs], result, write=writes)
@@ -47,10 +50,18 @@ def analyse_files(run: Run) -> None:
     run.sources = Sources(run.checkout.root, digests, run.unsettled)
     run.analysis = analyse(run.sources, run.inventory, previous, work, run.progress)
     run.report.parsed, run.report.relinked = len(work.parsed), len(work.relinked)
+    if not (run.resumable or run.prose) and _was_saved(run, previous):
+        run.patch = Patch.between(previous, run.analysis)
     run.report.orphaned_calls = [
         Note(path, f"line {line}: {caller or 'the top level'} called {lost.key} ({lost.path})")
         for path, line, caller, lost in find_orphans(previous, run.analysis, work.relinked)
     ]
+
+
+def _was_saved(run: Run, analysis: Analysis) -> bool:
+    digests = [(path, extract.digest) for path, extract in analysis.extracts.items()]
+    receipt = run.saved.receipt
+    return analysis.settled and receipt is not None and receipt.inputs == inputs_digest(digests)
 
 
 def _cache(run: Run) -> CacheFile[Analysis]:

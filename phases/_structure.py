@@ -43,7 +43,7 @@ class Structure:
         """
         used = {link.target.path for link in uses if link.kind == "calls"}
         stem = _stem(next(iter(production_candidates(test)), test))
-        used.update(link.target.path for link in uses if _stem(link.target.path) == stem)
+        used.update(path for path in {link.target.path for link in uses} if _stem(path) == stem)
         subjects = {path for path in used if _TEST_FOLDERS.isdisjoint(path.lower().split("/")[:-1])}
         beside = (path for path in production_candidates(test) if path in self._file_ids)
         return sorted(subjects.union(islice(beside, 1)) - {test})

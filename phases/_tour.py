@@ -11,7 +11,7 @@ def tour(run: Run, scanned: Artifact, assembled: Artifact, layers: Artifact) -> 
     def derive() -> list[Json]:
         graph, entry_points = run.load(assembled), run.load(scanned)["entryPoints"]
         steps = derive_tour(
-            graph["nodes"], graph["edges"], run.load(layers)["layers"], entry_points
+            graph["nodes"], graph["edges"], run.load(layers)["layers"], entry_points, run.survey
         )
         return normalize_tour(steps, graph["nodes"])
 

@@ -29,9 +29,11 @@ _SUPPORTING = {
 }
 
 
-def derive_layers(nodes: Sequence[Json], edges: Sequence[Json]) -> list[Json]:
+def derive_layers(
+    nodes: Sequence[Json], edges: Sequence[Json], survey: Survey | None = None
+) -> list[Json]:
     """Up to ten layers that hold each file-level node once."""
-    survey = Survey(nodes, edges)
+    survey = survey or Survey(nodes, edges)
     held: dict[Purpose, list[str]] = defaultdict(list)
     for path, purpose in survey.purposes.items():
         held[purpose].append(path)

@@ -3,6 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from functools import cached_property
 from operator import itemgetter
 
 from ...schemas._json import Json
@@ -56,11 +57,14 @@ class _NodeFinder:
     """Finds the nodes meant by an id, a bare path, or `file:` before a path of another type."""
 
     def __init__(self, nodes: Iterable[Json]) -> None:
-        self._ids: set[str] = set()
+        self._nodes = list(nodes)
+        self._ids: set[str] = set(map(itemgetter("id"), self._nodes))
+
+    @cached_property
+    def _at_path(self) -> dict[str, list[str]]:
         wholes, parts = {}, defaultdict(list)
-        for node in nodes:
+        for node in self._nodes:
             id, path = node["id"], node.get("filePath")
-            self._ids.add(id)
             prefix, _, rest = id.partition(":")
             if prefix in FILE_LEVEL_TYPES:
                 if prefix == "file" or rest not in wholes:
@@ -68,7 +72,7 @@ class _NodeFinder:
                 if isinstance(path, str) and path != rest:
                     parts[path].append(id)
         # A file with no node of its own, such as a migration, stands for the tables in it.
-        self._at_path: dict[str, list[str]] = parts | wholes
+        return parts | wholes
 
     def ids(self, references: object) -> list[str]:
         found: dict[str, None] = {}

@@ -41,7 +41,7 @@ def link_tests(nodes: Mapping[str, Json], claimed: Iterable[Json]) -> TestLinks:
             if candidate in production_at:
                 edges.append(make_edge(production_at[candidate], test, "tested_by"))
                 break
-    tagged = {edge["source"]: _tag(nodes[edge["source"]]) for edge in edges}
+    tagged = {edge["source"]: with_tested_tag(nodes[edge["source"]]) for edge in edges}
     return TestLinks(edges, tagged, dropped)
 
 
@@ -50,6 +50,6 @@ def _path(node: Json) -> str:
     return path if path and isinstance(path, str) else node["id"].removeprefix("file:")
 
 
-def _tag(node: Json) -> Json:
+def with_tested_tag(node: Json) -> Json:
     tags = node["tags"] if isinstance(node.get("tags"), list) else []
     return node if TESTED_TAG in tags else node | {"tags": [*tags, TESTED_TAG]}

@@ -42,9 +42,10 @@ def derive_tour(
     edges: Sequence[Json],
     layers: Sequence[Json],
     entry_points: Sequence[str],
+    survey: Survey | None = None,
 ) -> list[Json]:
     """Five to fifteen steps, or fewer if the project has too few files."""
-    survey = Survey(nodes, edges)
+    survey = survey or Survey(nodes, edges)
     entries = entry_files(survey, entry_points)
     steps = [*_readme_step(survey, layers), *_entry_step(survey, entries)]
     has_tests = Purpose.TEST in survey.purposes.values()

@@ -4,7 +4,7 @@ VERSIONS = {
     # Python: bodies, lines, names, bases, return types, re-exports, shadowing, a waiting import.
     "pkg/base.py": [
         "class Base:\n    def run(self): ...\nclass Other:\n    def run(self): ...\n",
-        "\n\n\nclass Base:\n    def run(self): ...\nclass Other:\n    def run(self): ...\n",
+        "#\n#\nclass Base:\n    def run(self): ...\nclass Other:\n    def run(self): ...\n",
         "class Base:\n    def ran(self): ...\nclass Other:\n    def run(self): ...\n",
         "class Other:\n    def run(self): self.stop()\n    def stop(self): ...\n",
         "class Base(:\n",
