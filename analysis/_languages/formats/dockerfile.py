@@ -24,6 +24,7 @@ _SOURCE_STAGE = re.compile(r"(?:^|[=,])from=([^,]+)")
 _PYTHON_MODULE = re.compile(r"([A-Za-z_][\w.]*)(?::[\w()]+)?")
 # A command's file is looked for among the latest copies, and among its first words.
 _COPIES_SEARCHED, _WORDS_SEARCHED = 50, 20
+_MAX_PATH_LENGTH = 1000
 
 
 class _Instruction(NamedTuple):
@@ -90,7 +91,7 @@ def _depend(
 
 
 def _inside(stage: _Stage, path: str) -> str:
-    return posixpath.normpath(posixpath.join(stage.folder, path))
+    return posixpath.normpath(posixpath.join(stage.folder, path))[:_MAX_PATH_LENGTH]
 
 
 def _programs(words: list[str]) -> Iterator[str]:

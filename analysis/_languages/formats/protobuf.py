@@ -17,6 +17,7 @@ _PARTS = {
     "rpc": ("endpoint", "RPC method"),
     "service": ("service", "RPC service"),
 }
+_MAX_PACKAGE_DEPTH = 32
 _FIELDS = ("enum_field", "field", "map_field", "oneof")
 # The grammar predates editions, whose declarations are otherwise written alike.
 _EDITION = re.compile(r"""^edition *= *["']\w+["']""", re.MULTILINE)
@@ -35,7 +36,7 @@ class _ProtobufWalker(FormatWalker):
 
     def on_source_file(self, node: Node) -> None:
         package = self.text(child(child(node, "package"), "full_ident"))
-        self._path = package.split(".") if package else []
+        self._path = package.rsplit(".", _MAX_PACKAGE_DEPTH) if package else []
         self.outline.link("defines_schema", NONE, self.outline.find(Find.GENERATED), 1)
         self.visit_children(node)
 

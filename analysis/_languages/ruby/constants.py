@@ -65,7 +65,7 @@ class Place:
     self_space: int = METHOD
     defines_singletons: bool = False
     method: str = ""
-    variables: ChainMap[str, int] = field(default_factory=ChainMap)
+    variables: ChainMap[str, int] = field(default_factory=ChainMap[str, int])
     """Each local variable's scope. A name is one from its first assignment on."""
     results: list[Ref] = field(default_factory=list)
     yields: list[list[Ref]] = field(default_factory=list)

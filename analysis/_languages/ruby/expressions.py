@@ -243,7 +243,7 @@ class ExpressionWalker(ConstantWalker):
 
     def on_yield(self, node: Node) -> Ref:
         nodes = [each for listed in operands(node) for each in operands(listed)]
-        self.place.yields.append([self.visit(each) for each in nodes])
+        self.place.yields.append([self.visit(each) for each in nodes][:_ITEMS_TYPED])
         return self.place.block_result
 
     def on_element_reference(self, node: Node) -> Ref:
