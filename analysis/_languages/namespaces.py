@@ -27,6 +27,7 @@ from .._facts.expressions import (
     Receiver,
     Ref,
     Wildcard,
+    Without,
 )
 from .._facts.model import NONE, Base, Extension, Import, Parameter, Signature
 from .._language import ImportRules, Module, ProjectView
@@ -151,7 +152,7 @@ class TypedWalker(Walker):
         self._used: dict[str, Ref] = {}
         self._extensions: dict[tuple[str, Ref], int] = {}
 
-    def read_file(self, root: Node) -> None:
+    def read_file(self, node: Node) -> None:
         raise NotImplementedError
 
     def on_ERROR(self, node: Node) -> None:
@@ -271,9 +272,9 @@ class TypedWalker(Walker):
         external = self.module(_EXTERNAL + name)
         return self.out.first_of(self.out.instance(type_, arguments), external)
 
-    def inherit_extensions(self, base_name: str) -> None:
-        """Let the current class have what the project adds to a base that may be external."""
-        self.out.open(self.members, self.module(_EXTERNAL + base_name))
+    def inherit_extensions(self, base: Ref) -> None:
+        """Let the current class have what the project adds to a base, if that is external."""
+        self.out.open(self.members, base and self.out.add(Without(base, base)))
 
     def extend(self, type_name: str, target: Ref, member: str, value: Ref, spaces: int) -> None:
         """Give a type one more member, whether or not the project defines that type."""

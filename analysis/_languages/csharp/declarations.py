@@ -157,11 +157,11 @@ class _FileWalker(ExpressionWalker):
         holder, self._holder = self._holder, cls
         with self.block():
             definition.type_parameters = self.type_parameters(node)
-            bases = self._bases(node)
-            definition.bases += [Base(self.type_of(each), first_line(each)) for each in bases]
+            bases = [Base(self.type_of(each), first_line(each)) for each in self._bases(node)]
+            definition.bases += bases
             with self.class_body(index, cls):
                 for each in bases:
-                    self.inherit_extensions(self.key_of(each))
+                    self.inherit_extensions(each.type)
                 self._parameter_list(node)
                 self.visit(child_of(node, *_BODIES))
         self._holder = holder

@@ -46,7 +46,6 @@ class _FileWalker(ExpressionWalker):
         self._is_prelude = is_prelude
         self._has_lombok = "import lombok." in text
         self._routes = SpringRoutes(self.out, self._constant) if SPRING_WEB in text else None
-        self._constants: dict[str, Node] = {}
         self._abstract: dict[int, list[int]] = {}
 
     def read_file(self, node: Node) -> None:
@@ -234,8 +233,8 @@ class _FileWalker(ExpressionWalker):
             type_ = self.array_of(declared, each.child_by_field_name("dimensions"))
             self._member(name, type_, VALUE, "private" in modifiers)
             self.visit_as(value, type_)
-            if value is not None:
-                self._constants[name] = value
+            if self._routes and value is not None:
+                self._routes.define_constant(self.owner, name, value)
             if self._has_lombok and self.owner != NONE:
                 marks = modifiers.union(self.facts.definitions[self.owner].decorators)
                 if marks & _LOMBOK_GETTERS:
@@ -291,7 +290,4 @@ class _FileWalker(ExpressionWalker):
     def _constant(self, node: Node) -> str | list[Node] | None:
         if node.type == "string_literal":
             return self.text(node).strip('"')
-        if node.type == "binary_expression":
-            return operands(node)
-        named = self._constants.get(self.text(node))
-        return [named] if named else None
+        return operands(node) if node.type == "binary_expression" else None

@@ -18,7 +18,7 @@ _CLIENT = "FeignClient"
 _MAX_PATH_PARTS = 100
 
 Constant = Callable[[Node], str | list[Node] | None]
-"""A string expression's text, or the parts to join, or None if the file does not show it."""
+"""A string expression's text, or the parts to join, or None for any other expression."""
 
 
 class _Mapping(NamedTuple):
@@ -34,6 +34,14 @@ class SpringRoutes:
         self._out = out
         self._constant = constant
         self._mappings: list[tuple[int, _Mapping]] = []
+        self._named: dict[str, Node | None] = {}
+
+    def define_constant(self, owner: int, name: str, value: Node) -> None:
+        """Note a field of the class `owner`. A name that two classes use stands for neither."""
+        self._named[name] = None if name in self._named else value
+        if owner != NONE:
+            cls = self._out.facts.definitions[owner].key.removesuffix(".Companion")
+            self._named[f"{cls}.{name}"] = value
 
     def note(
         self, index: int, annotation: str, arguments: dict[str, list[Node]], lines: tuple[int, int]
@@ -70,12 +78,14 @@ class SpringRoutes:
         return [self._text(each) for each in written] if written else [""]
 
     def _text(self, node: Node) -> str:
-        """A path, with any part that another file defines left as its name in angle brackets."""
+        """A path, with any part that the file does not show left as its name in angle brackets."""
         parts: list[str] = []
         pending = [node]
         for _ in range(_MAX_PATH_PARTS):
             found = self._constant(part := pending.pop())
-            if isinstance(found, list):
+            if found is None and (named := self._named.get(_source(part))):
+                pending.append(named)
+            elif isinstance(found, list):
                 pending += reversed(found)
             else:
                 parts.append(f"<{_source(part)}>" if found is None else found)

@@ -1,0 +1,132 @@
+"""C#. Each case names every target, so any extra edge fails it."""
+
+import pytest
+
+from insight.analysis._languages.csharp import LANGUAGE
+from support.building import build_repo
+from support.typed_languages import build_cases, damaged
+
+LIBRARY = {
+    "lib/Shapes.cs": """namespace Lib {
+        public class Box { public void Plain() {} }
+        public class Box<T> {
+            public T Item { get; set; }
+            public T this[int i] => Item;
+            public virtual Lid Open() => new();
+            public void Put(string name, int count = 1) {}
+            public static Crate Make() => null;
+            public async Task<T> LoadAsync() => Item;
+        }
+        public partial class Crate : Box<Lid> {
+            public override Lid Open() => null;
+            public void Put(Lid lid) {}
+        }
+        public class Lid { public void Lift() {} }
+        public record Load(Lid Lid, Crate Crate);
+        public delegate void Packer(Lid lid);
+        public static class Tools {
+            public static Lid Polish(this Lid lid) => lid;
+            public static T Second<T>(this IEnumerable<T> items) => default;
+            public static T Checked<T>(this T x) where T : Box<Lid> => x;
+            public static IServices AddLids(this IServices s) => s;
+            public static void Pack(Packer packer, params Lid[] lids) {}
+        }
+    }""",
+    "lib/more/Crate.Seal.cs": "namespace Lib; public partial class Crate { public void Seal() {} }",
+    "lib/Lib.csproj": "<Project />",
+    "Far.cs": "namespace Far; public class Near { public static void Go() {} }",
+    "Outer.cs": "namespace App; public class Outer { public static void Go() {} }",
+    "Hidden.cs": "namespace Unused; public class Hidden { public static void Go() {} }",
+    "Usings.cs": "global using Far;",
+    "Usings.More.cs": "global using Cap = Lib.Lid;",
+}
+TEMPLATE = """using Lib; using static Lib.Tools; using Boxes = Lib.Box<Lib.Lid>; using Load2 = Ext.Load;
+    namespace App.Cases; class CaseNUMBER { CODE }"""
+CALLS = {
+    "chain": ("void F(Crate? c) => c?.Open()?.Polish().Lift();", "Crate.Open Tools.Polish Lid.Lift"),
+    "property and indexer": ("void F(Crate c) { c.Item.Lift(); c[0].Polish(); }", "Lid.Lift Tools.Polish"),
+    "arity": ("void F(Box a, Box<Lid> b) { a.Plain(); a.Open(); b.Make(); }", "Box.Plain Box~2.Make"),
+    "partial": ("void F() { var c = new Crate(); c.Seal(); c.Open(); }", "Crate Crate.Seal Crate.Open"),
+    "overload": ("void F(Crate c, Lid l) => c.Put(l);", "Crate.Put"),
+    "named argument": ('void F(Crate c) => c.Put(name: "a");', "Box~2.Put"),
+    "alias": ("void F(Boxes b) => b.Item.Lift();", "Lid.Lift"),
+    "using static and delegate": ("void F() => Pack(l => l.Lift());", "Tools.Pack Lid.Lift"),
+    "global usings": ("void F(Cap c) { Near.Go(); c.Lift(); }", "Near.Go Lid.Lift"),
+    "enclosing namespace": ("void F() => Outer.Go();", "Outer.Go"),
+    "qualified": ("void F() => global::Unused.Hidden.Go();", "Hidden.Go"),
+    "await": ("async void F(Crate c) => (await c.LoadAsync().ConfigureAwait(false)).Lift();", "Box~2.LoadAsync Lid.Lift"),
+    "linq": ("void F(Crate[] x) => x.Select(c => c.Open()).First().Lift();", "Crate.Open Lid.Lift"),
+    "query": (
+        "void F(List<Crate> x) { foreach (var l in from c in x let o = c.Open() select o) l.Lift(); }",
+        "Crate.Open Lid.Lift",
+    ),
+    "anonymous type": ("void F(Lid l) { var a = new { Top = l }; a.Top.Lift(); }", "Lid.Lift"),
+    "out var": ("void F(Dictionary<int, Lid> d) { d.TryGetValue(1, out var l); l.Lift(); }", "Lid.Lift"),
+    "deconstruction": ("void F(Load x) { var (l, c) = x; c.Seal(); x.Lid.Lift(); }", "Crate.Seal Lid.Lift"),
+    "tuple": ("void F((int n, Lid top) x) => x.top.Lift();", "Lid.Lift"),
+    "patterns": (
+        "void F(object o) { if (o is Lid l) l.Lift(); switch (o) { case Crate { } c: c.Seal(); break; } }",
+        "Lid.Lift Crate.Seal",
+    ),
+    "target-typed new": ("Box<Lid> b = new() { Item = new() };", "Box~2 Lid"),
+    "generic extension": ("void F(List<Lid> x) => x.Second().Lift();", "Tools.Second Lid.Lift"),
+    "extension of a variable": ("void F(Crate c) => c.Checked().Seal();", "Tools.Checked Crate.Seal"),
+    "extension of an external type": ("void F(IServices s) => s.AddLids();", "Tools.AddLids"),
+    "base": ("class A(Lid l) : Crate() { public override Lid Open() { l.Lift(); return base.Open(); } }", "Crate Lid.Lift Crate.Open"),
+    "local function": ("void F() { G().Lift(); Lid G() => null; }", "Lid.Lift"),
+    "no using": ("void F() => Hidden.Go();", ""),
+    "unknown receiver": ("void F(Thing t, Load2 x) { t.Polish(); t.AddLids(); x.Lid.Lift(); }", ""),
+    "not a call": ("Action F(Lid l) { var n = nameof(l.Lift); return l.Lift; }", ""),
+}  # fmt: skip
+
+
+@pytest.fixture(scope="module")
+def calls(tmp_path_factory):
+    return build_cases(tmp_path_factory.mktemp("csharp"), LIBRARY, CALLS, TEMPLATE, ".cs")
+
+
+@pytest.mark.parametrize("case", CALLS)
+def test_calls(calls, case):
+    assert calls[case] == set(CALLS[case][1].split())
+
+
+def test_top_level_statements_import_only_what_they_use(tmp_path):
+    program = "using Unused; using App;\nOuter.Go();\nRun();\nvoid Run() => Near.Go();\n"
+    graph = build_repo(tmp_path, LIBRARY | {"Program.cs": program})
+    assert graph.targets("Program.cs", "imports") == {"Outer.cs", "Far.cs"}
+    assert graph.targets("Program.cs") == {"Outer.cs:Outer.Go", "Program.cs:Run"}
+
+
+def test_parts_share_members_and_supertypes(tmp_path):
+    files = {
+        "A.cs": "/// <summary>One thing.</summary>\npartial class A : B { void F() { G(); } }",
+        "A.More.cs": "partial class A : I { void G() { F(); H(); } }",
+        "B.cs": "class B { protected void H() {} } interface I {}",
+    }
+    graph = build_repo(tmp_path, files)
+    assert graph.targets("A.cs:A.F") == {"A.More.cs:A.G"}
+    assert graph.targets("A.More.cs:A.G") == {"A.cs:A.F", "B.cs:B.H"}
+    assert graph.targets("A.cs:A", "inherits") == {"B.cs:B"}
+    assert graph.targets("A.cs:A", "implements") == {"B.cs:I"}
+    assert graph.nodes["A.cs:A"]["summary"] == "One thing."
+
+
+def test_project_references_choose_among_namesakes(tmp_path):
+    util = "namespace P; public class Util { public static void Run() {} }"
+    reference = '<ItemGroup><ProjectReference Include="..\\New\\New.csproj" /></ItemGroup>'
+    files = {
+        "App/App.csproj": f"\ufeff<Project>\r\n{reference}</Project>",
+        "App/App.cs": "\ufeffnamespace P;\r\nclass App { void F() => Util.Run(); }",
+        "New/New.csproj": "<Project />",
+        "New/Util.cs": util,
+        "Legacy/Legacy.csproj": "<Project />",
+        "Legacy/Util.cs": util,
+    }
+    assert build_repo(tmp_path, files).targets("App/App.cs:App.F") == {"New/Util.cs:Util.Run"}
+
+
+def test_damaged_source_is_read_without_failing():
+    assert LANGUAGE.extract(LANGUAGE.prelude, "").problems == []
+    cases = [TEMPLATE.replace("CODE", code) for code, _ in CALLS.values()]
+    for text in damaged([*cases, *[LIBRARY["lib/Shapes.cs"]] * 5]):
+        assert all(each.name for each in LANGUAGE.extract(text, "A.cs").definitions)
