@@ -21,7 +21,7 @@ class Address(msgspec.Struct, frozen=True):
 
 def known_server() -> Address | None:
     """Every build asks this, so it makes no connection."""
-    return named_server() or _served()
+    return named_server() or served()
 
 
 def named_server() -> Address | None:
@@ -39,7 +39,7 @@ def announced(api: str) -> Iterator[Address]:
     folder = made_state_folder()
     with ExitStack() as stack:
         with holding(folder / "announcing.lock"):
-            if other := _served():
+            if other := served():
                 raise InsightError(
                     f"`insight serve` is already running at {other.api.removesuffix('/api')}. "
                     "Stop it, and start it again with all the paths."
@@ -51,7 +51,7 @@ def announced(api: str) -> Iterator[Address]:
         yield address
 
 
-def _served() -> Address | None:
+def served() -> Address | None:
     return _last_address() if is_held(state_folder() / _LOCK) else None
 
 

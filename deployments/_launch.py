@@ -25,12 +25,13 @@ from ..flows._state import made_state_folder
 from ..schemas._errors import InsightError
 from ..schemas.build import BuildReport, UnfinishedBuildError
 from ..storage._atomic import write_failure
-from ._addresses import Address, announced, new_password
+from ._addresses import Address, announced, new_password, served
 from ._environment import LOOPBACK, client_environment, server_environment
 
 LOGS_KEPT = 20
 # Longer than any job gives itself to stop.
 STOP_SECONDS = 40
+_POLL_SECONDS = 0.5
 
 
 class Launch:
@@ -47,8 +48,10 @@ class Launch:
         outcome = self._run(job, tell, arguments)
         if "result" in outcome:
             return outcome["result"]
-        if self._server and self._server.poll() is not None:
-            raise InsightError(f"The Prefect server stopped. Read {self._log}, and run again.")
+        if self._server_is_gone():
+            if self.owns_server:
+                raise InsightError(f"The Prefect server stopped. Read {self._log}, and run again.")
+            raise InsightError("`insight serve` was stopped during this run. Run again to resume.")
         if "report" in outcome:
             report = msgspec.convert(outcome["report"], BuildReport | None)
             raise UnfinishedBuildError(outcome["error"], report)
@@ -68,10 +71,7 @@ class Launch:
         ) as child:
             assert child.stdin and child.stdout
             try:
-                if self._server:
-                    threading.Thread(
-                        target=_kill_after, args=(self._server, child), daemon=True
-                    ).start()
+                threading.Thread(target=self._end_with_server, args=(child,), daemon=True).start()
                 for line in child.stdout:
                     message = json.loads(line) if line.endswith(b"\n") else {}
                     if "tell" not in message:
@@ -83,6 +83,19 @@ class Launch:
                     child.wait(STOP_SECONDS)
                 raise
         return {}
+
+    def _server_is_gone(self) -> bool:
+        """Another's server may come back, so only ours is ever given up."""
+        if self._server:
+            return self._server.poll() is not None
+        return self.address.auth is not None and served() != self.address
+
+    def _end_with_server(self, child: subprocess.Popen[bytes]) -> None:
+        """Prefect's client would go on retrying for minutes."""
+        while child.poll() is None:
+            if self._server_is_gone():
+                child.kill()
+            time.sleep(_POLL_SECONDS)
 
 
 @contextmanager
@@ -144,13 +157,6 @@ def _child(
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(child.pid, signal.SIGKILL)
             child.wait()
-
-
-def _kill_after(server: subprocess.Popen[bytes], child: subprocess.Popen[bytes]) -> None:
-    server.wait()
-    if child.poll() is None:
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(child.pid, signal.SIGKILL)
 
 
 @contextmanager

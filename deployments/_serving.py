@@ -53,6 +53,10 @@ def find_projects(sources: Sequence[str], ref: str) -> list[Project]:
 
 def serve(service: Service, port: int | None, on_ready: Callable[[Serving], None]) -> None:
     """Serve until interrupted. With a work pool on another's server, only register."""
+    if service.defaults.llm and not service.pool:  # Or the first nightly run would find it out.
+        from ..llm._settings import credentials, load_settings
+
+        credentials(load_settings(service.defaults.model))
     server = named_server()
     if server and port is not None:
         raise InsightError(

@@ -1,29 +1,24 @@
 """What every flow does around its phases: open the run, name it, and show how it goes."""
 
-import threading
-import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from contextvars import ContextVar
 from pathlib import Path
-from typing import cast
 from uuid import UUID
 
-from prefect.artifacts import create_progress_artifact, update_progress_artifact
 from prefect.client.orchestration import get_client
 from prefect.logging import get_run_logger
 from prefect.runtime import deployment, flow_run
 from pydantic import Field
 
-from ..phases._run import Progress, Run, open_run
+from ..phases._run import Run, open_run
 from ..schemas._errors import InsightError
 from ..schemas.build import BuildOptions
 from ..tasks._clone import repository_name, reserved_clone, update_clone, without_credentials
 from ..tasks._phases import named_task
 from ..tasks._subagents import as_tasks
 from ._killed import end_killed_runs, watched
-
-SECONDS_BETWEEN_UPDATES = 1.0
+from ._progress import ProgressBars
 
 opened_run: ContextVar[Run | None] = ContextVar("opened_run", default=None)
 """A command opens its run before the flow starts, so that it can work while a server starts."""
@@ -40,7 +35,7 @@ def recorded_run(path: str, git_url: str, ref: str, options: BuildOptions) -> It
         if run is None:
             folder = _folder(stack, path, git_url.strip(), ref.strip())
             run = stack.enter_context(open_run(folder, options, "prefect", _log_step, id))
-        run.progress = _ProgressBars(run.progress)
+        run.progress = stack.enter_context(closing(ProgressBars(run.progress)))
         run.dispatch = as_tasks
         yield run
 
@@ -84,28 +79,3 @@ def _folder(stack: ExitStack, path: str, url: str, ref: str) -> Path:
 def _log_step(step: str, done: int, total: int) -> None:
     if not total:
         get_run_logger().info("%s", step)
-
-
-class _ProgressBars:
-    """Passes progress on, and shows each step that has a total as a bar on the run's page."""
-
-    def __init__(self, also: Progress) -> None:
-        self._also = also
-        self._bars: dict[str, UUID] = {}
-        self._updated = 0.0
-        self._lock = threading.Lock()
-
-    def __call__(self, step: str, done: int, total: int) -> None:
-        self._also(step, done, total)
-        if not total:
-            return
-        with self._lock:
-            recent = time.monotonic() - self._updated < SECONDS_BETWEEN_UPDATES
-            if recent and done < total and step in self._bars:
-                return
-            percent, words = 100 * done / total, f"{step}: {done:,} of {total:,}"
-            if step in self._bars:
-                update_progress_artifact(self._bars[step], percent, words)
-            else:
-                self._bars[step] = cast(UUID, create_progress_artifact(percent, description=words))
-            self._updated = time.monotonic()

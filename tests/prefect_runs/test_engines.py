@@ -84,6 +84,18 @@ def test_a_program_that_builds_is_left_as_it_was(served, tmp_path, monkeypatch):
     assert [run["name"] for run in served.runs_of(root)] == ["{shop} 100% é: full update"]
 
 
+def test_the_public_flow_runs_in_a_program_of_ones_own(served, shop, tmp_path):
+    program = (
+        "import sys; from insight.flows.build import build_graph"
+        "; report = build_graph(sys.argv[1], full=True); print(report.engine, report.saved)"
+    )
+    command = [sys.executable, "-c", program, shop]
+    environment = os.environ | served.as_named_server
+    done = subprocess.run(command, env=environment, cwd=tmp_path, capture_output=True, text=True)
+    assert done.stdout == "prefect True\n", done.stderr
+    assert [run["name"] for run in served.runs_of(shop)] == ["shop: full rebuild"]
+
+
 def test_a_wrong_password_is_named(served, shop):
     done = build(served, shop, **served.as_named_server | {"PREFECT_API_AUTH_STRING": "a:b"})
     assert done.returncode == 1

@@ -79,7 +79,8 @@ def test_serve_leaves_nothing_running_however_it_is_stopped(shop, tmp_path):
             assert (second.wait(), second.started()) == (0, [])
             assert "Traceback" not in second.stderr
             assert len(second.stdout.splitlines()) == 1
-    assert ("shop: build", "Running") not in recorded(home, "flow_run")
+    states = [state for name, state in recorded(home, "flow_run") if name == "shop: build"]
+    assert states == ["Cancelled", "Crashed"]
     done = run_cli("build", shop, "--json", env=os.environ | environment)
     assert json.loads(done.stdout)["engine"] == "inline"
 

@@ -22,10 +22,10 @@ def test_a_project_gets_a_form_and_a_nightly_full_rebuild(served):
     assert nightly["schedule"].items() >= {"cron": "0 2 29 2 *", "timezone": "Asia/Tokyo"}.items()
 
 
-def test_a_schedule_fires_on_a_server_that_the_environment_names(served, tmp_path):
+def test_a_schedule_fires_on_a_server_that_the_environment_names(served, model, tmp_path):
     root = make_repo(tmp_path.resolve() / "shop", SHOP)
-    environment = served.as_named_server | {"INSIGHT_HOME": str(tmp_path / "home")}
-    options = ("--cron", "* * * * * */15", "--depth", "light", "--max-tokens", 500)
+    environment = served.as_named_server | model.environment(tmp_path / "home")
+    options = ("--cron", "* * * * * */15", "--llm", "--depth", "light", "--max-tokens", 90_000)
     with Serve(root, *options, environment=environment) as guest:
         assert (guest.ready["api"], guest.ready["auth"]) == (served.ready["api"], None)
         [name] = guest.ready["deployments"]
@@ -39,9 +39,10 @@ def test_a_schedule_fires_on_a_server_that_the_environment_names(served, tmp_pat
         "path": str(root),
         "full": True,
         "depth": "light",
-        "max_tokens": 500,
+        "llm": True,
+        "max_tokens": 90_000,
     }
-    assert "shop/cart.py:Cart" in Graph(root).nodes
+    assert Graph(root).nodes["shop/cart.py"]["summary"].startswith("Model:")
     assert served.deployment(name)["paused"]
     assert not (tmp_path / "home/prefect/server").exists()
 
@@ -52,6 +53,7 @@ def test_a_schedule_fires_on_a_server_that_the_environment_names(served, tmp_pat
         (["--cron", "nightly"], "'nightly' is not a cron schedule"),
         (["--timezone", "Mars/Olympus"], "'Mars/Olympus' is not a time zone"),
         (["--port", "0"], "PREFECT_API_URL names a server"),
+        (["--llm"], "There is no API key"),
         (["--ref", "main"], "--ref needs a git URL"),
         (["no-such-folder"], "no-such-folder does not exist"),
     ],

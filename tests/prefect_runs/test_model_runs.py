@@ -1,0 +1,157 @@
+"""Runs with a model: its subagents as tasks, a failing endpoint, and runs killed halfway."""
+
+import json
+import os
+import signal
+import threading
+from collections import Counter
+
+import pytest
+
+from support.building import OUTPUT, Graph, rebuild, run_cli, saved_bytes
+from support.model_server import Failure
+from support.prefect_server import PATIENCE_SECONDS, Command, eventually
+from support.repos import make_repo
+
+# Packages that do not import each other, so each is a batch.
+PACKAGES = {
+    f"p{package}/m{module}.py": (
+        f"from . import m0\n\n\ndef work_{package}_{module}(items):\n"
+        f"    total = {package * 100 + module}\n"
+        + "    for item in items:\n        total += item\n" * 8
+        + "    return total\n"
+    )
+    for package in range(8)
+    for module in range(20)
+}
+SUBAGENTS = {
+    "project-scanner",
+    "file-analyser",
+    "assemble-reviewer",
+    "architecture-analyser",
+    "tour-builder",
+    "graph-reviewer",
+}
+
+
+@pytest.fixture
+def project(tmp_path):
+    return make_repo(tmp_path.resolve() / "big", PACKAGES)
+
+
+def asked_about(requests):
+    return [id for request in requests if request.subagent == "files" for id in request.ids]
+
+
+def test_each_job_is_a_task_and_five_are_in_flight(served, model, project, tmp_path, monkeypatch):
+    def wait_for_five(request):
+        if request.subagent == "files":
+            eventually(lambda: model.peak >= 5, "five requests at once")
+
+    model.respond = wait_for_five
+    done = run_cli(
+        "build", project, "--llm", "--review", "--json", env=os.environ | served.environment
+    )
+    assert done.returncode == 0, done.stderr
+    requests = model.take()
+    assert (model.peak, json.loads(done.stdout)["modelCalls"]) == (5, len(requests))
+
+    [run] = served.runs_of(project)
+    tasks = served.tasks(run["id"], last="save")
+    jobs = Counter(task["task_key"] for task in tasks.values() if task["task_key"] in SUBAGENTS)
+    assert (jobs.keys(), jobs.total()) == (SUBAGENTS, len(requests))
+    [report] = served.artifacts(run["id"], "markdown")
+    assert "Output tokens" in report["data"]
+    assert "Model: a finding." in report["data"]
+
+    model.use(monkeypatch, tmp_path)
+    twin = rebuild(make_repo(tmp_path / "twin/big", PACKAGES), llm=True, review=True)
+    assert saved_bytes(project) == saved_bytes(twin.root)
+
+
+def test_a_failing_endpoint_fails_the_run_and_its_retry_asks_for_the_rest(served, model, project):
+    answered = []
+
+    def fail_after_three(request):
+        if request.subagent == "scanner":
+            return None
+        if request.subagent != "files" or len(answered) >= 3:
+            return Failure(529)
+        return answered.append(request)
+
+    model.respond = fail_after_three
+    id = served.start_run(path=str(project), llm=True, full=True)
+    assert served.ended(id)["state_name"] == "Failed"
+    assert (project / OUTPUT / "intermediate/batches.json").exists()
+    assert "p0/m0.py:work_0_0" in Graph(project).nodes
+    [report] = served.artifacts(id, "markdown")
+    assert "## Failed" in report["data"]
+    assert "Still without a reply" in report["data"]
+
+    model.take()
+    model.respond = lambda request: None
+    retry = {"state": {"type": "SCHEDULED", "name": "AwaitingRetry"}, "force": True}
+    served.ask(f"/flow_runs/{id}/set_state", retry)
+    assert served.ended(id, attempts=2)["state_name"] == "Completed"
+    again = model.take()
+    assert "scanner" not in {request.subagent for request in again}
+    assert asked_about(again)
+    assert set(asked_about(again)).isdisjoint(asked_about(answered))
+    assert all(Graph(project).nodes[path]["summary"].startswith("Model:") for path in PACKAGES)
+    tasks = served.tasks(id, last="save", attempt=2)
+    assert {tasks[name]["state_name"] for name in ("preflight", "scan", "batch")} == {"Cached"}
+
+
+@pytest.fixture
+def stalled(model):
+    """The endpoint, holding every request until the test ends."""
+    over = threading.Event()
+    model.respond = lambda request: over.wait(PATIENCE_SECONDS) and None
+    yield model
+    over.set()
+    eventually(lambda: all(request.ended for request in model.requests), "the requests to end")
+
+
+def assert_crashed(served, project):
+    [run] = served.runs_of(project)
+    assert served.ended(run["id"])["state_name"] == "Crashed"
+    assert served.tasks(run["id"], last="scan")["scan"]["state_name"] == "Crashed"
+
+
+def wait_for_the_scan(served, project):
+    def running():
+        ids = [run["id"] for run in served.runs_of(project)]
+        wanted = {"flow_runs": {"id": {"any_": ids}}, "task_runs": {"name": {"any_": ["scan"]}}}
+        return ids and served.ask("/task_runs/filter", wanted)
+
+    eventually(running, "the scan")
+
+
+@pytest.mark.parametrize("blow", ["ctrl-c", "kill the command", "kill its job"])
+def test_a_stopped_build_does_not_stay_running(served, stalled, project, blow):
+    with Command("build", project, "--llm", environment=served.environment) as build:
+        build.until(lambda: stalled.requests, "a request")
+        wait_for_the_scan(served, project)
+        [job] = build.started()
+        if blow == "kill its job":
+            job.kill()
+        else:
+            build.signal(signal.SIGINT if blow == "ctrl-c" else signal.SIGKILL)
+        status, said = build.wait(), build.stderr
+        eventually(lambda: not build.started(), "its job to end")
+    if blow == "ctrl-c":
+        assert (status, "Traceback" in said) == (130, False)
+    if blow == "kill its job":
+        assert (status, "its process was killed" in said.splitlines()[-1]) == (1, True)
+    assert_crashed(served, project)
+
+
+def test_a_killed_served_run_does_not_stay_running(served, stalled, project):
+    before = served.started()
+    served.start_run(path=str(project), llm=True)
+    served.until(lambda: stalled.requests, "a request")
+    wait_for_the_scan(served, project)
+    for process in served.started():
+        if process not in before and "spawn_main" in " ".join(process.cmdline()):
+            process.kill()
+    assert_crashed(served, project)
