@@ -5,6 +5,7 @@ from enum import StrEnum
 from operator import itemgetter
 
 from ..schemas._json import Json
+from ._facts.expressions import METHOD
 from ._facts.model import NONE, FileFacts, Signature
 
 # A function whose length changes by more than this no longer matches its summary.
@@ -80,7 +81,8 @@ def make_fingerprint(path: str, digest: str, text: str, facts: FileFacts | None)
         size = {"exported": each.exported, "lineCount": sum(b - a + 1 for a, b in each.spans)}
         if each.kind == "class":
             members = outline.scopes[each.members].names if each.members != NONE else {}
-            properties = sorted(members.keys() - set(methods[index]))
+            values = {n for n, bound in members.items() if any(b.spaces != METHOD for b in bound)}
+            properties = sorted(values - set(methods[index]))
             classes.append({"name": each.key, "methods": methods[index], "properties": properties})
             classes[-1] |= size
             continue

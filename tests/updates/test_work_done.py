@@ -97,9 +97,9 @@ def test_a_file_edited_during_a_build_is_seen_by_the_next(root, tmp_path, moment
 
 
 def test_an_edit_patches_the_saved_graph_instead_of_merging_it_again(root, tmp_path, monkeypatch):
-    edit = {"pkg/make.py": VERSIONS["pkg/make.py"][1], "tests/test_app.py": "def test(): ..."}
+    edit = {"tests/test_app.py": "import pkg\npkg.make()", "app.py": "def other(): ..."}
     expected = saved_bytes(build_repo(tmp_path / "b/project", FIRST | edit).root)
     monkeypatch.delattr("insight.phases._assemble.merge_batches")
     write(root, edit)
-    assert "tested" not in rebuild(root).nodes["app.py"]["tags"]
+    assert "tested" in rebuild(root).nodes["pkg/make.py"]["tags"]
     assert saved_bytes(root) == expected
