@@ -1,0 +1,1 @@
+"""`insight mcp`: tools for agents, over standard input and output."""

@@ -1,0 +1,154 @@
+"""A codebase that is brought up to date before each question.
+
+One thread owns the watcher, the updater and the index, so the server stays free for the protocol.
+"""
+
+import logging
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from contextlib import suppress
+from pathlib import Path
+from queue import Empty, SimpleQueue
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from ...flows._updates import Updater
+from ...knowledge._project import Project
+from ...knowledge._queries.indexing import signature_of
+from ...knowledge.queries import Codebase
+from ...schemas._errors import InsightError
+from ._changes import Changes
+
+T = TypeVar("T")
+_Job = tuple[Callable[[Codebase], Any], Future[Any]]
+
+IDLE_SECONDS = 0.5
+# Clients kill a server that takes two seconds to end.
+_STOP_SECONDS = 1.5
+
+_log = logging.getLogger(__name__)
+
+
+class Answered(NamedTuple, Generic[T]):
+    value: T
+    warning: str
+    """Why the graph could not be updated first, if it could not."""
+
+
+class LiveCodebase:
+    def __init__(self, project: Project, wait_seconds: float) -> None:
+        self.project = project
+        self._wait_seconds = wait_seconds
+        self._changes = Changes(project.checkout)
+        self._updater = Updater(project.checkout)
+        self._jobs: SimpleQueue[_Job | None] = SimpleQueue()
+        self._thread = threading.Thread(target=self._work, name="codebase", daemon=True)
+        self._codebase: Codebase | None = None
+        self._seen: object = None
+        self._failure = ""
+        self._step = "starting"
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def stop(self) -> bool:
+        """Whether the thread has ended. It has not if a long update is under way."""
+        self._jobs.put(None)
+        self._thread.join(_STOP_SECONDS)
+        return not self._thread.is_alive()
+
+    def ask(self, question: Callable[[Codebase], T]) -> Answered[T]:
+        """Answer from a graph of the files as they are now. Call it from any thread."""
+        answer: Future[Answered[T]] = Future()
+        self._jobs.put((question, answer))
+        if not wait([answer], self._wait_seconds).done and answer.cancel():
+            raise InsightError(
+                f"The graph is still being built ({self._step}). Call again in a moment."
+            )
+        return answer.result()
+
+    def _work(self) -> None:
+        self._guarded(self._catch_up)
+        while job := self._next_job():
+            question, answer = job
+            if not answer.cancelled():
+                self._guarded(self._catch_up)
+            if answer.set_running_or_notify_cancel():
+                try:
+                    answer.set_result(Answered(question(self._open()), self._warning()))
+                except Exception as error:
+                    answer.set_exception(error)
+        self._close()
+        self._guarded(self._updater.flush)
+
+    def _next_job(self) -> _Job | None:
+        """While nobody asks, apply changes, so that the next question seldom has to."""
+        while True:
+            with suppress(Empty):
+                return self._jobs.get(timeout=IDLE_SECONDS)
+            self._guarded(self._use_idle_time)
+
+    def _use_idle_time(self) -> None:
+        if self._failure:
+            return  # The next question tries again.
+        if self._changes.so_far():
+            self._update()
+        else:
+            self._updater.flush()
+
+    def _catch_up(self) -> None:
+        self._refuse_home()
+        # The signature changes when someone else saves the graph, or deletes it.
+        if (
+            self._changes.until_now()
+            or self._failure
+            or self._seen != signature_of(self.project.output)
+        ):
+            self._update()
+
+    def _update(self) -> None:
+        self._updater.update(self._note_progress)
+        self._failure = ""
+        if (state := signature_of(self.project.output)) != self._seen:
+            # A codebase remembers its branch, which may have changed too.
+            self._close()
+            self._seen = state
+
+    def _open(self) -> Codebase:
+        if self._failure and not self.project.has_graph:
+            raise InsightError(self._failure)
+        if self._codebase is None:
+            self._codebase = Codebase.open(self.project.root)
+        return self._codebase
+
+    def _close(self) -> None:
+        if self._codebase:
+            self._codebase.close()
+        self._codebase = None
+
+    def _warning(self) -> str:
+        return (
+            self._failure and f"This is from an older graph, as the update failed. {self._failure}"
+        )
+
+    def _guarded(self, step: Callable[[], None]) -> None:
+        """The thread must outlive any failure, which then goes with each answer until mended."""
+        try:
+            step()
+        except InsightError as error:
+            self._failure = str(error)
+        except Exception as error:
+            _log.exception("The update failed.")
+            self._failure = f"Insight failed: {error!r}. Run `insight build --full`."
+
+    def _refuse_home(self) -> None:
+        # Desktop agents start their servers there, and nobody means to analyse all of it.
+        root = self.project.root
+        if root in (Path.home().resolve(), root.parent) and not self.project.has_graph:
+            raise InsightError(
+                f"The server was started in {root}, which is not a project. "
+                "Add `--root PATH` to its arguments in the agent's settings."
+            )
+
+    def _note_progress(self, step: str, done: int, total: int) -> None:
+        self._step = f"{step}, {done:,} of {total:,}" if total else step

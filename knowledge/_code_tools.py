@@ -1,0 +1,78 @@
+"""The tools through which a model asks about code. Each docstring is written for the model."""
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from ._tools import Tool
+from .queries import Codebase
+
+CodeTool = Tool[Codebase, str]
+
+_LONGEST_TEXT = 1000
+_LONGEST_LIST = 200
+
+Text = Annotated[str, Meta(min_length=1, max_length=_LONGEST_TEXT)]
+Node = Annotated[
+    Text, Meta(description="A name, Class.method, a file's path, path:name or path:line.")
+]
+Limit = Annotated[
+    Annotated[int, Meta(ge=1, le=_LONGEST_LIST)] | None,
+    Meta(description="The most entries in each list. Leave it out unless an answer was cut."),
+]
+
+
+def explore(
+    code: Codebase,
+    question: Annotated[Text, Meta(description='Such as "how is a request dispatched".')],
+    tokens: Annotated[int | None, Meta(description="The answer's budget. Default 4000.")] = None,
+) -> str:
+    """Start here for any question about how the code works. One answer holds the most relevant
+    functions and classes, their numbered source, how they connect and what depends on them."""
+    return code.explore(question, tokens=tokens).to_text()
+
+
+def search(code: Codebase, text: Text, limit: Limit = None) -> str:
+    """Find functions, classes and files by name or in plain words; typos are forgiven. Gives
+    each one's file:line and summary. Use it when you need a place, or an exact name."""
+    return code.search(text, limit=limit).to_text()
+
+
+def explain(code: Codebase, node: Node, limit: Limit = None) -> str:
+    """Show one function, class or file: its summary, numbered source, members, and what it uses
+    and is used by. Use it instead of reading a whole file."""
+    return code.explain(node, limit=limit).to_text()
+
+
+def callers(code: Codebase, node: Node, limit: Limit = None) -> str:
+    """List what calls a function or class, or imports a file, each with file:line. Calls are
+    resolved by scope and type; unresolved calls of the same name are listed apart, as possible."""
+    return code.callers(node, limit=limit).to_text()
+
+
+def callees(code: Codebase, node: Node, limit: Limit = None) -> str:
+    """List what a function or class calls, or a file imports, with where each is defined."""
+    return code.callees(node, limit=limit).to_text()
+
+
+def path(code: Codebase, source: Node, target: Node) -> str:
+    """Show how one function, class or file reaches another: the shortest chain of calls, or
+    failing that of other links, with file:line for each step."""
+    return code.path(source, target).to_text()
+
+
+def impact(code: Codebase, node: Node, limit: Limit = None) -> str:
+    """Before changing a function, class or file, see what the change can reach through calls,
+    overrides, callbacks and routes, with the chain behind each result and where the trail ends."""
+    return code.impact(node, limit=limit).to_text()
+
+
+def tests(code: Codebase, node: Node, limit: Limit = None) -> str:
+    """List the tests that may run a function, class or file, to run after changing it. Tests
+    that only import it are listed apart, as possibly affected."""
+    return code.tests(node, limit=limit).to_text()
+
+
+CODE_TOOLS: tuple[CodeTool, ...] = tuple(
+    map(Tool, (explore, search, explain, callers, callees, path, impact, tests))
+)
