@@ -1,0 +1,1 @@
+"""The dashboard's server. The app that it serves is built from `dashboard/`."""

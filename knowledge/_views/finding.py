@@ -1,0 +1,63 @@
+"""Search as someone types, and the chain between two nodes."""
+
+import heapq
+from itertools import pairwise
+
+from ...schemas._json import Json
+from ...storage._index.rows import Node
+from .._queries.connection import connect
+from .._queries.context import MAX_SUMMARY_CHARACTERS, Context, clipped
+from .._queries.resolve import resolve
+from .._queries.search import ranked
+from .atlas import Atlas
+from .labels import reference_to
+
+SUGGESTIONS = 12
+MAX_STEPS = 60
+
+
+def suggest(context: Context, atlas: Atlas, text: str) -> Json:
+    """Names that hold the text come first, since half a name is not yet a word to search for."""
+    typed = text.strip().lower()
+    if not typed:
+        return {"results": []}
+
+    def closeness(node: Node) -> tuple[object, ...]:
+        name = node.name.lower()
+        return (
+            node.purpose != "source" and name != typed,
+            typed not in (name, node.qualified.lower()),
+            not name.lstrip("_").startswith(typed.lstrip("_")),
+            node.purpose != "source",
+            -round(atlas.place_of[node.key].weight, 3),
+            node.id,
+        )
+
+    holding = (node for name, node in atlas.lowered_names if typed in name)
+    found = heapq.nsmallest(SUGGESTIONS, holding, key=closeness)
+    in_source = [node for node in found if node.purpose == "source"]
+    if len(in_source) < SUGGESTIONS:
+        by_words = [node for node, _ in ranked(context, text, SUGGESTIONS)[0]]
+        found = [*(in_source or found[: SUGGESTIONS // 2]), *by_words, *found]
+    distinct = list({node.id: node for node in found}.values())[:SUGGESTIONS]
+    return {"results": [_described(node) for node in distinct]}
+
+
+def chain_between(context: Context, atlas: Atlas, source: str, target: str) -> Json:
+    found = connect(context, resolve(context, source), resolve(context, target), MAX_STEPS)
+    nodes = [node for each in found.nodes if (node := atlas.place(each.id).node)]
+    steps = []
+    for (here, there), step in zip(pairwise(found.nodes), found.steps, strict=True):
+        start, end = (here, there) if step.source == here.name else (there, here)
+        at = f"{step.file_path}:{step.line}" if step.line else ""
+        steps.append({"source": start.id, "target": end.id, "type": step.relation, "at": at})
+    return {
+        "direction": found.direction,
+        "total": found.total,
+        "nodes": [_described(node) for node in nodes],
+        "steps": steps,
+    }
+
+
+def _described(node: Node) -> Json:
+    return reference_to(node) | {"summary": clipped(node.summary, MAX_SUMMARY_CHARACTERS)}

@@ -1,0 +1,155 @@
+"""One project as the dashboard sees it. It is shared by threads, and sees each new build."""
+
+import json
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, TypeVar
+
+import msgspec
+
+from ...schemas._errors import InsightError
+from ...schemas._json import Json
+from ...storage._config import ProjectConfig, read_config
+from ...storage._digests import digest_of
+from ...storage._output import OutputFolder
+from .._project import Project
+from .._queries.context import Context
+from .._queries.session import Session
+from .atlas import Atlas, NotInGraphError
+from .changes import Overlay, overlay_from
+from .domains import Domains
+from .sources import source_of
+
+T = TypeVar("T")
+
+GRAPH, DOMAIN_GRAPH = "knowledge-graph.json", "domain-graph.json"
+OVERLAY, META, CONFIG = "diff-overlay.json", "meta.json", "config.json"
+_REPAIRS_SHOWN = 20
+
+
+class _Kind(msgspec.Struct):
+    kind: Any = None
+
+
+class Viewer:
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self._session = Session(project)
+        self._atlas: Atlas | None = None
+        self._parsed: dict[str, tuple[object, Any]] = {}
+
+    def close(self) -> None:
+        self._session.close()
+
+    def ask(self, question: Callable[[Context, Atlas], T]) -> T:
+        """Run a function on one unchanging state of the graph."""
+
+        def with_atlas(context: Context) -> T:
+            if self._atlas is None or self._atlas.index is not context.index:
+                self._atlas = Atlas(context.index, is_wiki=self._is_wiki())
+            return question(context, self._atlas)
+
+        return self._session.ask(with_atlas)
+
+    def version(self) -> str:
+        """Changes whenever a file that the dashboard shows is written."""
+        return digest_of([self._stamp(n) for n in (GRAPH, DOMAIN_GRAPH, OVERLAY, META, CONFIG)])
+
+    def saved(self, name: str) -> bytes | None:
+        output = self.project.output
+        return output.read(output.path / name)
+
+    def config(self) -> ProjectConfig:
+        return read_config(OutputFolder(self.project.checkout.output))
+
+    def overlay(self) -> Overlay:
+        return self._read(OVERLAY, overlay_from)
+
+    def domains(self) -> Domains:
+        if not self._stamp(DOMAIN_GRAPH):
+            raise NotInGraphError("There is no domain graph. Run `insight domain` to make one.")
+        return self._read(DOMAIN_GRAPH, _domains_from)
+
+    def source(self, path: str) -> Json:
+        return source_of(self.project.root, path, self._names_file)
+
+    def status(self) -> Json:
+        """What a page needs before it draws anything. It has a `graph` or a `problem`."""
+        theme = self._read(META, lambda meta: meta.get("theme"))
+        status: Json = {
+            "version": self.version(),
+            "root": self.project.checkout.printable_root,
+            "language": self.config().output_language,
+            "theme": theme if isinstance(theme, dict) else {},
+            "hasDomains": bool(self._stamp(DOMAIN_GRAPH)),
+            "hasChanges": bool(self.overlay().changed),
+        }
+        try:
+            return status | {"graph": self.ask(_facts)}
+        except InsightError as error:
+            kind = "invalid" if self.project.has_graph else "missing"
+            return status | {"problem": {"kind": kind, "message": str(error)}}
+
+    def repairs(self) -> Json:
+        """What validation corrected or dropped on the way in."""
+        from ...schemas.validation import validate_graph
+
+        issues = self._read(GRAPH, lambda graph: validate_graph(graph).issues)
+        return {"total": len(issues), "items": [each.message for each in issues[:_REPAIRS_SHOWN]]}
+
+    def _names_file(self, path: str) -> bool:
+        with suppress(InsightError):
+            if self._session.ask(lambda context: path in context.index.purposes):
+                return True
+        with suppress(InsightError):
+            return path in self.domains().paths
+        return False
+
+    def _is_wiki(self) -> bool:
+        with suppress(msgspec.DecodeError):
+            text = (self.saved(GRAPH) or b"").removeprefix(b"\xef\xbb\xbf")
+            return msgspec.json.decode(text, type=_Kind).kind == "knowledge"
+        return False
+
+    def _stamp(self, name: str) -> list[int]:
+        with suppress(OSError):
+            status = (self.project.output.path / name).lstat()
+            return [status.st_size, status.st_mtime_ns, status.st_ino]
+        return []
+
+    def _read(self, name: str, interpret: Callable[[Json], T]) -> T:
+        """Once for each version of a file. What is not a JSON object counts as an empty one."""
+        stamp = self._stamp(name)
+        if name not in self._parsed or self._parsed[name][0] != stamp:
+            value = None
+            with suppress(ValueError, RecursionError):
+                value = json.loads(self.saved(name) or b"")
+            self._parsed[name] = stamp, interpret(value if isinstance(value, dict) else {})
+        return self._parsed[name][1]
+
+
+def _domains_from(saved: Json) -> Domains:
+    from ...schemas.validation import validate_graph
+
+    result = validate_graph(saved)
+    if result.data is None:
+        raise InsightError(
+            f"{DOMAIN_GRAPH} cannot be used. {result.fatal_message}. "
+            "Run `insight domain` to make it again."
+        )
+    return Domains(result.data)
+
+
+def _facts(context: Context, atlas: Atlas) -> Json:
+    index = context.index
+    return {
+        "project": index.about("project"),
+        "isWiki": atlas.is_wiki,
+        "isAnalysedHere": bool(index.origin.analysis),
+        "hasLayers": any(each.kind == "layer" for each in atlas.root.children),
+        "hasTests": "test" in index.purposes.values(),
+        "nodeTypes": dict(sorted(Counter(node.type for node in atlas.nodes.values()).items())),
+        "edgeTypes": dict(sorted(atlas.edge_counts.items())),
+        "tour": sorted(index.about("tour"), key=lambda step: step["order"]),
+    }
