@@ -1,44 +1,55 @@
-"""Chooses how a build runs: inline, or as a Prefect flow."""
+"""Chooses how a command's phases run: inline, or as a Prefect flow."""
 
 import os
+from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
 
 from ..flows._order import call_directly, run_phases
-from ..phases._run import Progress, open_run
+from ..phases._run import Progress, Run, open_run
 from ..schemas.build import BuildOptions, BuildReport
 from ._addresses import known_server
 
+Report = TypeVar("Report")
+
+BUILD_FLOW = "build:build_graph"
+
 
 def run_build(path: Path, options: BuildOptions, progress: Progress) -> BuildReport:
-    if uses_prefect(options):
-        report = run_flow("build:build_graph", path, options, progress)
-        return msgspec.convert(report, BuildReport)
-    with open_run(path, options, "inline", progress) as run:
+    def inline(run: Run) -> BuildReport:
         return run_phases(run, call_directly)
 
-
-def uses_prefect(options: BuildOptions) -> bool:
-    if options.dry_run or options.engine == "inline":
-        return False
-    return options.engine == "prefect" or options.llm or known_server() is not None
+    return run_on_engine(BUILD_FLOW, inline, BuildReport, path, options, progress)
 
 
-def run_flow(
-    flow: str, path: Path, options: BuildOptions, progress: Progress, **parameters: object
-) -> object:
-    """Run `module:function` of `flows` on a project, and give its result as JSON values.
+def run_on_engine(
+    flow: str,
+    inline: Callable[[Run], Report],
+    report_type: type[Report],
+    path: Path,
+    options: BuildOptions,
+    progress: Progress,
+    /,
+    **parameters: object,
+) -> Report:
+    """Call `inline` with an open run, or else run the flow `module:function` of `flows`.
 
-    The flow gets `path`, the options that it has parameters for, and `parameters`.
+    The flow gets `path`, the options that it has parameters for, and `parameters`. They and its
+    report cross between processes as JSON.
     """
+    if not _uses_prefect(options):
+        with open_run(path, options, "inline", progress) as run:
+            return inline(run)
+
     from ..analysis._inventory import locate
     from ._launch import launched
 
     root = os.fspath(locate(path).root)
     with launched(known_server()) as launch:
-        return launch.call(
+        report = launch.call(
             "_flow_job:run_flow",
             progress,
             flow=flow,
@@ -47,3 +58,10 @@ def run_flow(
             parameters=parameters,
             server_is_temporary=launch.owns_server,
         )
+    return msgspec.convert(report, report_type)
+
+
+def _uses_prefect(options: BuildOptions) -> bool:
+    if options.dry_run or options.engine == "inline":
+        return False
+    return options.engine == "prefect" or options.llm or known_server() is not None

@@ -11,6 +11,7 @@ import msgspec
 
 from ..phases._run import Run, open_run
 from ..schemas.build import BuildOptions
+from ._engines import BUILD_FLOW
 
 if TYPE_CHECKING:
     from ._jobs import Caller
@@ -29,7 +30,7 @@ def run_flow(
 ) -> object:
     with open_run(Path(path), BuildOptions(**options), "prefect", caller.tell) as run:
         started = time.perf_counter()
-        if server_is_temporary:
+        if server_is_temporary and flow == BUILD_FLOW:
             from ..phases._scan import analyse_files
 
             analyse_files(run)

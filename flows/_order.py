@@ -13,7 +13,9 @@ RunPhase = Callable[..., Any]
 """Given a phase's name, the run and the artifacts it follows from, gives the phase's artifact."""
 
 
-def run_phases(run: Run, run_phase: RunPhase) -> BuildReport:
+def timed(run: Run, run_phase: RunPhase) -> Callable[..., Artifact]:
+    """`run_phase` for this run, with each phase announced, and its time put in the report."""
+
     def phase(name: str, *after: Artifact) -> Artifact:
         run.progress(name, 0, 0)
         started = time.perf_counter()
@@ -23,6 +25,11 @@ def run_phases(run: Run, run_phase: RunPhase) -> BuildReport:
             run.report.cached.append(name)
         return artifact
 
+    return phase
+
+
+def run_phases(run: Run, run_phase: RunPhase) -> BuildReport:
+    phase = timed(run, run_phase)
     if plan := phase("preflight"):
         scanned = phase("scan", plan)
         batches = phase("batch", scanned)

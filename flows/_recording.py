@@ -3,13 +3,18 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from contextvars import ContextVar
+from dataclasses import fields
 from pathlib import Path
+from typing import Any, cast
 from uuid import UUID
 
+from prefect import Flow
+from prefect.artifacts import create_markdown_artifact
 from prefect.client.orchestration import get_client
+from prefect.context import FlowRunContext, get_run_context
 from prefect.logging import get_run_logger
 from prefect.runtime import deployment, flow_run
-from pydantic import Field
+from prefect.utilities.callables import get_parameter_defaults
 
 from ..phases._run import Run, open_run
 from ..schemas._errors import InsightError
@@ -25,24 +30,30 @@ opened_run: ContextVar[Run | None] = ContextVar("opened_run", default=None)
 
 
 @contextmanager
-def recorded_run(path: str, git_url: str, ref: str, options: BuildOptions) -> Iterator[Run]:
-    """The run for the current flow run. A retry has the same id, and so keeps its progress."""
+def recorded_run(**fixed: object) -> Iterator[Run]:
+    """The run for the current flow run. A retry has the same id, and so keeps its progress.
+
+    The flow's `path`, `git_url` and `ref` say where. Its parameters that are named after build
+    options, and then `fixed`, say how.
+    """
     id = str(flow_run.id)
+    flow = cast(Flow[..., Any], cast(FlowRunContext, get_run_context()).flow)
+    given = get_parameter_defaults(flow.fn) | flow_run.parameters | fixed
     with ExitStack() as stack:
         stack.enter_context(watched(id, flow_run.run_count))
         end_killed_runs()
         run = opened_run.get()
         if run is None:
-            folder = _folder(stack, path, git_url.strip(), ref.strip())
-            run = stack.enter_context(open_run(folder, options, "prefect", _log_step, id))
+            folder = _folder(stack, given["path"], given["git_url"].strip(), given["ref"].strip())
+            run = stack.enter_context(open_run(folder, _options(given), "prefect", _log_step, id))
         run.progress = stack.enter_context(closing(ProgressBars(run.progress)))
         run.dispatch = as_tasks
         yield run
 
 
-def titled(title: str) -> object:
-    """A parameter's label in the form. Prefect would replace a plain `title` with its name."""
-    return Field(json_schema_extra={"title": title})
+def show_report(title: str, markdown: str) -> None:
+    """Put a report on the run's page. Text from a repository or a model must be `fenced`."""
+    create_markdown_artifact(markdown, description=title)
 
 
 def run_name(action: str) -> str:
@@ -55,6 +66,16 @@ def run_name(action: str) -> str:
 def rename_run(action: str) -> None:
     with get_client(sync_client=True) as client:
         client.set_flow_run_name(UUID(flow_run.id), run_name(action))
+
+
+def _options(given: dict[str, Any]) -> BuildOptions:
+    """A text field left empty in the form is an option that was not given."""
+    chosen = {
+        name: value.strip() if isinstance(value, str) else value
+        for name, value in given.items()
+        if name in {field.name for field in fields(BuildOptions)}
+    }
+    return BuildOptions(**{name: value for name, value in chosen.items() if value != ""})
 
 
 def _folder(stack: ExitStack, path: str, url: str, ref: str) -> Path:

@@ -3,22 +3,40 @@
 from typing import Annotated
 
 from prefect import flow
-from prefect.artifacts import create_markdown_artifact
 from prefect.runtime import flow_run
-from pydantic import Field
 
 from ..phases._changes import changes_since_save
 from ..phases._run import Run
 from ..schemas._errors import InsightError
 from ..schemas._json import Json
-from ..schemas.build import BuildOptions, BuildReport, Depth
+from ..schemas.build import BuildReport
 from ..storage._artifacts import Artifact
 from ..tasks._phases import PhaseTasks
 from ._order import call_directly, run_phases
-from ._recording import recorded_run, rename_run, run_name, titled
+from ._parameters import (
+    Folder,
+    GitRef,
+    GitUrl,
+    Language,
+    Model,
+    NoCache,
+    SourceDepth,
+    TokenCap,
+    UseModel,
+    labelled,
+)
+from ._recording import recorded_run, rename_run, run_name, show_report
 from ._report import build_markdown
 
 __all__ = ["build_graph"]
+
+Full = Annotated[
+    bool, labelled("Full rebuild", "Extract every file again. A model's replies are still reused.")
+]
+Review = Annotated[
+    bool,
+    labelled("Thorough review", "Also validate the graph, judge it and compare it with the scan."),
+]
 
 
 @flow(
@@ -28,46 +46,24 @@ __all__ = ["build_graph"]
     retries=0,
 )
 def build_graph(
-    path: Annotated[str, titled("Folder")] = "",
+    path: Folder = "",
     *,
-    full: Annotated[bool, titled("Full rebuild")] = False,
-    review: Annotated[bool, titled("Thorough review")] = False,
-    llm: Annotated[bool, titled("Use a model")] = False,
-    model: Annotated[str, titled("Model")] = "",
-    depth: Annotated[Depth, titled("Depth")] = "standard",
-    max_tokens: Annotated[int | None, titled("Token cap"), Field(gt=0)] = None,
-    language: Annotated[str, titled("Language")] = "",
-    no_cache: Annotated[bool, titled("Discard the model's prose")] = False,
-    git_url: Annotated[str, titled("Git URL")] = "",
-    ref: Annotated[str, titled("Git ref")] = "",
+    full: Full = False,
+    review: Review = False,
+    llm: UseModel = False,
+    model: Model = "",
+    depth: SourceDepth = "standard",
+    max_tokens: TokenCap = None,
+    language: Language = "",
+    no_cache: NoCache = False,
+    git_url: GitUrl = "",
+    ref: GitRef = "",
 ) -> BuildReport:
     """Build a project's knowledge graph, or bring it up to date.
 
-    Args:
-        path: The project's folder, on the machine that does the work.
-        full: Extract every file again. A model's replies for unchanged files are still reused.
-        review: Also validate the graph, judge its quality and compare it with the scan.
-        llm: Send source to a model, which adds summaries, layer names and a narrated tour.
-        model: The model's id. Leave it empty for the one in your settings.
-        depth: How much source the model sees: outlines, the bodies that matter, or everything.
-        max_tokens: The most tokens that this run may spend. None is no cap.
-        language: The language of the model's prose, such as zh or Japanese. It is remembered.
-        no_cache: Forget what a model has written, and pay to ask again.
-        git_url: Build a clone of this repository instead of a folder. It may hold no password.
-        ref: The URL's branch, tag or full commit id. Leave it empty for the default branch.
+    Give either `path`, or `git_url` and perhaps `ref`. The rest are as in `BuildOptions`.
     """
-    options = BuildOptions(
-        full=full,
-        review=review,
-        engine="prefect",
-        llm=llm,
-        model=model.strip() or None,
-        depth=depth,
-        max_tokens=max_tokens,
-        language=language.strip() or None,
-        no_cache=no_cache,
-    )
-    with recorded_run(path, git_url, ref, options) as run:
+    with recorded_run() as run:
         report = _build(run)
     if not full:
         rename_run("up to date" if report.action == "SKIP" else _in_words(report.action))
@@ -93,8 +89,7 @@ def _build(run: Run) -> BuildReport:
         raise
     finally:
         if failure or run.report.nodes:
-            markdown = build_markdown(run.report, changes, failure)
-            create_markdown_artifact(markdown, description="Build report")
+            show_report("Build report", build_markdown(run.report, changes, failure))
 
 
 def _in_words(action: str) -> str:
