@@ -28,6 +28,7 @@ _TRASH_NAME = re.compile(r"\.trash-([0-9]+)")
 _GITIGNORE = f"""\
 # Local state. The other files in this folder can be committed.
 /cache/
+/chat/
 /intermediate/
 /tmp/
 /worktrees/
@@ -65,6 +66,10 @@ class OutputFolder:
     @property
     def cache(self) -> Path:
         return self.path / "cache"
+
+    @property
+    def chat(self) -> Path:
+        return self.path / "chat"
 
     @property
     def intermediate(self) -> Path:

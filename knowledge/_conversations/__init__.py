@@ -1,0 +1,1 @@
+"""Branching conversations about a codebase: their tree, their memory and their answers."""
