@@ -32,6 +32,9 @@ _GITIGNORE = f"""\
 /intermediate/
 /tmp/
 /worktrees/
+/.runtime-state/
+/artifacts/
+/reports/
 /.trash-*/
 *{TEMP_SUFFIX}
 """

@@ -1,0 +1,1 @@
+"""Verified snapshots: statements tied to the bytes they are about, and plans to keep them true."""

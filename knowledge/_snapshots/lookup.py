@@ -1,0 +1,120 @@
+"""A node's accepted claims, found without decoding the snapshot, which may be very large.
+
+The store starts each claim on a line of its own. Each one that is found is checked against its own
+digest, and against the files as they are now.
+"""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from typing import Literal
+
+import msgspec
+
+from ...analysis._inventory import Checkout, read_source
+from ...analysis._secrets import is_secret_file, redact
+from ...storage._index.rows import Node
+from ...storage._output import OutputFolder
+from .claims import POLICY_VERSION, Claim, Shape
+from .identity import lines_of, range_identity, sha256
+from .places import snapshot_path
+
+_STALE_SECTION = b'"staleClaims":['
+_CLAIM_END = b'"status":"accepted"}'
+
+
+class NodeClaim(Shape, kw_only=True):
+    """An accepted statement about a node."""
+
+    claim_id: str
+    type: str
+    statement: str
+    authority: str
+    """inventory-only, content-structured (a parser's) or agent-semantic (a reader's judgement)."""
+    lens_id: str
+    line_range: tuple[int, int]
+    freshness: Literal["fresh", "stale"]
+    stale_because: str = ""
+
+
+def claims_of(checkout: Checkout, node: Node, analysed: str = "") -> list[NodeClaim]:
+    """Judgements first. `analysed` is the digest of the file that the node's lines refer to."""
+    stored = OutputFolder(checkout.output).read(snapshot_path(checkout)) if node.path else None
+    if not stored:
+        return []
+
+    @cache
+    def read(path: str) -> bytes | None:
+        with suppress(OSError):
+            return None if is_secret_file(path) else read_source(checkout.root, path)
+
+    def is_as_recorded(path: str) -> bool:
+        data = read(path)
+        start = b'%s"contentIdentity":"%s"' % (_line_start(path), sha256(data or b"").encode())
+        return data is not None and start in stored
+
+    data = read(node.path)
+    digest, lines = ("", []) if data is None else (sha256(data), lines_of(data))
+    found = []
+    for claim, is_retired in _stored_claims(stored, node.path):
+        span = (claim.source_range.start_line, claim.source_range.end_line)
+        is_same = claim.source_content_digest == digest
+        now = span if is_same or not claim.is_judgement else _moved(claim, lines)
+        in_graph = span if claim.source_content_digest == analysed else now or span
+        if not _is_about(claim, in_graph, node):
+            continue
+        if not is_same:
+            reason = "its lines have changed" if now is None else "its file has changed"
+        elif edited := [path for path in claim.depends_on if not is_as_recorded(path)]:
+            reason = f"{edited[0]} has changed"
+        elif is_retired or claim.policy_version != POLICY_VERSION:
+            reason = "something that it rests on has changed"
+        else:
+            reason = ""
+        shown = NodeClaim(
+            claim_id=claim.claim_id,
+            type=claim.type,
+            statement=redact(claim.statement)[0],
+            authority=claim.authority,
+            lens_id=claim.lens_id,
+            line_range=now or span,
+            freshness="stale" if reason else "fresh",
+            stale_because=reason,
+        )
+        found.append((not claim.is_judgement, shown.line_range, len(found), shown))
+    return [shown for *_, shown in sorted(found)]
+
+
+def _line_start(path: str) -> bytes:
+    return b'\n{"path":%s,' % msgspec.json.encode(path)
+
+
+def _stored_claims(stored: bytes, path: str) -> Iterator[tuple[Claim, bool]]:
+    stale_from = stored.rfind(_STALE_SECTION)
+    pattern = re.escape(_line_start(path) + b'"type":') + b".*?" + re.escape(_CLAIM_END)
+    for match in re.finditer(pattern, stored):
+        with suppress(ValueError, RecursionError):
+            claim = msgspec.json.decode(match[0], type=Claim)
+            if claim.identity() == (claim.claim_digest, claim.claim_id):
+                yield claim, match.start() > stale_from
+
+
+def _moved(claim: Claim, lines: list[str]) -> tuple[int, int] | None:
+    """Where the claim's lines are now, if they still are somewhere."""
+    start = claim.source_range.start_line
+    more = claim.source_range.end_line - start
+    starts = range(1, len(lines) - max(more, 0) + 1)
+    for first in sorted(starts, key=lambda line: abs(line - start)):
+        if range_identity(lines, first, first + more) == claim.range_identity:
+            return first, first + more
+    return None
+
+
+def _is_about(claim: Claim, lines: tuple[int, int], node: Node) -> bool:
+    if node.is_file or not node.first:
+        return True
+    if claim.is_judgement:
+        return lines[0] <= node.last and node.first <= lines[1]
+    key = node.id.removeprefix(f"{node.type}:{node.path}:")
+    return claim.type != "import" and claim.statement.endswith(f" `{key}`.")
