@@ -16,14 +16,18 @@ from ._extraction import Extract
 from ._facts.model import FileFacts
 from ._inventory import Inventory
 from ._limits import allow_deep_recursion
+from ._linker.likeness import looks_alike
 from ._linker.links import FileLinks
-from ._linker.project import CONTENT, Question
+from ._linker.project import CONTENT, LACKS, Question
 from ._linking import Linked, LinkedRun, Linking, LinkInputs, decode_facts
 from ._sources import Sources
 from ._workers import Workers
 
 Progress = Callable[[str, int, int], None]
 """Told a step's name, how much of it is done, and its total."""
+
+# With more edits than this, most files are relinked whatever a comparison would show.
+_MAX_COMPARED_FILES = 200
 
 _LINKS = msgspec.msgpack.Decoder(FileLinks)
 
@@ -106,14 +110,25 @@ def _keep_valid_links(
 ) -> None:
     """Carry over the links of each file whose questions all get the answers they got before."""
     same_shape = _same_shape(analysis, previous, edited)
+    alike = _alike(analysis, previous, edited)
     answers = list(previous.answers)
     changed: set[int] = set()
     for position, question in enumerate(previous.questions):
-        if not same_shape or (question[0] == CONTENT and question[2] in edited):
+        kind, path = question[0], question[2]
+        if kind == LACKS:  # If the file is not alike, those who asked are relinked anyway.
+            is_open = path in alike
+        else:
+            is_open = not same_shape or (kind == CONTENT and path in edited)
+        if is_open:
             answers[position] = linking.answer(question)
-            if answers[position] != previous.answers[position]:
+            is_harmless = kind == CONTENT and path in alike
+            if answers[position] != previous.answers[position] and not is_harmless:
                 changed.add(position)
-    kept = {p: each for p, each in previous.linked.items() if changed.isdisjoint(each.questions)}
+    kept = {
+        path: each
+        for path, each in previous.linked.items()
+        if path not in edited and changed.isdisjoint(each.questions)
+    }
     if same_shape:
         analysis.linked, analysis.answers = kept, answers
         analysis.questions = list(previous.questions)
@@ -127,6 +142,18 @@ def _keep_valid_links(
         analysis.questions = [previous.questions[old] for old in needed]
         analysis.answers = [answers[old] for old in needed]
         _take_in(analysis, linking.link([]), {})
+
+
+def _alike(analysis: Analysis, previous: Analysis, edited: set[str]) -> set[str]:
+    """The edited files that other files cannot tell from what they were."""
+    if len(edited) > _MAX_COMPARED_FILES:
+        return set()
+    return {
+        path
+        for path in edited & previous.linked.keys()
+        if analysis.extracts[path].surface
+        and looks_alike(previous.facts(path), analysis.facts(path))
+    }
 
 
 def _same_shape(analysis: Analysis, previous: Analysis, edited: set[str]) -> bool:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from .._facts.expressions import ANY
 from .._facts.model import NONE
 from .hierarchy import extension_arguments
-from .project import DECLARING, PREFERRED, SUBMODULE
+from .project import DECLARING, LACKS, PREFERRED, SUBMODULE
 from .values import (
     Callee,
     Class,
@@ -96,6 +96,8 @@ class Members:
                 continue
             if namespace.wildcard and not self._in_wildcard(unit, name):
                 continue
+            if name not in unit.facts.scopes[scope].names:
+                evaluator.ask(LACKS, path, name)
             if (values := evaluator.names.in_scope(unit, scope, name, space)) is not None:
                 found.append(values)
         if values := union(found):

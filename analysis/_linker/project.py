@@ -21,6 +21,7 @@ Question = tuple[str, str, str, str]
 """A kind, a language, and two arguments."""
 
 CONTENT = "content"  # (path, ""): the file's digest
+LACKS = "lacks"  # (path, name): for each of its namespaces, whether the name is missing
 MODULE = "module"  # (importer, specifier): a Module or None
 SUBMODULE = "submodule"  # (module name, member name): a Module or None
 IS_LOCAL = "is-local"  # (importer, source): whether an unresolved import is a broken one
@@ -100,6 +101,9 @@ class Project:
         kind, language, first, second = question
         if kind == CONTENT:
             return self._digests.get(first)
+        if kind == LACKS:
+            facts = self.facts_of(first)
+            return [second not in facts.scopes[each].names for each in facts.namespaces.values()]
         if kind == MODULE:
             return self.rules(language).resolve(first, second)
         if kind == SUBMODULE:

@@ -19,7 +19,8 @@ def root(tmp_path):
     ("path", "version", "parsed", "relinked", "action"),
     [
         ("tests/test_app.py", 1, 1, 1, "PARTIAL_UPDATE"),
-        ("pkg/base.py", 1, 1, 3, "SKIP"),  # Itself, make.py and app.py.
+        ("pkg/base.py", 1, 1, 1, "SKIP"),  # Its users cannot tell that lines have moved.
+        ("pkg/base.py", 2, 1, 3, "PARTIAL_UPDATE"),  # Itself, make.py and app.py.
         ("web/tsconfig.json", 1, 1, 2, "PARTIAL_UPDATE"),  # Itself and main.ts.
         ("lib2/extra.py", 1, 0, 0, "ARCHITECTURE_UPDATE"),  # Nothing could import it.
         ("j/a/Tool.java", 1, 1, 2, "PARTIAL_UPDATE"),
