@@ -46,7 +46,7 @@ def real_tests(report: dict) -> dict[str, set[str]]:
     for path, file in report["files"].items():
         for name, function in file["functions"].items():
             for line in function["executed_lines"]:
-                for label in filter(None, file["contexts"][str(line)]):
+                for label in filter(None, file["contexts"].get(str(line), ())):
                     test = label.partition("[")[0].partition("|")[0]
                     test = test.replace("::", ":", 1).replace("::", ".")
                     ran[f"function:{path}:{name}"].add(f"function:{test}")
@@ -65,7 +65,12 @@ def compare(code: Codebase, id: str, real: set[str], suite: set[str]) -> tuple[i
 def summary(name: str, rows: list[tuple[int, ...]], suite: int) -> tuple[object, ...]:
     real, found, resolved, selected = map(sum, zip(*rows, strict=True))
     mean = sum(row[1] / row[0] for row in rows) / len(rows)
-    shares = (found / real, mean, resolved / real, *(n / len(rows) / suite for n in (selected, real)))
+    shares = (
+        found / real,
+        mean,
+        resolved / real,
+        *(n / len(rows) / suite for n in (selected, real)),
+    )
     return name, *(f"{share:.1%}" for share in shares)
 
 
@@ -83,7 +88,13 @@ def main() -> None:
             rows = {id: compare(code, id, ran[id], suite) for id in functions}
     sample = sorted(random.Random(SEED).sample(functions, SAMPLE))
     print_table(
-        ("Function", "Tests that run it", "Reported", "By resolved links", f"Selected of {len(suite)}"),
+        (
+            "Function",
+            "Tests that run it",
+            "Reported",
+            "By resolved links",
+            f"Selected of {len(suite)}",
+        ),
         [(id.rpartition(":")[2], *rows[id]) for id in sample],
     )
     print_table(
