@@ -42,12 +42,25 @@ def read_opening(text: str, limit: int) -> Opening:
     title = _clean(fields.get("title", ""))
     if description := opening(_clean(fields.get("description", ""))):
         return Opening(title[:_MAX_TITLE_LENGTH], description)
-    for is_heading, block in _blocks(_HIDDEN.sub("\n", text)):
+    for is_heading, block, _ in _blocks(_HIDDEN.sub("\n", text)):
         if is_heading:
             title = title or _clean(block).strip("# ")
         elif _is_prose(block):
             return Opening(title[:_MAX_TITLE_LENGTH], opening(_clean(block)))
     return Opening(title[:_MAX_TITLE_LENGTH], "")
+
+
+def headings(text: str) -> Iterator[tuple[str, int]]:
+    """Each heading's words, and its line."""
+
+    def blank(match: re.Match[str]) -> str:
+        return "\n" * match[0].count("\n")
+
+    if front := _FRONT_MATTER.match(text):
+        text = blank(front) + text[front.end() :]
+    for is_heading, block, line in _blocks(_HIDDEN.sub(blank, text)):
+        if is_heading and (words := _clean(block[: 10 * _MAX_TITLE_LENGTH]).strip("# ")):
+            yield words, line
 
 
 def _clean(markup: str) -> str:
@@ -63,19 +76,19 @@ def _is_prose(block: str) -> bool:
     return len(letters) >= _MIN_PROSE_WORDS or any(len(w) > 6 and w[-2] > "\u3040" for w in letters)
 
 
-def _blocks(text: str) -> Iterator[tuple[bool, str]]:
-    """Each heading and paragraph, with whether it is a heading. Indented blocks are left out."""
+def _blocks(text: str) -> Iterator[tuple[bool, str, int]]:
+    """Whether each block is a heading, its text and its last line. Indented ones are left out."""
     lines: list[str] = []
-    for raw in [*text.split("\n"), ""]:
+    for number, raw in enumerate([*text.split("\n"), ""], 1):
         line = raw.strip()
         heading = _HEADING.match(line)
         if line and not heading and not is_rule(line):
             lines.append(raw.removeprefix("> ") if not raw.startswith("> [!") else raw)
             continue
         if len(lines) == 1 and is_rule(line):
-            yield True, lines[0]
+            yield True, lines[0], number - 1
         elif lines and (not lines[0][0].isspace() or lines[0].lstrip().startswith("<")):
-            yield False, "\n".join(lines).strip()
+            yield False, "\n".join(lines).strip(), number - 1
         if heading:
-            yield True, heading[1] or heading[2] or ""
+            yield True, heading[1] or heading[2] or "", number
         lines = []

@@ -148,6 +148,7 @@ class FileFacts(_Fact):
     `namespaces` maps a name to the scope of what the file declares there. The empty name is what
     an import of this one file sees; any other is shared with every file that uses the same name.
     `wildcard_names` limits a wildcard import of the file. `is_script` marks a program's entry.
+    `has_computed_import` marks a file that loads code by a name which no import rule can follow.
     """
 
     expressions: list[Expression] = []
@@ -163,4 +164,5 @@ class FileFacts(_Fact):
     doc: str = ""
     code_lines: int = 0
     is_script: bool = False
+    has_computed_import: bool = False
     problems: list[str] = []

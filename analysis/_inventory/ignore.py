@@ -51,6 +51,10 @@ class IgnoreRules:
         self._folders: dict[str, Hidden | None] = {"": None}
 
     @property
+    def lines(self) -> list[str]:
+        return [rule.line for rule in self._patterns.rules]
+
+    @property
     def unusable(self) -> list[str]:
         return self._patterns.unusable
 

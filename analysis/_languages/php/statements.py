@@ -65,6 +65,7 @@ class PhpWalker(DefinitionWalker):
         elif path and not path.startswith("/"):
             source, specifier = path, f"/{path}"
         else:
+            self.facts.has_computed_import = True
             return
         module = self.out.add(ModuleNamed(specifier))
         self.facts.imports.append(Import(source, [], first_line(node), [module]))

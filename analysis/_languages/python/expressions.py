@@ -168,6 +168,7 @@ class ExpressionWalker(AnnotationWalker):
                 arguments.append(value)
         values = (*arguments, *named_arguments.values())
         call = Call(callee, values, tuple(named_arguments), (), spread)
+        self.facts.has_computed_import |= name in ("import_module", "__import__")
         if name == "super" and function.type == "identifier":
             own = arguments[0] if arguments else self.own_class
             return own and self.out.add(Super(self.out.add(Receiver(own))))

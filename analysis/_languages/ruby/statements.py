@@ -72,6 +72,7 @@ class RubyWalker(DefinitionWalker):
         if how == "autoload" and len(nodes) == 1 and path and self.place.nesting:
             path = _underscored(f"{self.place.nesting[-1]}::{path}")  # As Active Support has it.
         if not path:
+            self.facts.has_computed_import |= how != "load"  # Many a method has that name.
             return False
         if how == "require_relative" or path.startswith(_HERE):
             relative = posixpath.normpath(path.replace(_HERE, "."))

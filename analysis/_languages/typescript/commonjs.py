@@ -92,6 +92,7 @@ class CommonJsWalker(ModuleWalker):
                 if name == "import":
                     return self.out.builtin("Promise", module)
                 return self.required(module) if name == "require" else UNKNOWN
+            self.facts.has_computed_import = True
         elif name in _SETS_PROTOTYPE or name == "Object.assign":
             arguments = operands(node.child_by_field_name("arguments"))
             if len(arguments) > 1 and self._declares_by_call(name, arguments[0], arguments[1:]):
