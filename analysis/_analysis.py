@@ -12,6 +12,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ..schemas._json import Json
+from ..storage._cache import AmendedCache
+from ..storage._output import OutputFolder
+from ..storage._versions import analysis_version
 from ._extraction import Extract
 from ._facts.model import FileFacts
 from ._inventory import Inventory
@@ -28,6 +31,8 @@ Progress = Callable[[str, int, int], None]
 
 # With more edits than this, most files are relinked whatever a comparison would show.
 _MAX_COMPARED_FILES = 200
+# When more than this share of the files differ from the cache's whole value, it is written again.
+_MOST_AMENDED = 0.1
 
 _LINKS = msgspec.msgpack.Decoder(FileLinks)
 
@@ -61,6 +66,33 @@ class Analysis(Struct):
     def nodes(self, path: str) -> list[Json]:
         """The file's node, then its definitions' nodes."""
         return msgspec.msgpack.decode(self.extracts[path].nodes)
+
+    def since(self, base: "Analysis") -> "Analysis | None":
+        """What `analyse` keeps it keeps as the same object, so nothing need be compared."""
+        asked = len(base.questions)
+        if (self.extracts.keys(), self.linked.keys(), self.questions[:asked]) != (
+            base.extracts.keys(),
+            base.linked.keys(),
+            base.questions,
+        ):
+            return None
+        extracts = {p: each for p, each in self.extracts.items() if each is not base.extracts[p]}
+        linked = {p: each for p, each in self.linked.items() if each is not base.linked[p]}
+        if max(len(extracts), len(linked)) > _MOST_AMENDED * len(base.extracts):
+            return None
+        return replace(self, extracts=extracts, linked=linked, questions=self.questions[asked:])
+
+    def amended(self, changes: "Analysis") -> "Analysis":
+        return replace(
+            changes,
+            extracts=self.extracts | changes.extracts,
+            linked=self.linked | changes.linked,
+            questions=self.questions + changes.questions,
+        )
+
+
+def analysis_cache(output: OutputFolder) -> AmendedCache[Analysis]:
+    return AmendedCache(output, "analysis", Analysis, analysis_version())
 
 
 @dataclass

@@ -7,7 +7,6 @@ import msgspec
 from msgspec import Struct
 
 from ._describe import describe_file
-from ._facts.model import FileFacts
 from ._fingerprints import make_fingerprint
 from ._inventory import InventoryFile, read_source
 from ._languages import language_named, package_for

@@ -1,20 +1,20 @@
 """Analyze: each batch's nodes and edges."""
 
+from contextlib import suppress
 from functools import partial
 
 from ..schemas._json import Json
 from ..storage._artifacts import Artifact
+from ..storage._cache import UnusableCacheError
 from ..storage._digests import digest_of
+from ._patch import PATCHED, Patch
 from ._rules.merge import RETAINED_BATCH
 from ._run import Run
 from ._structure import Structure
 
-PATCHED = "patched-graph.json"
-"""What an update makes in place of batches. It is never written, and is already assembled."""
-
 
 def analyze(run: Run, batches: Artifact) -> Artifact:
-    if run.patch and (patched := run.patch.apply(run.caches.graph(run.saved), run.inventory)):
+    if run.patch and (patched := _patched(run, run.patch)):
         return run.produce(PATCHED, [batches], lambda: patched)
     structure = Structure(run.analysis, run.inventory)
     entries = run.load(batches)["batches"]
@@ -31,6 +31,15 @@ def analyze(run: Run, batches: Artifact) -> Artifact:
         parts.append(run.produce(name, [batches], partial(_batch_graph, structure, entry)))
         run.progress("analyze", len(parts), len(entries))
     return Artifact.of_parts("batch-*.json", parts)
+
+
+def _patched(run: Run, patch: Patch) -> Json | None:
+    saved = run.saved
+    with suppress(UnusableCacheError):
+        about, tallies = run.caches.read(run.tally_cache)
+        if saved.receipt and saved.graph_bytes and about == saved.receipt.graph:
+            return patch.apply(saved.graph_bytes, tallies, run.inventory, run.checkout.root)
+    return None
 
 
 def _store(run: Run, batches: Artifact, graphs: dict[str, Json]) -> Artifact:

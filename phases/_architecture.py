@@ -3,17 +3,15 @@
 from ..schemas._json import Json
 from ..storage._artifacts import Artifact
 from ._layering import derive_layers
-from ._layering.survey import Survey
 from ._rules.outline import normalize_layers
 from ._run import Run
 
 
 def architecture(run: Run, assembled: Artifact) -> Artifact:
     def derive() -> list[Json]:
-        graph = run.load(assembled)
-        run.survey = Survey(graph["nodes"], graph["edges"])
-        layers = derive_layers(graph["nodes"], graph["edges"], run.survey)
-        return normalize_layers(layers, graph["nodes"])
+        survey = run.survey_of(assembled)
+        nodes = (node for tally in survey.tallies.values() for node in tally.file_level)
+        return normalize_layers(derive_layers(survey), nodes)
 
     if run.prose:
         layers = run.prose.layers(run.load(assembled), derive)

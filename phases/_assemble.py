@@ -1,7 +1,7 @@
 """Assemble: merge the batches into one graph."""
 
 from ..storage._artifacts import Artifact
-from ._analyze import PATCHED
+from ._patch import PATCHED
 from ._rules.merge import merge_batches
 from ._run import Run
 

@@ -6,10 +6,9 @@ import sys
 import threading
 from pathlib import Path
 
-from ..analysis._analysis import Analysis
+from ..analysis._analysis import analysis_cache
 from ..knowledge._queries.contents import from_analysis
 from ..knowledge._queries.indexing import stage
-from ..storage._cache import CacheFile
 from ..storage._output import OutputFolder
 from ..storage._versions import analysis_version
 
@@ -23,6 +22,6 @@ if __name__ == "__main__":
     gc.disable()
     threading.Thread(target=_end_with_parent, daemon=True).start()
     output = OutputFolder(Path(sys.argv[1]))
-    analysis = CacheFile(output, "analysis", Analysis, analysis_version()).load()
+    analysis = analysis_cache(output).load()
     stage(output, from_analysis(analysis), analysis_version(), afresh=True)
     os._exit(0)  # There is nothing to tidy, and freeing it all takes time.

@@ -1,34 +1,35 @@
 """The caches that one run leaves for the next, held in memory by a process that lives on."""
 
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from ..schemas._errors import InsightError
-from ..schemas._json import Json
-from ..storage._cache import CacheFile
-from ..storage._saved import Saved
 
 T = TypeVar("T")
+
+
+class Cache(Protocol[T]):
+    @property
+    def name(self) -> str: ...
+    def about(self) -> str: ...
+    def read(self) -> tuple[str, T]: ...
+    def store(self, value: T, about: str = "-") -> None: ...
 
 
 class Caches:
     """Reads and writes cache files at once, as a single command must."""
 
-    def load(self, file: CacheFile[T]) -> T:
-        return file.load()
+    def load(self, file: Cache[T]) -> T:
+        return self.read(file)[1]
 
-    def about(self, file: CacheFile[Any]) -> str:
+    def read(self, file: Cache[T]) -> tuple[str, T]:
+        return file.read()
+
+    def about(self, file: Cache[Any]) -> str:
         return file.about()
 
-    def store(self, file: CacheFile[T], value: T, about: str = "-") -> None:
+    def store(self, file: Cache[T], value: T, about: str = "-") -> None:
         file.store(value, about)
-
-    def graph(self, saved: Saved) -> Json:
-        """The saved graph, which the caller knows to be whole."""
-        return saved.graph or {"nodes": [], "edges": []}
-
-    def keep_graph(self, graph: Json, digest: str) -> None:
-        """Told of each graph that is saved."""
 
 
 class Memory(Caches):
@@ -38,32 +39,26 @@ class Memory(Caches):
     """
 
     def __init__(self) -> None:
-        self._held: dict[str, tuple[Any, str]] = {}
-        self._unwritten: dict[str, CacheFile[Any]] = {}
-        self._graph: tuple[str, Json] = ("", {})
+        self._held: dict[str, tuple[str, Any]] = {}
+        self._files: dict[str, Cache[Any]] = {}
+        self._unwritten: set[str] = set()
 
-    def load(self, file: CacheFile[T]) -> T:
+    def read(self, file: Cache[T]) -> tuple[str, T]:
         if file.name not in self._held:
-            about = file.about()
-            self._held[file.name] = (file.load(), about)
-        return self._held[file.name][0]
+            self._held[file.name] = self._files.setdefault(file.name, file).read()
+        return self._held[file.name]
 
-    def about(self, file: CacheFile[Any]) -> str:
-        return self._held[file.name][1] if file.name in self._held else file.about()
+    def about(self, file: Cache[Any]) -> str:
+        return self._held[file.name][0] if file.name in self._held else file.about()
 
-    def store(self, file: CacheFile[T], value: T, about: str = "-") -> None:
-        self._held[file.name] = (value, about)
-        self._unwritten[file.name] = file
-
-    def graph(self, saved: Saved) -> Json:
-        digest, graph = self._graph
-        return graph if saved.receipt and saved.receipt.graph == digest else super().graph(saved)
-
-    def keep_graph(self, graph: Json, digest: str) -> None:
-        self._graph = (digest, graph)
+    def store(self, file: Cache[T], value: T, about: str = "-") -> None:
+        self._held[file.name] = (about, value)
+        self._files.setdefault(file.name, file)
+        self._unwritten.add(file.name)
 
     def flush(self) -> None:
         while self._unwritten:
-            name, file = self._unwritten.popitem()
+            name = self._unwritten.pop()
+            about, value = self._held[name]
             with suppress(InsightError, OSError):
-                file.store(*self._held[name])
+                self._files[name].store(value, about)

@@ -9,15 +9,23 @@ from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass
 from operator import itemgetter
+from pathlib import Path
 from typing import Any
 
 from ..analysis._analysis import Analysis
 from ..analysis._inventory import Inventory
 from ..analysis._test_files import production_candidates
 from ..schemas._json import Json
+from ..storage._lines import Lines
+from ._layering.tally import Tally, tally_files
 from ._rules.merge import merge_batches
+from ._rules.paths import sanitize_paths
+from ._rules.review import review_graph
 from ._rules.tested_by import with_tested_tag
 from ._structure import Structure
+
+PATCHED = "patched-graph.json"
+"""What an update makes in place of batches. It is never written, and is already assembled."""
 
 # Each change shifts the lists, so past this many files a merge is quicker.
 MAX_PATCHED_FILES = 300
@@ -46,11 +54,17 @@ class Patch:
         ]
         return Patch(before, after, paths) if len(paths) <= MAX_PATCHED_FILES else None
 
-    def apply(self, graph: Json, inventory: Inventory) -> Json | None:
+    def apply(
+        self, graph: bytes, tallies: dict[str, Tally], inventory: Inventory, root: Path
+    ) -> Json | None:
+        """The saved graph's nodes and edges, still encoded, and its tallies, as they now are."""
         old, new = (self._merged(each, inventory) for each in (self.before, self.after))
-        if old is None or new is None:
+        if old is None or new is None or not _can_be_saved(new, root):
             return None
-        nodes, edges = list(graph["nodes"]), list(graph["edges"])
+        tallied = tally_files(new["nodes"], new["edges"])
+        tallies = tallies | {path: tallied[path] for path in self.paths}
+        old, new = self._own(old), self._own(new)
+        nodes, edges = Lines.under("nodes", graph), Lines.under("edges", graph)
         if not (
             _replace(nodes, old["nodes"], new["nodes"], _ID)
             and _replace(edges, old["edges"], new["edges"], _EDGE_KEY)
@@ -59,16 +73,14 @@ class Patch:
         subjects = {e["source"] for e in old["edges"] + new["edges"] if e["type"] == "tested_by"}
         for path in {*self.paths, *(id.partition(":")[2] for id in subjects)}:
             node = self.after.nodes(path)[0]
-            tested = _is_tested(node["id"], edges)
-            nodes[bisect_left(nodes, node["id"], key=_ID)] = (
-                with_tested_tag(node) if tested else node
-            )
-        return {"nodes": nodes, "edges": edges}
+            at = bisect_left(nodes, node["id"], key=_ID)
+            nodes[at : at + 1] = [with_tested_tag(node) if _is_tested(node["id"], edges) else node]
+        return {"nodes": nodes, "edges": edges, "tallies": tallies}
 
     def _merged(self, analysis: Analysis, inventory: Inventory) -> Json | None:
         """The patched files' nodes and edges, merged among the nodes that those edges can reach."""
-        structure, own = Structure(analysis, inventory), set(self.paths)
-        reached, edges = set(own), []
+        structure = Structure(analysis, inventory)
+        reached, edges = set(self.paths), []
         for path in self.paths:
             for link in analysis.links(path).links:
                 if link.source.path != path and link.kind != "contains":
@@ -78,19 +90,28 @@ class Patch:
             edges += structure.of(path)[1]
         nodes = [node for path in sorted(reached) for node in analysis.nodes(path)]
         merged = merge_batches({"batch-1.json": {"nodes": nodes, "edges": edges}}, {})
+        return {"nodes": merged.nodes, "edges": merged.edges}
+
+    def _own(self, merged: Json) -> Json:
+        own = set(self.paths)
         return {
-            "nodes": [node for node in merged.nodes if node["filePath"] in own],
+            "nodes": [node for node in merged["nodes"] if node["filePath"] in own],
             "edges": [
                 edge
-                for edge in merged.edges
+                for edge in merged["edges"]
                 if edge["type"] != "tested_by" or edge["target"].partition(":")[2] in own
             ],
         }
 
 
-def _replace(
-    entries: list[Json], old: list[Json], new: list[Json], key: Callable[[Json], Any]
-) -> bool:
+def _can_be_saved(part: Json, root: Path) -> bool:
+    """The checks that a whole graph gets. The rest of the saved one has passed them already."""
+    ids = [node["id"] for node in part["nodes"]]
+    part = part | {"layers": [{"nodeIds": ids}], "tour": []}
+    return not review_graph(part)["issues"] and sanitize_paths(part, root) == part
+
+
+def _replace(entries: Lines, old: list[Json], new: list[Json], key: Callable[[Json], Any]) -> bool:
     """Edit a sorted list in place. False if it does not hold what it should."""
 
     def find(wanted: Any) -> tuple[int, bool]:
@@ -99,6 +120,8 @@ def _replace(
 
     before, after = ({key(each): each for each in side} for side in (old, new))
     for wanted in before.keys() | after.keys():
+        if before.get(wanted) == after.get(wanted):
+            continue
         at, present = find(wanted)
         if present != (wanted in before):
             return False
@@ -106,7 +129,7 @@ def _replace(
     return True
 
 
-def _is_tested(id: str, edges: list[Json]) -> bool:
+def _is_tested(id: str, edges: Lines) -> bool:
     at = bisect_left(edges, id, key=itemgetter("source"))
     while at < len(edges) and edges[at]["source"] == id:
         if edges[at]["type"] == "tested_by":

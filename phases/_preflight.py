@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from typing import Any, cast
 
 import msgspec
 
@@ -10,7 +11,7 @@ from ..schemas._errors import InsightError
 from ..schemas._json import Json
 from ..schemas.build import Note
 from ..storage._artifacts import Artifact
-from ..storage._cache import CacheFile, UnusableCacheError
+from ..storage._cache import AmendedCache, UnusableCacheError
 from ..storage._config import update_config
 from ..storage._versions import analysis_version
 from ._index import index_is_current
@@ -90,7 +91,8 @@ def _has_nothing_to_do(run: Run) -> bool:
 
 
 def _local_state_is_current(run: Run) -> bool:
-    cache = CacheFile(run.output, "analysis", object, analysis_version())
+    # Only the header is wanted, and importing the shape would slow a run with nothing to do.
+    cache = AmendedCache(run.output, "analysis", cast(Any, object), analysis_version())
     with suppress(UnusableCacheError, msgspec.DecodeError, KeyError, TypeError):
         if run.saved.receipt and run.caches.about(cache) == run.inputs:
             if not index_is_current(run.output, run.saved.receipt.graph):

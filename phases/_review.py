@@ -1,10 +1,12 @@
 """Review: check the whole graph, and repair it once if it has issues."""
 
+from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from ..schemas._json import Json
 from ..schemas._vocabulary import GRAPH_VERSION
 from ..storage._artifacts import Artifact
+from ._patch import PATCHED
 from ._preflight import derived_description
 from ._rules.review import repair_graph, review_graph
 from ._run import Run
@@ -18,6 +20,8 @@ def review(run: Run, *parts: Artifact) -> Artifact:
         return review_graph(graph, thorough=run.options.review, scanned_paths=paths)
 
     def make() -> Json:
+        if is_patched(parts):
+            return {"issues": [], "warnings": []}
         graph = whole_graph(run, *parts)
         found = check(graph)
         return (
@@ -30,6 +34,11 @@ def review(run: Run, *parts: Artifact) -> Artifact:
         return reviewed
     remarks = run.prose.second_opinion(whole_graph(run, *parts), run.load(reviewed))
     return run.amend(reviewed, inputs, {"remarks": remarks}) if remarks else reviewed
+
+
+def is_patched(parts: Sequence[Artifact]) -> bool:
+    """A patch is made only if what it adds needs no repair and holds no absolute path."""
+    return any(part.name == PATCHED for part in parts)
 
 
 def whole_graph(

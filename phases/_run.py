@@ -15,7 +15,7 @@ from ..schemas._errors import InsightError
 from ..schemas._json import Json
 from ..schemas.build import BuildOptions, BuildReport
 from ..storage._artifacts import Artifact, ArtifactStore
-from ..storage._cache import CacheFile, UnusableCacheError
+from ..storage._cache import AmendedCache, CacheFile, UnusableCacheError
 from ..storage._config import language_code, read_config
 from ..storage._digests import digest_of
 from ..storage._output import OutputFolder
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from ..analysis._analysis import Analysis
     from ..analysis._sources import Sources
     from ._layering.survey import Survey
+    from ._layering.tally import Tally
     from ._patch import Patch
     from ._prose import Prose
 
@@ -82,8 +83,7 @@ class Run:
         """Whether phases write their artifacts. An inline update is too quick to need them."""
         self.patch: Patch | None = None
         """Set by the scan, if the saved graph is the structure of the analysis before this one."""
-        self.survey: Survey | None = None
-        """The assembled graph seen file by file, which the layers and the tour share."""
+        self._survey: Survey | None = None
         self.index_worker: Popen[bytes] | None = None
         self.cleanup = ExitStack()
         self.unsettled: set[str] = set()
@@ -92,6 +92,19 @@ class Run:
     @cached_property
     def inventory_cache(self) -> CacheFile[Inventory]:
         return CacheFile(self.output, "inventory", Inventory, analysis_version())
+
+    @cached_property
+    def analysis_cache(self) -> "AmendedCache[Analysis]":
+        from ..analysis._analysis import analysis_cache
+
+        return analysis_cache(self.output)
+
+    @cached_property
+    def tally_cache(self) -> "CacheFile[dict[str, Tally]]":
+        """It is about a graph's digest, and is stored only for a graph that can be patched."""
+        from ._layering.tally import Tally
+
+        return CacheFile(self.output, "tallies", dict[str, Tally], pipeline_version())
 
     @cached_property
     def inventory(self) -> Inventory:
@@ -128,6 +141,17 @@ class Run:
     @cached_property
     def _files_digest(self) -> str:
         return inputs_digest([(file.path, file.digest) for file in self.inventory.files])
+
+    def survey_of(self, assembled: Artifact) -> "Survey":
+        """The assembled graph seen file by file, which the layers and the tour share."""
+        from ._layering.survey import Survey
+        from ._layering.tally import tally_files
+
+        if self._survey is None:
+            graph = self.load(assembled)
+            nodes, edges = graph["nodes"], graph["edges"]
+            self._survey = Survey(nodes, edges, graph.get("tallies") or tally_files(nodes, edges))
+        return self._survey
 
     def produce(self, name: str, inputs: Sequence[object], make: Callable[[], Json]) -> Artifact:
         write = self.resumable and not self.options.dry_run

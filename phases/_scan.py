@@ -7,8 +7,7 @@ from ..analysis._sources import Sources
 from ..schemas._json import Json
 from ..schemas.build import Note
 from ..storage._artifacts import Artifact
-from ..storage._cache import CacheFile, UnusableCacheError
-from ..storage._versions import analysis_version
+from ..storage._cache import UnusableCacheError
 from ._changes import report_changes
 from ._index import start_index
 from ._patch import Patch
@@ -24,7 +23,7 @@ def scan(run: Run, plan: Artifact) -> Artifact:
     report_changes(run)
     writes = not run.options.dry_run
     if writes:
-        run.caches.store(_cache(run), run.analysis, about=run.inputs)
+        run.caches.store(run.analysis_cache, run.analysis, about=run.inputs)
         start_index(run)
     if resumed is None or run.report.parsed:
         result = _scan_result(run)
@@ -50,7 +49,7 @@ def analyse_files(run: Run) -> None:
     run.sources = Sources(run.checkout.root, digests, run.unsettled)
     run.analysis = analyse(run.sources, run.inventory, previous, work, run.progress)
     run.report.parsed, run.report.relinked = len(work.parsed), len(work.relinked)
-    if not (run.resumable or run.prose) and _was_saved(run, previous):
+    if not (run.resumable or run.prose or run.options.review) and _was_saved(run, previous):
         run.patch = Patch.between(previous, run.analysis)
     run.report.orphaned_calls = [
         Note(path, f"line {line}: {caller or 'the top level'} called {lost.key} ({lost.path})")
@@ -64,13 +63,9 @@ def _was_saved(run: Run, analysis: Analysis) -> bool:
     return analysis.settled and receipt is not None and receipt.inputs == inputs_digest(digests)
 
 
-def _cache(run: Run) -> CacheFile[Analysis]:
-    return CacheFile(run.output, "analysis", Analysis, analysis_version())
-
-
 def _previous(run: Run) -> Analysis:
     try:
-        return run.caches.load(_cache(run))
+        return run.caches.load(run.analysis_cache)
     except UnusableCacheError as error:
         if run.saved.receipt is not None:
             run.report.notices.append(f"The cache is {error}, so every file was read again.")

@@ -2,18 +2,14 @@
 
 from ..schemas._json import Json
 from ..storage._artifacts import Artifact
-from ._rules.outline import normalize_tour
 from ._run import Run
 from ._touring import derive_tour
 
 
 def tour(run: Run, scanned: Artifact, assembled: Artifact, layers: Artifact) -> Artifact:
     def derive() -> list[Json]:
-        graph, entry_points = run.load(assembled), run.load(scanned)["entryPoints"]
-        steps = derive_tour(
-            graph["nodes"], graph["edges"], run.load(layers)["layers"], entry_points, run.survey
-        )
-        return normalize_tour(steps, graph["nodes"])
+        entry_points = run.load(scanned)["entryPoints"]
+        return derive_tour(run.survey_of(assembled), run.load(layers)["layers"], entry_points)
 
     inputs = [scanned, assembled, layers]
     if run.prose:

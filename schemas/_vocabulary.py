@@ -27,6 +27,10 @@ EdgeType = Literal[
 FILE_LEVEL_TYPES = frozenset({
     "file", "config", "document", "service", "pipeline", "table", "schema", "resource", "endpoint",
 })
+# A model cannot add edges of these types, so the linker's results account for all of them.
+STRUCTURAL_EDGE_TYPES = frozenset({
+    "calls", "contains", "exports", "imports", "implements", "inherits", "routes",
+})
 # fmt: on
 Complexity = Literal["simple", "moderate", "complex"]
 Direction = Literal["forward", "backward", "bidirectional"]

@@ -8,6 +8,7 @@ import msgspec
 
 from ..schemas._errors import InsightError
 from ..schemas._json import Json
+from ._lines import SEPARATOR, Lines
 
 _ONE_TO_A_LINE = ("nodes", "edges")
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
@@ -67,9 +68,9 @@ def _lay_out(graph: Json) -> bytes:
     pieces = [b"{"]
     for key, value in graph.items():
         pieces += [b",\n  " if len(pieces) > 1 else b"\n  ", _ENCODER.encode(key), b": "]
-        if key in _ONE_TO_A_LINE and isinstance(value, list) and value:
-            lines = _ENCODER.encode_lines(value).replace(b"\n", b",\n    ", len(value) - 1)
-            pieces += [b"[\n    ", lines, b"  ]"]
+        if key in _ONE_TO_A_LINE and isinstance(value, list | Lines):
+            lines = value.encoded if isinstance(value, Lines) else map(_ENCODER.encode, value)
+            pieces += [b"[\n    ", SEPARATOR.join(lines), b"\n  ]"] if value else [b"[]"]
         else:
             indented = msgspec.json.format(_ENCODER.encode(value), indent=2)
             pieces.append(indented.replace(b"\n", b"\n  "))

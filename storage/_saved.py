@@ -106,7 +106,11 @@ class Saved:
 
     @cached_property
     def graph(self) -> Json | None:
-        return _object(self._output.read(self._output.graph))
+        return _object(self.graph_bytes)
+
+    @cached_property
+    def graph_bytes(self) -> bytes | None:
+        return self._output.read(self._output.graph)
 
     @cached_property
     def fingerprints(self) -> dict[str, msgspec.Raw] | None:
@@ -120,7 +124,7 @@ class Saved:
     def fault(self) -> str | None:
         """Why the three files are not one finished save of ours, or None if they are."""
         output = self._output
-        if (graph := output.read(output.graph)) is None:
+        if (graph := self.graph_bytes) is None:
             return "there is no saved graph"
         if self.meta is None:
             return "meta.json is missing or damaged"

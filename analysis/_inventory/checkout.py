@@ -34,7 +34,7 @@ class Checkout:
 
     @property
     def own_output(self) -> Path:
-        """Where automatic updates go. Only an explicit build in a worktree replaces the main graph."""
+        """Where automatic updates go. In a worktree, only a build replaces the main graph."""
         return (
             self.output / "worktrees" / self.worktree
             if self.worktree and self.is_redirected

@@ -14,15 +14,12 @@ from ...analysis._facts.model import NONE, Definition, FileFacts, Signature
 from ...analysis._linker.links import End
 from ...analysis._secrets import redact
 from ...schemas._json import Json
+from ...schemas._vocabulary import STRUCTURAL_EDGE_TYPES
 from ...storage._digests import digest_of
 from ...storage._index.rows import Details, Edge, NewFile, NewNode
 
 MAX_DOC_CHARACTERS = 2000
 
-# A model cannot add edges of these types, so the links account for all of them.
-_STRUCTURAL = frozenset(
-    {"calls", "contains", "exports", "imports", "implements", "inherits", "routes"}
-)
 _OUR_SUMMARIES = ("doc", "derived")
 _MAX_LINE = 2**31
 
@@ -56,7 +53,8 @@ def from_analysis(analysis: Analysis, graph: Json | None = None) -> Contents:
         stamps[path] += f" {zlib.crc32(linked.links)}"
     for path, nodes in prose.items():
         stamps[path] = f"{stamps.get(path)} {digest_of(nodes)}"
-    edges = [_edge(e) for e in graph["edges"] if e["type"] not in _STRUCTURAL] if graph else []
+    written = graph["edges"] if graph else ()
+    edges = [_edge(edge) for edge in written if edge["type"] not in STRUCTURAL_EDGE_TYPES]
     return Contents(stamps, _Analysed(analysis, prose).rows_of, edges)
 
 

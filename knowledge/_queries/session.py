@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, TypeVar
 
 from ...schemas._errors import InsightError
 from ...schemas._json import Json
-from ...storage._digests import code_version
 from ...storage._index.reader import Reader, read_origin
 from ...storage._index.rows import Origin
 from ...storage._output import OutputFolder
@@ -117,16 +116,16 @@ def _origin(output: OutputFolder, analysis: str) -> Origin:
 
 
 def _read_saved(output: OutputFolder) -> tuple["Contents", Json, Origin]:
-    from ...analysis._analysis import Analysis
-    from ...storage._cache import CacheFile, UnusableCacheError
+    from ...analysis._analysis import analysis_cache
+    from ...storage._cache import UnusableCacheError
     from .._status import saved_digests
     from .contents import from_analysis, from_graph
 
     origin, saved = _origin(output, ""), Saved(output)
-    cache = CacheFile(output, "analysis", Analysis, code_version("analysis"))
+    cache = analysis_cache(output)
     with suppress(UnusableCacheError):
-        if cache.about() == origin.inputs and not saved.fault:
-            analysis = cache.load()
+        about, analysis = cache.read()
+        if about == origin.inputs and not saved.fault:
             # Meta vouches for the graph, but whoever wrote the one could write the other.
             graph = _validated(output, saved)
             origin.analysis = cache.version

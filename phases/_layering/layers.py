@@ -2,7 +2,6 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Sequence
 
 from ...analysis._describe.prose import opening
 from ...analysis._describe.purpose import FRONT_STEMS, Purpose
@@ -29,11 +28,8 @@ _SUPPORTING = {
 }
 
 
-def derive_layers(
-    nodes: Sequence[Json], edges: Sequence[Json], survey: Survey | None = None
-) -> list[Json]:
+def derive_layers(survey: Survey) -> list[Json]:
     """Up to ten layers that hold each file-level node once."""
-    survey = survey or Survey(nodes, edges)
     held: dict[Purpose, list[str]] = defaultdict(list)
     for path, purpose in survey.purposes.items():
         held[purpose].append(path)

@@ -112,7 +112,7 @@ class _Cutter:
         theme = theme_of(name)
         # A folder with one index file is a way in only if that file just passes names on.
         survey = self._survey
-        only_exports = all(len(survey.members[p]) == 1 and survey.uses[p] for p in source)
+        only_exports = all(survey.tallies[p].members == 1 and survey.uses[p] for p in source)
         if source and all(map(_is_entry, source)) and (only_exports or not place.endswith("/")):
             theme = ENTRY
         elif not source and theme != DATA:

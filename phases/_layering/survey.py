@@ -1,9 +1,11 @@
 """A graph seen file by file: what each is for, how much it holds and which others it uses."""
 
 import math
-from collections import Counter, defaultdict
-from collections.abc import Sequence
-from functools import cached_property
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property, partial
+from operator import itemgetter
 
 from ...analysis._describe.purpose import (
     CONTAINER_FOLDERS,
@@ -14,9 +16,8 @@ from ...analysis._describe.purpose import (
 )
 from ...analysis._describe.wording import stem_of, words
 from ...schemas._json import Json
-from ...schemas._vocabulary import FILE_LEVEL_TYPES
+from .tally import USES, Tally, Use, dotted_name, tally_files
 
-_USES = frozenset({"imports", "calls", "inherits", "implements", "routes"})
 _COMPLEXITY_WEIGHTS = {"simple": 1.0, "moderate": 2.0, "complex": 3.0}
 _ASSET_WEIGHT = 0.2
 # Use from the same folder says less about a file's place in the whole.
@@ -30,49 +31,72 @@ _STAND_INS = (Purpose.EXAMPLE, Purpose.ASSET, Purpose.DOCUMENTATION, Purpose.TOO
 class Survey:
     """`files` maps each path to its own node, and `ids` to all its file-level nodes.
 
-    `source` lists the project's own code, whose nodes are in `nodes` by id and in `members` by
-    path. `uses[a][b]` holds the edges from source file `a` to source file `b`, and
-    `outside_uses[b]` those from tests, examples and scripts.
+    `source` lists the project's own code. `uses[a][b]` is the use that source file `a` makes of
+    source file `b`, and `outside_uses[b]` counts the edges from each test, example and script.
+    The graph's nodes and edges are sorted, and only a few files' are ever looked up.
     """
 
-    def __init__(self, nodes: Sequence[Json], edges: Sequence[Json]) -> None:
+    def __init__(
+        self, nodes: Sequence[Json], edges: Sequence[Json], tallies: dict[str, Tally]
+    ) -> None:
+        self._nodes, self._edges, self.tallies = nodes, edges, tallies
         self.files: dict[str, Json] = {}
-        self.ids: dict[str, list[str]] = defaultdict(list)
-        for node in nodes:
-            if node["type"] in FILE_LEVEL_TYPES:
-                path = node.get("filePath") or ""
-                self.ids[path].append(node["id"])
+        self.ids: dict[str, list[str]] = {}
+        for path in sorted(tallies):
+            for node in tallies[path].file_level:
+                self.ids.setdefault(path, []).append(node["id"])
                 if path not in self.files or node["id"] == f"{node['type']}:{path}":
                     self.files[path] = node
         self.purposes = _purposes(sorted(self.files))
         self.source = [path for path, found in self.purposes.items() if found is Purpose.SOURCE]
-        source = set(self.source)
-        self.nodes = {node["id"]: node for node in nodes if node.get("filePath") in source}
-        self.members: dict[str, list[Json]] = {path: [] for path in self.source}
-        for node in self.nodes.values():
-            self.members[node["filePath"]].append(node)
-        self.uses: dict[str, dict[str, list[Json]]] = {path: {} for path in self.source}
-        self.outside_uses: dict[str, list[Json]] = {path: [] for path in self.source}
-        path_of = {id: node["filePath"] for id, node in self.nodes.items()}.get
-        for edge in edges:
-            if edge["type"] in _USES and (used := path_of(edge["target"])):
-                if (user := path_of(edge["source"])) is None:
-                    self.outside_uses[used].append(edge)
-                elif user != used:
-                    self.uses[user].setdefault(used, []).append(edge)
+        self.source_paths = {id: path for path in self.source for id in self.ids[path]}
+        self.uses: dict[str, dict[str, Use]] = {path: {} for path in self.source}
+        self.outside_uses: dict[str, Counter[str]] = {path: Counter() for path in self.source}
+        for user, tally in tallies.items():
+            if user in self.uses:
+                self.uses[user] = {p: use for p, use in tally.uses.items() if p in self.uses}
+                continue
+            for used, use in tally.uses.items():
+                if used in self.uses:
+                    self.outside_uses[used][user] = use.edges
+
+    @staticmethod
+    def of(nodes: Iterable[Json], edges: Iterable[Json]) -> "Survey":
+        nodes, edges = sorted(nodes, key=itemgetter("id")), sorted(edges, key=itemgetter("source"))
+        return Survey(nodes, edges, tally_files(nodes, edges))
+
+    def members(self, path: str) -> dict[str, Json]:
+        found = self._of_file(path, self._nodes, "id")
+        return {node["id"]: node for node in found if node.get("filePath") == path}
+
+    def ties(self, user: str, used: str) -> list[tuple[str, Json, Json]]:
+        """The type, source and target of each edge by which one file uses another."""
+        sources, targets = self.members(user), self.members(used)
+        return [
+            (edge["type"], sources[edge["source"]], targets[edge["target"]])
+            for edge in self._of_file(user, self._edges, "source")
+            if edge["type"] in USES and edge["source"] in sources and edge["target"] in targets
+        ]
+
+    def _of_file(self, path: str, entries: Sequence[Json], key: str) -> Iterator[Json]:
+        place = partial(bisect_left, entries, key=itemgetter(key))
+        for type_ in sorted(self.tallies[path].types):
+            id = f"{type_}:{path}"
+            yield from entries[place(id) : place(f"{id}\0")]
+            yield from entries[place(f"{id}:") : place(f"{id};")]
 
     def weight(self, path: str) -> float:
         """How much there is to read. It grows slower than length, so no one file decides."""
         if path not in self.uses:
             return _ASSET_WEIGHT
         by_length = _COMPLEXITY_WEIGHTS.get(self.files[path].get("complexity", ""), 1.0)
-        return by_length * math.sqrt(len(self.members[path]))
+        return by_length * math.sqrt(self.tallies[path].members)
 
     @cached_property
     def strengths(self) -> dict[str, dict[str, float]]:
         """How strongly each source file depends on others: many edges count, but not in full."""
         return {
-            user: {used: math.sqrt(len(edges)) for used, edges in sorted(targets.items())}
+            user: {used: math.sqrt(use.edges) for used, use in sorted(targets.items())}
             for user, targets in self.uses.items()
         }
 
@@ -94,14 +118,12 @@ class Survey:
         scores = {}
         for path in self.source:
             folder = path.rpartition("/")[0] + "/"
-            used = math.sqrt(len(self.outside_uses[path])) + sum(
+            used = math.sqrt(self.outside_uses[path].total()) + sum(
                 self.strengths[user][path] * (_NEIGHBOUR_DISCOUNT if user.startswith(folder) else 1)
                 for user in self.users[path]
             )
             reach = 1 + sum(self.strengths[path].values())
-            lines = max(
-                (n["lineRange"][1] for n in self.members[path] if "lineRange" in n), default=1
-            )
+            lines = self.tallies[path].last_line
             scores[path] = math.sqrt((1 + used) * math.sqrt(lines * reach))
         top = max(scores.values(), default=1.0)
         return {path: round(score / top, 6) for path, score in scores.items()}
@@ -113,13 +135,11 @@ class Survey:
 
     def key_definitions(self, path: str) -> list[Json]:
         """A source file's outermost definitions that stand out by size and by use, best first."""
-        uses: Counter[str] = Counter()
-        for edges in (self.uses[user][path] for user in self.users[path]):
-            uses.update({dotted_name(self.nodes[e["target"]]).partition(".")[0] for e in edges})
+        uses = Counter(name for user in self.users[path] for name in self.uses[user][path].names)
         name = words(stem_of(path))
         named = {
             dotted_name(node): node
-            for node in self.members[path]
+            for node in self.members(path).values()
             if "lineRange" in node and "test-case" not in node["tags"]
         }
         lines: Counter[str] = Counter()
@@ -153,11 +173,6 @@ class Survey:
     @cached_property
     def _namesakes(self) -> Counter[str]:
         return Counter(path.rpartition("/")[2] for path in self.source)
-
-
-def dotted_name(node: Json) -> str:
-    """A definition's name within its file, such as `Class.method`. Empty for a file."""
-    return node["id"].partition(f":{node['filePath']}:")[2].partition("~")[0]
 
 
 def is_public(node: Json) -> bool:

@@ -42,7 +42,7 @@ def entry_files(survey: Survey, named: Sequence[str]) -> list[str]:
     """What the manifests name, else the outermost programs and front files."""
     found = [path for path in dict.fromkeys(named) if path in survey.uses]
     # An empty package file leads nowhere.
-    found = [path for path in found if survey.uses[path] or len(survey.members[path]) > 1]
+    found = [path for path in found if survey.uses[path] or survey.tallies[path].members > 1]
     if len(found) > _MAX_ENTRY_FILES:
         found.sort(key=lambda path: (path.count("/"), -len(survey.uses[path])))
     if found:
@@ -64,17 +64,14 @@ def choose_stops(
 ) -> list[Stop]:
     """From `least` to `most` stops, if there are the files, spread over the layers."""
     # An entry point with much code of its own, such as a command line, still deserves a stop.
-    taken = {path for path in entries if len(survey.members[path]) < _MIN_ENTRY_DEFINITIONS}
+    taken = {path for path in entries if survey.tallies[path].members < _MIN_ENTRY_DEFINITIONS}
     candidates: list[Stop] = []
     entered = set(entries).union(
-        used
-        for path in entries
-        for used, edges in survey.uses[path].items()
-        if any(edge["type"] == "calls" for edge in edges)
+        used for path in entries for used, use in survey.uses[path].items() if use.has_call
     )
     entry_depths = set()
     for depth, layer in enumerate(layers):
-        held = {survey.nodes[id]["filePath"] for id in layer["nodeIds"] if id in survey.nodes}
+        held = {path for id in layer["nodeIds"] if (path := survey.source_paths.get(id))}
         if not held.isdisjoint(entered):
             entry_depths.add(depth)
         ranked = survey.most_central(sorted(held - taken))[:_CANDIDATES_PER_LAYER]

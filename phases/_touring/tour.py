@@ -9,7 +9,8 @@ from ...analysis._describe.prose import opening
 from ...analysis._describe.purpose import Purpose, is_test_name
 from ...analysis._describe.wording import counted, listing, words
 from ...schemas._json import Json
-from .._layering.survey import Survey, dotted_name, is_public
+from .._layering.survey import Survey, is_public
+from .._layering.tally import dotted_name
 from .stops import Stop, choose_stops, entry_files
 
 MIN_STEPS, MAX_STEPS = 5, 15
@@ -33,19 +34,12 @@ class _Step(NamedTuple):
 
 def centrality(nodes: Sequence[Json], edges: Sequence[Json]) -> dict[str, float]:
     """Each file's importance to a reader, by path: up to 1 for source, and 0 for other files."""
-    survey = Survey(nodes, edges)
+    survey = Survey.of(nodes, edges)
     return dict.fromkeys(survey.purposes, 0.0) | survey.centrality
 
 
-def derive_tour(
-    nodes: Sequence[Json],
-    edges: Sequence[Json],
-    layers: Sequence[Json],
-    entry_points: Sequence[str],
-    survey: Survey | None = None,
-) -> list[Json]:
+def derive_tour(survey: Survey, layers: Sequence[Json], entry_points: Sequence[str]) -> list[Json]:
     """Five to fifteen steps, or fewer if the project has too few files."""
-    survey = survey or Survey(nodes, edges)
     entries = entry_files(survey, entry_points)
     steps = [*_readme_step(survey, layers), *_entry_step(survey, entries)]
     has_tests = Purpose.TEST in survey.purposes.values()
@@ -60,7 +54,7 @@ def derive_tour(
         )
         steps.append(_source_step(survey, stop, reason, is_new_layer))
         seen.append(stop.path)
-    ending = _test_step(survey, edges, seen) if has_tests else []
+    ending = _test_step(survey, seen) if has_tests else []
     steps += _remaining_steps(survey, steps + ending) + ending
     return [
         {"order": order, "title": title, "description": description, "nodeIds": node_ids}
@@ -74,7 +68,7 @@ def _readme_step(survey: Survey, layers: Sequence[Json]) -> list[_Step]:
         return []
     node = survey.files[readme]
     said = f"Start with {readme}, where the project introduces itself. {node['summary']}"
-    route = [each["name"] for each in layers if any(id in survey.nodes for id in each["nodeIds"])]
+    route = [each["name"] for each in layers if survey.source_paths.keys() & each["nodeIds"]]
     if len(route) > 1:
         said += f" Its source lies in {len(route)} layers, from “{route[0]}” in to “{route[-1]}”."
     return [_Step("What the project is", said, [node["id"]])]
@@ -120,12 +114,12 @@ def _reason(survey: Survey, path: str, seen: list[str]) -> str:
     """Why the file comes now: its tie to the latest stop that has one, if any does."""
     short = survey.short_name
     for earlier in reversed(seen):
-        if edges := survey.uses[earlier].get(path):
-            tie = _tie(survey, edges, f"in {short(earlier)}", "here")
+        if path in survey.uses[earlier]:
+            tie = _tie(survey.ties(earlier, path), f"in {short(earlier)}", "here")
             return f"It comes next because {tie or f'{short(earlier)} imports it'}."
     for earlier in reversed(seen):
-        if edges := survey.uses[path].get(earlier):
-            tie = _tie(survey, edges, "here", "there")
+        if earlier in survey.uses[path]:
+            tie = _tie(survey.ties(path, earlier), "here", "there")
             return f"It comes next because it builds on {short(earlier)}{tie and f': {tie}'}."
     for earlier in reversed(seen):
         for between in survey.most_central(survey.users[path]):
@@ -139,7 +133,7 @@ def _looser_reason(survey: Survey, path: str, latest_layer: set[str], later: lis
     short = survey.short_name
     for user in survey.most_central(survey.users[path]):
         if survey.files[user]["id"] in latest_layer:
-            tie = _tie(survey, survey.uses[user][path], f"in {short(user)}", "here")
+            tie = _tie(survey.ties(user, path), f"in {short(user)}", "here")
             said = tie or f"{short(user)} imports it"
             return f"It comes next because the last stop's layer relies on it: {said}."
     if ahead := [short(each) for each in later if each in survey.uses[path]]:
@@ -147,12 +141,11 @@ def _looser_reason(survey: Survey, path: str, latest_layer: set[str], later: lis
     return "It comes next as the most central file left in this part of the project."
 
 
-def _tie(survey: Survey, edges: list[Json], source_place: str, target_place: str) -> str:
+def _tie(ties: list[tuple[str, Json, Json]], source_place: str, target_place: str) -> str:
     """One edge in words: of the most telling type, and to the target that most of them share."""
     for type_, verb in _VERBS.items():
-        if typed := [edge for edge in edges if edge["type"] == type_]:
-            shared = Counter(edge["target"] for edge in typed)
-            pairs = [(survey.nodes[edge["source"]], survey.nodes[edge["target"]]) for edge in typed]
+        if pairs := [(source, target) for each, source, target in ties if each == type_]:
+            shared = Counter(target["id"] for _, target in pairs)
             source, target = max(pairs, key=lambda p: (*map(is_public, p), shared[p[1]["id"]]))
             if type_ == "calls" and target["type"] == "class":
                 verb = "creates"
@@ -161,18 +154,18 @@ def _tie(survey: Survey, edges: list[Json], source_place: str, target_place: str
     return ""
 
 
-def _test_step(survey: Survey, edges: Sequence[Json], seen: list[str]) -> list[_Step]:
-    tests = {
-        survey.files[path]["id"]: path
-        for path, purpose in survey.purposes.items()
-        if purpose is Purpose.TEST
-    }
+def _test_step(survey: Survey, seen: list[str]) -> list[_Step]:
+    tests = [path for path, purpose in survey.purposes.items() if purpose is Purpose.TEST]
     visited = {survey.files[path]["id"]: path for path in survey.most_central(seen)}
-    paired = [e for e in edges if e["type"] == "tested_by" and e["source"] in visited]
+    paired = [
+        (edge["source"], test)
+        for test in tests
+        for edge in survey.tallies[test].other_edges
+        if edge["type"] == "tested_by" and edge["source"] in visited
+    ]
     chosen: dict[str, str] = {}
     for id, path in visited.items():
-        uses = Counter(edge["source"].split(":")[1] for edge in survey.outside_uses[path])
-        uses.update(tests.get(edge["target"], "") for edge in paired if edge["source"] == id)
+        uses = survey.outside_uses[path] + Counter(test for each, test in paired if each == id)
         name = set(words(survey.short_name(path).rpartition(".")[0]))
         ranked = [
             (-len(name.intersection(words(test))), -count, test)
@@ -188,7 +181,7 @@ def _test_step(survey: Survey, edges: Sequence[Json], seen: list[str]) -> list[_
     if shown:
         said += f": {listing([chosen[test] for test in shown])}."
     else:
-        shown = sorted(tests.values(), key=lambda test: not is_test_name(test))[:_MAX_TESTS]
+        shown = sorted(tests, key=lambda test: not is_test_name(test))[:_MAX_TESTS]
         said += f", such as {listing(shown)}."
     return [_Step("How it is tested", said, [survey.files[path]["id"] for path in shown])]
 

@@ -6,6 +6,7 @@ import pytest
 
 from insight.analysis._inventory import classify
 from insight.phases._layering import derive_layers, place_files
+from insight.phases._layering.survey import Survey
 from insight.phases._touring import centrality, derive_tour
 from insight.schemas._vocabulary import make_edge
 from support.building import build_repo
@@ -43,7 +44,7 @@ def graph_of(paths, imports=()):
 
 
 def layer_by_path(paths, imports=()):
-    layers = derive_layers(*graph_of(paths, imports))
+    layers = derive_layers(Survey.of(*graph_of(paths, imports)))
     return {id.partition(":")[2]: layer["name"] for layer in layers for id in layer["nodeIds"]}
 
 
@@ -102,9 +103,11 @@ def test_translations_do_not_drown_the_source():
 
 def test_a_project_of_one_file_has_one_layer_and_one_step():
     nodes, edges = graph_of(["a.py"])
-    layers = derive_layers(nodes, edges)
+    layers = derive_layers(Survey.of(nodes, edges))
     assert [layer["nodeIds"] for layer in layers] == [["file:a.py"]]
-    assert [step["nodeIds"] for step in derive_tour(nodes, edges, layers, [])] == [["file:a.py"]]
+    assert [step["nodeIds"] for step in derive_tour(Survey.of(nodes, edges), layers, [])] == [
+        ["file:a.py"]
+    ]
 
 
 def test_a_much_used_source_file_is_central():
@@ -144,13 +147,13 @@ def test_any_tree_gives_sound_layers_and_a_sound_tour(seed):
     imports = [tuple(chance.choices(paths, k=2)) for _ in range(chance.randrange(200))]
     nodes, edges = graph_of(paths, imports)
     ids = sorted(node["id"] for node in nodes)
-    layers = derive_layers(nodes, edges)
+    layers = derive_layers(Survey.of(nodes, edges))
     assert sorted(id for layer in layers for id in layer["nodeIds"]) == ids
     assert len({layer["id"] for layer in layers}) == len(layers) <= 10
     assert len(layers) >= 3 or len(ids) < 10
     assert all(layer["nodeIds"] and layer["name"] and layer["description"] for layer in layers)
     assert place_files(layers, nodes) == layers
-    tour = derive_tour(nodes, edges, layers, paths[:2])
+    tour = derive_tour(Survey.of(nodes, edges), layers, paths[:2])
     assert [step["order"] for step in tour] == list(range(1, len(tour) + 1))
     assert min(5, len(ids) // 2) <= len(tour) <= 15
     for step in tour:
