@@ -57,8 +57,9 @@ class Analysis(Struct):
     def facts(self, path: str) -> FileFacts:
         return decode_facts(self.extracts[path].facts)
 
-    def encoded_links(self, path: str) -> bytes:
-        return self.linked[path].links if path in self.linked else b""
+    def has_links_of(self, other: "Analysis", path: str) -> bool:
+        ours, theirs = self.linked.get(path), other.linked.get(path)
+        return ours is theirs or bool(ours and theirs and ours.links == theirs.links)
 
     def links(self, path: str) -> FileLinks:
         return _LINKS.decode(self.linked[path].links) if path in self.linked else FileLinks()

@@ -22,14 +22,15 @@ MINIFIED_MIN_BYTES = 5000
 class Extract(Struct, array_like=True, gc=False):
     """A file's facts, nodes and fingerprint, each left encoded until someone needs it.
 
+    The large ones are views, so that loading the cache does not copy them.
     `digest` is of the bytes that were read, which differ from the inventory's if the file was
     edited in between. A file that no language reads has no `surface` and no facts.
     """
 
     digest: str
     surface: Surface | None
-    facts: bytes
-    nodes: bytes
+    facts: memoryview
+    nodes: memoryview
     fingerprint: bytes
     problems: list[str]
 
@@ -60,8 +61,8 @@ def extract_file(root: Path, file: InventoryFile, failure: str = "") -> Extract:
     return Extract(
         digest,
         Surface.of(package, facts) if package and facts else None,
-        msgspec.msgpack.encode(facts) if facts else b"",
-        msgspec.msgpack.encode(describe_file(file, text, facts)),
+        memoryview(msgspec.msgpack.encode(facts) if facts else b""),
+        memoryview(msgspec.msgpack.encode(describe_file(file, text, facts))),
         msgspec.json.encode(make_fingerprint(file.path, digest, text, outline)),
         problems,
     )

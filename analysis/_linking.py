@@ -1,5 +1,6 @@
 """Links a run of files, and packs the result with what it depends on."""
 
+import zlib
 from functools import lru_cache
 from pathlib import Path
 
@@ -21,7 +22,8 @@ _FACTS = msgspec.msgpack.Decoder(FileFacts)
 class Linked(Struct, array_like=True, gc=False):
     """A file's encoded links, the positions of the questions they depend on, and its imports."""
 
-    links: bytes
+    links: memoryview
+    checksum: int
     questions: list[int]
     imports: list[str]
     resolved_imports: int
@@ -44,10 +46,10 @@ class LinkInputs(Struct, tag=True):
 
     digests: dict[str, str]
     surfaces: dict[str, Surface]
-    facts: dict[str, bytes]
+    facts: dict[str, memoryview]
 
 
-def decode_facts(encoded: bytes) -> FileFacts:
+def decode_facts(encoded: memoryview) -> FileFacts:
     return _FACTS.decode(encoded) if encoded else FileFacts()
 
 
@@ -70,8 +72,10 @@ class Linking:
         linked: dict[str, Linked] = {}
         for path in paths:
             links, asked = link_file(self._project, path)
+            encoded = msgspec.msgpack.encode(links)
             linked[path] = Linked(
-                msgspec.msgpack.encode(links),
+                memoryview(encoded),
+                zlib.crc32(encoded),
                 [positions.setdefault(question, len(positions)) for question in asked],
                 sorted(each.target.path for each in links.links if each.kind == "imports"),
                 links.resolved_imports,

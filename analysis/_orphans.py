@@ -18,7 +18,7 @@ class Orphan(NamedTuple):
 
 def find_orphans(before: Analysis, after: Analysis, relinked: Iterable[str]) -> Iterator[Orphan]:
     for path in relinked:
-        if path in before.linked and before.encoded_links(path) != after.encoded_links(path):
+        if path in before.linked and not after.has_links_of(before, path):
             yield from _in_file(before, after, path)
 
 

@@ -7,6 +7,7 @@ from ..schemas._json import Json
 from ..storage._artifacts import Artifact
 from ..storage._cache import UnusableCacheError
 from ..storage._digests import digest_of
+from ..storage._lines import lines_of
 from ._patch import PATCHED, Patch
 from ._rules.merge import RETAINED_BATCH
 from ._run import Run
@@ -34,11 +35,12 @@ def analyze(run: Run, batches: Artifact) -> Artifact:
 
 
 def _patched(run: Run, patch: Patch) -> Json | None:
-    saved = run.saved
+    receipt, graph = run.saved.receipt, run.saved.graph_bytes
     with suppress(UnusableCacheError):
         about, tallies = run.caches.read(run.tally_cache)
-        if saved.receipt and saved.graph_bytes and about == saved.receipt.graph:
-            return patch.apply(saved.graph_bytes, tallies, run.inventory, run.checkout.root)
+        if graph and receipt and receipt.edges and about == receipt.graph:
+            nodes, edges = lines_of(graph, receipt.nodes, receipt.edges)
+            return patch.apply(nodes, edges, tallies, run.inventory, run.checkout.root)
     return None
 
 

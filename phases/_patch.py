@@ -5,18 +5,14 @@ first result is taken out of the saved graph and the second put in. Whenever tha
 merging everything, there is no patch and everything is merged.
 """
 
-from bisect import bisect_left
-from collections.abc import Callable
 from dataclasses import dataclass
-from operator import itemgetter
 from pathlib import Path
-from typing import Any
 
 from ..analysis._analysis import Analysis
 from ..analysis._inventory import Inventory
 from ..analysis._test_files import production_candidates
 from ..schemas._json import Json
-from ..storage._lines import Lines
+from ..storage._lines import EDGE_KEY, NODE_KEY, Key, Lines
 from ._layering.tally import Tally, tally_files
 from ._rules.merge import merge_batches
 from ._rules.paths import sanitize_paths
@@ -29,9 +25,6 @@ PATCHED = "patched-graph.json"
 
 # Each change shifts the lists, so past this many files a merge is quicker.
 MAX_PATCHED_FILES = 300
-
-_ID = itemgetter("id")
-_EDGE_KEY = itemgetter("source", "target", "type")
 
 
 @dataclass(frozen=True)
@@ -49,13 +42,18 @@ class Patch:
         paths = [
             path
             for path, extract in after.extracts.items()
-            if extract.nodes != before.extracts[path].nodes
-            or after.encoded_links(path) != before.encoded_links(path)
+            if (extract is not (old := before.extracts[path]) and extract.nodes != old.nodes)
+            or not after.has_links_of(before, path)
         ]
         return Patch(before, after, paths) if len(paths) <= MAX_PATCHED_FILES else None
 
     def apply(
-        self, graph: bytes, tallies: dict[str, Tally], inventory: Inventory, root: Path
+        self,
+        nodes: Lines,
+        edges: Lines,
+        tallies: dict[str, Tally],
+        inventory: Inventory,
+        root: Path,
     ) -> Json | None:
         """The saved graph's nodes and edges, still encoded, and its tallies, as they now are."""
         old, new = (self._merged(each, inventory) for each in (self.before, self.after))
@@ -64,17 +62,17 @@ class Patch:
         tallied = tally_files(new["nodes"], new["edges"])
         tallies = tallies | {path: tallied[path] for path in self.paths}
         old, new = self._own(old), self._own(new)
-        nodes, edges = Lines.under("nodes", graph), Lines.under("edges", graph)
         if not (
-            _replace(nodes, old["nodes"], new["nodes"], _ID)
-            and _replace(edges, old["edges"], new["edges"], _EDGE_KEY)
+            _replace(nodes, old["nodes"], new["nodes"], NODE_KEY)
+            and _replace(edges, old["edges"], new["edges"], EDGE_KEY)
         ):
             return None
         subjects = {e["source"] for e in old["edges"] + new["edges"] if e["type"] == "tested_by"}
         for path in {*self.paths, *(id.partition(":")[2] for id in subjects)}:
             node = self.after.nodes(path)[0]
-            at = bisect_left(nodes, node["id"], key=_ID)
-            nodes[at : at + 1] = [with_tested_tag(node) if _is_tested(node["id"], edges) else node]
+            nodes.put(
+                NODE_KEY(node), with_tested_tag(node) if _is_tested(node["id"], edges) else node
+            )
         return {"nodes": nodes, "edges": edges, "tallies": tallies}
 
     def _merged(self, analysis: Analysis, inventory: Inventory) -> Json | None:
@@ -111,28 +109,15 @@ def _can_be_saved(part: Json, root: Path) -> bool:
     return not review_graph(part)["issues"] and sanitize_paths(part, root) == part
 
 
-def _replace(entries: Lines, old: list[Json], new: list[Json], key: Callable[[Json], Any]) -> bool:
-    """Edit a sorted list in place. False if it does not hold what it should."""
-
-    def find(wanted: Any) -> tuple[int, bool]:
-        at = bisect_left(entries, wanted, key=key)
-        return at, at < len(entries) and key(entries[at]) == wanted
-
+def _replace(entries: Lines, old: list[Json], new: list[Json], key: Key) -> bool:
+    """False if the entries did not hold what they should have."""
     before, after = ({key(each): each for each in side} for side in (old, new))
-    for wanted in before.keys() | after.keys():
-        if before.get(wanted) == after.get(wanted):
-            continue
-        at, present = find(wanted)
-        if present != (wanted in before):
-            return False
-        entries[at : at + present] = [after[wanted]] if wanted in after else []
-    return True
+    return all(
+        entries.put(each, after.get(each)) == (each in before)
+        for each in before.keys() | after.keys()
+        if before.get(each) != after.get(each)
+    )
 
 
 def _is_tested(id: str, edges: Lines) -> bool:
-    at = bisect_left(edges, id, key=itemgetter("source"))
-    while at < len(edges) and edges[at]["source"] == id:
-        if edges[at]["type"] == "tested_by":
-            return True
-        at += 1
-    return False
+    return any(edge["type"] == "tested_by" for edge in edges.between((id,), (f"{id}\0",)))

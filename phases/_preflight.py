@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from threading import Thread
 from typing import Any, cast
 
 import msgspec
@@ -27,7 +28,11 @@ def preflight(run: Run) -> Artifact | None:
         output.sweep()
         _apply_settings(run)
     _refuse_other_kind(run)
+    # Reading and hashing the saved graph needs no interpreter, so it can share the time.
+    check = Thread(target=lambda: options.full or run.saved.fault)
+    check.start()
     inventory = run.inventory
+    check.join()
     if not inventory.files:
         raise InsightError(_why_empty(run))
     if not options.dry_run and ensure_ignore_file(run.checkout):

@@ -2,6 +2,7 @@
 
 import json
 import re
+from itertools import chain, repeat
 from pathlib import Path
 
 import msgspec
@@ -65,12 +66,13 @@ def _as_valid_text(value: object) -> str:
 
 
 def _lay_out(graph: Json) -> bytes:
-    pieces = [b"{"]
+    pieces: list[bytes | memoryview] = [b"{"]
     for key, value in graph.items():
         pieces += [b",\n  " if len(pieces) > 1 else b"\n  ", _ENCODER.encode(key), b": "]
         if key in _ONE_TO_A_LINE and isinstance(value, list | Lines):
-            lines = value.encoded if isinstance(value, Lines) else map(_ENCODER.encode, value)
-            pieces += [b"[\n    ", SEPARATOR.join(lines), b"\n  ]"] if value else [b"[]"]
+            lines = value.encoded() if isinstance(value, Lines) else map(_ENCODER.encode, value)
+            separated = list(chain.from_iterable(zip(repeat(SEPARATOR), lines)))
+            pieces += [b"[\n    ", *separated[1:], b"\n  ]"] if value else [b"[]"]
         else:
             indented = msgspec.json.format(_ENCODER.encode(value), indent=2)
             pieces.append(indented.replace(b"\n", b"\n  "))

@@ -1,6 +1,5 @@
 """What the index should hold, from a graph and the analysis behind it, or from a graph alone."""
 
-import zlib
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -50,7 +49,7 @@ def from_analysis(analysis: Analysis, graph: Json | None = None) -> Contents:
             prose[node.get("filePath") or ""][node["id"]] = node
     stamps = {path: each.digest for path, each in analysis.extracts.items()}
     for path, linked in analysis.linked.items():
-        stamps[path] += f" {zlib.crc32(linked.links)}"
+        stamps[path] += f" {linked.checksum}"
     for path, nodes in prose.items():
         stamps[path] = f"{stamps.get(path)} {digest_of(nodes)}"
     written = graph["edges"] if graph else ()
@@ -136,7 +135,7 @@ class _Analysed:
         return f"{end.kind}:{end.path}:{end.key}" if end.kind else self._file_id(end.path)
 
 
-def _first_id(nodes: bytes) -> str:
+def _first_id(nodes: memoryview) -> str:
     return msgspec.msgpack.decode(msgspec.msgpack.decode(nodes, type=list[msgspec.Raw])[0])["id"]
 
 

@@ -1,11 +1,9 @@
 """A graph seen file by file: what each is for, how much it holds and which others it uses."""
 
 import math
-from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property, partial
-from operator import itemgetter
+from functools import cached_property
 
 from ...analysis._describe.purpose import (
     CONTAINER_FOLDERS,
@@ -16,6 +14,7 @@ from ...analysis._describe.purpose import (
 )
 from ...analysis._describe.wording import stem_of, words
 from ...schemas._json import Json
+from ...storage._lines import EDGE_KEY, NODE_KEY, Key, Lines, between
 from .tally import USES, Tally, Use, dotted_name, tally_files
 
 _COMPLEXITY_WEIGHTS = {"simple": 1.0, "moderate": 2.0, "complex": 3.0}
@@ -37,7 +36,10 @@ class Survey:
     """
 
     def __init__(
-        self, nodes: Sequence[Json], edges: Sequence[Json], tallies: dict[str, Tally]
+        self,
+        nodes: Sequence[Json] | Lines,
+        edges: Sequence[Json] | Lines,
+        tallies: dict[str, Tally],
     ) -> None:
         self._nodes, self._edges, self.tallies = nodes, edges, tallies
         self.files: dict[str, Json] = {}
@@ -62,11 +64,11 @@ class Survey:
 
     @staticmethod
     def of(nodes: Iterable[Json], edges: Iterable[Json]) -> "Survey":
-        nodes, edges = sorted(nodes, key=itemgetter("id")), sorted(edges, key=itemgetter("source"))
+        nodes, edges = sorted(nodes, key=NODE_KEY), sorted(edges, key=EDGE_KEY)
         return Survey(nodes, edges, tally_files(nodes, edges))
 
     def members(self, path: str) -> dict[str, Json]:
-        found = self._of_file(path, self._nodes, "id")
+        found = self._of_file(path, self._nodes, NODE_KEY)
         return {node["id"]: node for node in found if node.get("filePath") == path}
 
     def ties(self, user: str, used: str) -> list[tuple[str, Json, Json]]:
@@ -74,16 +76,15 @@ class Survey:
         sources, targets = self.members(user), self.members(used)
         return [
             (edge["type"], sources[edge["source"]], targets[edge["target"]])
-            for edge in self._of_file(user, self._edges, "source")
+            for edge in self._of_file(user, self._edges, EDGE_KEY)
             if edge["type"] in USES and edge["source"] in sources and edge["target"] in targets
         ]
 
-    def _of_file(self, path: str, entries: Sequence[Json], key: str) -> Iterator[Json]:
-        place = partial(bisect_left, entries, key=itemgetter(key))
+    def _of_file(self, path: str, entries: Sequence[Json] | Lines, key: Key) -> Iterator[Json]:
         for type_ in sorted(self.tallies[path].types):
             id = f"{type_}:{path}"
-            yield from entries[place(id) : place(f"{id}\0")]
-            yield from entries[place(f"{id}:") : place(f"{id};")]
+            yield from between(entries, key, (id,), (f"{id}\0",))
+            yield from between(entries, key, (f"{id}:",), (f"{id};",))
 
     def weight(self, path: str) -> float:
         """How much there is to read. It grows slower than length, so no one file decides."""
