@@ -4,19 +4,23 @@ PYTHON ?= python3
 REPO ?= .
 BIN := .venv/bin
 STAMP := .venv/.installed
+BUNDLE := interfaces/web/_static/index.html
+# With its folders, so that removing a file also counts as a change.
+APP := $(shell find dashboard -name node_modules -prune -o -name __pycache__ -prune -o -path 'dashboard/*' -print)
 
 # The path travels in the environment, so that spaces, quotes and dollar signs in it stay text.
 # Some shells leave the `~` of REPO=~/project for us to expand.
 unexport REPO
 export INSIGHT_MAKE_REPO := $(if $(filter ~/%,$(firstword $(value REPO))),$(HOME)$(subst ^~,,^$(value REPO)),$(value REPO))
 
-.PHONY: run test lint
+.PHONY: run test lint dashboard docs
 
 # Build the knowledge graph of REPO, by default this repository.
-run: $(STAMP)
+run: $(BUNDLE)
 	$(BIN)/insight build "$$INSIGHT_MAKE_REPO"
+	@$(BIN)/python -c 'import os, shlex; print("\nTo open the dashboard:", shlex.join(["$(BIN)/insight", "view", "--root", os.environ["INSIGHT_MAKE_REPO"]]))'
 
-test: $(STAMP)
+test: $(BUNDLE)
 	$(BIN)/pytest -n 2
 
 lint: $(STAMP)
@@ -24,6 +28,16 @@ lint: $(STAMP)
 	$(BIN)/ruff format --check .
 	$(BIN)/pyright
 	$(BIN)/lint-imports
+	$(BIN)/python dashboard/build_backend.py check
+
+docs: $(STAMP)
+	$(BIN)/python docs/make_cli_reference.py
+
+dashboard: $(BUNDLE)
+
+# Installing makes the bundle too, so the recipe asks again whether it is out of date.
+$(BUNDLE): $(APP) | $(STAMP)
+	@[ -f $@ ] && [ -z "$$(find $(APP) -prune -newer $@)" ] || $(BIN)/python dashboard/build_backend.py bundle
 
 $(STAMP): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || { \

@@ -4,9 +4,11 @@ from collections.abc import Callable
 
 from starlette.datastructures import QueryParams
 
+from ...knowledge._conversations.reading import listing, store_of, transcript
+from ...knowledge._queries.context import Context
 from ...knowledge._views.atlas import Atlas
 from ...knowledge._views.changes import changes_in
-from ...knowledge._views.details import details_of, outline_of, relations_of
+from ...knowledge._views.details import claims_about, details_of, outline_of, relations_of, tests_of
 from ...knowledge._views.finding import chain_between, suggest
 from ...knowledge._views.scenes import Scene, arrow_links, drawn, scene_around, scene_at
 from ...knowledge._views.viewer import Viewer
@@ -36,7 +38,14 @@ class Query:
         return scene_at(atlas, self["at"], hidden)
 
 
-ENDPOINTS: dict[str, Callable[[Viewer, Query], object]] = {
+Endpoint = Callable[[Viewer, Query], object]
+
+
+def _list_about(listed: Callable[[Context, Atlas, str, int], object]) -> Endpoint:
+    return lambda v, q: v.ask(lambda context, atlas: listed(context, atlas, q["id"], q.limit))
+
+
+ENDPOINTS: dict[str, Endpoint] = {
     "version": lambda v, _: v.version(),
     "status": lambda v, _: v.status(),
     "repairs": lambda v, _: v.repairs(),
@@ -46,9 +55,9 @@ ENDPOINTS: dict[str, Callable[[Viewer, Query], object]] = {
     ),
     "details": lambda v, q: v.ask(lambda context, atlas: details_of(context, atlas, q["id"])),
     "outline": lambda v, q: v.ask(lambda _, atlas: outline_of(atlas, q["id"], q.limit)),
-    "relations": lambda v, q: v.ask(
-        lambda context, atlas: relations_of(context, atlas, q["id"], q.limit)
-    ),
+    "relations": _list_about(relations_of),
+    "tests": _list_about(tests_of),
+    "claims": _list_about(claims_about),
     "changes": lambda v, q: v.ask(
         lambda _, atlas: changes_in(atlas.place(q["id"]), v.overlay(), q.limit)
     ),
@@ -58,4 +67,6 @@ ENDPOINTS: dict[str, Callable[[Viewer, Query], object]] = {
     ),
     "domains": lambda v, _: v.domains().overview(),
     "domain": lambda v, q: v.domains().domain(q["id"]),
+    "conversations": lambda v, _: listing(store_of(v.project)),
+    "conversation": lambda v, q: transcript(store_of(v.project), q["id"]),
 }

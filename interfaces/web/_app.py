@@ -1,7 +1,6 @@
 """The routes: the app's files, its API, and the saved files that other front ends read."""
 
 import json
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -16,7 +15,7 @@ from ...knowledge._views.atlas import NotInGraphError
 from ...knowledge._views.sources import RefusedSourceError
 from ...knowledge._views.viewer import CONFIG, DOMAIN_GRAPH, GRAPH, META, OVERLAY, Viewer
 from ...schemas._errors import InsightError
-from ._api import ENDPOINTS, Query
+from ._api import ENDPOINTS, Endpoint, Query
 from ._guard import Guard
 
 _JSON = "application/json"
@@ -24,7 +23,7 @@ _JSON = "application/json"
 
 def make_app(viewer: Viewer, token: str, bundle: Path) -> ASGIApp:
     files = {f"/{file.name}": file for file in bundle.iterdir()} | {"/": bundle / "index.html"}
-    answers: dict[str, Callable[[Viewer, Query], object]] = {
+    answers: dict[str, Endpoint] = {
         f"/{CONFIG}": _config,
         "/file-content.json": lambda viewer, query: viewer.source(query["path"]),
         **{f"/api/{name}": answer for name, answer in ENDPOINTS.items()},
@@ -41,7 +40,7 @@ def make_app(viewer: Viewer, token: str, bundle: Path) -> ASGIApp:
     return Guard(Starlette(routes=routes, exception_handlers=handlers), token, files)
 
 
-def _answer(viewer: Viewer, answer: Callable[[Viewer, Query], object], request: Request) -> Response:
+def _answer(viewer: Viewer, answer: Endpoint, request: Request) -> Response:
     return Response(json.dumps(answer(viewer, Query(request.query_params))), media_type=_JSON)
 
 

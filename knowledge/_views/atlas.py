@@ -60,6 +60,11 @@ class Atlas:
             return place
         raise NotInGraphError(f"The graph has no {id}. It may have been moved or renamed.")
 
+    def node(self, id: str) -> Node:
+        if node := self.place(id).node:
+            return node
+        raise NotInGraphError(f"{id} is not a node of the graph.")
+
     def upward(self, place: Place | None) -> Iterator[Place]:
         """A place, then each that holds it."""
         while place:
@@ -70,6 +75,11 @@ class Atlas:
         """A node's file, or the node itself if it has none."""
         own = self.place_of[key]
         return [own, *(p for p in self.upward(own) if p.node and p.kind != "layer")][-1]
+
+    def tint_of(self, place: Place) -> int:
+        """The position of its layer, or of whatever else holds it at the top."""
+        trail = list(self.upward(place))
+        return self.root.children.index(trail[-2]) if len(trail) > 1 else 0
 
     def strength(self, link: Link) -> float:
         ends = self.nodes[link.source].purpose, self.nodes[link.target].purpose

@@ -2,11 +2,15 @@
 
 from collections import Counter
 
+import msgspec
+
 from ...schemas._json import Json
 from ...storage._index.rows import Node
 from .._queries.answers import Reference
 from .._queries.context import Context
+from .._queries.impact import tests
 from .._queries.neighbours import explain
+from .._snapshots.lookup import claims_of
 from .atlas import Atlas
 from .labels import label_of, reference_to
 from .places import Place
@@ -17,12 +21,12 @@ _SAID_ELSEWHERE = ("in", "members", "exports")
 
 def details_of(context: Context, atlas: Atlas, id: str) -> Json:
     place = atlas.place(id)
-    trail = list(atlas.upward(place))[::-1]
+    node, trail = place.node, list(atlas.upward(place))[::-1]
     return label_of(place, in_full=True) | {
         "summary": place.summary,
         "trail": [label_of(each) for each in trail],
         "holds": dict(Counter(unit.kind for unit in place.units())),
-        "node": _about(context, place.node) if place.node and place.kind != "layer" else None,
+        "node": _about(context, atlas, node) if node and place.kind != "layer" else None,
     }
 
 
@@ -48,8 +52,7 @@ def outline_of(atlas: Atlas, id: str, limit: int) -> Json:
 
 def relations_of(context: Context, atlas: Atlas, id: str, limit: int) -> Json:
     """A node's callers, callees, tests and other links, under their headings."""
-    node = atlas.place(id).node
-    groups = explain(context, node, limit).groups if node else []
+    groups = explain(context, atlas.node(id), limit).groups
     return {
         "groups": [
             {
@@ -63,10 +66,23 @@ def relations_of(context: Context, atlas: Atlas, id: str, limit: int) -> Json:
     }
 
 
+def tests_of(context: Context, atlas: Atlas, id: str, limit: int) -> Json:
+    found = tests(context, atlas.node(id), None, False, limit)
+    return {
+        "total": found.total,
+        "items": [reference_to(atlas.node(each.id)) for each in found.results],
+        "possible": found.possible_total,
+    }
+
+
+def claims_about(context: Context, atlas: Atlas, id: str, limit: int) -> Json:
+    node = atlas.node(id)
+    claims = claims_of(context.project.checkout, node, context.index.digest(node.path))
+    return {"total": len(claims), "items": msgspec.to_builtins(claims[:limit])}
+
+
 def _reference(atlas: Atlas, found: Reference) -> Json:
-    node = atlas.place(found.id).node
-    assert node
-    return reference_to(node) | {"at": next(iter(found.at), "")}
+    return reference_to(atlas.node(found.id)) | {"at": next(iter(found.at), "")}
 
 
 def _layers(place: Place) -> list[Place]:
@@ -81,7 +97,7 @@ def _in_order(place: Place) -> list[Place]:
     return sorted(place.units(), key=lambda each: each.node.place if each.node else ())
 
 
-def _about(context: Context, node: Node) -> Json:
+def _about(context: Context, atlas: Atlas, node: Node) -> Json:
     details = context.index.details(node)
     fields = details.fields
     freshness = "stale" if context.has_changed(node.path) else "fresh"
@@ -95,4 +111,12 @@ def _about(context: Context, node: Node) -> Json:
         "tags": fields.get("tags", []),
         "languageNotes": fields.get("languageNotes") or "",
         "content": (fields.get("knowledgeMeta") or {}).get("content") or "",
+        "wikilinks": _wikilinks(atlas, node) if atlas.is_wiki else [],
     }
+
+
+def _wikilinks(atlas: Atlas, node: Node) -> list[tuple[str, str]]:
+    """The pages that a page links to, by stem and then by path, as the later name wins."""
+    targets = [atlas.nodes[link.target] for link in atlas.outgoing.get(node.key, ())]
+    paths = [(n.id.partition(":")[2].lower(), n.id) for n in targets if n.type == "article"]
+    return [(path.rpartition("/")[2], id) for path, id in paths] + paths

@@ -31,13 +31,14 @@ class Domains:
         }
 
     def domain(self, id: str) -> Json:
-        if id not in self._nodes:
+        ids = [each["id"] for each in self._nodes.values() if each["type"] == "domain"]
+        if id not in ids:
             raise NotInGraphError(f"The domain graph has no {id}.")
         flows = [
             _entry(flow) | {"steps": list(map(_entry, self._targets("flow_step", flow["id"])))}
             for flow in self._targets("contains_flow", id)
         ]
-        return _entry(self._nodes[id]) | {"flows": flows}
+        return _entry(self._nodes[id]) | {"flows": flows, "tint": ids.index(id)}
 
     def _targets(self, type: str, id: str) -> list[Json]:
         """The weight of an edge to a step is the step's position."""

@@ -54,7 +54,7 @@ def chain_between(context: Context, atlas: Atlas, source: str, target: str) -> J
     return {
         "direction": found.direction,
         "total": found.total,
-        "nodes": [_described(node) for node in nodes],
+        "nodes": [_described(n) | {"tint": atlas.tint_of(atlas.place_of[n.key])} for n in nodes],
         "steps": steps,
     }
 

@@ -130,7 +130,7 @@ def drawn(scene: Scene, overlay: Overlay) -> Json:
         for (source, target), links in scene.arrows.items()
     ]
     return {
-        "boxes": [_box(place, role, overlay) for place, role in scene.roles.items()],
+        "boxes": [_box(scene, place, overlay) for place in scene.roles],
         "arrows": sorted(arrows, key=lambda a: (-a["strength"], a["source"], a["target"])),
         "omitted": scene.omitted,
     }
@@ -166,11 +166,13 @@ def _has_content(scene: Scene, place: Place) -> bool:
     return not scene.hidden or any(unit.node and scene.shows(unit.node) for unit in place.units())
 
 
-def _box(place: Place, role: str, overlay: Overlay) -> Json:
+def _box(scene: Scene, place: Place, overlay: Overlay) -> Json:
+    role = scene.roles[place]
     changed, affected = overlay.within(place)
     box = label_of(place, in_full=role != "inside")
     return box | {
         "role": role,
+        "tint": scene.atlas.tint_of(place),
         "note": note_of(place),
         "holds": dict(Counter(unit.kind for unit in place.units())),
         "changed": len(changed),

@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
@@ -15,7 +16,9 @@ from ...storage._digests import digest_of
 from ...storage._output import OutputFolder
 from .._project import Project
 from .._queries.context import Context
+from .._queries.indexing import INDEX_NAME
 from .._queries.session import Session
+from .._snapshots.places import snapshot_path
 from .atlas import Atlas, NotInGraphError
 from .changes import Overlay, overlay_from
 from .domains import Domains
@@ -54,7 +57,14 @@ class Viewer:
 
     def version(self) -> str:
         """Changes whenever a file that the dashboard shows is written."""
-        return digest_of([self._stamp(n) for n in (GRAPH, DOMAIN_GRAPH, OVERLAY, META, CONFIG)])
+        names = GRAPH, DOMAIN_GRAPH, OVERLAY, META, CONFIG
+        others = [self.project.output.cache / INDEX_NAME, snapshot_path(self.project.checkout)]
+        others += sorted(self._chat.glob("conversations/*/*"))
+        return digest_of([*map(self._stamp, names), *map(_stamp_of, others)])
+
+    @property
+    def _chat(self) -> Path:
+        return OutputFolder(self.project.checkout.output).chat
 
     def saved(self, name: str) -> bytes | None:
         output = self.project.output
@@ -83,6 +93,7 @@ class Viewer:
             "language": self.config().output_language,
             "theme": theme if isinstance(theme, dict) else {},
             "hasDomains": bool(self._stamp(DOMAIN_GRAPH)),
+            "hasConversations": any(self._chat.glob("conversations/*")),
             "hasChanges": bool(self.overlay().changed),
         }
         try:
@@ -113,10 +124,7 @@ class Viewer:
         return False
 
     def _stamp(self, name: str) -> list[int]:
-        with suppress(OSError):
-            status = (self.project.output.path / name).lstat()
-            return [status.st_size, status.st_mtime_ns, status.st_ino]
-        return []
+        return _stamp_of(self.project.output.path / name)
 
     def _read(self, name: str, interpret: Callable[[Json], T]) -> T:
         """Once for each version of a file. What is not a JSON object counts as an empty one."""
@@ -127,6 +135,13 @@ class Viewer:
                 value = json.loads(self.saved(name) or b"")
             self._parsed[name] = stamp, interpret(value if isinstance(value, dict) else {})
         return self._parsed[name][1]
+
+
+def _stamp_of(path: Path) -> list[int]:
+    with suppress(OSError):
+        status = path.lstat()
+        return [status.st_size, status.st_mtime_ns, status.st_ino]
+    return []
 
 
 def _domains_from(saved: Json) -> Domains:

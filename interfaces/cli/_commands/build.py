@@ -1,5 +1,6 @@
 """`insight build`."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +9,7 @@ from cyclopts import Parameter, validators
 from ....deployments._engines import run_build
 from ....schemas.build import BuildOptions, BuildReport, Depth, Engine, UnfinishedBuildError
 from .._build_report import report_lines
+from .._dashboard import show_dashboard
 from .._output import JsonFlag, progress_display, say, say_json
 
 
@@ -28,6 +30,7 @@ def build(
     show_prompts: bool = False,
     no_cache: bool = False,
     no_redirect: bool = False,
+    open: bool = False,
     json: JsonFlag = False,
 ) -> None:
     """Build a project's graph, or bring it up to date.
@@ -64,6 +67,8 @@ def build(
         Discard what a model has written, and its cached replies.
     no_redirect
         In a git worktree, keep the output there instead of in the main checkout.
+    open
+        Then open the dashboard, as `insight view` does.
     """
     options = BuildOptions(
         full=full,
@@ -88,6 +93,9 @@ def build(
             _show(error.report, json=json)
         raise
     _show(report, json=json)
+    if open:
+        # Standard output is the report's alone.
+        show_dashboard(Path(report.root), None, lambda url: say(f"Dashboard: {url}", sys.stderr))
 
 
 def _show(report: BuildReport, *, json: bool) -> None:

@@ -1,16 +1,11 @@
 """`insight view`."""
 
 import json as json_text
-import signal
-import sys
-import threading
-import webbrowser
-from contextlib import suppress
 from typing import Annotated
 
 from cyclopts import Parameter, validators
 
-from ....knowledge._project import find_project
+from .._dashboard import show_dashboard
 from .._output import JsonFlag, RootOption, say
 
 Port = Annotated[int | None, Parameter(validator=validators.Number(gte=0, lte=65535))]
@@ -31,14 +26,5 @@ def view(
 
     def announce(url: str) -> None:
         say(json_text.dumps({"url": url}) if json else f"Dashboard: {url}")
-        say("Ctrl-C stops it.", sys.stderr)
-        if not no_open:
-            # Some browsers do not return until they are closed.
-            threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
 
-    from ...web._server import serve
-
-    for stop in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(stop, signal.default_int_handler)
-    with suppress(KeyboardInterrupt):
-        serve(find_project(root), port, announce)
+    show_dashboard(root, port, announce, opens_browser=not no_open)

@@ -1,0 +1,4 @@
+import { serve } from "../workers";
+import { layOut } from "./layout";
+
+serve(layOut);

@@ -1,0 +1,32 @@
+/** SVG does not wrap text, so lines are measured and broken here. */
+
+const pen = document.createElement("canvas").getContext("2d")!;
+// After a space, a separator or an ideograph, and before a capital in camel case.
+const BREAKS = /(?<=[\s/\-\p{Script=Han}])|(?<=[^_\s][_.])(?=[^_\s]{3})|(?<=[a-z])(?=[A-Z])/u;
+
+export interface Font {
+  size: number;
+  weight: number;
+}
+
+export function widthOf(text: string, font: Font): number {
+  pen.font = `${font.weight} ${font.size}px ${getComputedStyle(document.body).fontFamily}`;
+  return pen.measureText(text).width;
+}
+
+/** At most so many lines, of which the last ends in an ellipsis if there was more. */
+export function wrapped(text: string, font: Font, width: number, most: number, breaks = BREAKS): string[] {
+  const fits = (line: string) => widthOf(line.trimEnd(), font) <= width;
+  const words = text.trim().replace(/\s+/g, " ").split(breaks);
+  const lines = [""];
+  for (const piece of words.flatMap((word) => (fits(word) ? [word] : [...word]))) {
+    if (fits(lines.at(-1) + piece)) lines[lines.length - 1] += piece;
+    else if (lines.length < most) lines.push(piece);
+    else {
+      const last = [...(lines.pop() + piece)];
+      while (last.length && !fits(`${last.join("")}…`)) last.pop();
+      return [...lines, `${last.join("").trimEnd()}…`];
+    }
+  }
+  return lines.filter(Boolean);
+}

@@ -1,0 +1,114 @@
+/** Highlighted source: some lines of it in the panel, or a whole file. */
+
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import type { Lines } from "../answers";
+import { useAnswer } from "../api";
+import { linkWith } from "../route";
+import { t } from "../words";
+import { useWorker } from "../workers";
+import type { Highlighted } from "./highlight.worker";
+import { Icon } from "./Icon";
+import { Section } from "./lists";
+import { Plain } from "./Prose";
+
+const EXCERPT_LINES = 18;
+const BLOCK_LINES = 200;
+const worker = new Worker(new URL("./highlight.worker.ts", import.meta.url), { type: "module" });
+
+export function sourceLink(path: string, lines?: Lines | null): string {
+  return linkWith({ file: path, lines: lines?.join("-") });
+}
+
+/** Plain at first, and coloured when the worker is done. */
+function useSource(path: string, first = 1, last = Infinity) {
+  const { answer, error } = useAnswer("source", { path });
+  const part = useMemo(
+    () => answer?.content.replace(/\n$/, "").split("\n").slice(first - 1, last),
+    [answer?.content, first, last],
+  );
+  const done = useWorker<string[], Highlighted>(worker, part, (lines) => ({
+    content: lines.join("\n"),
+    names: [answer!.language, path.split(".").at(-1)],
+  }));
+  const plain = useMemo((): Highlighted => (part ?? []).map((line) => [[line, ""]]), [part]);
+  return { lines: (done?.subject === part && done?.output) || plain, error };
+}
+
+export function Excerpt({ path, lines }: { path: string; lines: Lines | null }) {
+  const [first, last] = lines ?? [1, Infinity];
+  const source = useSource(path, first, Math.min(last, first + EXCERPT_LINES - 1));
+  const more = lines ? last - first + 1 - EXCERPT_LINES : 0;
+  const indents = source.lines.map((runs) => runs.map(([text]) => text).join("").search(/\S/));
+  const shared = Math.min(...indents.filter((indent) => indent >= 0));
+  const dedented = source.lines.map((runs) => {
+    let left = shared;
+    return runs.map(([text, classes]): [string, string] => {
+      const cut = Math.min(left, text.length);
+      left -= cut;
+      return [text.slice(cut), classes];
+    });
+  });
+  return (
+    <Section title={t("Source")}>
+      {source.error ? <Plain text={source.error} /> : (
+        <>
+          <pre class="code excerpt" tabindex={0}><Block lines={dedented} first={first} /></pre>
+          <a class="more" href={sourceLink(path, lines)}>
+            {more > 0 ? t("Open the file ({0} more lines)", more) : t("Open the file")}
+          </a>
+        </>
+      )}
+    </Section>
+  );
+}
+
+export function WholeFile({ path, lines, closeHref }: { path: string; lines?: string; closeHref: string }) {
+  const source = useSource(path);
+  const code = useRef<HTMLPreElement>(null);
+  const [first, last = first] = (lines ?? "0").split("-").map(Number);
+  const count = Math.ceil(source.lines.length / BLOCK_LINES);
+  // Blocks are added a few at a time, outward from the marked one, so a long file stalls nothing.
+  const start = Math.min(count - 1, Math.floor(Math.max(0, first - 1) / BLOCK_LINES) || 0);
+  const [reach, setReach] = useState(1);
+  useEffect(() => void (reach < count && setReach(reach + 1)), [reach, count]);
+  useLayoutEffect(() => {
+    code.current?.focus();
+    code.current?.querySelector(".marked")?.scrollIntoView({ block: "start" });
+  }, [lines, count]);
+  return (
+    <section class="file" aria-label={path}>
+      <header>
+        <Icon name="file" />
+        <h2>{path}</h2>
+        <a class="button" href={closeHref} title={t("Close")}><Icon name="close" /></a>
+      </header>
+      {source.error ? <Plain text={source.error} /> : (
+        <pre class="code" ref={code} tabindex={0}>
+          {Array.from({ length: count }, (_, at) => (
+            <FileBlock all={source.lines} at={at} isDue={Math.abs(at - start) <= reach} first={first} last={last} />
+          ))}
+        </pre>
+      )}
+    </section>
+  );
+}
+
+function FileBlock({ all, at, isDue, first, last }: { all: Highlighted; at: number; isDue: boolean; first: number; last: number }) {
+  return useMemo(() => {
+    const lines = all.slice(at * BLOCK_LINES, (at + 1) * BLOCK_LINES);
+    return (
+      <span class="block" style={{ "--lines": lines.length }}>
+        {isDue && <Block lines={lines} first={at * BLOCK_LINES + 1} marked={[first, last]} />}
+      </span>
+    );
+  }, [all, isDue, first, last]);
+}
+
+function Block({ lines, first, marked: [from, to] = [0, 0] }: { lines: Highlighted; first: number; marked?: Lines }) {
+  return lines.map((runs, at) => (
+    <span class={from <= first + at && first + at <= to ? "line marked" : "line"} data-number={first + at}>
+      {runs.map(([text, classes]) => (classes ? <span class={classes}>{text}</span> : text))}
+      {"\n"}
+    </span>
+  ));
+}

@@ -1,0 +1,86 @@
+/** The path finder: the shortest chain of links between two nodes. */
+
+import { useMemo } from "preact/hooks";
+import type { Chain } from "../answers";
+import { useAnswer } from "../api";
+import { Diagram, type Picture } from "../drawing/Diagram";
+import { Heading, NodeLink, Section, Site } from "../parts/lists";
+import { Notice } from "../parts/Notice";
+import { Screen } from "../parts/Screen";
+import { Search } from "../parts/Search";
+import { go, linkTo, linkWith, type Route } from "../route";
+import { t, term } from "../words";
+
+export function PathView({ route }: { route: Route }) {
+  const { from, to } = route;
+  const { answer: chain, error, question } = useAnswer("path", from && to ? { from, to } : null);
+  const picture = useMemo(() => chain && pictureOf(chain, question), [chain]);
+  const remarks = {
+    backward: t("Nothing leads this way, so this is the path the other way."),
+    mixed: t("Neither leads to the other. This chain has links in both directions."),
+  };
+  const panel = (
+    <>
+      <Heading kind="endpoint" caption={t("Path")} name={t("How does one reach the other?")} />
+      <End label={t("From")} id={from} onPick={(id) => go(linkWith({ from: id }))} />
+      <End label={t("To")} id={to} onPick={(id) => go(linkWith({ to: id }))} />
+      {from && to && <p class="actions"><a class="button" href={linkWith({ from: to, to: from })}>{t("Swap")}</a></p>}
+      {chain && chain.total > 0 && (
+        <Section title={t("Steps")} total={chain.total}>
+          {(chain.direction === "backward" || chain.direction === "mixed") && <p class="aside">{remarks[chain.direction]}</p>}
+          <ul class="rows">
+            {chain.nodes.map((node, at) => (
+              <li>
+                <NodeLink node={node} />
+                <Site at={chain.steps[at]?.at ?? ""} />
+              </li>
+            ))}
+          </ul>
+          {chain.total > chain.steps.length && <p class="aside">{t("{0} more", chain.total - chain.steps.length)}</p>}
+        </Section>
+      )}
+    </>
+  );
+  return (
+    <Screen trail={[{ name: t("Path"), href: linkTo({ view: "path" }) }]} panel={panel}>
+      {error ? (
+        <Notice title={t("This view could not be drawn")} text={error} />
+      ) : !from || !to || from === to ? (
+        <Notice title={t("Choose two nodes")} text={t("Search for a function, class or file at each end.")} />
+      ) : chain?.total === 0 ? (
+        <Notice title={t("No chain of links joins these two")} />
+      ) : (
+        <Diagram picture={picture} />
+      )}
+    </Screen>
+  );
+}
+
+function End({ label, id, onPick }: { label: string; id?: string; onPick: (id: string) => void }) {
+  const { answer } = useAnswer("details", id ? { id } : null);
+  return <Search label={label} value={answer?.name ?? id} onPick={(node) => onPick(node.id)} />;
+}
+
+function pictureOf({ nodes, steps }: Chain, subject: string): Picture {
+  const names = new Map(nodes.map((node) => [node.id, node.name]));
+  return {
+    subject,
+    title: `${nodes[0]?.name} → ${nodes.at(-1)?.name}`,
+    keepsAll: true,
+    columns: 1,
+    cards: nodes.map((node, at) => ({
+      ...node,
+      caption: node.path || term(node.kind),
+      note: node.summary,
+      href: linkTo({ at: node.id }),
+      look: at === 0 || at === nodes.length - 1 ? "focus" : "",
+    })),
+    arrows: steps.map(({ source, target, type }) => ({
+      source,
+      target,
+      label: term(type),
+      description: `${names.get(source)} ${term(type)} ${names.get(target)}`,
+      thickness: 0.3,
+    })),
+  };
+}

@@ -1,0 +1,57 @@
+/** A scene from the server, as a picture. The map and the tour both draw these. */
+
+import { useMemo } from "preact/hooks";
+import type { Box, Scene } from "../answers";
+import type { Asked } from "../api";
+import type { Card } from "../drawing/Card";
+import type { Picture } from "../drawing/Diagram";
+import { linkTo, linkWith, type Route } from "../route";
+import { contents, counted, nameOf, t, term } from "../words";
+
+export function useScenePicture({ answer: scene, question }: Asked<Scene>, title: string, route: Route): Picture | undefined {
+  return useMemo(() => {
+    if (!scene) return undefined;
+    const names = new Map(scene.boxes.map((box) => [box.id, nameOf(box)]));
+    const most = Math.max(8, ...scene.arrows.map((arrow) => arrow.strength));
+    return {
+      subject: question,
+      title,
+      cards: scene.boxes.map((box) => cardOf(box, !!route.changes)),
+      arrows: scene.arrows.map(({ source, target, count, types, strength }) => {
+        const parts = Object.entries(types).map(([type, each]) => `${term(type)} ${each.toLocaleString("en")}`);
+        return {
+          source,
+          target,
+          label: count.toLocaleString("en"),
+          description: `${names.get(source)} → ${names.get(target)}: ${parts.join(", ")}`,
+          thickness: Math.sqrt(strength / most),
+          href: linkWith({ from: source, to: target }),
+        };
+      }),
+      footnote: scene.omitted ? t("Neighbours not drawn: {0}.", scene.omitted) : "",
+    };
+  }, [scene, title, route.changes, route.allArrows]);
+}
+
+function cardOf(box: Box, showsChanges: boolean): Card {
+  const change = !showsChanges ? "" : box.changed ? "changed" : box.affected ? "affected" : "quiet";
+  const badges = { changed: t("{0} changed", box.changed), affected: t("{0} affected", box.affected), quiet: "", "": "" };
+  return {
+    ...box,
+    name: nameOf(box),
+    caption: captionOf(box),
+    href: linkTo({ at: box.id }),
+    look: `${box.role} ${change}`,
+    badge: badges[change],
+  };
+}
+
+function captionOf(box: Box): string {
+  const total = Object.values(box.holds).reduce((a, b) => a + b, 0);
+  if (box.role !== "inside" && box.path && ["function", "class"].includes(box.kind)) return box.path.split("/").at(-1)!;
+  if (!total) return term(box.kind);
+  const [commonest, ...others] = contents(box.holds);
+  const isCode = Object.keys(box.holds).every((kind) => ["function", "class"].includes(kind));
+  const size = others.length ? counted(total, isCode ? "symbol" : box.holds.file ? "file" : "item") : commonest;
+  return box.kind === "group" ? size : `${term(box.kind)} · ${size}`;
+}

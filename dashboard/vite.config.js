@@ -1,0 +1,5 @@
+export default {
+  // The server and the wheel take the bundle as one flat folder.
+  build: { assetsDir: "", emptyOutDir: true, license: { fileName: "licenses.txt" } },
+  worker: { format: "es" },
+};
