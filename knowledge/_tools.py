@@ -38,6 +38,11 @@ class Tool(Generic[Subject, Answer]):
         schema = msgspec.json.schema(self._arguments)["$defs"][self.name]
         return {key: value for key, value in schema.items() if key != "title"}
 
+    @property
+    def definition(self) -> Json:
+        """As the Messages protocol takes it."""
+        return {"name": self.name, "description": self.description, "input_schema": self.schema}
+
     def bind(self, arguments: Json) -> Callable[[Subject], Answer]:
         """Check a model's arguments now, and give the call that is ready to make."""
         try:

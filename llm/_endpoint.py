@@ -15,7 +15,7 @@ from ..analysis._secrets import redact
 from ..schemas._json import Json
 from ..schemas._settings import ModelSettings
 from ..schemas.build import Usage
-from ._errors import EndpointError, NoReplyError, TooLargeError
+from ._errors import CutOffError, EndpointError, NoReplyError, TooLargeError
 from ._prompt import Prompt, likely_tokens, redacted
 
 HOSTED_URL = "https://api.anthropic.com"
@@ -52,6 +52,15 @@ class Answer:
     @property
     def text(self) -> str:
         return "".join(block["text"] for block in self.content if block["type"] == "text")
+
+    def require_whole(self) -> None:
+        """Raise NoReplyError unless the model said all that it meant to."""
+        if self.stop_reason == "refusal":
+            raise NoReplyError("the model refused")
+        if self.stop_reason == "max_tokens":
+            raise CutOffError("the reply was cut off")
+        if self.stop_reason == "model_context_window_exceeded":
+            raise TooLargeError("the prompt left the model no room to reply")
 
 
 class Endpoint:
@@ -114,6 +123,8 @@ class Endpoint:
             arguments["output_config"] = {"format": {"type": "json_schema", "schema": schema}}
         if prompt.tools:
             arguments["tools"] = prompt.tools
+            if not prompt.may_call_tools:
+                arguments["tool_choice"] = {"type": "none"}
         return arguments
 
     def _meaning(self, error: anthropic.APIStatusError) -> Exception:

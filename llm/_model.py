@@ -9,7 +9,7 @@ import tenacity
 
 from ..schemas._errors import InsightError
 from ._budget import Budget
-from ._errors import CutOffError, EndpointError, NoReplyError, RehearsedError, TooLargeError
+from ._errors import EndpointError, NoReplyError, RehearsedError
 from ._limits import Limits
 from ._parsing import Shape, parse_reply
 from ._prompt import Prompt
@@ -67,18 +67,18 @@ class Model:
             raise NoReplyError(f"not asked, after {MAX_UNUSABLE_IN_A_ROW} unusable replies")
         answer = self.send(replace(prompt, shape=shape))
         self._unusable += 1
-        if answer.stop_reason == "refusal":
-            raise NoReplyError("the model refused")
-        if answer.stop_reason == "max_tokens":
-            raise CutOffError("the reply was cut off")
-        if answer.stop_reason == "model_context_window_exceeded":
-            raise TooLargeError("the prompt left the model no room to reply")
+        answer.require_whole()
         reply = parse_reply(answer.text, shape)
         self._unusable = 0
         return reply
 
-    def send(self, prompt: Prompt, on_text: Callable[[str], None] = lambda _: None) -> "Answer":
-        """The model's next turn. `on_text` is given text as it arrives, anew after a retry."""
+    def send(
+        self,
+        prompt: Prompt,
+        on_text: Callable[[str], None] = lambda _: None,
+        on_retry: Callable[[], None] = lambda: None,
+    ) -> "Answer":
+        """The model's next turn. `on_text` is given text as it arrives, anew after `on_retry`."""
         if self._dry_run:
             with self.budget.spending(prompt.ceiling) as spent:
                 spent.requests = 1
@@ -87,10 +87,15 @@ class Model:
             raise RehearsedError("this is a dry run")
         self._sleep(0)
         try:
-            return self._with_retries(self._connect(), prompt, on_text)
+            return self._with_retries(self._connect(), prompt, on_text, on_retry)
         except EndpointError as error:
             self.failure = self.failure or str(error)
             raise
+
+    def resume(self) -> None:
+        """Give a halted endpoint another chance, because the user has asked for something new."""
+        self.failure = None
+        self._halted.clear()
 
     def close(self) -> None:
         if self._endpoint:
@@ -109,7 +114,11 @@ class Model:
             return self._endpoint
 
     def _with_retries(
-        self, endpoint: "Endpoint", prompt: Prompt, on_text: Callable[[str], None]
+        self,
+        endpoint: "Endpoint",
+        prompt: Prompt,
+        on_text: Callable[[str], None],
+        on_retry: Callable[[], None],
     ) -> "Answer":
         from ._endpoint import RejectedError, TransientError
 
@@ -141,6 +150,7 @@ class Model:
             stop=tenacity.stop_after_attempt(self.settings.attempts),
             wait=wait,
             sleep=self._sleep,
+            before_sleep=lambda _: on_retry(),
             reraise=True,
         )
         try:

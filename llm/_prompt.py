@@ -29,6 +29,7 @@ class Prompt:
     """The likely length of the reply, for estimates."""
     shape: type[BaseModel] | None = None
     tools: Sequence[Json] = ()
+    may_call_tools: bool = True
 
     @property
     def text(self) -> str:

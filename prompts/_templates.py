@@ -6,8 +6,12 @@ from string import Template
 
 
 @cache
+def template(name: str) -> str:
+    return (Path(__file__).parent / f"{name}.md").read_text("utf-8")
+
+
+@cache
 def system_prompt(name: str, language: str) -> str:
     """The named template, then the rules that every subagent follows."""
-    folder = Path(__file__).parent
-    text = "\n".join((folder / f"{each}.md").read_text("utf-8") for each in (name, "common"))
+    text = "\n".join(map(template, (name, "common")))
     return Template(text).substitute(language=language)

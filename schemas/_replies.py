@@ -5,7 +5,7 @@ The classes have no docstrings, which would become part of the schema and be pai
 
 from typing import Annotated, TypeVar
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, OnErrorOmit
+from pydantic import AfterValidator, BaseModel, BeforeValidator, JsonValue, OnErrorOmit
 
 from ._semantic import SemanticEdgeType
 
@@ -24,6 +24,15 @@ _T = TypeVar("_T")
 _Words = Annotated[str, AfterValidator(_says_something)]
 _Aside = Annotated[str, BeforeValidator(lambda value: value if isinstance(value, str) else "")]
 _Some = Annotated[list[OnErrorOmit[_T]], BeforeValidator(_as_list)]
+
+
+class ProfileUpdate(BaseModel):
+    path: str
+    value: JsonValue
+
+
+class ProfileReply(BaseModel):
+    updates: list[ProfileUpdate]
 
 
 class ProjectReply(BaseModel):

@@ -62,10 +62,10 @@ def _orphan_lines(report: BuildReport) -> Iterator[str]:
 
 def _model_lines(report: BuildReport) -> Iterator[str]:
     if estimate := report.estimate:
-        yield f"  {report.model} would take about {_spending(estimate)}"
+        yield f"  {report.model} would take about {spending(estimate)}"
         yield f"  The project's files hold about {estimate.source_tokens:,} tokens"
     elif report.usage:
-        yield f"  {report.model} took {_spending(report.usage)}"
+        yield f"  {report.model} took {spending(report.usage)}"
     for title, notes in (
         ("Without a reply, which the next build with --llm asks for", report.missing),
         ("Not worth a request", report.not_asked),
@@ -81,7 +81,7 @@ def _model_lines(report: BuildReport) -> Iterator[str]:
         yield f"  Stale summaries: {report.stale:,}; --full --llm renews them"
 
 
-def _spending(usage: Usage) -> str:
+def spending(usage: Usage) -> str:
     sent = usage.tokens - usage.output_tokens
     cached = f" ({usage.cache_read_tokens:,} cached)" if usage.cache_read_tokens else ""
     cost = "" if usage.cost is None else f", costing {usage.cost:,.4f} at your prices"

@@ -20,10 +20,11 @@ RootOption = Annotated[
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
-def say(text: str, stream: TextIO | None = None) -> None:
+def say(text: str, stream: TextIO | None = None, end: str = "\n") -> None:
     text = _CONTROLS.sub(lambda match: ascii(match[0])[1:-1], text)
     encoding = (stream or sys.stdout).encoding or "utf-8"
-    print(text.encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)
+    text = text.encode(encoding, "backslashreplace").decode(encoding)
+    print(text, end=end, file=stream, flush=True)
 
 
 def say_json(value: object) -> None:

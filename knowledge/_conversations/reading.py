@@ -19,7 +19,7 @@ def store_of(project: Project) -> Store:
 
 
 def listing(store: Store) -> Json:
-    """Every conversation's metadata with the start of its summary, and the id of the current one."""
+    """Every conversation's metadata with the start of its summary, and which is current."""
     tree = Tree(store)
     memory = Memory(store, tree)
 

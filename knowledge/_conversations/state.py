@@ -19,6 +19,8 @@ class State(msgspec.Struct, rename="camel"):
     current: str | None = None
     last_splits: dict[str, int] = {}
     """Each conversation's turn count when it last split."""
+    tidied: dict[str, str] = {}
+    """The digest of each summary as it was last tidied, so that none is paid for twice."""
     splits: list[SplitProposal] = []
     updates: list[UpdateProposal] = []
 

@@ -1,5 +1,6 @@
 """The values that conversations store and hand out. In JSON their keys are in camel case."""
 
+import unicodedata
 from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Annotated, Any, Literal
@@ -16,6 +17,11 @@ Count = Annotated[int, Meta(ge=0)]
 
 def now() -> str:
     return datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def folded(text: str) -> str:
+    """For comparing what users type, whatever its case and however its accents are composed."""
+    return unicodedata.normalize("NFC", text.casefold())
 
 
 def shown(value: object) -> Any:
@@ -69,6 +75,11 @@ class Context(_Value, frozen=True):
     """The inherited summaries."""
     current_memory: str
     scope: str
+
+
+class Bootstrap(_Value, frozen=True):
+    context: Context
+    conversation: Conversation
 
 
 class TurnResult(_Value, frozen=True):

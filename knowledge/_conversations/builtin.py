@@ -1,0 +1,82 @@
+"""What suits conversations to a codebase: the profile's fields, three skills and the tools."""
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from ...prompts._templates import template
+from .._code_tools import CODE_TOOLS, CodeTool, Text
+from .._tools import Tool
+from ..queries import Codebase
+from .values import Field, Skill
+
+PROFILE = {
+    "role": Field(
+        "string",
+        default="",
+        bubbleable=True,
+        require_confirm=True,
+        description="The user's job or part in this project, such as reviewer or new maintainer.",
+    ),
+    "goals": Field(
+        "array",
+        default=[],
+        bubbleable=True,
+        description="What the user wants to get done in this project, as a few short phrases.",
+    ),
+    "depth": Field(
+        "string",
+        default="standard",
+        bubbleable=True,
+        description="How much detail the user wants in every answer: brief, standard or deep.",
+    ),
+}
+
+
+def skills_for(code: Codebase) -> list[Skill]:
+    """The more particular come first, because the first that matches is used."""
+    return [
+        Skill(
+            "assess",
+            "Assess a change: what it can break, and which tests to run.",
+            (
+                *("impact", "what breaks", "would break", "will break", "safe to", "assess"),
+                *("if i change", "if i remove", "if i rename", "if we change", "my change"),
+            ),
+            template("skill_assess"),
+            lambda message: code.search(message, limit=8).to_text(),
+        ),
+        Skill(
+            "onboard",
+            "Introduce the project, with an order of reading.",
+            ("onboard", "new to", "new here", "where do i start", "should i start", "overview"),
+            template("skill_onboard"),
+            lambda _: code.overview().to_text(),
+        ),
+        Skill(
+            "explain",
+            "Explain how some code works.",
+            ("explain", "how does", "how do", "how is", "how are", "what does", "walk me through"),
+            template("skill_explain"),
+            lambda message: code.explore(message).to_text(),
+        ),
+    ]
+
+
+def overview(code: Codebase) -> str:
+    """Describe the whole project: its layers, entry points, hubs and what to read first."""
+    return code.overview().to_text()
+
+
+def diff(
+    code: Codebase,
+    revision: Annotated[Text, Meta(description="A branch or commit to compare with.")] = "HEAD",
+) -> str:
+    """List the functions and classes that the user has changed, uncommitted work included, with
+    what they can affect and the tests to run."""
+    return code.diff(revision).to_text()
+
+
+QUERY_TOOLS: dict[str, CodeTool] = {
+    tool.name: tool for tool in (*CODE_TOOLS, Tool(overview), Tool(diff))
+}
