@@ -117,7 +117,8 @@ class _Analysed:
                     node["id"], each.kind, each.name, each.key, *each.spans[0], node["summary"],
                     is_test and not is_local, " ".join(parameters),
                     Details(_rest(node), each.role, each.header, doc and redact(doc)[0],
-                            each.decorators, each.spans, each.exported and each.parent == NONE),
+                            each.decorators, each.spans, each.exported and each.parent == NONE,
+                            len(each.bases)),
                 )
             )  # fmt: skip
         found, id_of = self._analysis.links(path), self._id_of
@@ -170,7 +171,9 @@ def _rest(node: Json) -> Json:
 
 
 def _purpose(path: str) -> str:
-    return purpose_of(path).value if path else Purpose.SOURCE.value
+    purpose = purpose_of(path) if path else Purpose.SOURCE
+    # An example's own tests have fixtures and are run like any others.
+    return (Purpose.TEST if purpose == Purpose.EXAMPLE and is_test_name(path) else purpose).value
 
 
 def _edge(edge: Json) -> Edge:

@@ -42,8 +42,9 @@ def diff(context: Context, revision: str, for_pytest: bool, limit: int | None) -
             tests=selection.shown(most if limit else most // 2 + 1, limit is None),
         )
 
+    arguments = selection.arguments() if for_pytest else None
     answer = context.bounded(make, limit)
-    answer.tests.pytest_arguments = selection.arguments() if for_pytest else None
+    answer.tests.pytest_arguments = arguments
     return answer
 
 

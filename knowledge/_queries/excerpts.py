@@ -15,8 +15,9 @@ def excerpt(context: Context, node: Node, most: int) -> Excerpt | None:
     if not lines or not (node.first or node.is_file):
         return None
     details = context.index.details(node)
-    # Overloads come first, and the implementation last.
-    first, last = (details.spans or [(node.first, node.last)])[-1]
+    # Where overloads are only signatures, the implementation comes last.
+    at = -1 if node.path.endswith((".py", ".ts", ".tsx")) and details.role != "property" else 0
+    first, last = (details.spans or [(node.first, node.last)])[at]
     lines = lines[first - 1 : last] if first else lines[: -1 if not lines[-1] else None]
     first, total, skipped = first or 1, len(lines), None
     if total > most and (span := _docstring(lines, details.doc)):

@@ -26,14 +26,20 @@ class Fixtures:
         self._index = context.index
         self._lines: dict[str, list[str]] = {}
 
+    def is_one(self, node: Node) -> bool:
+        return node.purpose == "test" and "fixture" in self._marks(node)
+
     def served_by(self, node: Node) -> Iterator[tuple[Node, str]]:
         """What runs with the help of this function of the tests, and in which way."""
-        marks = [each.rpartition(".")[2] for each in self._index.details(node).decorators]
+        marks = self._marks(node)
         owner = node.qualified.rpartition(".")[0]
         if "fixture" in marks:
             yield from ((user, "uses the fixture") for user in self._users(node, owner))
         elif _HOOK_NAMES.fullmatch(node.name) or any(map(_HOOK_MARKS.match, marks)):
             yield from ((each, "is set up by") for each in self._surroundings(node, owner))
+
+    def _marks(self, node: Node) -> list[str]:
+        return [each.rpartition(".")[2] for each in self._index.details(node).decorators]
 
     def _users(self, fixture: Node, owner: str) -> list[Node]:
         source = "\n".join(self._source(fixture.path)[fixture.first - 1 : fixture.last])
@@ -47,8 +53,9 @@ class Fixtures:
             paths = (path for path in self._index.test_files if path.startswith(folder))
             return [node for node in self._index.in_files(paths) if node.is_test]
         name = renamed[1] if (renamed := _RENAMED.search(decorators)) else fixture.name
-        asking = self._index.takers.get(name, []) + self._requests.get(name, [])
-        users = [each for each in self._index.nodes(asking).values() if each.key != fixture.key]
+        takers = self._index.nodes(self._index.takers.get(name, [])).values()
+        users = [each for each in takers if each.is_test or self.is_one(each)]
+        users += self._index.nodes(self._requests.get(name, [])).values()
         if is_shared:
             return [each for each in users if each.path.startswith(folder)]
         # A module that holds no tests lends its fixtures as a plugin, or by being imported.

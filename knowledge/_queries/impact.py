@@ -41,8 +41,9 @@ def tests(
     reach = Reach(context, with_members(context, node))
     reach.follow()
     selection = Selection(context, reach, coverage)
+    arguments = selection.arguments() if for_pytest else None
     answer = context.bounded(lambda most: selection.shown(most, limit is None, node), limit)
-    answer.pytest_arguments = selection.arguments() if for_pytest else None
+    answer.pytest_arguments = arguments
     return answer
 
 

@@ -8,6 +8,7 @@ from ...storage._index.reader import Site
 from ...storage._index.rows import Link, Node
 from .answers import Calls, Explanation, Group, Reference
 from .context import Context, clipped, symbol
+from .dispatch import overridden_by, overriding
 from .excerpts import MAX_LINE_CHARACTERS, excerpt
 
 CALLING = frozenset({"calls", "constructs", "routes"})
@@ -55,7 +56,7 @@ def callers(context: Context, node: Node, limit: int | None) -> Calls:
     links = index.links_to([node.key])
     direct = [each for each in links if each.kind in CALLING or each.kind == "imports"]
     indirect = sources_of(context, [each for each in links if each.kind == "mentions"])
-    overridden = [each.target for each in index.links_from([node.key]) if each.kind == "overrides"]
+    overridden = [each.target for each in overridden_by(context, [node])]
     known = {each.source for each in direct} | {node.key}
     for base in sorted(index.nodes(overridden).values(), key=lambda each: each.place):
         calls = [
@@ -78,7 +79,7 @@ def callees(context: Context, node: Node, limit: int | None) -> Calls:
     direct = _targets(context, [e for e in links if e.kind in ("calls", "routes", "imports")])
     indirect = _targets(context, [each for each in links if each.kind == "mentions"])
     called = {each.node.key: each for each in direct if each.node.name != node.name}
-    overrides = [each for each in index.links_to(called) if each.kind == "overrides"]
+    overrides = overriding(context, (each.node for each in called.values()))
     indirect += [
         Neighbour(each.node, base.link, base.node.qualified)
         for each in sources_of(context, overrides)
@@ -145,6 +146,11 @@ def explain(context: Context, node: Node, limit: int | None) -> Explanation:
         groups.setdefault(outward, []).extend(_targets(context, outgoing[kind]))
     groups["possible callers"] = possible_callers(context, node)
     layer = layer_of(context, node)
+    if len(details.spans) > 1:
+        starts = ", ".join(str(first) for first, _ in details.spans)
+        context.notices.append(
+            clipped(f"It has definitions at lines {starts}.", MAX_LINE_CHARACTERS)
+        )
 
     def make(most: int) -> Explanation:
         shown = symbol(node)

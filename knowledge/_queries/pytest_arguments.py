@@ -1,9 +1,22 @@
 """Selected tests as arguments for pytest."""
 
+import configparser
+import posixpath
+import tomllib
 from collections import defaultdict
+from contextlib import suppress
+from fnmatch import fnmatchcase
 
 from ...storage._index.rows import Node
 from .context import Context
+from .dispatch import lineage
+
+_SETTINGS = {
+    "pytest.ini": "pytest",
+    "pyproject.toml": "pytest",
+    "tox.ini": "pytest",
+    "setup.cfg": "tool:pytest",
+}
 
 
 def pytest_arguments(context: Context, tests: list[Node]) -> list[str]:
@@ -26,13 +39,47 @@ def pytest_arguments(context: Context, tests: list[Node]) -> list[str]:
         if node.is_test:
             suite[node.path].add(node.qualified)
     arguments = []
-    for path, selected in sorted(names.items()):
+    for path in _in_suite(context, sorted(names)):
+        selected = names[path]
         argument = f"./{path}" if path.startswith(("-", "@")) else path
         if "" in selected or suite[path] <= selected:
             arguments.append(argument)
         else:
             arguments += [f"{argument}::{name.replace('.', '::')}" for name in sorted(selected)]
     return arguments
+
+
+def _in_suite(context: Context, paths: list[str]) -> list[str]:
+    """Tests outside `testpaths`, such as an example's, often cannot be run from the root."""
+    roots = [posixpath.normpath(each) for each in _test_paths(context)]
+    if not roots or "." in roots:
+        return paths
+    inside = [p for p in paths if any(fnmatchcase(f"{p}/", f"{root}/*") for root in roots)]
+    if outside := sorted(set(paths) - set(inside)):
+        context.notices.append(
+            f"Test files left out, since pytest's testpaths do not hold them: {len(outside):,}, "
+            f"such as {outside[0]}."
+        )
+    return inside
+
+
+def _test_paths(context: Context) -> list[str]:
+    """From the first of pytest's settings files that has them."""
+    for name, section in _SETTINGS.items():
+        with suppress(LookupError, TypeError, ValueError, RecursionError, configparser.Error):
+            if name.endswith(".toml"):
+                table = tomllib.loads(context.text(name))["tool"][section]
+                paths = (
+                    table["ini_options"]["testpaths"]
+                    if "ini_options" in table
+                    else table["testpaths"]
+                )
+            else:
+                parser = configparser.ConfigParser(interpolation=None, strict=False)
+                parser.read_string(context.text(name))
+                paths = parser[section]["testpaths"]
+            return paths.split() if isinstance(paths, str) else list(map(str, paths))
+    return []
 
 
 def _collected(context: Context, key: int) -> list[Node]:
@@ -49,9 +96,6 @@ def _is_collected(context: Context, cls: Node) -> bool:
     if cls.name.startswith("Test"):
         return True
     index = context.index
-    lineage, fresh = {cls.key}, {cls.key}
-    while fresh:
-        fresh = {link.target for link in index.links_from(fresh, "inherits")} - lineage
-        lineage |= fresh
-    headers = (index.details(each).header for each in index.nodes(lineage).values())
+    classes = index.nodes(lineage(context, cls.key)).values()
+    headers = (index.details(each).header for each in classes)
     return any("TestCase" in header.partition("(")[2] for header in headers)

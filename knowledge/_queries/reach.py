@@ -14,6 +14,7 @@ from ...storage._index.reader import Site
 from ...storage._index.rows import Link, Node
 from .answers import Affected, Symbol, TrailEnd
 from .context import MAX_NAME_CHARACTERS, Context, clipped, symbol
+from .dispatch import lineage, overridden_by
 from .fixtures import Fixtures
 from .neighbours import CALLING, LINK_VERBS, could_name
 
@@ -24,6 +25,7 @@ _NOT_USES = frozenset(
 )
 _RUNNING = CALLING | {"mentions"}
 _CONSTRUCTORS = ("__init__", "constructor")
+_IMPLICIT = re.compile("property|setter|deleter|validator|serializer")
 _REQUEST_VERBS = ("get", "post", "put", "patch", "delete", "head", "options", "open", "request")
 _URL_VARIABLE = re.compile(r"\([^)]*\)|<[^>]*>|\{[^}]*\}|:\w+|\*")
 
@@ -51,7 +53,7 @@ class Reach:
         """Reached nodes that something outside the tests is known to run."""
         self._removed: dict[str, int] = {}
         self._owners: dict[int, Node] = {}
-        self._names_tried: set[tuple[str, str, bool]] = set()
+        self._names_tried: set[tuple[str, str, str]] = set()
 
     def follow(self, lost: Iterable[tuple[Site, Symbol]] = ()) -> None:
         """Along resolved links, and from calls with the name of a symbol that was removed."""
@@ -158,16 +160,18 @@ class Reach:
                     yield _hop(link, "defines")
             elif link.kind not in _NOT_USES or self._is_changed_under(link):
                 yield self._use(link, link.target, LINK_VERBS.get(link.kind, link.kind))
-        functions = [key for key, node in level.items() if node.type == "function"]
+        functions = [node for node in level.values() if node.type == "function"]
         overriders: dict[int, list[int]] = defaultdict(list)
-        for link in index.links_from(functions, "overrides"):
+        for link in overridden_by(self._context, functions):
             overriders[link.target].append(link.source)
         siblings = {(e.source, e.target) for e in index.links_to(overriders, "overrides")}
         for link in index.links_to(overriders, *_RUNNING):
             # One override's call to `super` does not land on another.
             if (link.source, link.target) not in siblings:
                 for override in overriders[link.target]:
-                    yield self._use(link, override, "may dispatch to")
+                    # A test's stand-in runs only in the tests that make one.
+                    if level[override].purpose != "test" or index.purposes.get(link.path) == "test":
+                        yield self._use(link, override, "may dispatch to")
         for node in level.values():
             if node.purpose == "test" and not node.is_test:
                 yield from self._in_tests(node)
@@ -193,21 +197,43 @@ class Reach:
         yield from self._by_name(level)
         for node in level.values():
             owner = self._owners.get(node.key)
-            if owner and owner.type == "class" and self._may_be_called_for_it(node):
+            if owner and owner.type == "class" and self._may_be_called_for_it(node, owner):
                 yield Hop(owner.key, node.key, "may run")
-            elif node.type == "endpoint" and node.key not in self._owners:
+            elif node.type == "endpoint" and not self._is_local_to_a_test(node):
                 yield from self._by_url(node)
             elif node.is_file and self._holds_a_value(node):
                 others = self._index.in_files([node.path])
                 yield from (Hop(each.key, node.key, "may use a value of") for each in others)
 
-    def _may_be_called_for_it(self, method: Node) -> bool:
+    def _may_be_called_for_it(self, method: Node, owner: Node) -> bool:
         """Whether having an instance may be enough to run a method."""
         if method.is_test or method.name in _CONSTRUCTORS:
             return False
         # An unresolved call of its own name is to `super`, so an outside class knows of it.
-        is_extension = method.key in self._index.self_namers
-        return _is_special(method) or method.key not in self._used or is_extension
+        if _is_special(method) or method.key in self._index.self_namers:
+            return True
+        return method.key not in self._used and not self._is_plain_api(method, owner)
+
+    def _is_plain_api(self, method: Node, owner: Node) -> bool:
+        """A Python method that is called by its name, and that no outside class can know of."""
+        index = self._index
+        if not method.path.endswith(".py") or _IMPLICIT.search(
+            str(index.details(method).decorators)
+        ):
+            return False
+        is_called = index.links_to([method.key], "calls") or index.site_counts([method.name])
+        if not is_called or index.links_from([method.key], "overrides"):
+            return False
+        classes = index.nodes(lineage(self._context, owner.key))
+        named = sum(index.details(each).base_count for each in classes.values())
+        return len(index.links_from(classes, "inherits", "implements")) >= named
+
+    def _is_local_to_a_test(self, endpoint: Node) -> bool:
+        """Only the test or fixture that adds such a route can request it."""
+        return endpoint.purpose == "test" and any(
+            each.type == "function" and each.first < endpoint.first and endpoint.last <= each.last
+            for each in self._index.in_files([endpoint.path])
+        )
 
     def _holds_a_value(self, file: Node) -> bool:
         hop = self._hops.get(file.key)
@@ -217,9 +243,10 @@ class Reach:
         named: dict[str, list[Node]] = defaultdict(list)
         for node in sorted(level.values(), key=lambda each: (self.depths[each.key], each.place)):
             owner = self._owners.get(node.key)
-            tried = (node.name, node.path.rpartition(".")[2], node.purpose == "test")
+            tried = (node.name, node.path.rpartition(".")[2], node.purpose)
             is_local = owner is not None and owner.type == "function"
-            if not (node.is_test or is_local or tried in self._names_tried):
+            is_named = not (node.is_test or is_local or node.name in _CONSTRUCTORS)
+            if is_named and tried not in self._names_tried and not self._fixtures.is_one(node):
                 self._names_tried.add(tried)
                 named[node.name].append(node)
         sites = self._index.sites_named(named)
@@ -229,7 +256,7 @@ class Reach:
             for node in named[name] if caller else ():
                 assert caller
                 if could_name(caller, node) and (
-                    node.purpose != "test" or caller.purpose == "test"
+                    node.purpose not in ("test", "example") or caller.purpose != "source"
                 ):
                     yield Hop(source, node.key, "may call", caller.path, line)
 

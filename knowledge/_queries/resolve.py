@@ -36,10 +36,11 @@ def resolve(context: Context, text: str) -> Node:
             "Did you mean:" if near else "Try `insight search`, or `insight build` if it is new."
         )
         raise UnknownNodeError(f'Nothing in the graph is called "{shown}". {advice}', near)
-    found.sort(key=lambda node: node.place)
+    uses = context.index.use_counts(node.key for node in found) if len(found) > 1 else {}
+    found.sort(key=lambda node: (node.purpose == "test", -uses.get(node.key, 0), node.place))
     outside_tests = [node for node in found if node.purpose != "test"]
     if len(found) > 1 and len(outside_tests) != 1:
-        cut = f" The first {CANDIDATES_SHOWN} follow." if len(found) > CANDIDATES_SHOWN else ""
+        cut = f" The {CANDIDATES_SHOWN} most used follow." if len(found) > CANDIDATES_SHOWN else ""
         raise UnknownNodeError(
             f'"{shown}" is ambiguous: it fits {len(found):,} nodes.{cut} '
             "Give an id, `Class.method` or `path:name`:",
@@ -128,6 +129,9 @@ def _near(context: Context, text: str) -> list[Node]:
 
     from .search import ranked
 
+    folder = f"{posixpath.normpath(text)}/"
+    if inside := [n for path, n in context.index.file_nodes.items() if path.startswith(folder)]:
+        return sorted(inside, key=lambda n: (n.path.count("/"), n.place))[:SUGGESTIONS_SHOWN]
     last = re.split(r"[/:]" if "/" in text else r"[.:]", text)[-1]
     names = [name for name in context.index.names if abs(len(name) - len(last)) <= len(last) // 3]
     near = [

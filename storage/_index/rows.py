@@ -25,6 +25,8 @@ class Details(Struct, array_like=True, gc=False):
     decorators: list[str] = []
     spans: list[tuple[int, int]] = []
     is_exported: bool = False
+    base_count: int = 0
+    """How many supertypes a class names, whether or not they are in the project."""
 
 
 class NewNode(Struct, gc=False):

@@ -1,0 +1,61 @@
+"""Which methods a call of another may land on: overrides, and what fits a Go interface."""
+
+from collections.abc import Iterable
+
+from ...storage._index.rows import Link, Node
+from .context import Context
+
+
+def overridden_by(context: Context, methods: Iterable[Node]) -> list[Link]:
+    """From each of these to the methods that it stands in for."""
+    methods = list(methods)
+    declared = context.index.links_from((each.key for each in methods), "overrides")
+    fitting = _fitting(context, methods)
+    keys = {each.key for each in methods}
+    return declared + [each for each in fitting if each.source in keys]
+
+
+def overriding(context: Context, methods: Iterable[Node]) -> list[Link]:
+    """To each of these from the methods that stand in for it."""
+    methods = list(methods)
+    declared = context.index.links_to((each.key for each in methods), "overrides")
+    fitting = _fitting(context, methods)
+    keys = {each.key for each in methods}
+    return declared + [each for each in fitting if each.target in keys]
+
+
+def lineage(context: Context, cls: int) -> set[int]:
+    """A type and its supertypes in the project."""
+    found, fresh = {cls}, {cls}
+    while fresh:
+        fresh = {
+            e.target for e in context.index.links_from(fresh, "inherits", "implements")
+        } - found
+        found |= fresh
+    return found
+
+
+def _fitting(context: Context, methods: list[Node]) -> list[Link]:
+    """A Go type never names its interfaces. It fits one if it has all of its methods' names."""
+    index, links = context.index, []
+    offered: dict[int, set[str]] = {}
+
+    def names_of(cls: int) -> set[str]:
+        if cls not in offered:
+            members = index.links_from(lineage(context, cls), "contains")
+            offered[cls] = {e.name for e in index.nodes(m.target for m in members).values()}
+        return offered[cls]
+
+    for name in sorted({each.name for each in methods if each.path.endswith(".go")}):
+        named = {n.key: n for n in index.named(name) if n.name == name and n.path.endswith(".go")}
+        members = index.links_to(named, "contains")
+        owners = index.nodes(each.source for each in members)
+        abstract = {key for key, n in owners.items() if index.details(n).role == "interface"}
+        links += [
+            Link("overrides", own.target, wanted.target, "name", own.path, own.lines)
+            for wanted in members
+            if wanted.source in abstract
+            for own in members
+            if own.source not in abstract and names_of(wanted.source) <= names_of(own.source)
+        ]
+    return links
