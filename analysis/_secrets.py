@@ -63,6 +63,7 @@ _PLACEHOLDER = re.compile(
 )
 # Lexers and parsers assign words and punctuation to `token`; credentials are longer and mixed.
 _TOKEN_VALUE = re.compile(r"(?=.*\d)\S{8,}|(?=.*[a-z])(?=.*[A-Z])[A-Za-z]{24,}")
+_QUOTED_VALUE = re.compile(r"[:=>][ \t]{0,40}+[bruBRU]?[\"'`]")
 _MIGHT_HOLD_SECRET = re.compile(r"[=:]|[\w.~+/-]{20}")
 
 
@@ -96,7 +97,9 @@ def redact(text: str) -> tuple[str, int]:
         return match.string[match.start() : start] + REDACTED + match.string[end : match.end()]
 
     for pattern in (_URL_PASSWORD, _WEBHOOK, _AUTHORIZATION, _ASSIGNMENT, _ENVIRONMENT):
-        text = pattern.sub(hide_value, text)
+        # The slowest pattern needs a quoted value, which few headers and comments have.
+        if pattern is not _ASSIGNMENT or _QUOTED_VALUE.search(text):
+            text = pattern.sub(hide_value, text)
     return text, count
 
 

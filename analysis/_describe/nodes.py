@@ -1,6 +1,7 @@
 """The nodes of one file, each with a summary, tags and a complexity."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 from ...schemas._json import Json
 from .._facts.model import NONE, Definition, FileFacts
@@ -65,7 +66,7 @@ def _content(summary: str, is_quoted: bool) -> Json:
 
 
 def _measures(tags: Iterable[str], lines: int) -> Json:
-    distinct = dict.fromkeys("-".join(words(tag)[:_MAX_TAG_WORDS]) for tag in tags)
+    distinct = dict.fromkeys(map(_as_tag, tags))
     distinct.pop("", None)
     size = 0 if lines < MODERATE_LINES else 1 if lines <= COMPLEX_LINES else 2
     for filler in (("small", "medium-size", "large")[size], "source-text", "project-file"):
@@ -75,6 +76,11 @@ def _measures(tags: Iterable[str], lines: int) -> Json:
         "tags": list(distinct)[:MAX_TAGS],
         "complexity": ("simple", "moderate", "complex")[size],
     }
+
+
+@lru_cache(maxsize=1024)
+def _as_tag(text: str) -> str:
+    return "-".join(words(text)[:_MAX_TAG_WORDS])
 
 
 def _from_doc(doc: str, name: str) -> str:

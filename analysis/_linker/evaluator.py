@@ -55,6 +55,12 @@ class Evaluator:
         self._units: dict[str, Unit | None] = {}
         self._depth = 0
 
+    def close(self) -> None:
+        """Break the reference cycles. Left to the collector, they take a fifth of linking time."""
+        for unit in filter(None, (self.prelude, *self._units.values())):
+            unit.memo.clear()
+        del self.names, self.members, self.hierarchy, self.calls
+
     def ask(self, kind: str, first: str, second: str = "") -> Any:
         question = (kind, self.language.name, first, second)
         self.asked.add(question)

@@ -1,5 +1,7 @@
 """Links one file: its imports, calls, supertypes, overrides and functions used as values."""
 
+from contextlib import closing
+
 from msgspec import Struct
 
 from .._facts.expressions import Call, Defined, Member
@@ -51,10 +53,10 @@ class FileLinks(Struct, array_like=True, gc=False):
 
 def link_file(project: Project, path: str) -> tuple[FileLinks, set[Question]]:
     """A file's links, and the questions whose answers they depend on."""
-    evaluator = Evaluator(project, project.surfaces[path].language)
-    unit = evaluator.unit(path)
-    assert unit is not None
-    return _FileLinker(evaluator, unit).run(), evaluator.asked
+    with closing(Evaluator(project, project.surfaces[path].language)) as evaluator:
+        unit = evaluator.unit(path)
+        assert unit is not None
+        return _FileLinker(evaluator, unit).run(), evaluator.asked
 
 
 class _FileLinker:

@@ -34,6 +34,43 @@ def test_only_what_could_differ_is_done_again(root, path, version, parsed, relin
     assert not list((root / OUTPUT).glob(".trash-*"))[1:]
 
 
+LIBRARY = """from other import *
+class A:
+    def go(self): ...
+class B:
+    def go(self): ...
+def make():
+    x = A()
+    y = B()
+    return x
+"""
+USER = {
+    "user.py": "import lib\nlib.make().go()\nlib.late()\nlib.shared()\n",
+    "other.py": "def shared(): ...\n",
+}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "user_can_tell"),
+    [
+        ("    y = B()", "    y = A()\n    y.go()", False),
+        ("def make", "def unasked(): make()\ndef make", False),
+        ("    y = B()", "    x = B()", True),
+        ("    y = B()", "    if A: x = B()", True),
+        ("def make", "A = B\ndef make", True),
+        ("def make", "def late(): ...\ndef make", True),
+        ("def make", "def shared(): ...\ndef make", True),
+        ("from other import *", "", True),
+    ],
+)
+def test_a_user_is_relinked_only_if_it_could_tell(tmp_path, old, new, user_can_tell):
+    root = build_repo(tmp_path / "a/project", USER | {"lib.py": LIBRARY}).root
+    edited = {"lib.py": LIBRARY.replace(old, new)}
+    write(root, edited)
+    assert rebuild(root).report.relinked == 1 + user_can_tell
+    assert saved_bytes(root) == saved_bytes(build_repo(tmp_path / "b/project", USER | edited).root)
+
+
 def test_callers_left_pointing_at_nothing_are_reported(root):
     write(root, {"pkg/base.py": VERSIONS["pkg/base.py"][2]})
     (orphan,) = rebuild(root).report.orphaned_calls
@@ -65,6 +102,23 @@ def test_recovery_says_why(root, tmp_path, name, word, damage):
     assert word in " ".join([report.reason, *report.notices])
     assert saved_bytes(root) == right
     assert rebuild(root).report.notices == []
+
+
+@pytest.mark.parametrize("name", ["analysis-changes", "tallies"])
+@pytest.mark.parametrize("damage", ["missing", "outdated"])
+def test_the_small_caches_only_save_time(root, tmp_path, name, damage):
+    path = root / OUTPUT / f"cache/{name}.msgpack"
+    versions = [{"app.py": f"def step{number}(): ..."} for number in range(3)]
+    held = []
+    for version in versions[:2]:
+        write(root, version)
+        rebuild(root)
+        held.append(path.read_bytes())
+    path.unlink() if damage == "missing" else path.write_bytes(held[0])
+    write(root, versions[2])
+    rebuild(root)
+    fresh = build_repo(tmp_path / "b/project", FIRST | versions[2]).root
+    assert saved_bytes(root) == saved_bytes(fresh)
 
 
 def test_a_new_extractor_reads_everything_again(root, monkeypatch):

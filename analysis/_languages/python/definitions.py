@@ -62,7 +62,7 @@ class DefinitionWalker(RouteWalker):
             kind,
             parent=self.definition,
             scope=self.scope,
-            lines=(first_line(whole), _last_code_line(node)),
+            lines=(first_line(whole), _last_code_line(node, self.source)),
             header=self.header(node, colon),
             doc=self.docstring(body) or self.comment_above(whole),
         )
@@ -184,8 +184,11 @@ class DefinitionWalker(RouteWalker):
             definition.bases.append(Base(self.out.instance(value, types), first_line(node)))
 
 
-def _last_code_line(node: Node) -> int:
+def _last_code_line(node: Node, source: bytes) -> int:
     """The grammar counts comments that follow a block as part of it."""
+    end = node.end_byte
+    if source[source.rfind(b"\n", 0, end) + 1 : end].lstrip()[:1] not in (b"", b"#", b"\\"):
+        return last_line(node)
     while node.type in _COMPOUND or node.type.endswith("_clause"):
         count = node.child_count
         children = (node.child(index) for index in reversed(range(count)))
