@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import msgspec
 
-from ..flows._order import call_directly, run_phases
+from ..flows._order import call_directly, domain_phases, run_phases, wiki_phases
 from ..phases._run import Progress, Run, open_run
 from ..schemas.build import BuildOptions, BuildReport
 from ._addresses import known_server
@@ -23,6 +23,14 @@ def run_build(path: Path, options: BuildOptions, progress: Progress) -> BuildRep
         return run_phases(run, call_directly)
 
     return run_on_engine(BUILD_FLOW, inline, BuildReport, path, options, progress)
+
+
+def run_domain(path: Path, options: BuildOptions, progress: Progress) -> BuildReport:
+    return run_on_engine("domain:domain_graph", domain_phases, BuildReport, path, options, progress)
+
+
+def run_wiki(path: Path, options: BuildOptions, progress: Progress) -> BuildReport:
+    return run_on_engine("wiki:wiki_graph", wiki_phases, BuildReport, path, options, progress)
 
 
 def run_on_engine(

@@ -1,4 +1,4 @@
-"""The order of a build's phases. It exists once, and each engine supplies a way to run one."""
+"""The order of each flow's phases. It exists once, and each engine supplies a way to run one."""
 
 import time
 from collections.abc import Callable
@@ -46,3 +46,27 @@ def call_directly(name: str, run: Run, *after: Artifact) -> Artifact | None:
     """The inline engine. A phase is imported when reached, as most runs stop after preflight."""
     artifact = getattr(import_module(f"..phases._{name}", __package__), name)(run, *after)
     return run.prose.account_for(artifact) if artifact and run.prose else artifact
+
+
+Engine = Callable[[RunPhase], RunPhase]
+"""Given the way to call a flow's phases directly, gives the way that an engine runs them."""
+
+
+def domain_phases(run: Run, engine: Engine = lambda call: call) -> BuildReport:
+    from ..phases._domain import DomainPhases
+
+    phase = timed(run, engine(DomainPhases(run, lambda plain: run_phases(plain, call_directly))))
+    traced = phase("trace", phase("build"))
+    assembled = phase("assemble", traced, phase("describe", traced))
+    phase("save", assembled, phase("review", assembled))
+    return run.report
+
+
+def wiki_phases(run: Run, engine: Engine = lambda call: call) -> BuildReport:
+    from ..phases._wiki import WikiPhases
+
+    phase = timed(run, engine(WikiPhases(run)))
+    linked = phase("link", phase("scan"))
+    assembled = phase("assemble", linked, phase("read", linked))
+    phase("save", assembled, phase("review", assembled))
+    return run.report

@@ -37,3 +37,7 @@ NoCache = Annotated[
     bool,
     labelled("Discard the model's prose", "Forget what a model has written, and pay to ask again."),
 ]
+Afresh = Annotated[
+    bool,
+    labelled("Full rebuild", "Do every phase again, and replace a graph from another tool."),
+]

@@ -1,6 +1,6 @@
 """What every flow does around its phases: open the run, name it, and show how it goes."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from contextvars import ContextVar
 from dataclasses import fields
@@ -18,12 +18,15 @@ from prefect.utilities.callables import get_parameter_defaults
 
 from ..phases._run import Run, open_run
 from ..schemas._errors import InsightError
-from ..schemas.build import BuildOptions
+from ..schemas._json import Json
+from ..schemas.build import BuildOptions, BuildReport
 from ..tasks._clone import repository_name, reserved_clone, update_clone, without_credentials
-from ..tasks._phases import named_task
+from ..tasks._phases import PhaseTasks, named_task
 from ..tasks._subagents import as_tasks
 from ._killed import end_killed_runs, watched
+from ._order import Engine
 from ._progress import ProgressBars
+from ._report import build_markdown
 
 opened_run: ContextVar[Run | None] = ContextVar("opened_run", default=None)
 """A command opens its run before the flow starts, so that it can work while a server starts."""
@@ -49,6 +52,28 @@ def recorded_run(**fixed: object) -> Iterator[Run]:
         run.progress = stack.enter_context(closing(ProgressBars(run.progress)))
         run.dispatch = as_tasks
         yield run
+
+
+def run_recorded(phases: Callable[[Run, Engine], BuildReport], title: str) -> BuildReport:
+    """Run these phases as the current flow run's tasks, and show their report."""
+    with recorded_run() as run, reporting(run, title):
+        return phases(run, PhaseTasks)
+
+
+@contextmanager
+def reporting(
+    run: Run, title: str, changes: Callable[[], Json | None] = lambda: None
+) -> Iterator[None]:
+    """Show the run's report at the end, whether or not it fails."""
+    failure = ""
+    try:
+        yield
+    except InsightError as error:
+        failure = str(error)
+        raise
+    finally:
+        if failure or run.report.nodes:
+            show_report(title, build_markdown(run.report, changes(), failure))
 
 
 def show_report(title: str, markdown: str) -> None:

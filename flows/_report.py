@@ -44,6 +44,7 @@ def _sections(report: BuildReport, changes: Json | None, failure: str) -> Iterat
     yield from _listed("The model's remarks", report.remarks)
     for title, notes in (
         ("Skipped, or read in part", report.skipped),
+        ("Broken links", report.broken_links),
         ("Imports that name no file", report.unresolved_imports),
         ("Still without a reply, so the next run asks again", report.missing),
         ("Kept out of the prompts", report.withheld),

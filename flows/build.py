@@ -7,7 +7,6 @@ from prefect.runtime import flow_run
 
 from ..phases._changes import changes_since_save
 from ..phases._run import Run
-from ..schemas._errors import InsightError
 from ..schemas._json import Json
 from ..schemas.build import BuildReport
 from ..storage._artifacts import Artifact
@@ -25,8 +24,7 @@ from ._parameters import (
     UseModel,
     labelled,
 )
-from ._recording import recorded_run, rename_run, run_name, show_report
-from ._report import build_markdown
+from ._recording import recorded_run, rename_run, reporting, run_name
 
 __all__ = ["build_graph"]
 
@@ -73,7 +71,6 @@ def build_graph(
 def _build(run: Run) -> BuildReport:
     tasks = PhaseTasks(call_directly)
     changes: Json | None = None
-    failure = ""
 
     def run_phase(name: str, run: Run, *after: Artifact) -> Artifact | None:
         nonlocal changes
@@ -82,14 +79,8 @@ def _build(run: Run) -> BuildReport:
             changes = changes_since_save(run)
         return artifact
 
-    try:
+    with reporting(run, "Build report", lambda: changes):
         return run_phases(run, run_phase)
-    except InsightError as error:
-        failure = str(error)
-        raise
-    finally:
-        if failure or run.report.nodes:
-            show_report("Build report", build_markdown(run.report, changes, failure))
 
 
 def _in_words(action: str) -> str:

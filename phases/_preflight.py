@@ -1,6 +1,5 @@
 """Preflight: take the inventory, and decide whether there is anything to do."""
 
-import re
 from contextlib import suppress
 from threading import Thread
 from typing import Any, cast
@@ -24,9 +23,7 @@ SCAN_RESULT = "scan-result.json"
 def preflight(run: Run) -> Artifact | None:
     """The files to analyse, or None if the saved graph already describes them."""
     options, output, report = run.options, run.output, run.report
-    if not options.dry_run:
-        output.sweep()
-        _apply_settings(run)
+    begin(run)
     _refuse_other_kind(run)
     # Reading and hashing the saved graph needs no interpreter, so it can share the time.
     check = Thread(target=lambda: options.full or run.saved.fault)
@@ -39,10 +36,6 @@ def preflight(run: Run) -> Artifact | None:
         report.notices.append(
             f"To leave files out, edit {output.path.name}/{output.ignore_file.name}."
         )
-    if run.checkout.git_problem:
-        report.notices.append(run.checkout.git_problem)
-    if (options.model or options.max_tokens is not None) and not (options.llm or options.dry_run):
-        report.notices.append("No model was asked. Add --llm to turn it on.")
     report.files = len(inventory.files)
     report.ignored = inventory.filtered_by_ignore + inventory.ignored_by_default
     report.skipped = [Note(each.path, each.reason) for each in inventory.skipped]
@@ -62,6 +55,18 @@ def preflight(run: Run) -> Artifact | None:
         "gitCommitHash": run.checkout.commit,
     }
     return run.produce("fingerprint-input.json", [run.inputs, plan], lambda: plan)
+
+
+def begin(run: Run) -> None:
+    """What every flow does first: tidy up, store the settings, and say what looks amiss."""
+    options = run.options
+    if not options.dry_run:
+        run.output.sweep()
+        _apply_settings(run)
+    if run.checkout.git_problem:
+        run.report.notices.append(run.checkout.git_problem)
+    if (options.model or options.max_tokens is not None) and not (options.llm or options.dry_run):
+        run.report.notices.append("No model was asked. Add --llm to turn it on.")
 
 
 def _apply_settings(run: Run) -> None:
@@ -110,13 +115,10 @@ def _local_state_is_current(run: Run) -> bool:
 
 
 def _refuse_other_kind(run: Run) -> None:
-    if run.options.full or not (head := run.output.read(run.output.graph, 4096)):
-        return
-    # Our own graphs state their kind at once; only another tool's has to be read whole.
-    ours = re.match(rb'\{\s*"version": "[^"]*",\s*"kind": "codebase"', head)
-    if not ours and (run.saved.graph or {}).get("kind") == "knowledge":
+    if not run.options.full and run.saved.is_wiki:
         raise InsightError(
-            f"{run.report.graph} is the graph of a wiki, not of code. Add --full to replace it."
+            f"{run.report.graph} is the graph of a wiki, not of code. "
+            "Update it with `insight wiki`, or add --full to replace it."
         )
 
 

@@ -1,7 +1,8 @@
 """Review: check the whole graph, and repair it once if it has issues."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
+from functools import partial
 
 from ..schemas._json import Json
 from ..schemas._vocabulary import GRAPH_VERSION
@@ -14,19 +15,12 @@ from ._run import Run
 
 def review(run: Run, *parts: Artifact) -> Artifact:
     """`parts` are the scan, the assembled graph, the layers and the tour."""
-    paths = [file.path for file in run.inventory.files]
-
-    def check(graph: Json) -> Json:
-        return review_graph(graph, thorough=run.options.review, scanned_paths=paths)
 
     def make() -> Json:
         if is_patched(parts):
             return {"issues": [], "warnings": []}
-        graph = whole_graph(run, *parts)
-        found = check(graph)
-        return (
-            check(repair_graph(graph)) | {"repaired": found["issues"]} if found["issues"] else found
-        )
+        paths = [file.path for file in run.inventory.files]
+        return findings(whole_graph(run, *parts), run.options.review, paths)
 
     inputs = [*parts, run.options.review]
     reviewed = run.produce("review.json", inputs, make)
@@ -41,23 +35,32 @@ def is_patched(parts: Sequence[Artifact]) -> bool:
     return any(part.name == PATCHED for part in parts)
 
 
+def findings(graph: Json, thorough: bool = False, paths: Collection[str] = ()) -> Json:
+    """The review of a graph, or if it has issues, of the graph as it will be once repaired."""
+    check = partial(review_graph, thorough=thorough, scanned_paths=paths)
+    found = check(graph)
+    return check(repair_graph(graph)) | {"repaired": found["issues"]} if found["issues"] else found
+
+
+def stamped(run: Run, project: Json) -> Json:
+    now = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+    return project | {"analyzedAt": now, "gitCommitHash": run.checkout.commit}
+
+
 def whole_graph(
     run: Run, scanned: Artifact, assembled: Artifact, layers: Artifact, tour: Artifact
 ) -> Json:
     scan, graph = run.load(scanned), run.load(assembled)
+    project = {
+        "name": scan["projectName"],
+        "languages": scan["languages"],
+        "frameworks": scan["frameworks"],
+        "description": (run.prose and run.prose.description) or derived_description(scan),
+    }
     return {
         "version": GRAPH_VERSION,
         "kind": "codebase",
-        "project": {
-            "name": scan["projectName"],
-            "languages": scan["languages"],
-            "frameworks": scan["frameworks"],
-            "description": (run.prose and run.prose.description) or derived_description(scan),
-            "analyzedAt": datetime.now(UTC)
-            .isoformat(timespec="milliseconds")
-            .replace("+00:00", "Z"),
-            "gitCommitHash": run.checkout.commit,
-        },
+        "project": stamped(run, project),
         "nodes": graph["nodes"],
         "edges": graph["edges"],
         "layers": run.load(layers)["layers"],

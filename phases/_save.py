@@ -1,5 +1,10 @@
 """Save: write the graph, then the fingerprints, then meta, and retire the artifacts."""
 
+from collections.abc import Mapping
+
+import msgspec
+
+from ..schemas._json import Json
 from ..storage._artifacts import Artifact
 from ..storage._graph_file import encode_graph
 from ..storage._saved import ProseRecord, Receipt, Stamp, content_digest, encode_fingerprints
@@ -15,35 +20,46 @@ def save(run: Run, reviewed: Artifact, *parts: Artifact) -> Artifact:
     review, report = run.load(reviewed), run.report
     graph = assembled = whole_graph(run, *parts)
     if not is_patched(parts):
-        repaired = repair_graph(graph) if "repaired" in review else graph
-        graph = sanitize_paths(repaired, run.checkout.root)
-    stamp = Stamp(graph["project"]["analyzedAt"], run.checkout.commit, run.checkout.branch)
-    extracts = run.analysis.extracts
-    encoded = encode_graph(graph)
-    fingerprints = encode_fingerprints({p: each.fingerprint for p, each in extracts.items()}, stamp)
+        graph = final_graph(run, graph, review)
+    fingerprints = {path: each.fingerprint for path, each in run.analysis.extracts.items()}
+    prose = run.prose.close() if run.prose else ProseRecord()
     report.nodes, report.edges = len(graph["nodes"]), len(graph["edges"])
-    report.issues, report.warnings = review["issues"], review["warnings"]
-    receipt = Receipt(
-        run.inputs,
-        content_digest(encoded),
-        content_digest(fingerprints),
-        report.nodes,
-        report.edges,
-        run.prose.close() if run.prose else ProseRecord(),
-    )
+    digest = write_graph(run, graph, fingerprints, run.inputs, prose)
     if run.options.dry_run:
-        return Artifact(run.output.graph.name, receipt.graph)
-    if run.options.full or run.saved.fault or receipt != run.saved.receipt:
-        run.saved.replace(encoded, fingerprints, receipt, stamp, len(extracts))
-        report.saved = True
+        return Artifact(run.output.graph.name, digest)
     if not run.prose and graph == assembled:
         tallies = run.survey_of(parts[1]).tallies
-        run.caches.store(run.tally_cache, tallies, about=receipt.graph)
+        run.caches.store(run.tally_cache, tallies, about=digest)
         # The index has the rest of such a graph from the analysis.
         edges = [edge for tally in tallies.values() for edge in tally.other_edges]
         graph = graph | {"nodes": [], "edges": edges}
-    update_index(run, graph, receipt.graph)
+    update_index(run, graph, digest)
     if run.prose and (failure := run.prose.failure()):
         raise failure  # The artifacts stay, for a retry.
     run.output.retire_intermediate()
-    return Artifact(run.output.graph.name, receipt.graph, cached=not report.saved)
+    return Artifact(run.output.graph.name, digest, cached=not report.saved)
+
+
+def final_graph(run: Run, graph: Json, review: Json) -> Json:
+    """The graph as it is to be saved. The report gets what its review found."""
+    run.report.issues, run.report.warnings = review["issues"], review["warnings"]
+    return sanitize_paths(repair_graph(graph) if "repaired" in review else graph, run.checkout.root)
+
+
+def write_graph(
+    run: Run,
+    graph: Json,
+    fingerprints: Mapping[str, bytes | msgspec.Raw],
+    inputs: str,
+    prose: ProseRecord,
+) -> str:
+    """Write the three final files, unless they are right already. Gives the graph's digest."""
+    stamp = Stamp(graph["project"]["analyzedAt"], run.checkout.commit, run.checkout.branch)
+    encoded = encode_graph(graph), encode_fingerprints(fingerprints, stamp)
+    digests = content_digest(encoded[0]), content_digest(encoded[1])
+    receipt = Receipt(inputs, *digests, len(graph["nodes"]), len(graph["edges"]), prose)
+    is_due = run.options.full or run.saved.fault or receipt != run.saved.receipt
+    if is_due and not run.options.dry_run:
+        run.saved.replace(*encoded, receipt, stamp, len(fingerprints))
+        run.report.saved = True
+    return receipt.graph

@@ -1,5 +1,7 @@
 """Scan: extract and link every file, and say what the project is."""
 
+from collections.abc import Callable
+
 from ..analysis._analysis import Analysis, Work, analyse
 from ..analysis._describe.project import describe_project
 from ..analysis._orphans import find_orphans
@@ -57,6 +59,12 @@ def analyse_files(run: Run) -> None:
     ]
 
 
+def describe(run: Run, report: Callable[[str, str], None]) -> Json:
+    """What the project is. `report` is told of each manifest that is broken."""
+    name = run.report.root.rpartition("/")[2]
+    return describe_project(name, run.inventory.files, run.sources.read, report)
+
+
 def _was_saved(run: Run, analysis: Analysis) -> bool:
     digests = [(path, extract.digest) for path, extract in analysis.extracts.items()]
     receipt = run.saved.receipt
@@ -76,12 +84,7 @@ def _scan_result(run: Run) -> Json:
     analysis, files = run.analysis, run.inventory.files
     problems = {(p, reason) for p, each in analysis.extracts.items() for reason in each.problems}
     problems.update(analysis.manifest_problems.items())
-    project = describe_project(
-        run.report.root.rpartition("/")[2],
-        files,
-        run.sources.read,
-        lambda path, reason: problems.add((path, reason)),
-    )
+    project = describe(run, lambda path, reason: problems.add((path, reason)))
     import_map: dict[str, list[str]] = {file.path: [] for file in files}
     resolved, unresolved = 0, []
     for path, linked in analysis.linked.items():

@@ -3,7 +3,7 @@
 The classes have no docstrings, which would become part of the schema and be paid for each time.
 """
 
-from typing import Annotated, TypeVar
+from typing import Annotated, Generic, Literal, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, JsonValue, OnErrorOmit
 
@@ -93,3 +93,70 @@ class TourReply(BaseModel):
 
 class ReviewReply(BaseModel):
     findings: list[OnErrorOmit[_Words]]
+
+
+class Entry(BaseModel):
+    id: str
+
+
+_E = TypeVar("_E", bound=Entry)
+
+
+class Entries(BaseModel, Generic[_E]):
+    entries: list[OnErrorOmit[_E]]
+
+
+class FlowStepReply(BaseModel):
+    number: int
+    name: _Words
+    summary: _Words
+
+
+class FlowReply(Entry):
+    name: _Words
+    summary: _Words
+    steps: _Some[FlowStepReply] = []
+    entities: _Some[_Words] = []
+    businessRules: _Some[_Words] = []
+
+
+class FlowsReply(Entries[FlowReply]):
+    pass
+
+
+class DomainReply(BaseModel):
+    name: _Words
+    summary: _Words
+    flows: _Some[int]
+
+
+class DomainsReply(BaseModel):
+    domains: list[OnErrorOmit[DomainReply]]
+
+
+class EntityReply(BaseModel):
+    name: _Words
+    summary: _Words
+
+
+class ClaimReply(BaseModel):
+    name: _Words
+    summary: _Words
+    quote: _Aside = ""
+
+
+class RelationReply(BaseModel):
+    claim: _Aside = ""
+    type: Literal["builds_on", "contradicts", "exemplifies", "cites", "authored_by"]
+    target: str
+    description: _Aside = ""
+
+
+class ArticleReply(Entry):
+    entities: _Some[EntityReply] = []
+    claims: _Some[ClaimReply] = []
+    relations: _Some[RelationReply] = []
+
+
+class ArticlesReply(Entries[ArticleReply]):
+    pass

@@ -97,7 +97,7 @@ class Estimate(Usage):
 
 
 class BuildReport(msgspec.Struct, kw_only=True, rename="camel"):
-    """The outcome of a build. `to_json` gives what `insight build --json` prints."""
+    """The outcome of `build`, `domain` or `wiki`. `to_json` gives what their `--json` prints."""
 
     action: str
     """SKIP, PARTIAL_UPDATE, ARCHITECTURE_UPDATE or FULL_UPDATE: how much structure changed."""
@@ -111,6 +111,8 @@ class BuildReport(msgspec.Struct, kw_only=True, rename="camel"):
     files: int = 0
     nodes: int = 0
     edges: int = 0
+    node_types: dict[str, int] = {}
+    """How many nodes of each type a domain graph or a wiki's graph has."""
     model_calls: int = 0
     model: str | None = None
     usage: Usage | None = None
@@ -132,6 +134,8 @@ class BuildReport(msgspec.Struct, kw_only=True, rename="camel"):
     """Imports that point into the project but at no file."""
     orphaned_calls: list[Note] = []
     """Calls that had a target before this update, and now have none."""
+    broken_links: list[Note] = []
+    """A wiki's links that lead to no page or file."""
     skipped: list[Note] = []
     """What was left out, or has a node but could not be read in full."""
     ignored: int = 0

@@ -51,6 +51,10 @@ class OutputFolder:
         return self.path / "knowledge-graph.json"
 
     @property
+    def domain_graph(self) -> Path:
+        return self.path / "domain-graph.json"
+
+    @property
     def fingerprints(self) -> Path:
         return self.path / "fingerprints.json"
 

@@ -22,6 +22,7 @@ from ._output import OutputFolder
 
 _STAMPS = re.compile(rb'"(?:analyzedAt|generatedAt|gitCommitHash)": "[^"\n]*"')
 _STAMPS_WITHIN = 16 * 1024
+_OUR_OPENING = re.compile(rb'\{\s*"version": "[^"]*",\s*"kind": "(codebase|knowledge)"')
 
 
 class Mark(msgspec.Struct, omit_defaults=True):
@@ -113,6 +114,17 @@ class Saved:
         return self._output.read(self._output.graph)
 
     @cached_property
+    def domain_graph(self) -> Json | None:
+        return _object(self._output.read(self._output.domain_graph))
+
+    @cached_property
+    def is_wiki(self) -> bool:
+        # Our own graphs state their kind at once; only another tool's has to be read whole.
+        if ours := _OUR_OPENING.match(self._output.read(self._output.graph, 4096) or b""):
+            return ours[1] == b"knowledge"
+        return (self.graph or {}).get("kind") == "knowledge"
+
+    @cached_property
     def fingerprints(self) -> dict[str, msgspec.Raw] | None:
         """Each file's fingerprint, still encoded, since few of them are ever looked into."""
         with suppress(msgspec.DecodeError, RecursionError):
@@ -139,8 +151,13 @@ class Saved:
     @property
     def may_have_prose(self) -> bool:
         """The graph itself is read only if meta cannot vouch for it."""
-        recorded = self.receipt is not None and self.receipt.has_prose
-        return recorded or (self.fault is not None and self.graph is not None)
+        if self.receipt is not None and self.receipt.has_prose:
+            return True
+        nodes = (self.graph or {}).get("nodes") if self.fault else None
+        return isinstance(nodes, list) and any(
+            isinstance(node, dict) and node.get("summarySource") not in ("doc", "derived")
+            for node in nodes
+        )
 
     def replace(
         self, graph: bytes, fingerprints: bytes, receipt: Receipt, stamp: Stamp, files: int

@@ -125,7 +125,7 @@ class Describer:
         return self.in_tests and definition.name.startswith(("test", "Test"))
 
     def is_error(self, definition: Definition) -> bool:
-        return any(base.endswith(_ERROR_ENDINGS) for base in self._bases(definition, "inherits"))
+        return any(base.endswith(_ERROR_ENDINGS) for base in self.bases(definition, "inherits"))
 
     def _test(self, definition: Definition) -> str:
         said = words(definition.name)
@@ -190,8 +190,8 @@ class Describer:
 
     def _class(self, index: int, definition: Definition) -> str:
         members = self._members.get(index, [])
-        parents = listing(self._bases(definition, "inherits"), 3)
-        promises = listing(self._bases(definition, "implements"), 3)
+        parents = listing(self.bases(definition, "inherits"), 3)
+        promises = listing(self.bases(definition, "implements"), 3)
         said = role_name(definition)
         if self.is_error(definition):
             said = f"error type derived from {parents}"
@@ -229,7 +229,7 @@ class Describer:
             if name.isidentifier() and not name.startswith("__")
         ]
 
-    def _bases(self, definition: Definition, relation: str) -> list[str]:
+    def bases(self, definition: Definition, relation: str) -> list[str]:
         names = (self._name_of(base.type) for base in definition.bases if base.relation == relation)
         return [name for name in names if name not in ("", "object", "Generic", "Protocol")]
 

@@ -4,11 +4,12 @@ import shlex
 from collections import defaultdict
 from collections.abc import Iterator
 
+from ...analysis._describe.wording import counted
 from ...schemas.build import BuildReport, Estimate, Note, Usage
-from ._output import counted
 
 _EXAMPLES = 3
 _REASONS = 8
+_LINKS = 20
 
 
 def report_lines(report: BuildReport) -> Iterator[str]:
@@ -20,7 +21,14 @@ def report_lines(report: BuildReport) -> Iterator[str]:
     counts = ((report.files, "file"), (report.nodes, "node"), (report.edges, "edge"))
     took = f"{sum(report.seconds.values()):.1f} s, {report.engine}"
     yield f"  {', '.join(counted(*each) for each in counts)} ({took})"
-    yield f"  {report.action}: {report.reason}"
+    is_build = not report.node_types
+    if is_build:
+        yield f"  {report.action}: {report.reason}"
+    else:
+        yield f"  {', '.join(counted(n, type) for type, n in report.node_types.items())}"
+    if report.broken_links:
+        yield f"  {counted(len(report.broken_links), 'broken link')}"
+        yield from _some([f"{each.path}, {each.reason}" for each in report.broken_links], _LINKS)
     yield from _orphan_lines(report)
     if report.cached and report.saved:
         yield f"  Resumed from: {', '.join(report.cached)}"
@@ -41,7 +49,8 @@ def report_lines(report: BuildReport) -> Iterator[str]:
     if report.estimate:
         yield "Next: the same command with --llm and without --dry-run"
     else:
-        yield f"Next, in {shlex.quote(report.root)}: insight overview, or insight view"
+        overview = "insight overview, or " if is_build else ""
+        yield f"Next, in {shlex.quote(report.root)}: {overview}insight view"
 
 
 def change_lines(report: BuildReport) -> Iterator[str]:
@@ -67,7 +76,7 @@ def _model_lines(report: BuildReport) -> Iterator[str]:
     elif report.usage:
         yield f"  {report.model} took {spending(report.usage)}"
     for title, notes in (
-        ("Without a reply, which the next build with --llm asks for", report.missing),
+        ("Without a reply, which the next run with --llm asks for", report.missing),
         ("Not worth a request", report.not_asked),
         ("Withheld from the model", report.withheld),
     ):

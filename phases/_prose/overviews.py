@@ -36,21 +36,21 @@ class Overviews:
         self._agents, self._basis = agents, basis
 
     def description(self, brief: Brief) -> str | None:
-        return self._get(DESCRIPTION, brief, ProjectReply, lambda reply: tidy(reply.description))
+        return self.get(DESCRIPTION, brief, ProjectReply, lambda reply: tidy(reply.description))
 
     def remarks(self, brief: Brief) -> list[str] | None:
-        return self._get(ASSEMBLY, brief, AssembleReply, lambda reply: _remarks(reply.remarks))
+        return self.get(ASSEMBLY, brief, AssembleReply, lambda reply: _remarks(reply.remarks))
 
     def layers(self, brief: Brief, nodes: Sequence[Json]) -> list[Json] | None:
-        return self._get(LAYERS, brief, LayersReply, partial(_layers, nodes))
+        return self.get(LAYERS, brief, LayersReply, partial(_layers, nodes))
 
     def tour(self, brief: Brief, nodes: Sequence[Json]) -> list[Json] | None:
-        return self._get(TOUR, brief, TourReply, partial(_tour, nodes))
+        return self.get(TOUR, brief, TourReply, partial(_tour, nodes))
 
     def findings(self, brief: Brief) -> list[str] | None:
-        return self._get(REVIEW, brief, ReviewReply, lambda reply: _remarks(reply.findings))
+        return self.get(REVIEW, brief, ReviewReply, lambda reply: _remarks(reply.findings))
 
-    def _get(
+    def get(
         self, part: Part, brief: Brief, shape: type[Shape], use: Callable[[Shape], T]
     ) -> T | None:
         agents = self._agents

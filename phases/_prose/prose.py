@@ -144,13 +144,7 @@ class Prose:
         return ProseRecord(len(self._annotations.by_id), run.report.stale, finished, marks)
 
     def failure(self) -> UnfinishedBuildError | None:
-        if not self._agents or not (reason := self._agents.model.failure):
-            return None
-        return UnfinishedBuildError(
-            f"{reason} The graph was saved without {len(self._agents.missing):,} of the model's "
-            "replies; running the build again asks only for those.",
-            self._run.report,
-        )
+        return self._agents and self._agents.failure()
 
     def _renew(self, part: Part, ask: Callable[["Overviews"], T | None]) -> T | None:
         if not (self._agents and self._overviews):

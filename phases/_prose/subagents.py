@@ -12,7 +12,7 @@ from ...llm._model import Model
 from ...llm._parsing import Shape
 from ...llm._prompt import Prompt, likely_tokens, user_message
 from ...prompts._templates import system_prompt
-from ...schemas.build import Estimate, Note, ShownPrompt
+from ...schemas.build import Estimate, Note, ShownPrompt, UnfinishedBuildError
 from ...storage._digests import digest_of
 from .._run import Run
 
@@ -76,6 +76,16 @@ class Subagents:
         if not isinstance(error, RehearsedError):
             reason = "the endpoint failed" if isinstance(error, EndpointError) else str(error)
             self.missing.setdefault(what, reason)
+
+    def failure(self) -> UnfinishedBuildError | None:
+        """What to raise once the graph is saved, if the endpoint has failed."""
+        if not (reason := self.model.failure):
+            return None
+        return UnfinishedBuildError(
+            f"{reason} The graph was saved without {len(self.missing):,} of the model's "
+            "replies; running the build again asks only for those.",
+            self.run.report,
+        )
 
     def close(self) -> None:
         """Put what was spent, missed and withheld in the report."""

@@ -27,9 +27,21 @@ def read(outline: Outline, text: str) -> None:
     if not _MAY_LINK_LOCALLY.search(text):
         return
     for address, line in _links(text):
-        path = address.partition("#")[0].partition("?")[0]
-        if path and not _EXTERNAL.match(path):
-            outline.link("documents", NONE, outline.find(Find.PAGE, unquote(path)), line)
+        if path := local_path(address):
+            outline.link("documents", NONE, outline.find(Find.PAGE, path), line)
+
+
+def local_path(address: str) -> str:
+    """The path in a link's address, or nothing if it leads to the web or within its page."""
+    path = address.partition("#")[0].partition("?")[0]
+    return "" if _EXTERNAL.match(path) else unquote(path)
+
+
+def addresses_in(token: "Token") -> list[str]:
+    if token.type == "link_open":
+        return [str(token.attrs["href"])]
+    is_html = token.type in ("html_block", "html_inline")
+    return [unescape(href) for href in _HTML_LINK.findall(token.content)] if is_html else []
 
 
 @cache
@@ -49,8 +61,5 @@ def _links(text: str) -> Iterator[tuple[str, int]]:
         if block.type == "inline" and ("]" in block.content or "<" in block.content):
             tokens = parser.inline.parse(block.content, parser, references, [])
         for token in tokens:
-            if token.type == "link_open":
-                yield str(token.attrs["href"]), line
-            elif token.type in ("html_block", "html_inline"):
-                yield from ((unescape(href), line) for href in _HTML_LINK.findall(token.content))
+            yield from ((address, line) for address in addresses_in(token))
             line += token.type in ("softbreak", "hardbreak")

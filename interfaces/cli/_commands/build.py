@@ -7,10 +7,10 @@ from typing import Annotated
 from cyclopts import Parameter, validators
 
 from ....deployments._engines import run_build
-from ....schemas.build import BuildOptions, BuildReport, Depth, Engine, UnfinishedBuildError
-from .._build_report import report_lines
+from ....schemas.build import BuildOptions, Depth, Engine
+from .._building import report_on
 from .._dashboard import show_dashboard
-from .._output import JsonFlag, progress_display, say, say_json
+from .._output import JsonFlag, say
 
 
 def build(
@@ -85,21 +85,7 @@ def build(
         no_cache=no_cache,
         redirect=not no_redirect,
     )
-    try:
-        with progress_display() as progress:
-            report = run_build(path, options, progress)
-    except UnfinishedBuildError as error:
-        if error.report:
-            _show(error.report, json=json)
-        raise
-    _show(report, json=json)
+    report = report_on(lambda progress: run_build(path, options, progress), json=json)
     if open:
         # Standard output is the report's alone.
         show_dashboard(Path(report.root), None, lambda url: say(f"Dashboard: {url}", sys.stderr))
-
-
-def _show(report: BuildReport, *, json: bool) -> None:
-    if json:
-        say_json(report.to_json())
-    else:
-        say("\n".join(report_lines(report)))

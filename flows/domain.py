@@ -1,0 +1,42 @@
+"""The Prefect flow that makes a domain graph. `insight domain` and `insight serve` both run it."""
+
+from prefect import flow
+
+from ..schemas.build import BuildReport
+from ._order import domain_phases
+from ._parameters import (
+    Afresh,
+    Folder,
+    GitRef,
+    GitUrl,
+    Language,
+    Model,
+    NoCache,
+    TokenCap,
+    UseModel,
+)
+from ._recording import run_name, run_recorded
+
+__all__ = ["domain_graph"]
+
+
+@flow(
+    name="domain-graph", flow_run_name=lambda: run_name("domains"), persist_result=False, retries=0
+)
+def domain_graph(
+    path: Folder = "",
+    *,
+    full: Afresh = False,
+    llm: UseModel = False,
+    model: Model = "",
+    max_tokens: TokenCap = None,
+    language: Language = "",
+    no_cache: NoCache = False,
+    git_url: GitUrl = "",
+    ref: GitRef = "",
+) -> BuildReport:
+    """Map what an application does, as business domains, flows and steps.
+
+    Give either `path`, or `git_url` and perhaps `ref`. The rest are as in `BuildOptions`.
+    """
+    return run_recorded(domain_phases, "Domain report")

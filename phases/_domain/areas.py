@@ -1,0 +1,117 @@
+"""Groups flows by what their files, folders and URLs are named for."""
+
+import posixpath
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+from msgspec import Struct
+
+from ...analysis._describe.purpose import CONTAINER_FOLDERS
+from ...analysis._describe.wording import capitalized, counted, listing, stem_of, word_set, words
+from ...schemas._vocabulary import kebab
+from .entries import CLI, CRON, EVENT, HTTP
+from .flows import Flow
+
+MAX_DOMAINS = 12
+# A file with more flows than this is not about one thing.
+_CROWDED = 24
+
+_TECHNICAL = CONTAINER_FOLDERS | word_set(
+    "api base blueprint cli cmd command common controller core cron endpoint handler helper http "
+    "impl index init job manage mod resource rest route router run server service signal task "
+    "url util view viewset web worker receiver listener model schema repository dao bin exe"
+)
+_GENERAL = {HTTP: "General", CLI: "Commands", CRON: "Background work", EVENT: "Background work"}
+_FIXED_SEGMENT = re.compile(r"(?<=/)[^\W\d][\w-]*(?=[/;]|$)")
+
+
+class Domain(Struct):
+    name: str
+    summary: str
+    flows: list[str]
+    source: str = "derived"
+
+    @property
+    def id(self) -> str:
+        return f"domain:{kebab(self.name)}"
+
+
+def derive_domains(flows: Sequence[Flow]) -> list[Domain]:
+    """A flow goes to the first of its subjects that enough flows share."""
+    shared = len(posixpath.commonprefix([flow.path.split("/")[:-1] for flow in flows]))
+    in_file = Counter(flow.path for flow in flows)
+    subjects = {flow.id: list(_subjects(flow, shared, in_file[flow.path])) for flow in flows}
+    least = 1 if len(flows) <= MAX_DOMAINS else 2
+    while len(groups := _grouped(flows, subjects, least)) > MAX_DOMAINS:
+        least += 1
+    domains = []
+    for members in groups.values():
+        name = Counter(name for name, _ in members).most_common(1)[0][0]
+        own = [flow for _, flow in members]
+        domains.append(Domain(capitalized(name), summary_of(own), [flow.id for flow in own]))
+    return sorted(domains, key=lambda domain: (-len(domain.flows), domain.id))
+
+
+def summary_of(flows: Sequence[Flow]) -> str:
+    richest = sorted(flows, key=lambda flow: -len(flow.steps) - flow.further)
+    return f"{counted(len(flows), 'flow')}: {listing([flow.name for flow in richest], 4)}."
+
+
+def subject_of(path: str) -> str:
+    """What a file is named for, in the same form for `orders.py` and `OrderService.kt`."""
+    return _key(_subject(stem_of(path)))
+
+
+def _grouped(
+    flows: Sequence[Flow], subjects: dict[str, list[str]], least: int
+) -> dict[str, list[tuple[str, Flow]]]:
+    """Flows in too small a group move on to their next subject, the smallest groups first."""
+    choices = {flow.id: [*subjects[flow.id], _GENERAL[flow.entry_type]] for flow in flows}
+    while True:
+        groups: dict[str, list[tuple[str, Flow]]] = defaultdict(list)
+        for flow in flows:
+            groups[_key(choices[flow.id][0])].append((choices[flow.id][0], flow))
+        movable = [
+            (len(members), flow)
+            for members in groups.values()
+            if len(members) < least
+            for _, flow in members
+            if len(choices[flow.id]) > 1
+        ]
+        if not movable:
+            return groups
+        most = max(len(choices[flow.id]) for _, flow in movable)
+        for _, flow in movable:
+            if len(choices[flow.id]) == most:
+                choices[flow.id].pop(0)
+
+
+def _subjects(flow: Flow, shared: int, in_file: int) -> Iterator[str]:
+    *folders, name = flow.path.split("/")
+    is_named_for_itself = flow.entry_type == CLI and in_file == 1
+    own = "" if is_named_for_itself else _subject(stem_of(name))
+    segments = _FIXED_SEGMENT.findall(flow.entry_point) if flow.entry_type == HTTP else []
+    in_url = next(filter(None, map(_subject, segments)), "")
+    places = [_subject(each) for each in reversed(folders[shared:]) if each != "management"]
+    entities = [" ".join(words(each)) for each in flow.entities[:1]]
+    if own and in_file <= _CROWDED:
+        found = [own, *places, in_url]
+    else:
+        found = [*places, in_url] if places and places[0] else [in_url, own, *places]
+    yield from filter(None, [*found, *(entities if flow.entry_type == HTTP else ())])
+
+
+def _subject(name: str) -> str:
+    said = (w for w in words(name) if _TECHNICAL.isdisjoint((w, _singular(w))))
+    return " ".join(word for word in said if not re.fullmatch(r"v?\d+", word))
+
+
+def _key(subject: str) -> str:
+    return kebab(_singular(subject.lower()))
+
+
+def _singular(word: str) -> str:
+    if word.endswith("ies"):
+        return f"{word[:-3]}y"
+    return word if word.endswith(("ss", "us")) else word.removesuffix("s")

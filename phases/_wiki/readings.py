@@ -1,0 +1,155 @@
+"""What a model has found in an article, how that is written on the graph, and how it is read back.
+
+The saved graph is enough to carry it. An article's `readOf` is a digest of the text that was read,
+and its `readBy` one of the prompt, model and language. Only a model's edges have a description.
+"""
+
+import posixpath
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+
+from msgspec import Struct
+
+from ...analysis._sources import Sources
+from ...schemas._json import Json
+from ...schemas._vocabulary import make_edge, slug
+from ...storage._digests import digest_of
+from .._prose.annotations import MAX_NAME_CHARACTERS, MODEL, tidy
+from .._prose.source_file import DIGEST_LENGTH
+
+RELATIONS = frozenset({"builds_on", "contradicts", "exemplifies", "cites", "authored_by"})
+
+
+class Finding(Struct):
+    """An entity or a claim."""
+
+    name: str
+    summary: str
+    line: int = 0
+
+
+class Relation(Struct, frozen=True):
+    """From a claim, or else the article, to an article or source by id, or a finding by name."""
+
+    claim: str
+    type: str
+    target: str
+    description: str
+
+
+class Reading(Struct):
+    of: str
+    by: str
+    entities: list[Finding] = []
+    claims: list[Finding] = []
+    relations: list[Relation] = []
+    stale: bool = False
+
+
+def text_digest(text: str) -> str:
+    """White space is left out, so that wrapping a paragraph anew costs nothing."""
+    return digest_of(text.split())[:DIGEST_LENGTH]
+
+
+def carry_readings(saved: Json, nodes: Iterable[Json], sources: Sources) -> dict[str, Reading]:
+    """By today's article ids. A page that was moved as it was keeps its reading."""
+    old = _saved_readings(saved)
+    by_text = {reading.of: reading for reading in old.values()}
+    readings = {}
+    for node in nodes if old else ():
+        if node["type"] == "article":
+            digest, own = text_digest(sources.read(node["filePath"]) or ""), old.get(node["id"])
+            if kept := own if own and own.of == digest else by_text.get(digest, own):
+                found = (kept.entities, kept.claims, kept.relations)
+                readings[node["id"]] = Reading(kept.of, kept.by, *found, kept.of != digest)
+    return readings
+
+
+def _saved_readings(saved: Json) -> dict[str, Reading]:
+    nodes = {node["id"]: node for node in saved["nodes"]}
+    readings = {
+        id: Reading(node["readOf"], node["readBy"])
+        for id, node in nodes.items()
+        if isinstance(node.get("readOf"), str) and isinstance(node.get("readBy"), str)
+    }
+    claimed_by = {e["target"]: e["source"] for e in saved["edges"] if e["type"] == "contains"}
+    for edge in saved["edges"]:
+        source, target = nodes[edge["source"]], nodes[edge["target"]]
+        if not (reading := readings.get(claimed_by.get(source["id"], source["id"]))):
+            continue
+        name, said = tidy(target["name"], MAX_NAME_CHARACTERS), tidy(edge.get("description", ""))
+        if edge["type"] == "contains":
+            first, last = target.get("lineRange") or (0, 0)
+            line = min(int(first), 2**31) if first == last and first > 0 else 0
+            reading.claims.append(Finding(name, tidy(target["summary"]), line))
+        elif edge["type"] == "related" and target["type"] == "entity":
+            reading.entities.append(Finding(name, said or tidy(target["summary"])))
+        elif edge["type"] in RELATIONS and said:
+            claim = source["name"] if source["type"] == "claim" else ""
+            end = name if target["type"] in ("entity", "claim") else target["id"]
+            reading.relations.append(Relation(claim, edge["type"], end, said))
+    return readings
+
+
+def lay_over(structure: Json, readings: Mapping[str, Reading]) -> Json:
+    """The structure's nodes and edges, then the model's. Entities of one name are one node."""
+    nodes: dict[str, Json] = {node["id"]: node for node in structure["nodes"]}
+    edges = {(e["source"], e["target"], e["type"]): e for e in structure["edges"]}
+    linkable = {id for id, node in nodes.items() if node["type"] != "topic"}
+    stems = Counter(_stem(id) for id, node in nodes.items() if node["type"] == "article")
+    mentions: dict[str, dict[str, bool]] = defaultdict(dict)
+
+    def add_edge(source: str, target: str, type: str, description: str | None = None) -> None:
+        if source != target:
+            edges.setdefault((source, target, type), make_edge(source, target, type, description))
+
+    for id, reading in readings.items():
+        article = nodes[id] = nodes[id] | {"readOf": reading.of, "readBy": reading.by}
+        named: dict[str, str] = {}
+        for each in reading.entities:
+            entity = named[_key(each.name)] = f"entity:{_key(each.name)}"
+            nodes.setdefault(entity, _node(entity, each))
+            mentions[entity][id] = reading.stale
+            add_edge(id, entity, "related", each.summary)
+        owner = _stem(id) if stems[_stem(id)] == 1 else id.partition(":")[2]
+        claims = {_key(each.name): f"claim:{owner}:{_key(each.name)}" for each in reading.claims}
+        for each in reading.claims:
+            claim, whole = claims[_key(each.name)], article["lineRange"]
+            lines = [each.line] * 2 if 0 < each.line <= whole[1] else whole
+            place = {"filePath": article["filePath"], "lineRange": lines}
+            nodes.setdefault(claim, _node(claim, each) | place | _staleness(reading.stale))
+            add_edge(id, claim, "contains")
+        for each in reading.relations:
+            source = claims.get(_key(each.claim)) if each.claim else id
+            found = named.get(_key(each.target)) or claims.get(_key(each.target))
+            if source and (target := each.target if each.target in linkable else found):
+                add_edge(source, target, each.type, each.description)
+    for id, articles in mentions.items():
+        nodes[id] |= {"knowledgeMeta": {"backlinks": list(articles)}}
+        nodes[id] |= _staleness(all(articles.values()))
+    return {"nodes": list(nodes.values()), "edges": list(edges.values())}
+
+
+def _node(id: str, finding: Finding) -> Json:
+    type = id.partition(":")[0]
+    return {
+        "id": id,
+        "type": type,
+        "name": finding.name,
+        "summary": finding.summary,
+        "summarySource": MODEL,
+        "tags": [type],
+        "complexity": "simple",
+    }
+
+
+def _staleness(is_stale: bool) -> Json:
+    return {"stale": True} if is_stale else {}
+
+
+def _key(name: str) -> str:
+    return slug(name.strip().casefold())
+
+
+def _stem(article: str) -> str:
+    return posixpath.basename(article.partition(":")[2])
