@@ -7,6 +7,7 @@ import re
 import signal
 import threading
 import time
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn, cast
 from uuid import UUID
 
@@ -25,8 +26,12 @@ from tzlocal import get_localzone_name
 from ..flows._killed import UNFINISHED, end_killed_runs, mark_crashed
 from ..flows._state import OWN_SERVER
 from ..flows.build import build_graph
+from ..flows.domain import domain_graph
+from ..flows.wiki import wiki_graph
+from ..knowledge._project import find_project
 from ..schemas._errors import InsightError
 from ..storage._digests import digest_of
+from ..storage._saved import Saved
 from ..tasks._clone import without_credentials
 from ._connection import connected
 from ._serving import Project, Service
@@ -34,9 +39,6 @@ from ._work_pool import deploy_to_pool, ensure_pool
 
 if TYPE_CHECKING:
     from ._jobs import Caller
-
-SERVED_FLOWS: tuple[Flow[..., Any], ...] = (build_graph,)
-"""Each gets a deployment for every project. The build's also has the nightly schedule."""
 
 RUNS_AT_ONCE = 2
 POLL_SECONDS = 2
@@ -85,14 +87,15 @@ def _register(
         ensure_pool(client, service.pool)
     names = []
     for project in service.projects:
-        name = _deployment_name(client, project)
+        flows = _flows_of(project)
+        name = _deployment_name(client, flows[0], project)
         offered = msgspec.to_builtins(service.defaults) | msgspec.to_builtins(project)
-        for flow in SERVED_FLOWS:
+        for flow in flows:
             wanted = flow.parameters.properties
             definition: dict[str, Any] = {
                 "name": name,
                 "parameters": {key: offered[key] for key in wanted if offered.get(key)},
-                "schedules": [nightly] if flow is build_graph else [],
+                "schedules": [nightly] if flow is flows[0] else [],
                 "description": (flow.description or "").partition("\n")[0],
                 "entrypoint_type": EntrypointType.MODULE_PATH,
             }
@@ -104,14 +107,20 @@ def _register(
     return names
 
 
-def _deployment_name(client: SyncPrefectClient, project: Project) -> str:
+def _flows_of(project: Project) -> list[Flow[..., Any]]:
+    """The first gets the nightly schedule. A full build would replace a wiki's graph."""
+    is_wiki = project.path and Saved(find_project(Path(project.path)).output).is_wiki
+    return [wiki_graph] if is_wiki else [build_graph, domain_graph]
+
+
+def _deployment_name(client: SyncPrefectClient, flow: Flow[..., Any], project: Project) -> str:
     """The project's own name, with a suffix if another project has had it first."""
     name = re.sub(r"[^\w.@-]+", "-", "@".join(filter(None, (project.name, project.ref))))
     # Prefect cuts a name that ends in .py short.
     name = re.sub(r"\.(?=py$)", "-", name).strip(".") or "project"
     source = [project.path, project.git_url, project.ref]
     try:
-        taken = client.read_deployment_by_name(f"{build_graph.name}/{name}").parameters
+        taken = client.read_deployment_by_name(f"{flow.name}/{name}").parameters
     except ObjectNotFound:
         return name
     same = [taken.get(key, "") for key in ("path", "git_url", "ref")] == source

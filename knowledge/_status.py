@@ -6,6 +6,8 @@ from typing import Literal
 import msgspec
 
 from ..analysis._inventory import take_inventory
+from ..analysis._wiki.layout import find_layout
+from ..schemas._vocabulary import GraphKind
 from ..storage._config import read_config
 from ..storage._output import OutputFolder
 from ..storage._saved import Saved
@@ -20,6 +22,7 @@ class Status(msgspec.Struct, kw_only=True, rename="camel"):
     deleted: list[str] = []
     """`added` and `deleted` are among `changed`."""
     root: str
+    kind: GraphKind = "codebase"
     analyzed_at: str | None = None
     commit: str | None = None
     branch: str | None = None
@@ -29,6 +32,11 @@ class Status(msgspec.Struct, kw_only=True, rename="camel"):
 
 class _Hashed(msgspec.Struct, rename="camel"):
     content_hash: str
+
+
+class _Step(msgspec.Struct, rename="camel"):
+    file_path: str = ""
+    file_digest: str = ""
 
 
 def status_of(project: Project) -> Status:
@@ -46,7 +54,15 @@ def status_of(project: Project) -> Status:
     )
     if not project.has_graph:
         return status
-    now = {file.path: file.digest for file in take_inventory(checkout).files}
+    inventory = take_inventory(checkout)
+    now = {file.path: file.digest for file in inventory.files}
+    if saved.is_wiki:
+        status.kind, now = "knowledge", find_layout(checkout, inventory).digests
+    elif moved := _changed_under_domains(saved, now):
+        status.notices.append(
+            f"Files that the domain graph's steps point into have changed: {len(moved):,}. "
+            "Run `insight domain`."
+        )
     then = saved_digests(saved)
     status.changed = sorted(p for p in now.keys() | then.keys() if now.get(p) != then.get(p))
     status.added, status.deleted = (
@@ -68,6 +84,15 @@ def status_of(project: Project) -> Status:
             f"The last automatic update failed: {failure.decode(errors='replace')}"
         )
     return status
+
+
+def _changed_under_domains(saved: Saved, now: dict[str, str]) -> set[str]:
+    with suppress(msgspec.ValidationError):
+        steps = msgspec.convert((saved.domain_graph or {}).get("nodes"), list[_Step])
+        return {
+            s.file_path for s in steps if not now.get(s.file_path, "").startswith(s.file_digest)
+        }
+    return set()
 
 
 def saved_digests(saved: Saved) -> dict[str, str]:

@@ -67,8 +67,10 @@ def from_graph(graph: Json, digests: dict[str, str]) -> Contents:
             by_path[path][node["id"]] = node
 
     def rows_of(path: str) -> NewFile:
-        nodes = [_plain_node(node, path) for node in by_path[path].values()]
-        return NewFile(digests.get(path, ""), _purpose(path), nodes)
+        nodes = [_plain_node(node, path, _content(node)) for node in by_path[path].values()]
+        # A wiki's pages are what it is about, and not its documentation.
+        purpose = _purpose("" if graph.get("kind") == "knowledge" else path)
+        return NewFile(digests.get(path, ""), purpose, nodes)
 
     edges = [
         _edge(edge)
@@ -161,6 +163,10 @@ def _plain_node(node: Json, path: str, doc: str = "") -> NewNode:
         "",
         details,
     )
+
+
+def _content(node: Json) -> str:
+    return node.get("knowledgeMeta", {}).get("content", "")
 
 
 def _rest(node: Json) -> Json:

@@ -71,7 +71,7 @@ class Context:
         answer.stale_files = sorted(path for path in paths if self.has_changed(path))
         origin = self.index.origin
         answer.notices += self.notices
-        if not origin.analysis:
+        if not (origin.analysis or self.index.is_wiki):
             answer.notices.append(_GRAPH_ALONE)
         if origin.branch and origin.branch != self.project.checkout.branch:
             answer.notices.append(f"The graph was built on the branch {origin.branch}.")

@@ -104,7 +104,8 @@ def _staged(output: OutputFolder) -> IndexFile:
 
 
 def _about(graph: Json, origin: Origin) -> Json:
-    return {"origin": origin} | {name: graph[name] for name in ("project", "layers", "tour")}
+    about = {"origin": origin, "kind": graph.get("kind", "codebase")}
+    return about | {name: graph[name] for name in ("project", "layers", "tour")}
 
 
 def _update(index: IndexFile, contents: "Contents", analysis: str, about: Json | None) -> bool:

@@ -29,6 +29,13 @@ _HEADINGS = {
     "imports": ("imported by", "imports"),
     "exports": ("exported by", "exports"),
     "tested_by": ("tests", "tested by"),
+    "related": ("linked from", "links to"),
+    "categorized_under": ("articles", "topics"),
+    "cites": ("cited by", "cites"),
+    "builds_on": ("built on by", "builds on"),
+    "contradicts": ("contradicted by", "contradicts"),
+    "exemplifies": ("examples", "exemplifies"),
+    "authored_by": ("author of", "authored by"),
 }
 
 

@@ -38,7 +38,7 @@ def footnotes(answer: Answer) -> Iterator[str]:
     if answer.stale_files:
         yield (
             f"Changed since the build, so lines may have moved: {', '.join(answer.stale_files)}. "
-            "Run `insight build`."
+            "Run `insight build`, or for a wiki `insight wiki`."
         )
     yield from answer.notices
 

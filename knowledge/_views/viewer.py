@@ -7,8 +7,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
-import msgspec
-
 from ...schemas._errors import InsightError
 from ...schemas._json import Json
 from ...storage._config import ProjectConfig, read_config
@@ -31,10 +29,6 @@ OVERLAY, META, CONFIG = "diff-overlay.json", "meta.json", "config.json"
 _REPAIRS_SHOWN = 20
 
 
-class _Kind(msgspec.Struct):
-    kind: Any = None
-
-
 class Viewer:
     def __init__(self, project: Project) -> None:
         self.project = project
@@ -50,7 +44,7 @@ class Viewer:
 
         def with_atlas(context: Context) -> T:
             if self._atlas is None or self._atlas.index is not context.index:
-                self._atlas = Atlas(context.index, is_wiki=self._is_wiki())
+                self._atlas = Atlas(context.index, is_wiki=context.index.is_wiki)
             return question(context, self._atlas)
 
         return self._session.ask(with_atlas)
@@ -115,12 +109,6 @@ class Viewer:
                 return True
         with suppress(InsightError):
             return path in self.domains().paths
-        return False
-
-    def _is_wiki(self) -> bool:
-        with suppress(msgspec.DecodeError):
-            text = (self.saved(GRAPH) or b"").removeprefix(b"\xef\xbb\xbf")
-            return msgspec.json.decode(text, type=_Kind).kind == "knowledge"
         return False
 
     def _stamp(self, name: str) -> list[int]:

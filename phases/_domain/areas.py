@@ -13,15 +13,20 @@ from ...schemas._vocabulary import kebab
 from .entries import CLI, CRON, EVENT, HTTP
 from .flows import Flow
 
-MAX_DOMAINS = 12
-# A file with more flows than this is not about one thing.
-_CROWDED = 24
+MAX_DOMAINS = 16
+# Up to this many flows, one alone may make a domain.
+_FEW = 12
+# A file such as `views.py` with more flows than this is about more than its folder's subject.
+_CROWDED = 30
 
 _TECHNICAL = CONTAINER_FOLDERS | word_set(
-    "api base blueprint cli cmd command common controller core cron endpoint handler helper http "
-    "impl index init job manage mod resource rest route router run server service signal task "
-    "url util view viewset web worker receiver listener model schema repository dao bin exe"
+    "api base bin blueprint cli cmd command common controller core cron dao endpoint exe handler "
+    "helper http impl index init listener manage mod model receiver repository resource rest route "
+    "router schema server service url util view viewset web "
+    "add all by create delete edit for get list new of post put read remove set show to update"
 )
+# A file of this name says how its jobs are run, though endpoints in it would be about its subject.
+_MECHANISMS = word_set("job run signal task worker")
 _GENERAL = {HTTP: "General", CLI: "Commands", CRON: "Background work", EVENT: "Background work"}
 _FIXED_SEGMENT = re.compile(r"(?<=/)[^\W\d][\w-]*(?=[/;]|$)")
 
@@ -36,24 +41,28 @@ class Domain(Struct):
     def id(self) -> str:
         return f"domain:{kebab(self.name)}"
 
+    @property
+    def has_subject(self) -> bool:
+        return self.name not in _GENERAL.values()
+
 
 def derive_domains(flows: Sequence[Flow]) -> list[Domain]:
     """A flow goes to the first of its subjects that enough flows share."""
     shared = len(posixpath.commonprefix([flow.path.split("/")[:-1] for flow in flows]))
     in_file = Counter(flow.path for flow in flows)
     subjects = {flow.id: list(_subjects(flow, shared, in_file[flow.path])) for flow in flows}
-    least = 1 if len(flows) <= MAX_DOMAINS else 2
+    least = 1 if len(flows) <= _FEW else 2
     while len(groups := _grouped(flows, subjects, least)) > MAX_DOMAINS:
         least += 1
     domains = []
     for members in groups.values():
         name = Counter(name for name, _ in members).most_common(1)[0][0]
         own = [flow for _, flow in members]
-        domains.append(Domain(capitalized(name), summary_of(own), [flow.id for flow in own]))
+        domains.append(Domain(capitalized(name), _summary(own), [flow.id for flow in own]))
     return sorted(domains, key=lambda domain: (-len(domain.flows), domain.id))
 
 
-def summary_of(flows: Sequence[Flow]) -> str:
+def _summary(flows: Sequence[Flow]) -> str:
     richest = sorted(flows, key=lambda flow: -len(flow.steps) - flow.further)
     return f"{counted(len(flows), 'flow')}: {listing([flow.name for flow in richest], 4)}."
 
@@ -73,33 +82,37 @@ def _grouped(
         for flow in flows:
             groups[_key(choices[flow.id][0])].append((choices[flow.id][0], flow))
         movable = [
-            (len(members), flow)
+            (len(members), flow.id)
             for members in groups.values()
-            if len(members) < least
             for _, flow in members
-            if len(choices[flow.id]) > 1
+            if len(members) < least and len(choices[flow.id]) > 1
         ]
         if not movable:
             return groups
-        most = max(len(choices[flow.id]) for _, flow in movable)
-        for _, flow in movable:
-            if len(choices[flow.id]) == most:
-                choices[flow.id].pop(0)
+        smallest = min(movable)[0]
+        for size, id in movable:
+            if size == smallest:
+                choices[id].pop(0)
 
 
 def _subjects(flow: Flow, shared: int, in_file: int) -> Iterator[str]:
     *folders, name = flow.path.split("/")
     is_named_for_itself = flow.entry_type == CLI and in_file == 1
     own = "" if is_named_for_itself else _subject(stem_of(name))
-    segments = _FIXED_SEGMENT.findall(flow.entry_point) if flow.entry_type == HTTP else []
-    in_url = next(filter(None, map(_subject, segments)), "")
     places = [_subject(each) for each in reversed(folders[shared:]) if each != "management"]
-    entities = [" ".join(words(each)) for each in flow.entities[:1]]
-    if own and in_file <= _CROWDED:
-        found = [own, *places, in_url]
+    if flow.entry_type != HTTP:
+        found = (own, own.partition(" ")[0], *places)
+        yield from (each for each in found if each and _singular(each) not in _MECHANISMS)
+        return
+    in_url = next(filter(None, map(_subject, _FIXED_SEGMENT.findall(flow.entry_point))), "")
+    in_name = _subject(flow.handler.rpartition(":")[2].partition(".")[0]).split()[::-1]
+    if own:
+        found = [own, own.partition(" ")[0], *places, in_url]
+    elif any(places) and in_file <= _CROWDED:
+        found = [*places, in_url]
     else:
-        found = [*places, in_url] if places and places[0] else [in_url, own, *places]
-    yield from filter(None, [*found, *(entities if flow.entry_type == HTTP else ())])
+        found = [in_url, *in_name, *places]
+    yield from filter(None, found)
 
 
 def _subject(name: str) -> str:

@@ -1,8 +1,7 @@
 """Flows and their steps as plain values, named and described from the code alone."""
 
 import posixpath
-import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
@@ -21,9 +20,14 @@ _SUFFIXES = word_set("view views handler controller api endpoint resource comman
 # These say nothing without their class or file.
 _BARE_NAMES = word_set(
     "get post put patch delete head handle handler main run command execute perform index show "
-    "list create new edit update destroy store dispatch find all one view invoke process call"
+    "list create new edit update destroy store dispatch view views invoke process call"
 )
-_OCCASIONS = {HTTP: "Answers", CLI: "Runs the command", CRON: "Runs on a schedule:"}
+_OCCASIONS = {
+    HTTP: "Answers HTTP requests in {}.",
+    CLI: "Runs the command {}.",
+    CRON: "Runs on a schedule: {}.",
+    EVENT: "Runs {} in the background or on an event.",
+}
 
 
 class Step(Struct):
@@ -64,8 +68,8 @@ def derive_flows(entries: Sequence[Entry], files: Mapping[str, InventoryFile]) -
         traced = tracer.steps(entry)
         slugs = _distinct([kebab(" ".join(words(each.key))) or "start" for each in traced])
         steps = [
-            _step(f"step:{slug}:{symbol.path}:{each}", symbol, files[symbol.path])
-            for symbol, each in zip(traced, slugs, strict=True)
+            _step(f"step:{slug}:{symbol.path}:{each}", title, symbol, files[symbol.path])
+            for symbol, each, title in zip(traced, slugs, _titles(entry, traced), strict=True)
         ]
         own = steps[traced.index(entry.handler)]
         is_written = own.source != "derived"
@@ -88,12 +92,12 @@ def derive_flows(entries: Sequence[Entry], files: Mapping[str, InventoryFile]) -
     return flows
 
 
-def _step(id: str, symbol: Symbol, file: InventoryFile) -> Step:
+def _step(id: str, title: str, symbol: Symbol, file: InventoryFile) -> Step:
     node = symbol.node
     lines = node.get("lineRange") or (1, max(1, file.size_lines))
     return Step(
         id,
-        _title(symbol),
+        title,
         node["summary"],
         node["summarySource"],
         symbol.path,
@@ -104,15 +108,20 @@ def _step(id: str, symbol: Symbol, file: InventoryFile) -> Step:
     )
 
 
-def _title(symbol: Symbol) -> str:
-    if symbol.type == "endpoint":
-        return f"Receive {symbol.name.removeprefix('ANY ')}"
-    if not symbol.key:
-        return f"Run {symbol.name}"
-    said = list(words(symbol.name))
-    if symbol.owner and (len(said) < 2 or _BARE_NAMES.issuperset(said)):
-        return capitalized(f"{' '.join(_trimmed(symbol.owner.name))}: {' '.join(said)}")
-    return capitalized(" ".join(said)) or symbol.name
+def _titles(entry: Entry, traced: Sequence[Symbol]) -> list[str]:
+    titles: list[str] = []
+    for symbol in traced:
+        title = capitalized(" ".join(words(symbol.name))) or symbol.name
+        if symbol.type == "endpoint":
+            title = f"Receive {entry.point.partition('; ')[0]}"
+        elif not symbol.key or symbol.type not in ("function", "class"):
+            title = f"Run {symbol.name}"
+        elif symbol.owner and (" " not in title or title in titles):
+            title = capitalized(f"{' '.join(_trimmed(symbol.owner.name))}: {title.lower()}")
+        elif title in titles:
+            title += f" ({'/'.join(symbol.path.split('/')[-2:])})"
+        titles.append(title)
+    return titles
 
 
 def _trimmed(name: str) -> list[str]:
@@ -123,20 +132,17 @@ def _trimmed(name: str) -> list[str]:
 
 
 def _names(entries: Sequence[Entry]) -> tuple[list[str], list[str]]:
-    """Names and slugs. Namesakes are told apart by their files, and then by their folders."""
+    """Names and slugs. Namesakes are told apart by the first part of their paths that differs."""
     names = [_name(entry) for entry in entries]
-    for part in (stem_of, posixpath.dirname):
-        taken = Counter(map(kebab, names))
-        places = Counter(
-            (kebab(n), part(e.handler.path)) for n, e in zip(names, entries, strict=True)
-        )
-        names = [
-            f"{name} ({place})"
-            if place and places[kebab(name), place] < taken[kebab(name)]
-            else name
-            for name, entry in zip(names, entries, strict=True)
-            for place in [part(entry.handler.path)]
-        ]
+    namesakes: dict[str, list[list[str]]] = defaultdict(list)
+    parts = [posixpath.splitext(entry.handler.path)[0].split("/") for entry in entries]
+    for name, own in zip(names, parts, strict=True):
+        namesakes[kebab(name)].append(own)
+    shared = {key: len(posixpath.commonprefix(paths)) for key, paths in namesakes.items()}
+    names = [
+        f"{name} ({own[at]})" if (at := shared[kebab(name)]) < len(own) else name
+        for name, own in zip(names, parts, strict=True)
+    ]
     return names, _distinct([kebab(name) or "flow" for name in names])
 
 
@@ -145,26 +151,25 @@ def _name(entry: Entry) -> str:
     if handler.type == "endpoint":
         return entry.point
     said = _trimmed(handler.name) if handler.key else []
-    if _BARE_NAMES.issuperset(said):
+    if _is_bare(said):
         folders = handler.path.split("/")[-2::-1]
         places = (handler.owner.name if handler.owner else "", stem_of(handler.path), *folders)
-        subjects = (each for each in map(_trimmed, places) if not _BARE_NAMES.issuperset(each))
-        subject = next(subjects, [])
-        is_program = entry.type != HTTP and subject
-        said = subject if is_program else [*subject, *said]
+        subject = next((each for each in map(_trimmed, places) if not _is_bare(each)), [])
+        said = subject if subject and entry.type != HTTP else [*subject, *said]
     return capitalized(" ".join(said)) or handler.name
 
 
+def _is_bare(said: Sequence[str]) -> bool:
+    return len(said) < 2 and _BARE_NAMES.issuperset(said)
+
+
 def _summary(entry: Entry, traced: Sequence[Symbol]) -> str:
-    start = "Runs in the background or on an event:" if entry.type == EVENT else ""
-    is_url = re.search(r"(?:^| )[/*]", entry.point)
-    start = start or ("Answers requests to" if entry.type == HTTP and not is_url else "")
-    said = f"{start or _OCCASIONS[entry.type]} {entry.point}."
-    handler = entry.handler
+    said = ("Answers {}." if entry.routes else _OCCASIONS[entry.type]).format(entry.point)
+    own = entry.handler.lineage()
     called = [
-        each.name
+        each.key or each.path
         for each in traced
-        if each is not handler and each.type != "endpoint" and each.owner not in handler.lineage()
+        if each.type != "endpoint" and each not in own and each.owner not in own
     ]
     return f"{said} It goes through {listing([*dict.fromkeys(called)], 3)}." if called else said
 

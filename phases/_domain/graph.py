@@ -100,7 +100,7 @@ def _crossings(domains: Sequence[Domain], flows: Mapping[str, Flow]) -> dict[str
         subject: domains[at]
         for subject, held in claims.items()
         for at, share in held.most_common(1)
-        if subject and 2 * share > held.total()
+        if subject and domains[at].has_subject and 2 * share > held.total()
     }
     crossings: dict[str, dict[str, str]] = {}
     for domain in domains:

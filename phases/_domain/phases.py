@@ -4,10 +4,11 @@ from collections.abc import Callable
 
 import msgspec
 
+from ...analysis._inventory.categories import is_source
 from ...analysis._inventory.checkout import printable
 from ...schemas._errors import InsightError
 from ...schemas._json import Json
-from ...schemas.build import BuildOptions, BuildReport
+from ...schemas.build import BuildOptions, BuildReport, Note
 from ...storage._artifacts import Artifact
 from ...storage._atomic import write_atomic
 from ...storage._graph_file import encode_graph
@@ -55,7 +56,7 @@ class DomainPhases(GraphPhases):
         plain.inventory = run.inventory
         with plain.cleanup:
             built = self._build(plain)
-        report.skipped, report.ignored = built.skipped, built.ignored
+        report.skipped = [each for each in built.skipped if _may_hold_flows(each)]
         if built.saved:
             report.notices.append("The knowledge graph was brought up to date first.")
         return Artifact(run.output.graph.name, run.inputs, cached=not built.saved)
@@ -123,3 +124,9 @@ class DomainPhases(GraphPhases):
             write_atomic(path, encoded)
             run.report.saved = True
         return digest
+
+
+def _may_hold_flows(skipped: Note) -> bool:
+    """The build reports the rest."""
+    path = skipped.path
+    return path.endswith("/") or (is_source(path) and ".min." not in path)

@@ -28,7 +28,8 @@ _ENTITY_BASES = word_set(
 _ENTITY_MARKS = word_set("Entity Table Document")
 _ENTITY_PLACES = word_set("model models entity entities domain schema schemas")
 _NOT_ENTITIES = re.compile(
-    r"(?:Error|Exception|Mixin|Manager|Query|QuerySet|Repository|Service|Filter|Base)$|^Base|^_"
+    r"(?:Error|Exception|Mixin|Manager|Query|QuerySet|Repository|Service|Request|Response|Create"
+    r"|Update)$|Base|Config|Choices|Filter|^_"
 )
 
 
@@ -85,14 +86,22 @@ def _reach(handler: Symbol) -> Mapping[Symbol, int]:
 
 
 def _next(symbol: Symbol, is_handler: bool) -> list[Symbol]:
-    """What runs beneath it. A framework calls a handler class's methods, inherited actions too."""
+    """What runs beneath it. A framework calls the hooks of a handler class, then its actions."""
     if symbol.type == "class" and is_handler:
         methods: dict[str, Symbol] = {}
         for cls in symbol.lineage():
             for each in cls.members:
                 if each.type == "function" and (cls is symbol or each.name in _ACTIONS):
                     methods.setdefault(each.name, each)
-        return [each for name, each in methods.items() if not name.startswith("__")]
+        actions = [each for name, each in methods.items() if name in _ACTIONS]
+        helped = {each for method in methods.values() for each in method.targets(CALLS)}
+        hooks = [
+            each
+            for name, each in methods.items()
+            if name not in _ACTIONS and not name.startswith("_") and each not in helped
+            if each.targets(CALLS) or not actions
+        ]
+        return sorted(hooks + actions, key=lambda each: each.name != "dispatch")
     called = (_implementation(each) for each in symbol.targets(CALLS, "triggers"))
     return list(dict.fromkeys(each for each in called if each.type in ("function", "file")))
 

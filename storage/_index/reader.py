@@ -37,9 +37,13 @@ class Reader:
         self.origin = read_origin(connection)
 
     def about(self, name: str) -> Any:
-        """`project`, `layers` or `tour`, as the graph has them."""
+        """`kind`, `project`, `layers` or `tour`, as the graph has them."""
         row = self._db.execute("SELECT value FROM about WHERE name = ?", (name,)).fetchone()
         return msgspec.msgpack.decode(row[0])
+
+    @property
+    def is_wiki(self) -> bool:
+        return self.about("kind") == "knowledge"
 
     def digest(self, path: str) -> str:
         """Of the bytes that were analysed, or empty if that is not known."""

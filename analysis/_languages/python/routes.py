@@ -9,7 +9,7 @@ from .annotations import operands
 from .expressions import ExpressionWalker
 
 _VERBS = frozenset({"get", "post", "put", "patch", "delete", "head", "options", "websocket"})
-_ROUTERS = {"Blueprint": "url_prefix", "APIRouter": "prefix"}
+_ROUTERS = {"Blueprint": "url_prefix", "Router": "prefix"}  # By ending, to take in subclasses.
 _DJANGO_MODULES = ("django.urls", "django.conf.urls")
 _DJANGO_PATTERNS = frozenset({"path", "re_path", "url"})
 _REGISTRATIONS = {"add_url_rule": 2, "add_api_route": 1}  # The position of the handler.
@@ -25,7 +25,8 @@ class RouteWalker(ExpressionWalker):
 
     def note_router(self, name: str, value: Node) -> None:
         """Remember the prefix in `name = Blueprint(…)` or `name = APIRouter(…)`."""
-        if value.type == "call" and (keyword := _ROUTERS.get(self._called(value))):
+        called = self._called(value) if value.type == "call" else ""
+        if keyword := next((word for end, word in _ROUTERS.items() if called.endswith(end)), ""):
             prefix = self._arguments(value).get(keyword)
             self._prefixes[name] = self.string_value(prefix) if prefix else ""
 

@@ -26,4 +26,4 @@ def status(*, root: RootOption = None, json: JsonFlag = False) -> None:
     for notice in found.notices:
         say(notice)
     if found.state != "fresh":
-        say("Next: insight build")
+        say(f"Next: insight {'wiki' if found.kind == 'knowledge' else 'build'}")
