@@ -56,7 +56,7 @@ ENDPOINTS: dict[str, Endpoint] = {
     "details": lambda v, q: v.ask(lambda context, atlas: details_of(context, atlas, q["id"])),
     "outline": lambda v, q: v.ask(lambda _, atlas: outline_of(atlas, q["id"], q.limit)),
     "relations": _list_about(relations_of),
-    "tests": _list_about(tests_of),
+    "tests": lambda v, q: v.ask_aside(lambda context: tests_of(context, q["id"], q.limit)),
     "claims": _list_about(claims_about),
     "changes": lambda v, q: v.ask(
         lambda _, atlas: changes_in(atlas.place(q["id"]), v.overlay(), q.limit)

@@ -1,6 +1,7 @@
 """Runs the dashboard's server on loopback until it is interrupted."""
 
 import errno
+import gc
 import os
 import secrets
 import socket
@@ -18,11 +19,14 @@ USUAL_PORT = 5173
 BUNDLE = Path(__file__).with_name("_static")
 _TOKEN_BYTES = 16
 _SHUTDOWN_SECONDS = 2
+_OBJECTS_BETWEEN_COLLECTIONS = 500_000
 
 
 def serve(project: Project, port: int | None, on_ready: Callable[[str], None]) -> None:
     """`on_ready` is given the address, with its token. With no `port`, any free one will do."""
     _require_bundle()
+    # A large graph is many objects that all stay, so frequent collections only slow loading.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     token = secrets.token_hex(_TOKEN_BYTES)
     with _listen(port) as listener, closing(Viewer(project)) as viewer:
         # The graph is read while the server loads and the browser starts.

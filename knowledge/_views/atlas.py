@@ -37,11 +37,9 @@ class Atlas:
             elif not (holder := self.nodes[link.source]).is_file:
                 other = self.nodes[holders.setdefault(link.target, link.source)]
                 holders[link.target] = holder.key if holder.id < other.id else other.key
-        self.weights = {key: self._weight(node) for key, node in self.nodes.items()}
+        weights = {key: self._weight(node) for key, node in self.nodes.items()}
         project, layers = index.about("project"), index.about("layers")
-        self.root = arrange(
-            project, layers, self.nodes.values(), holders, self.weights, is_wiki=is_wiki
-        )
+        self.root = arrange(project, layers, self.nodes.values(), holders, weights, is_wiki=is_wiki)
         self.place_of: dict[int, Place] = {}
         self._places: dict[str, Place] = {}
         self._parents: dict[Place, Place] = {}

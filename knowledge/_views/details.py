@@ -10,6 +10,7 @@ from .._queries.answers import Reference
 from .._queries.context import Context
 from .._queries.impact import tests
 from .._queries.neighbours import explain
+from .._queries.resolve import resolve
 from .._snapshots.lookup import claims_of
 from .atlas import Atlas
 from .labels import label_of, reference_to
@@ -66,11 +67,14 @@ def relations_of(context: Context, atlas: Atlas, id: str, limit: int) -> Json:
     }
 
 
-def tests_of(context: Context, atlas: Atlas, id: str, limit: int) -> Json:
-    found = tests(context, atlas.node(id), None, False, limit)
+def tests_of(context: Context, id: str, limit: int) -> Json:
+    found = tests(context, resolve(context, id), None, False, limit)
     return {
         "total": found.total,
-        "items": [reference_to(atlas.node(each.id)) for each in found.results],
+        "items": [
+            {"id": each.id, "kind": each.type, "name": each.name, "path": each.file_path}
+            for each in found.results
+        ],
         "possible": found.possible_total,
     }
 

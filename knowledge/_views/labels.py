@@ -39,6 +39,7 @@ def note_of(place: Place) -> str:
     """A node's summary, or the names of the weightiest things in a layer or folder."""
     if place.node and place.kind != "layer":
         return clipped(place.summary, MAX_SUMMARY_CHARACTERS)
-    leading = heapq.nlargest(_HIGHLIGHTS, place.children, key=lambda each: each.weight)
-    names = (each.name for each in leading if each.kind != "group")
+    named = (each for each in place.children if each.kind != "group")
+    leading = heapq.nlargest(_HIGHLIGHTS, named, key=lambda each: each.weight)
+    names = (each.name for each in leading)
     return clipped(", ".join(names), MAX_SUMMARY_CHARACTERS)

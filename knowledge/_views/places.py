@@ -74,7 +74,9 @@ def arrange(
     for unit in units:
         for place in reversed(list(unit.walk())):
             assert place.node
-            place.weight = weights[place.node.key] + sum(each.weight for each in place.children)
+            place.weight = weights[place.node.key]
+            for child in place.children:
+                place.weight += child.weight
             if len(place.children) > MAX_BOXES:
                 place.children = _limited(place.id, place.children)
     root = Place(ROOT, "project", project["name"], project["description"])
@@ -88,7 +90,7 @@ def arrange(
 
 
 def _name(node: Node) -> str:
-    return posixpath.basename(node.path) if node.is_file and node.type != "article" else node.name
+    return node.path.rpartition("/")[2] if node.is_file and node.type != "article" else node.name
 
 
 def _nest(places: dict[int, Place], holders: Mapping[int, int]) -> list[Place]:

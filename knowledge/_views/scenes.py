@@ -13,6 +13,7 @@ from .places import MAX_BOXES, Place
 
 OUTSIDE_BOXES = 4
 NEIGHBOURS_EACH_WAY = 5
+_FEW_HELPERS = 3
 TESTS = "tests"
 """Among hidden types, it stands for every node in a test file."""
 
@@ -75,9 +76,9 @@ class Scene:
 
 
 def scene_at(atlas: Atlas, id: str, hidden: frozenset[str]) -> Scene:
-    """What a place holds, or if it holds nothing, what it is linked with."""
+    """What a place holds, or if it holds next to nothing, what it is linked with."""
     place = atlas.place(id)
-    if not place.children:
+    if not place.children or (place.kind == "function" and len(place.children) <= _FEW_HELPERS):
         return scene_around(atlas, [id], hidden)
     scene = Scene(atlas, hidden)
     scene.add((each for each in place.children if _has_content(scene, each)), "inside")

@@ -32,12 +32,13 @@ _REPAIRS_SHOWN = 20
 class Viewer:
     def __init__(self, project: Project) -> None:
         self.project = project
-        self._session = Session(project)
+        self._session, self._aside = Session(project), Session(project)
         self._atlas: Atlas | None = None
         self._parsed: dict[str, tuple[object, Any]] = {}
 
     def close(self) -> None:
         self._session.close()
+        self._aside.close()
 
     def ask(self, question: Callable[[Context, Atlas], T]) -> T:
         """Run a function on one unchanging state of the graph."""
@@ -48,6 +49,10 @@ class Viewer:
             return question(context, self._atlas)
 
         return self._session.ask(with_atlas)
+
+    def ask_aside(self, question: Callable[[Context], T]) -> T:
+        """For a slow question, which the next drawing should not have to wait for."""
+        return self._aside.ask(question)
 
     def version(self) -> str:
         """Changes whenever a file that the dashboard shows is written."""

@@ -13,7 +13,7 @@ const NAME_LEADING = 18;
 const NOTE_LEADING = 16;
 const WIDEST = 300;
 const TINTS = 10;
-const BETWEEN_WORDS = /(?<=[\s\p{Script=Han}])/u;
+const BETWEEN_WORDS = /(?<=[\s\p{Script=Han}])|(?<=\/)(?=\w)/u;
 
 export interface Card {
   id: string;
@@ -26,6 +26,7 @@ export interface Card {
   /** Class names: `outside`, `focus`, `changed`, `affected`, `quiet`. */
   look?: string;
   badge?: string;
+  isMinor?: boolean;
 }
 
 export interface Typeset extends Size {
@@ -33,6 +34,8 @@ export interface Typeset extends Size {
   name: string[];
   note: string[];
 }
+
+export const tintOf = (card: Card) => `tint-${card.tint % TINTS}`;
 
 export function typeset(card: Card, narrowest: number, noteLines: number): Typeset {
   const wanted = Math.ceil(widthOf(card.name, NAME)) + 2 * PADDING;
@@ -60,7 +63,7 @@ export function CardBox({ card, text, place, isFaded, onAttention }: Props) {
   return (
     <a
       href={card.href}
-      class={`card tint-${card.tint % TINTS} ${card.look ?? ""} ${isFaded ? "faded" : ""}`}
+      class={`card ${tintOf(card)} ${card.look ?? ""} ${isFaded ? "faded" : ""}`}
       aria-label={[card.name, card.caption, card.badge].filter(Boolean).join(", ")}
       onMouseEnter={() => onAttention(card.id)}
       onMouseLeave={() => onAttention()}

@@ -6,7 +6,7 @@ import { Notice } from "../parts/Notice";
 import { currentRoute, linkWith } from "../route";
 import { t } from "../words";
 import { useWorker } from "../workers";
-import { CardBox, typeset, type Card } from "./Card";
+import { CardBox, tintOf, typeset, type Card } from "./Card";
 import { BOX_GAP, HEAD_LENGTH, LABEL_HEIGHT, type Drawn, type Layout, type Plan, type Size } from "./plan";
 import { widthOf } from "./text";
 import { MARGIN, useSize, Viewport } from "./Viewport";
@@ -39,17 +39,19 @@ export interface Picture {
 interface Props {
   /** Memoised. The last picture stays on show until the next is laid out. */
   picture?: Picture;
+  /** Whether the next picture has been asked for. */
+  isPending?: boolean;
   chosen?: { from?: string; to?: string };
 }
 
-export function Diagram({ picture, chosen }: Props) {
+export function Diagram({ picture, isPending, chosen }: Props) {
   const room = useRef<HTMLDivElement>(null);
   const size = useSize(room);
   const { allArrows } = currentRoute();
   const job = useMemo(() => picture && size && prepare(picture, size, !!allArrows), [picture, size, allArrows]);
   const done = useWorker<Job, Layout>(worker, job, ({ plan }) => plan);
   return (
-    <div class="canvas" aria-busy={!job || done?.subject !== job}>
+    <div class="canvas" aria-busy={isPending || !job || done?.subject !== job}>
       <div class="room" ref={room} />
       {done?.error && <Notice title={t("This view could not be drawn")} text={done.error} />}
       {done?.output && <Laid key={done.subject.picture.subject} {...done.subject} layout={done.output} chosen={chosen} />}
@@ -64,11 +66,11 @@ function prepare(picture: Picture, size: Size, allArrows: boolean) {
   const count = picture.cards.length;
   const columns = picture.columns ?? (count > 6 ? 4.4 : 3.6);
   const narrowest = Math.max(190, Math.min(picture.columns ? 420 : 270, Math.floor(room.width / columns - BOX_GAP)));
-  const texts = picture.cards.map((card) => typeset(card, narrowest, count > 12 ? 1 : 2));
+  const texts = picture.cards.map((card) => typeset(card, narrowest, count > 13 ? 1 : 2));
   if (picture.columns) room.width = Math.max(room.width, columns * (Math.max(...texts.map((text) => text.width)) + BOX_GAP));
   const position = new Map(picture.cards.map((card, at) => [card.id, at]));
   const plan: Plan = {
-    boxes: texts.map(({ width, height }) => ({ width, height })),
+    boxes: texts.map(({ width, height }, at) => ({ width, height, isMinor: !!picture.cards[at].isMinor })),
     arrows: picture.arrows.map((arrow) => ({
       source: position.get(arrow.source)!,
       target: position.get(arrow.target)!,
@@ -89,6 +91,8 @@ function Laid({ picture, size, texts, plan, allArrows, layout, chosen }: Job & P
     if (arrow.source === chosen?.from && arrow.target === chosen.to) return "chosen";
     return attended === undefined ? "" : touches(arrow) ? "lit" : "faded";
   };
+  // An arrow has the colour of the box that it leaves.
+  const classOf = (at: number) => `${tintOf(cards[plan.arrows[at].source])} ${lookOf(arrows[at])}`;
   const inReadingOrder = [...cards.keys()].sort(
     (a, b) => layout.boxes[a].y - layout.boxes[b].y || layout.boxes[a].x - layout.boxes[b].x,
   );
@@ -109,10 +113,10 @@ function Laid({ picture, size, texts, plan, allArrows, layout, chosen }: Job & P
       bounds={{ x: 0, y: 0, width: layout.width, height: layout.height }}
       size={size}
       largestFit={1.1}
-      footnote={<>{footnote} <span>{picture.footnote}</span></>}
+      footnote={<><span>{footnote}</span> <span>{picture.footnote}</span></>}
     >
       {layout.arrows.map((drawn) => (
-        <Line drawn={drawn} arrow={arrows[drawn.arrow]} look={lookOf(arrows[drawn.arrow])} />
+        <Line drawn={drawn} arrow={arrows[drawn.arrow]} look={classOf(drawn.arrow)} />
       ))}
       {inReadingOrder.map((at) => (
         <CardBox
@@ -127,7 +131,7 @@ function Laid({ picture, size, texts, plan, allArrows, layout, chosen }: Job & P
       {layout.arrows.map(({ arrow: at, label }) => {
         const [arrow, width] = [arrows[at], plan.arrows[at].labelWidth];
         return arrow.label && (
-          <a class={`count ${lookOf(arrow)}`} href={arrow.href} aria-label={arrow.description}>
+          <a class={`count ${classOf(at)}`} href={arrow.href} aria-label={arrow.description}>
             <title>{arrow.description}</title>
             <rect x={label.x - width / 2} y={label.y - LABEL_HEIGHT / 2} width={width} height={LABEL_HEIGHT} rx={LABEL_HEIGHT / 2} />
             <text x={label.x} y={label.y + 4} font-size={LABEL.size} font-weight={LABEL.weight}>{arrow.label}</text>

@@ -14,7 +14,8 @@ export interface Point {
 export type Rectangle = Point & Size;
 
 export interface Plan {
-  boxes: Size[];
+  /** A minor box, such as a neighbour, gets only a few arrows. */
+  boxes: (Size & { isMinor: boolean })[];
   /** The strongest come first. */
   arrows: { source: number; target: number; labelWidth: number }[];
   room: Size;

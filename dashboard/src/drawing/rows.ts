@@ -2,8 +2,7 @@
 
 import { BOX_GAP, ROW_GAP, type Plan } from "./plan";
 
-const ARROWS_PER_BOX = 1.35;
-const ALWAYS_ROOM_FOR = 12;
+const ARROWS_PER_MINOR_BOX = 2;
 // A picture may be this much larger than its room, as its text is still readable when shrunk.
 const OVERFLOW = 1.1;
 
@@ -13,26 +12,33 @@ export interface Span {
   lower: number;
 }
 
-export function inRows(plan: Plan): { rows: number[][]; spans: Span[] } {
+export function inRows(plan: Plan, mostArrows: number): { rows: number[][]; spans: Span[] } {
   const tallest = Math.max(...plan.boxes.map((box) => box.height));
-  const fitting = Math.floor((plan.room.height * OVERFLOW + ROW_GAP) / (tallest + ROW_GAP));
+  const fitting = Math.floor((plan.room.height + ROW_GAP) / (tallest + ROW_GAP));
   const mostRows = Math.max(fitting, schedule(plan, []).length + 1);
-  const mostArrows = Math.max(ALWAYS_ROOM_FOR, plan.boxes.length * ARROWS_PER_BOX);
+  const essential = strongestOfEachBox(plan);
   const spans: Span[] = [];
-  for (const arrow of byPriority(plan)) {
-    if (!plan.keepsAll && spans.length >= mostArrows) break;
+  const isFull = (box: number) =>
+    plan.boxes[box].isMinor && spans.filter((s) => s.upper === box || s.lower === box).length >= ARROWS_PER_MINOR_BOX;
+  for (const arrow of new Set([...essential, ...plan.arrows.keys()])) {
     const { source, target } = plan.arrows[arrow];
+    const isSpare = !plan.keepsAll && !essential.includes(arrow);
+    if (isSpare && (spans.length >= mostArrows || isFull(source) || isFull(target))) continue;
     const [upper, lower] = leadsTo(spans, target, source) ? [target, source] : [source, target];
     spans.push({ arrow, upper, lower });
     if (!plan.keepsAll && schedule(plan, spans).length > mostRows) spans.pop();
   }
-  return { rows: schedule(plan, spans), spans };
+  return { rows: shortened(plan, schedule(plan, spans), spans), spans };
 }
 
-/** Each box's strongest arrow comes first, so that nothing looks unconnected that is not. */
-function byPriority({ boxes, arrows }: Plan): Set<number> {
-  const own = boxes.map((_, box) => arrows.findIndex((a) => a.source === box || a.target === box));
-  return new Set([...own.filter((at) => at >= 0).sort((a, b) => a - b), ...arrows.keys()]);
+/** So that nothing looks unconnected that is not. An arrow to a minor box is the last resort. */
+function strongestOfEachBox({ boxes, arrows }: Plan): number[] {
+  const chosen = boxes.flatMap((_, box) => {
+    const own = [...arrows.keys()].filter((at) => arrows[at].source === box || arrows[at].target === box);
+    const farEnd = (at: number) => arrows[at].source + arrows[at].target - box;
+    return own.find((at) => !boxes[farEnd(at)].isMinor) ?? own.slice(0, 1);
+  });
+  return chosen.sort((a, b) => a - b);
 }
 
 function leadsTo(spans: Span[], start: number, goal: number): boolean {
@@ -51,28 +57,41 @@ function schedule(plan: Plan, spans: Span[]): number[][] {
   const linked = all.filter((box) => above[box].length + below[box].length);
   const rows: number[][] = [];
   const rowOf = (box: number) => rows.findIndex((row) => row.includes(box));
-  const fits = (box: number, row: number[] = []) =>
-    !row.length ||
-    [box, ...row].reduce((sum, each) => sum + plan.boxes[each].width + BOX_GAP, -BOX_GAP) <=
-      plan.room.width * OVERFLOW;
   const put = (box: number, highest: number) => {
     let at = highest;
-    while (!fits(box, rows[at])) at++;
+    while (!fits(plan, [box, ...(rows[at] ?? [])])) at++;
     (rows[at] ??= []).push(box);
   };
 
   for (const box of linked.sort((a, b) => depth(b) - depth(a))) {
     put(box, Math.max(-1, ...above[box].map(rowOf)) + 1);
   }
-  // A box with more arrows below it than above sinks, which shortens them.
-  for (const box of linked.reverse().filter((box) => below[box].length > above[box].length)) {
-    const from = rowOf(box);
-    let to = Math.min(...below[box].map(rowOf)) - 1;
-    while (to > from && !fits(box, rows[to])) to--;
-    rows[from].splice(rows[from].indexOf(box), 1);
-    rows[to].push(box);
-  }
-  const lastRow = Math.max(0, rows.length - (rows.length > 3 ? 1 : 0));
+  const lastRow = Math.max(0, rows.length - 1);
   for (const box of all) if (!linked.includes(box)) put(box, lastRow);
-  return rows.filter((row) => row.length);
+  return rows;
+}
+
+/** Move and swap boxes between rows for as long as that makes the arrows shorter. */
+function shortened(plan: Plan, rows: number[][], spans: Span[]): number[][] {
+  const all = [...plan.boxes.keys()];
+  const grouped = (rowOf: number[]) => rows.map((_, row) => all.filter((box) => rowOf[box] === row));
+  const lengthOf = (rowOf: number[]) =>
+    spans.reduce((sum, { upper, lower }) => sum + (rowOf[upper] < rowOf[lower] ? (rowOf[lower] - rowOf[upper]) ** 1.5 : Infinity), 0);
+  let rowOf = all.map((box) => rows.findIndex((row) => row.includes(box)));
+  for (let before = Infinity; lengthOf(rowOf) < before; ) {
+    before = lengthOf(rowOf);
+    for (const box of all) {
+      const moves = [...rows.keys()].map((row) => rowOf.with(box, row));
+      const swaps = all.map((other) => rowOf.with(box, rowOf[other]).with(other, rowOf[box]));
+      for (const option of [...moves, ...swaps]) {
+        if (lengthOf(option) < lengthOf(rowOf) && grouped(option).every((row) => fits(plan, row))) rowOf = option;
+      }
+    }
+  }
+  return grouped(rowOf).filter((row) => row.length);
+}
+
+function fits(plan: Plan, row: number[]): boolean {
+  const width = row.reduce((sum, box) => sum + plan.boxes[box].width + BOX_GAP, -BOX_GAP);
+  return row.length === 1 || width <= plan.room.width * OVERFLOW;
 }

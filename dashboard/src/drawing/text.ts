@@ -23,7 +23,9 @@ export function wrapped(text: string, font: Font, width: number, most: number, b
     if (fits(lines.at(-1) + piece)) lines[lines.length - 1] += piece;
     else if (lines.length < most) lines.push(piece);
     else {
-      const last = [...(lines.pop() + piece)];
+      // The cut comes between words, unless that would leave half of the line empty.
+      const whole = lines.pop()!;
+      const last = [...(widthOf(whole, font) > width / 2 ? whole.replace(/[\s,;:.]+$/, "") : whole + piece)];
       while (last.length && !fits(`${last.join("")}…`)) last.pop();
       return [...lines, `${last.join("").trimEnd()}…`];
     }

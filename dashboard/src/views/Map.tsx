@@ -38,7 +38,7 @@ export function MapView({ route, facts, status }: { route: Route; facts: Facts; 
           <a href={linkWith({ hide: "" })}>{t("Show all")}</a>
         </Notice>
       ) : (
-        <Diagram picture={picture} chosen={route} />
+        <Diagram picture={picture} isPending={scene.isPending} chosen={route} />
       )}
     </Screen>
   );

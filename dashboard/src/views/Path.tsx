@@ -13,7 +13,7 @@ import { t, term } from "../words";
 
 export function PathView({ route }: { route: Route }) {
   const { from, to } = route;
-  const { answer: chain, error, question } = useAnswer("path", from && to ? { from, to } : null);
+  const { answer: chain, error, question, isPending } = useAnswer("path", from && to ? { from, to } : null);
   const picture = useMemo(() => chain && pictureOf(chain, question), [chain]);
   const remarks = {
     backward: t("Nothing leads this way, so this is the path the other way."),
@@ -50,7 +50,7 @@ export function PathView({ route }: { route: Route }) {
       ) : chain?.total === 0 ? (
         <Notice title={t("No chain of links joins these two")} />
       ) : (
-        <Diagram picture={picture} />
+        <Diagram picture={picture} isPending={isPending} />
       )}
     </Screen>
   );

@@ -14,14 +14,14 @@ interface Props {
   details: Details;
   facts: Facts;
   showsChanges: boolean;
-  /** The server answers in turn, so slow questions wait for the drawing. */
+  /** Slow questions wait until the drawing has its answer. */
   isDrawn: boolean;
 }
 
 export function PlacePanel({ details, facts, showsChanges, isDrawn }: Props) {
   const { id, kind, node, path } = details;
   const isCode = kind === "function" || kind === "class";
-  const outline = Object.keys(details.holds).length > 0 && <Outline id={id} isWiki={facts.isWiki} />;
+  const outline = Object.keys(details.holds).length > 0 && <Outline id={id} isWiki={facts.isWiki} isLast={!node} />;
   return (
     <>
       <Heading kind={kind === "project" ? "logo" : kind} caption={term(kind)} name={nameOf(details)} />
@@ -101,15 +101,17 @@ function Provenance({ node }: { node: About }) {
   );
 }
 
-function Outline({ id, isWiki }: { id: string; isWiki: boolean }) {
-  const [limit, more] = useLimit(40);
+function Outline({ id, isWiki, isLast }: { id: string; isWiki: boolean; isLast: boolean }) {
+  const [limit, more] = useLimit(500);
   const { answer } = useAnswer("outline", { id, limit });
   if (!answer) return null;
   const isOfLayers = answer.items[0]?.kind === "layer";
   return (
     <Section title={!isOfLayers ? t("Contents") : isWiki ? t("Topics") : t("Layers")} total={answer.total}>
-      <Nodes nodes={answer.items} />
-      {more(answer.items.length, answer.total)}
+      <div class={isLast ? "" : "scrolling"}>
+        <Nodes nodes={answer.items} />
+        {more(answer.items.length, answer.total)}
+      </div>
     </Section>
   );
 }

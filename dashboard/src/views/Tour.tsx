@@ -60,7 +60,7 @@ export function TourView({ route, facts, status }: { route: Route; facts: Facts;
       {scene.error || !step.nodeIds.length ? (
         <Notice title={t("This step has nothing to draw")} text={scene.error} />
       ) : (
-        <Diagram picture={picture} chosen={route} />
+        <Diagram picture={picture} isPending={scene.isPending} chosen={route} />
       )}
     </Screen>
   );

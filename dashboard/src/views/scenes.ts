@@ -12,17 +12,18 @@ export function useScenePicture({ answer: scene, question }: Asked<Scene>, title
   return useMemo(() => {
     if (!scene) return undefined;
     const names = new Map(scene.boxes.map((box) => [box.id, nameOf(box)]));
+    const isAround = scene.boxes.some((box) => box.role === "focus");
     const most = Math.max(8, ...scene.arrows.map((arrow) => arrow.strength));
     return {
       subject: question,
       title,
-      cards: scene.boxes.map((box) => cardOf(box, !!route.changes)),
+      cards: scene.boxes.map((box) => cardOf(box, !!route.changes, isAround)),
       arrows: scene.arrows.map(({ source, target, count, types, strength }) => {
         const parts = Object.entries(types).map(([type, each]) => `${term(type)} ${each.toLocaleString("en")}`);
         return {
           source,
           target,
-          label: count.toLocaleString("en"),
+          label: isAround && count === 1 ? term(Object.keys(types)[0]) : count.toLocaleString("en"),
           description: `${names.get(source)} → ${names.get(target)}: ${parts.join(", ")}`,
           thickness: Math.sqrt(strength / most),
           href: linkWith({ from: source, to: target }),
@@ -33,7 +34,7 @@ export function useScenePicture({ answer: scene, question }: Asked<Scene>, title
   }, [scene, title, route.changes, route.allArrows]);
 }
 
-function cardOf(box: Box, showsChanges: boolean): Card {
+function cardOf(box: Box, showsChanges: boolean, isAround: boolean): Card {
   const change = !showsChanges ? "" : box.changed ? "changed" : box.affected ? "affected" : "quiet";
   const badges = { changed: t("{0} changed", box.changed), affected: t("{0} affected", box.affected), quiet: "", "": "" };
   return {
@@ -43,13 +44,14 @@ function cardOf(box: Box, showsChanges: boolean): Card {
     href: linkTo({ at: box.id }),
     look: `${box.role} ${change}`,
     badge: badges[change],
+    isMinor: box.kind === "group" || (box.role === "outside" && !isAround),
   };
 }
 
 function captionOf(box: Box): string {
   const total = Object.values(box.holds).reduce((a, b) => a + b, 0);
   if (box.role !== "inside" && box.path && ["function", "class"].includes(box.kind)) return box.path.split("/").at(-1)!;
-  if (!total) return term(box.kind);
+  if (!total || box.kind === "function") return term(box.kind);
   const [commonest, ...others] = contents(box.holds);
   const isCode = Object.keys(box.holds).every((kind) => ["function", "class"].includes(kind));
   const size = others.length ? counted(total, isCode ? "symbol" : box.holds.file ? "file" : "item") : commonest;
