@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from ._describe import describe_file
+from ._describe.nodes import describe_file
 from ._fingerprints import make_fingerprint
 from ._inventory import InventoryFile, read_source
 from ._languages import language_named, package_for

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from insight.analysis._describe import describe_project
+from insight.analysis._describe.project import describe_project
 from insight.analysis._inventory import InventoryFile, classify
 from support.building import build_repo
 
