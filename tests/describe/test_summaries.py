@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from insight.analysis._describe import describe_file
+from insight.analysis._describe.nodes import describe_file
 from insight.analysis._describe.prose import MAX_LENGTH, doc_summary
 from insight.analysis._inventory import InventoryFile, classify
 from support.building import build_repo
