@@ -3,11 +3,11 @@
 import msgspec
 
 from ...knowledge._conversations.chat import Chat
-from ...knowledge._conversations.values import Change, Conversation, shown
+from ...knowledge._conversations.values import Change, Conversation, StepError, shown
 from ...schemas._json import Json
 from ._build_report import spending
 from ._chat_options import note
-from ._chat_text import change_line, proposal_line
+from ._chat_text import change_line, proposal_line, step_failure
 from ._output import counted
 
 
@@ -15,12 +15,15 @@ def take_turn(chat: Chat, conversation: Conversation | None, question: str, pref
     """The answer is streamed meanwhile. `prefix` is what the user types before `confirm`."""
     assert chat.model
     changes: list[Change] = []
+    failures: list[StepError] = []
     before = chat.talk.proposals()
     chat.talk.on("change", changes.append)
+    chat.talk.on_error(failures.append)
     try:
         reply = chat.ask(conversation, question) if conversation else chat.ask_once(question)
     finally:
         chat.talk.off("change", changes.append)
+        chat.talk.off_error(failures.append)
     proposals = [each for each in chat.talk.proposals() if each not in before]
     failed = sum(each.problem is not None for each in reply.citations)
     if reply.citations:
@@ -38,6 +41,7 @@ def take_turn(chat: Chat, conversation: Conversation | None, question: str, pref
             "conversation": conversation and chat.talk.tree.get(conversation.id),
             "changes": changes,
             "proposals": proposals,
+            "warnings": list(map(step_failure, failures)),
             "model": chat.model.name,
             "usage": chat.model.budget.usage,
         }

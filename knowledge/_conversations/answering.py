@@ -74,12 +74,12 @@ class Answering:
     ) -> None:
         """Fill the draft, which keeps what has arrived even if this raises."""
         names = ["chat_answer", *["chat_branching"] * bool(self._talk), "chat_common"]
-        parts = sections(known)
+        parts, question = sections(known), shown(question)
         if skill:
             parts += [skill.guidance_prompt, *sections({"Material": skill.handler(question)})]
         prompt = Prompt(
             system="\n".join(map(template, names)),
-            messages=[user_message([*parts, f"The user says:\n{shown(question)}"])],
+            messages=[user_message([*parts, f"The user says:\n{question}"])],
             max_tokens=_reply_tokens(model),
             tools=[tool.definition for tool in self._tools()],
         )

@@ -63,13 +63,13 @@ class Chat:
 
     def find(self, name: str | None) -> Conversation:
         """The conversation with this name, or else the current one."""
-        tree = self.talk.tree
+        everything = self.talk.tree.list_all()
         if name is not None:
-            return conversation_named(tree.list_all(), name)
+            return conversation_named(everything, name)
         wanted = self._here or read_state(self.store).current
-        return (
-            next((each for each in tree.list_all() if each.id == wanted), None) or tree.get_root()
-        )
+        # The user may have deleted the current one's folder, or even the root's.
+        found = [each for each in everything if each.id == wanted] or everything
+        return found[0] if found else self.talk.tree.get_root()
 
     def begin(self, name: str | None) -> Conversation:
         """Like `find`, but the first use creates the root, which is named after the project."""

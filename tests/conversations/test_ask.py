@@ -196,7 +196,9 @@ def test_a_killed_command_keeps_the_question(root, server):
 def test_an_answer_is_kept_when_the_notes_fail(run, root, server):
     server.script(ANSWER)
     server.respond = lambda _: Failure(400)
-    assert "summary was not updated" in run("ask", "Where?", "--llm").err
+    printed = run("ask", "Where?", "--llm", "--json")
+    first, _ = json.loads(printed.out)["warnings"]
+    assert "summary was not updated" in first and first in printed.err
     assert records(root) == [("user", "Where?"), ("assistant", ANSWER)]
 
 
@@ -220,6 +222,13 @@ def test_the_cap_on_tokens_holds(run, server):
 def test_bad_input_sends_nothing(run, server, words, message):
     assert message in run("ask", *words, "--llm", code=1).err
     assert server.requests == []
+
+
+def test_arguments_that_are_not_valid_text_do_no_harm(run, root):
+    run("chat", "branch", "caf\udce9", "--scope", "caf\udce9", "--llm")
+    run("chat", "profile", "role", "caf\udce9")
+    run("ask", "Explain the caf\udce9 cart", "--llm")
+    assert records(root)[0] == ("user", "Explain the caf? cart")
 
 
 def test_without_a_graph_nothing_is_written(run, root):

@@ -80,6 +80,18 @@ def test_a_line_that_fails_does_not_end_the_chat(run, server):
     assert answered["answer"] == ANSWER
 
 
+def test_an_interruption_keeps_the_question_and_what_had_arrived(run, root, server, monkeypatch):
+    def interrupt(*_, **__):
+        raise KeyboardInterrupt
+
+    server.script(Reply("Let me look.", tools=[("search", {"text": "cart"})]))
+    monkeypatch.setattr("insight.knowledge.queries.Codebase.search", interrupt)
+    run("chat", "--llm", typed="Where?", code=130)
+    kept = [each["content"] for each in run_json(root, "chat", "show")["records"]]
+    assert kept == ["Where?", "Let me look.", "Interrupted."]
+    assert "incomplete" in run("chat", "show").out
+
+
 def test_a_chat_needs_consent_and_its_subcommands_need_no_model(run, root, server):
     assert "--llm" in run("chat", typed="Why?", code=1).err
     assert "no conversation yet" in run("chat", "list").out
@@ -156,6 +168,7 @@ def test_a_half_written_line_and_a_deleted_folder_lose_nothing_else(run, root):
     with (folders / here["id"] / "records.jsonl").open("a") as log:
         log.write('{"role": "user", "cont')
     shutil.rmtree(folders / here["parentId"])
+    (folders.parent / "state.json").unlink()
     run("ask", "Second?", "--llm")
     shown = run("chat", "show").out
     assert shown.count(ANSWER) == 2 and "1 damaged line" in shown
