@@ -23,6 +23,7 @@ from prefect.settings import get_current_settings
 from prefect.types.entrypoint import EntrypointType
 from tzlocal import get_localzone_name
 
+from ..flows._audit import audit_project
 from ..flows._killed import UNFINISHED, end_killed_runs, mark_crashed
 from ..flows._state import OWN_SERVER
 from ..flows.build import build_graph
@@ -110,7 +111,7 @@ def _register(
 def _flows_of(project: Project) -> list[Flow[..., Any]]:
     """The first gets the nightly schedule. A full build would replace a wiki's graph."""
     is_wiki = project.path and Saved(find_project(Path(project.path)).output).is_wiki
-    return [wiki_graph] if is_wiki else [build_graph, domain_graph]
+    return [wiki_graph] if is_wiki else [build_graph, domain_graph, audit_project]
 
 
 def _deployment_name(client: SyncPrefectClient, flow: Flow[..., Any], project: Project) -> str:

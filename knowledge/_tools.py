@@ -35,8 +35,9 @@ class Tool(Generic[Subject, Answer]):
     @cached_property
     def schema(self) -> Json:
         """The JSON Schema of the arguments."""
-        schema = msgspec.json.schema(self._arguments)["$defs"][self.name]
-        return {key: value for key, value in schema.items() if key != "title"}
+        shapes = msgspec.json.schema(self._arguments)["$defs"]
+        schema = {key: value for key, value in shapes.pop(self.name).items() if key != "title"}
+        return schema | {"$defs": shapes} if shapes else schema
 
     @property
     def definition(self) -> Json:

@@ -14,7 +14,7 @@ _LINKS = 20
 
 def report_lines(report: BuildReport) -> Iterator[str]:
     if report.estimate:
-        yield from _prompt_lines(report.estimate)
+        yield from prompt_lines(report.estimate)
         yield "Dry run: nothing was sent or saved"
     else:
         yield f"{'Saved' if report.saved else 'Up to date:'} {report.graph}"
@@ -80,14 +80,18 @@ def _model_lines(report: BuildReport) -> Iterator[str]:
         ("Not worth a request", report.not_asked),
         ("Withheld from the model", report.withheld),
     ):
-        if notes:
-            yield f"  {title}: {len(notes):,}"
-            yield from _some(_by_reason(notes), _REASONS)
+        yield from note_lines(title, notes)
     if report.remarks:
         yield "  The model remarks"
         yield from _some(report.remarks, _REASONS)
     if report.stale:
         yield f"  Stale summaries: {report.stale:,}; --full --llm renews them"
+
+
+def note_lines(title: str, notes: list[Note]) -> Iterator[str]:
+    if notes:
+        yield f"  {title}: {len(notes):,}"
+        yield from _some(_by_reason(notes), _REASONS)
 
 
 def spending(usage: Usage) -> str:
@@ -98,7 +102,7 @@ def spending(usage: Usage) -> str:
     return f"{requests}, {sent:,} tokens in{cached} and {usage.output_tokens:,} out{cost}"
 
 
-def _prompt_lines(estimate: Estimate) -> Iterator[str]:
+def prompt_lines(estimate: Estimate) -> Iterator[str]:
     shown = set()
     for number, prompt in enumerate(estimate.prompts, 1):
         if prompt.system not in shown:

@@ -101,6 +101,20 @@ class Group(_Value, kw_only=True):
     results: list[Reference]
 
 
+class NodeClaim(_Value, kw_only=True):
+    """An accepted statement about a node, from the project's snapshot."""
+
+    claim_id: str
+    type: str
+    statement: str
+    authority: str
+    """inventory-only, content-structured (a parser's) or agent-semantic (a reader's judgement)."""
+    lens_id: str
+    line_range: tuple[int, int]
+    freshness: Literal["fresh", "stale"]
+    stale_because: str = ""
+
+
 class Explanation(Answer, kw_only=True):
     node: Symbol
     summary_source: str
@@ -110,6 +124,8 @@ class Explanation(Answer, kw_only=True):
     layer: str | None
     source: Excerpt | None
     groups: list[Group]
+    claim_total: int
+    claims: list[NodeClaim]
 
 
 class Connection(Answer, kw_only=True):

@@ -16,7 +16,7 @@ _MARKUP = re.compile(r"[\\`*\[\]<>|#~&!@]|(?<![^\W_])_|_(?![^\W_])")
 def diff_markdown(diff: Diff) -> str:
     tests = diff.tests
     lines = [
-        f"## Changes since {_code(diff.revision)}",
+        f"## Changes since {as_code(diff.revision)}",
         "",
         f"Files changed: {diff.file_total:,}. {selection_line(tests)}",
         *_list("### Changed", diff.changed_total, diff.changed, lambda c: f"{c.status} {_at(c)}"),
@@ -36,11 +36,11 @@ def diff_markdown(diff: Diff) -> str:
 
 def guide_markdown(overview: Overview) -> str:
     o = overview
-    built_with = _plain(", ".join([*o.languages, *o.frameworks]))
+    built_with = as_plain(", ".join([*o.languages, *o.frameworks]))
     lines = [
-        f"# Getting to know {_plain(o.name)}",
+        f"# Getting to know {as_plain(o.name)}",
         "",
-        _plain(o.description),
+        as_plain(o.description),
         "",
         f"Files: {o.file_total:,}." + (f" Built with: {built_with}." if built_with else ""),
         *_list("## Where it starts", o.entry_point_total, o.entry_points, _with_summary),
@@ -48,21 +48,23 @@ def guide_markdown(overview: Overview) -> str:
             "## Its parts",
             o.layer_total,
             o.layers,
-            lambda layer: f"**{_plain(layer.name)}.** {_plain(layer.description)}",
+            lambda layer: f"**{as_plain(layer.name)}.** {as_plain(layer.description)}",
         ),
     ]
     if o.reading:
         lines += ["", f"## What to read, in order ({count_of(len(o.reading), o.reading_total)})"]
     for number, stop in enumerate(o.reading, 1):
         more = f" and {stop.total - len(stop.nodes):,} more" * (stop.total > len(stop.nodes))
-        lines += ["", f"### {number}. {_plain(stop.title)}", "", _plain(stop.description)]
-        lines += ["", f"Read {', '.join(map(_code, stop.nodes))}{more}."] if stop.nodes else []
+        lines += ["", f"### {number}. {as_plain(stop.title)}", "", as_plain(stop.description)]
+        lines += ["", f"Read {', '.join(map(as_code, stop.nodes))}{more}."] if stop.nodes else []
     lines += _list("## What most code relies on", o.hub_total, o.hubs, _with_summary)
     lines += _list(
         "## Import cycles to be aware of",
         o.cycle_total,
         o.cycles,
-        lambda c: f"{c.file_total:,} files, such as {' → '.join(map(_code, c.loop + c.loop[:1]))}",
+        lambda c: (
+            f"{c.file_total:,} files, such as {' → '.join(map(as_code, c.loop + c.loop[:1]))}"
+        ),
     )
     lines += [
         "",
@@ -84,27 +86,29 @@ def _list(heading: str, total: int, entries: list[T], line: Callable[[T], str]) 
 
 def _notes(answer: Answer) -> Iterator[str]:
     for note in footnotes(answer):
-        yield from ("", f"> {_plain(note.replace('`', ''))}")
+        yield from ("", f"> {as_plain(note.replace('`', ''))}")
 
 
 def _at(symbol: Symbol) -> str:
     is_placed = symbol.file_path and symbol.name != symbol.file_path
-    return f"{_code(symbol.name)} ({_code(place(symbol))})" if is_placed else _code(symbol.name)
+    return (
+        f"{as_code(symbol.name)} ({as_code(place(symbol))})" if is_placed else as_code(symbol.name)
+    )
 
 
 def _with_summary(symbol: Symbol) -> str:
-    return f"{_at(symbol)}: {_plain(symbol.summary)}"
+    return f"{_at(symbol)}: {as_plain(symbol.summary)}"
 
 
 def _with_chain(affected: Affected) -> str:
-    return f"{_at(affected)} {_plain(', '.join(affected.chain))}".rstrip()
+    return f"{_at(affected)} {as_plain(', '.join(affected.chain))}".rstrip()
 
 
-def _plain(text: str) -> str:
+def as_plain(text: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))
 
 
-def _code(text: str) -> str:
+def as_code(text: str) -> str:
     text = " ".join(text.split())
     fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
     return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"

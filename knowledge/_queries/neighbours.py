@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from ...storage._index.reader import Site
 from ...storage._index.rows import Link, Node
+from .._snapshots.lookup import claims_of
 from .answers import Calls, Explanation, Group, Reference
 from .context import Context, clipped, symbol
 from .dispatch import overridden_by, overriding
@@ -158,6 +159,7 @@ def explain(context: Context, node: Node, limit: int | None) -> Explanation:
         context.notices.append(
             clipped(f"It has definitions at lines {starts}.", MAX_LINE_CHARACTERS)
         )
+    claims = claims_of(context.project.checkout, node, index.digest(node.path))
 
     def make(most: int) -> Explanation:
         shown = symbol(node)
@@ -175,6 +177,8 @@ def explain(context: Context, node: Node, limit: int | None) -> Explanation:
                 for heading, found in groups.items()
                 if heading and found
             ],
+            claim_total=len(claims),
+            claims=claims[:most],
         )
 
     return context.bounded(make, limit, usual=12)

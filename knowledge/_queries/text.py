@@ -16,6 +16,7 @@ from .answers import (
     Explanation,
     Exploration,
     Impact,
+    NodeClaim,
     Overview,
     Reference,
     Search,
@@ -149,6 +150,13 @@ def _explanation(answer: Explanation) -> Iterator[str]:
     for group in answer.groups:
         line = located if group.relation in ("in", "members", "overrides") else reference_line
         yield from section(group.relation.capitalize(), group.total, group.results, line)
+    yield from section("Claims", answer.claim_total, answer.claims, _claim_line)
+
+
+def _claim_line(claim: NodeClaim) -> str:
+    lines = "-".join(map(str, dict.fromkeys(claim.line_range)))
+    state = ": ".join(filter(None, (claim.freshness, claim.stale_because)))
+    return f"{lines} {claim.type}: {' '.join(claim.statement.split())} ({claim.authority}, {state})"
 
 
 @_body.register

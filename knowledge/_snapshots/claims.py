@@ -26,7 +26,7 @@ class Shape(Struct, kw_only=True, rename="camel"):
     pass
 
 
-class SourceRange(Shape, kw_only=True, frozen=True, gc=False):
+class SourceRange(Shape, kw_only=True, gc=False):
     start_line: int
     end_line: int
 
@@ -69,6 +69,16 @@ class Claim(Shape, kw_only=True, gc=False):
         """The digest and the id that it ought to have."""
         digest = identity_without(self, "claim_digest", "claim_id", "status")
         return digest, f"claim-{digest[:ID_DIGITS]}"
+
+    def place_in(self, lines: Sequence[str]) -> tuple[int, int] | None:
+        """Where its lines are in another version of its file, if they still are somewhere."""
+        start = self.source_range.start_line
+        more = self.source_range.end_line - start
+        starts = range(1, len(lines) - max(more, 0) + 1)
+        for first in sorted(starts, key=lambda line: abs(line - start)):
+            if range_identity(lines, first, first + more) == self.range_identity:
+                return first, first + more
+        return None
 
 
 class Source(Struct):

@@ -8,7 +8,6 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
-from typing import Literal
 
 import msgspec
 
@@ -16,26 +15,13 @@ from ...analysis._inventory import Checkout, read_source
 from ...analysis._secrets import is_secret_file, redact
 from ...storage._index.rows import Node
 from ...storage._output import OutputFolder
-from .claims import POLICY_VERSION, Claim, Shape
-from .identity import lines_of, range_identity, sha256
+from .._queries.answers import NodeClaim
+from .claims import POLICY_VERSION, Claim
+from .identity import lines_of, sha256
 from .places import snapshot_path
 
 _STALE_SECTION = b'"staleClaims":['
 _CLAIM_END = b'"status":"accepted"}'
-
-
-class NodeClaim(Shape, kw_only=True):
-    """An accepted statement about a node."""
-
-    claim_id: str
-    type: str
-    statement: str
-    authority: str
-    """inventory-only, content-structured (a parser's) or agent-semantic (a reader's judgement)."""
-    lens_id: str
-    line_range: tuple[int, int]
-    freshness: Literal["fresh", "stale"]
-    stale_because: str = ""
 
 
 def claims_of(checkout: Checkout, node: Node, analysed: str = "") -> list[NodeClaim]:
@@ -60,7 +46,7 @@ def claims_of(checkout: Checkout, node: Node, analysed: str = "") -> list[NodeCl
     for claim, is_retired in _stored_claims(stored, node.path):
         span = (claim.source_range.start_line, claim.source_range.end_line)
         is_same = claim.source_content_digest == digest
-        now = span if is_same or not claim.is_judgement else _moved(claim, lines)
+        now = span if is_same or not claim.is_judgement else claim.place_in(lines)
         in_graph = span if claim.source_content_digest == analysed else now or span
         if not _is_about(claim, in_graph, node):
             continue
@@ -98,17 +84,6 @@ def _stored_claims(stored: bytes, path: str) -> Iterator[tuple[Claim, bool]]:
             claim = msgspec.json.decode(match[0], type=Claim)
             if claim.identity() == (claim.claim_digest, claim.claim_id):
                 yield claim, match.start() > stale_from
-
-
-def _moved(claim: Claim, lines: list[str]) -> tuple[int, int] | None:
-    """Where the claim's lines are now, if they still are somewhere."""
-    start = claim.source_range.start_line
-    more = claim.source_range.end_line - start
-    starts = range(1, len(lines) - max(more, 0) + 1)
-    for first in sorted(starts, key=lambda line: abs(line - start)):
-        if range_identity(lines, first, first + more) == claim.range_identity:
-            return first, first + more
-    return None
 
 
 def _is_about(claim: Claim, lines: tuple[int, int], node: Node) -> bool:

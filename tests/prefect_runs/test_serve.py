@@ -28,7 +28,7 @@ def test_a_schedule_fires_on_a_server_that_the_environment_names(served, model, 
     options = ("--cron", "* * * * * */15", "--llm", "--depth", "light", "--max-tokens", 90_000)
     with Serve(root, *options, environment=environment) as guest:
         assert (guest.ready["api"], guest.ready["auth"]) == (served.ready["api"], None)
-        name, _ = guest.ready["deployments"]
+        name = guest.ready["deployments"][0]
         assert name.startswith("build-graph/shop-"), "the other shop keeps its name"
         run = served.ended(guest.until(lambda: served.runs_of(root), "the schedule")[0]["id"])
         guest.signal(signal.SIGTERM)

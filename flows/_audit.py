@@ -1,0 +1,59 @@
+"""The Prefect flow that audits a project. `insight audit` and `insight serve` both run it."""
+
+from typing import Annotated
+
+from prefect import flow
+
+from ..phases._audit.audit import Audit
+from ..phases._audit.outcome import AuditReport, Brief
+from ..schemas._errors import InsightError
+from ..schemas.build import Depth
+from ..tasks._phases import PhaseTasks
+from ._audit_order import run_audit_phases
+from ._parameters import Folder, GitRef, GitUrl, Language, Model, TokenCap, labelled
+from ._recording import recorded_run, run_name, show_report
+
+Question = Annotated[
+    str, labelled("Question", "What to look for. Asking it again reuses the work.")
+]
+Only = Annotated[
+    list[str] | None, labelled("Only these", "Files and folders to audit. None is all of them.")
+]
+Consent = Annotated[bool, labelled("Use a model", "Send source to a model. An audit needs this.")]
+AuditDepth = Annotated[
+    Depth, labelled("Depth", "Read source and settings, all but bulk data, or everything.")
+]
+Full = Annotated[bool, labelled("Full", "Reuse no finding. A model's replies are still reused.")]
+AskAgain = Annotated[bool, labelled("Ask again", "Discard the model's replies, and pay again.")]
+Matrix = Annotated[bool, labelled("Matrix", "Add a table of which theme covers which finding.")]
+
+
+@flow(name="audit", flow_run_name=lambda: run_name("audit"), persist_result=False, retries=0)
+def audit_project(
+    path: Folder = "",
+    *,
+    question: Question = "",
+    only: Only = None,
+    llm: Consent = False,
+    model: Model = "",
+    depth: AuditDepth = "standard",
+    max_tokens: TokenCap = None,
+    language: Language = "",
+    full: Full = False,
+    no_cache: AskAgain = False,
+    matrix: Matrix = False,
+    git_url: GitUrl = "",
+    ref: GitRef = "",
+) -> AuditReport:
+    """Answer a question about a project, file by file, reading only what could have changed.
+
+    Give either `path`, or `git_url` and perhaps `ref`.
+    """
+    if not llm:
+        raise InsightError("An audit sends source to a model. Turn on `Use a model` to allow that.")
+    with recorded_run() as run:
+        audit = Audit(run, Brief(question, only or [], matrix))
+        run_audit_phases(run, audit, PhaseTasks)
+        show_report("Audit report", audit.markdown)
+        audit.raise_failure()
+    return audit.outcome

@@ -1,0 +1,271 @@
+"""`insight snapshot`."""
+
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import App, Parameter, validators
+
+from ....knowledge._project import find_project
+from ....knowledge._snapshots import accepting, actions
+from ....knowledge._snapshots.errors import SnapshotError
+from ....knowledge._snapshots.keeper import Receipt, refusal_if_blocked
+from ....knowledge._snapshots.lenses import make_lens
+from ....knowledge._snapshots.plans import BATCH_SIZE, Plan, Request
+from ....knowledge._snapshots.reports import report_on
+from ....schemas._json import Json
+from ....schemas.build import Depth
+from .._envelope import answer, backlog_lines, finding_lines
+from .._output import JsonFlag, RootOption, counted, progress_display
+
+snapshot = App(
+    name="snapshot", help="Keep statements tied to their lines, and plan what to read again."
+)
+
+_PATHS_SHOWN = 5
+_POSITIVE = Parameter(validator=validators.Number(gte=1))
+
+TaskRoot = Annotated[
+    Path | None, Parameter(help="Where evidence is kept, instead of .agentteam-insight.")
+]
+RunId = Annotated[
+    str, Parameter(help="The name of the evidence's folder, instead of the plan's id.")
+]
+
+
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class Asked:
+    """What a plan is for.
+
+    Parameters
+    ----------
+    lens
+        The id of the question being asked. The default is `default`.
+    lens_version
+        Raise it to have every file read again for this lens. The default is 1.
+    question
+        The question in words.
+    depends_on
+        The files and folders that the lens is about. By default, all of them.
+    depth
+        How closely the files are to be read. The default is standard.
+    batch_size
+        The most files in a batch. The default is 50.
+    high_risk
+        Reuse nothing.
+    test_route
+        Names how the project is tested. Another name than the snapshot's makes the plan full.
+    profile
+        Names the rules that the reader follows. Another name makes the plan full.
+    max_files
+        Refuse a project with more files.
+    max_bytes
+        Refuse a project with more bytes.
+    """
+
+    lens: str = "default"
+    lens_version: str = "1"
+    question: str = "default"
+    depends_on: Annotated[tuple[str, ...], Parameter(consume_multiple=True)] = ()
+    depth: Depth = "standard"
+    batch_size: Annotated[int, _POSITIVE] = BATCH_SIZE
+    high_risk: bool = False
+    test_route: str = "default"
+    profile: str = "default"
+    max_files: Annotated[int | None, _POSITIVE] = None
+    max_bytes: Annotated[int | None, _POSITIVE] = None
+
+    def request(self) -> Request:
+        return Request(
+            lens=make_lens(self.lens, self.lens_version, self.question, self.depends_on),
+            depth=self.depth,
+            batch_size=self.batch_size,
+            high_risk=self.high_risk,
+            test_route=ascii(self.test_route)[1:-1],
+            profile=ascii(self.profile)[1:-1],
+            max_files=self.max_files,
+            max_bytes=self.max_bytes,
+        )
+
+
+_DEFAULTS = Asked()
+
+
+@snapshot.command
+def status(*, root: RootOption = None, json: JsonFlag = False) -> None:
+    """Say whether the snapshot is fresh, by hashing every file. Nothing is written."""
+
+    def work() -> Json:
+        with progress_display() as progress:
+            return actions.status(actions.look_at(find_project(root).checkout, progress))
+
+    answer("status", work, _status_lines, json)
+
+
+@snapshot.command
+def plan(*, asked: Asked = _DEFAULTS, root: RootOption = None, json: JsonFlag = False) -> None:
+    """Say which files must be read, in which batches, and why. Nothing is written."""
+
+    def work() -> Plan:
+        with progress_display() as progress:
+            return actions.look_at(find_project(root).checkout, progress).plan(asked.request())
+
+    answer("plan", work, _plan_lines, json, refusal_if_blocked)
+
+
+@snapshot.command
+def observe(
+    *,
+    batch: Annotated[str | None, Parameter(help="One batch, such as batch-001.")] = None,
+    asked: Asked = _DEFAULTS,
+    root: RootOption = None,
+    json: JsonFlag = False,
+) -> None:
+    """Give candidate records for the files to read, and check a sample. Nothing is written."""
+
+    def work() -> actions.Observation:
+        with progress_display() as progress:
+            keeper = actions.look_at(find_project(root).checkout, progress)
+            return actions.observe(keeper, asked.request(), batch)
+
+    answer("observe", work, _observation_lines, json)
+
+
+@snapshot.command
+def bootstrap(
+    *,
+    asked: Asked = _DEFAULTS,
+    task_root: TaskRoot = None,
+    run_id: RunId = "",
+    root: RootOption = None,
+    json: JsonFlag = False,
+) -> None:
+    """Make the snapshot, or bring it up to date, with structural claims only."""
+
+    def work() -> Receipt:
+        checkout, request = find_project(root).checkout, asked.request()
+        with (
+            progress_display() as progress,
+            actions.writing_to(checkout, progress, task_root, run_id) as keeper,
+        ):
+            return actions.bootstrap(keeper, request, progress)
+
+    answer("bootstrap", work, _bootstrap_lines, json, actions.refusal_of)
+
+
+@snapshot.command
+def accept(
+    *,
+    input: Annotated[
+        str,
+        Parameter(
+            help="The batch, as a JSON file, or - for standard input.", allow_leading_hyphen=True
+        ),
+    ],
+    matrix: Annotated[bool, Parameter(help="Report which theme covers which finding.")] = False,
+    task_root: TaskRoot = None,
+    run_id: RunId = "",
+    root: RootOption = None,
+    json: JsonFlag = False,
+) -> None:
+    """Check one batch against the files, and save it if all of it holds."""
+
+    def work() -> Receipt:
+        checkout, given = find_project(root).checkout, accepting.read_submission(_read(input))
+        with (
+            progress_display() as progress,
+            actions.writing_to(checkout, progress, task_root, run_id) as keeper,
+        ):
+            receipt = accepting.accept(keeper, given)
+            receipt.reports = report_on(keeper, given.plan.lens, receipt.backlog, matrix=matrix)
+            return receipt
+
+    answer("accept", work, _receipt_lines, json, actions.refusal_of)
+
+
+def _read(name: str) -> bytes:
+    try:
+        return sys.stdin.buffer.read() if name == "-" else Path(name).read_bytes()
+    except OSError as error:
+        message = f"Cannot read {name}: {error.strerror}."
+        raise SnapshotError("invalid-input", message, "Give the file of a batch.") from None
+
+
+def _status_lines(found: Json) -> Iterator[str]:
+    yield ": ".join(filter(None, (found["state"], ", ".join(found["fullReasons"]))))
+    records, tombstones = found["recordCount"], found["tombstoneCount"]
+    if records:
+        graph = found["graph"]
+        yield f"  {found['snapshotPath']} ({found['snapshotStatus']})"
+        yield f"  {counted(records, 'record')}, {counted(tombstones, 'tombstone')}"
+        yield f"  {counted(graph['edges'], 'edge')}, {graph['coverage']:.1%} of imports resolved"
+    yield from _some("Changed", found["changed"])
+    for lens in found["lenses"]:
+        counts = f"{counted(lens['coveredFiles'], 'file')}, {counted(lens['findings'], 'finding')}"
+        yield f"  Lens {lens['lensId']} ({lens['status']}): {counts}"
+    if pending := found["pendingPlan"]:
+        done = f"{len(pending['acceptedBatchIds'])} of {pending['batchTotal']} batches accepted"
+        yield f"  Unfinished plan: {done}"
+    if not found["reuseAllowed"]:
+        mode, feature = found["executionOptimizationMode"], found["featureDecision"]["state"]
+        yield f"  Reuse is off in config.json: the mode is {mode}, and the feature {feature}"
+    if found["state"] != "fresh":
+        yield "Next: insight snapshot plan, or insight snapshot bootstrap"
+
+
+def _plan_lines(plan: Plan) -> Iterator[str]:
+    yield ": ".join(filter(None, (plan.state, ", ".join(plan.full_reasons))))
+    batches = f"{len(plan.batches):,} batch{'' if len(plan.batches) == 1 else 'es'}"
+    yield f"  Read {len(plan.read_paths):,} of {counted(plan.file_total, 'file')}, in {batches}"
+    if plan.resumed:
+        yield f"  Resumes after {plan.accepted_batch_ids[-1]}"
+    if plan.snapshot_digest:
+        yield from _some("Changed", plan.changed)
+        yield from _some("Deleted", plan.delta.deleted)
+        yield from _some("Renamed", [f"{each.old} to {each.new}" for each in plan.delta.renames])
+        yield from _some("Affected", plan.affected)
+        yield from _some("Not yet read for this lens", plan.lens_gap)
+    yield from _some("Left out", [f"{each.path} ({each.reason})" for each in plan.skipped], 2)
+
+
+def _observation_lines(seen: actions.Observation) -> Iterator[str]:
+    yield from _plan_lines(seen.plan)
+    claims = sum(len(each.claims) for each in seen.candidate_records)
+    records = counted(len(seen.candidate_records), "candidate record")
+    yield f"  {records} with {counted(claims, 'claim')}; --json prints them"
+    yield f"  The sample of {counted(seen.oracle.checked, 'file')}: {seen.oracle.status}"
+    yield from _some("Not as the snapshot says", seen.oracle.mismatched)
+
+
+def _receipt_lines(receipt: Receipt) -> Iterator[str]:
+    yield f"{receipt.status}: {receipt.batches_accepted} of {receipt.batch_total} batches are in"
+    if receipt.accepted_pointer_advanced:
+        yield f"  {_counts(receipt)}"
+    if receipt.backlog:
+        yield from backlog_lines(receipt.backlog)
+    else:
+        yield from finding_lines(receipt.findings)
+    yield from (f"Saved {path}" for path in receipt.reports)
+    if receipt.next_batch_id and receipt.status != "invalid":
+        yield f"Next: {receipt.next_batch_id}"
+
+
+def _bootstrap_lines(receipt: Receipt) -> Iterator[str]:
+    yield receipt.status
+    if receipt.accepted_pointer_advanced:
+        yield f"  {_counts(receipt)}"
+        yield "  The claims are structural: the files were parsed, and nobody has judged them"
+
+
+def _counts(receipt: Receipt) -> str:
+    read = f"{counted(len(receipt.files_read), 'file')} with {counted(receipt.claims, 'claim')}"
+    return f"{read}; {receipt.files_reused:,} reused"
+
+
+def _some(title: str, paths: list[str], most: int = _PATHS_SHOWN) -> Iterator[str]:
+    if paths:
+        more = f" and {len(paths) - most:,} more" if len(paths) > most else ""
+        yield f"  {title}: {', '.join(paths[:most])}{more}"

@@ -1,0 +1,42 @@
+"""The sample oracle: a few reused files, observed again, must be what the snapshot says."""
+
+from collections.abc import Iterable, Mapping
+from typing import Literal
+
+from .claims import Shape
+from .records import FileRecord
+from .snapshot import Snapshot
+
+SAMPLE_PERCENT, MIN_SAMPLE, MAX_SAMPLE = 5, 3, 20
+
+
+class Verdict(Shape, kw_only=True):
+    status: Literal["pass", "fail"]
+    checked: int
+    mismatched: list[str]
+    missing: list[str]
+
+
+def sample_of(reused: Mapping[str, str]) -> list[str]:
+    """`reused` gives each file's digest."""
+    size = min(max(-(-len(reused) * SAMPLE_PERCENT // 100), MIN_SAMPLE), MAX_SAMPLE)
+    return sorted(reused, key=lambda path: (reused[path], path))[:size]
+
+
+def verdict_on(
+    paths: list[str], snapshot: Snapshot | None, *samples: Iterable[FileRecord]
+) -> Verdict:
+    """Each of `samples` must have a record for every path, and all must agree with the snapshot."""
+    stored = [each for each in (snapshot.records if snapshot else ()) if each.path in paths]
+    sides = [{each.path: each for each in records} for records in (stored, *samples)]
+    missing = [path for path in paths if any(path not in side for side in sides)]
+    mismatched = [
+        path for path in paths if path not in missing and not _agree([side[path] for side in sides])
+    ]
+    status = "fail" if missing or mismatched else "pass"
+    return Verdict(status=status, checked=len(paths), mismatched=mismatched, missing=missing)
+
+
+def _agree(records: list[FileRecord]) -> bool:
+    said = {(r.content_identity, d) for r in records for d in (r.observation_digest, r.observed())}
+    return len(said) == 1

@@ -1,0 +1,192 @@
+"""A backlog as Markdown for people, and as SARIF for code scanning."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property, lru_cache
+from importlib.metadata import version
+from urllib.parse import quote
+
+from ...analysis._secrets import redact
+from ...schemas._json import Json
+from .._queries.markdown import as_code, as_plain
+from .claims import Lens
+from .findings import NO_THEME, PRIORITIES, STATES, Backlog, Finding
+from .identity import sha256
+from .keeper import Keeper
+
+QUOTED_LINES = 12
+_QUOTED_WIDTH = 240
+_LEVELS = {"high": "error", "medium": "warning", "low": "note"}
+_BASELINE = {"new": "new", "kept": "unchanged", "stale": "unchanged"}
+_STALE = "Stale: this code, or code that it rests on, has changed and has not been read again."
+
+
+@dataclass(frozen=True)
+class Report:
+    keeper: Keeper
+    lens: Lens
+    backlog: Backlog
+    method: list[str]
+    """Sentences on who read what."""
+    has_matrix: bool = False
+
+    def write(self, reader: str) -> list[str]:
+        """Gives the paths. A report that would come out the same is left as it is."""
+        store = self.keeper.store
+        folder = store.output.path / f"reports/analysis/{reader}/{date.today():%Y%m%d}/deep"
+        name = _slug(self.lens.lens_id)
+        texts = {folder / f"{name}.md": self.markdown, folder / f"{name}.sarif": self._sarif()}
+        for path, text in texts.items():
+            if store.output.read(path) != text.encode():
+                store.write_report(path, text)
+        return [str(path) for path in texts]
+
+    @cached_property
+    def markdown(self) -> str:
+        return "\n\n".join(self._sections()) + "\n"
+
+    def _sections(self) -> Iterator[str]:
+        backlog, counts = self.backlog, self.backlog.counts
+        yield f"# {as_plain(self.lens.question)}"
+        yield f"{summary_of(backlog)} The backlog is **{backlog.status}**."
+        if problems := backlog.global_validation.problems:
+            yield "\n".join(f"- {each}" for each in problems)
+        yield " ".join(map(as_plain, self.method))
+        by_id = {each.finding_id: each for each in backlog.findings}
+        if backlog.themes:
+            yield "## Themes"
+            rows = []
+            for theme in backlog.themes:
+                tally = Counter(by_id[id].priority for id in theme.finding_ids)
+                rows.append([as_plain(theme.name), *(str(tally[each]) for each in PRIORITIES)])
+            yield _table(["Theme", *(each.title() for each in PRIORITIES)], rows)
+        for priority in PRIORITIES:
+            if counts[priority]:
+                yield f"## {priority.title()} ({counts[priority]:,})"
+                for each in backlog.findings:
+                    if each.priority == priority:
+                        yield from self._finding(each)
+        if backlog.gone:
+            yield f"## Gone since the last run ({len(backlog.gone):,})"
+            yield "\n".join(
+                f"- {as_plain(title_of(each))}{_at(each, ', formerly at ')}"
+                for each in backlog.gone
+            )
+        if self.has_matrix and backlog.themes:
+            yield "## Which theme covers which finding"
+            names = [as_plain(theme.name) for theme in backlog.themes]
+            rows = [
+                [as_plain(id), *("x" if other is theme else "" for other in backlog.themes)]
+                for theme in backlog.themes
+                for id in theme.finding_ids
+            ]
+            yield _table(["Finding", *names], rows)
+
+    def _finding(self, finding: Finding) -> Iterator[str]:
+        yield f"### {as_plain(title_of(finding))}"
+        facts = (finding.state, finding.theme or NO_THEME, finding.finding_id)
+        yield " · ".join(filter(None, [_at(finding, ""), *map(as_plain, facts)]))
+        if finding.title and finding.statement:
+            yield f"> {as_plain(finding.statement)}"
+        if finding.details:
+            pairs = finding.details.items()
+            yield "\n".join(f"- {as_plain(f'{key}: {value}')}" for key, value in pairs)
+        if finding.state == "stale":
+            yield _STALE
+        elif quoted := self._quoted(finding):
+            fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", quoted))])
+            yield f"{fence}\n{quoted}\n{fence}"
+
+    def _quoted(self, finding: Finding) -> str:
+        if finding.state == "stale" or not finding.line_range:
+            return ""
+        first, last = finding.line_range
+        lines = self._lines(finding.path)[first - 1 : last]
+        shown = [s if len(s) <= _QUOTED_WIDTH else f"{s[:_QUOTED_WIDTH]}…" for s in lines]
+        return "\n".join(shown[:QUOTED_LINES] + ["…"] * (len(lines) > QUOTED_LINES))
+
+    @cached_property
+    def _lines(self) -> Callable[[str], list[str]]:
+        source = self.keeper.survey.source
+        return lru_cache(64)(lambda path: redact("\n".join(source(path).lines))[0].split("\n"))
+
+    def _sarif(self) -> str:
+        """Findings that are gone are left out, which is how code scanning closes an alert."""
+        backlog = self.backlog
+        rules = [
+            {"id": _slug(theme.name), "shortDescription": {"text": theme.name}}
+            for theme in backlog.themes
+        ]
+        rule_of = {id: n for n, theme in enumerate(backlog.themes) for id in theme.finding_ids}
+        driver = {"name": "AgentTeam Insight", "version": version("agentteam-insight")}
+        run = {
+            "tool": {"driver": driver | {"rules": rules}},
+            "automationDetails": {"id": f"{_slug(self.lens.lens_id)}/"},
+            "results": [
+                {"ruleId": rules[rule_of[each.finding_id]]["id"]} | _result(each)
+                for each in backlog.findings
+            ],
+            "properties": {
+                "question": self.lens.question,
+                "backlog": backlog.status,
+                "gone": [each.finding_id for each in backlog.gone],
+            },
+        }
+        schema = "https://json.schemastore.org/sarif-2.1.0.json"
+        return json.dumps({"$schema": schema, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
+
+
+def summary_of(backlog: Backlog) -> str:
+    def tally(names: tuple[str, ...]) -> str:
+        return ", ".join(f"{backlog.counts[name]:,} {name}" for name in names)
+
+    return f"Findings: {len(backlog.findings):,} ({tally(PRIORITIES)}); {tally(STATES)}."
+
+
+def title_of(finding: Finding) -> str:
+    return finding.title or finding.statement or finding.finding_id
+
+
+def _result(finding: Finding) -> Json:
+    words = [finding.title, finding.statement, _STALE if finding.state == "stale" else ""]
+    text = "\n".join(filter(None, words)) or finding.finding_id
+    where: Json = {"artifactLocation": {"uri": quote(finding.path), "uriBaseId": "%SRCROOT%"}}
+    if finding.line_range:
+        where["region"] = dict(zip(("startLine", "endLine"), finding.line_range, strict=True))
+    return {
+        "level": _LEVELS[finding.priority],
+        # In a SARIF message, brackets make a link.
+        "message": {"text": re.sub(r"[\[\]]", r"\\\g<0>", text)},
+        "locations": [{"physicalLocation": where}] if finding.path else [],
+        "partialFingerprints": {"findingId/v1": finding.finding_id},
+        "baselineState": _BASELINE[finding.state],
+        "properties": {"priority": finding.priority, "state": finding.state},
+    }
+
+
+def _at(finding: Finding, lead: str) -> str:
+    return lead + as_code(finding.place) if finding.path else ""
+
+
+def _slug(name: str) -> str:
+    """Fit for a file or a rule, and different for different names."""
+    lower = name.casefold()
+    slug = "-".join(re.findall("[a-z0-9]+", lower))[:80]
+    is_whole = slug == lower or ("-" not in lower and slug == lower.replace(" ", "-"))
+    return slug if is_whole else f"{slug}-{sha256(name.encode())[:8]}".lstrip("-")
+
+
+def _table(header: list[str], rows: list[list[str]]) -> str:
+    return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows))
+
+
+def report_on(keeper: Keeper, lens: Lens, backlog: Backlog | None, *, matrix: bool) -> list[str]:
+    """Write the reports of a reader outside Insight, if it has finished and found something."""
+    if not (backlog and (backlog.findings or backlog.gone)):
+        return []
+    method = "An agent or a person made these findings. Insight checked where they point."
+    return Report(keeper, lens, backlog, [method], matrix).write("agent")

@@ -1,0 +1,1 @@
+"""An audit: a model reads what a snapshot's plan names, for one question."""

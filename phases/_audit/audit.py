@@ -1,0 +1,200 @@
+"""An audit's phases: plan, then read and accept a few batches at a time, then report."""
+
+from functools import cached_property
+
+from ...knowledge._snapshots.accepting import judge
+from ...knowledge._snapshots.advancing import Reading
+from ...knowledge._snapshots.findings import Finding
+from ...knowledge._snapshots.keeper import Keeper
+from ...knowledge._snapshots.kinds import CONFIG, SOURCE
+from ...knowledge._snapshots.lenses import lens_for, paths_of
+from ...knowledge._snapshots.plans import Batch, Request
+from ...knowledge._snapshots.reports import Report
+from ...knowledge._snapshots.store import Store
+from ...llm._cache import ReplyCache
+from ...prompts._templates import system_prompt
+from ...schemas._errors import InsightError
+from ...schemas.build import Note
+from ...storage._artifacts import Artifact
+from ...storage._digests import digest_of
+from .._dispatch import MAX_CONCURRENT_JOBS
+from .._prose.excerpts import not_worth_asking
+from .._prose.subagents import RECIPE_LENGTH, Subagents
+from .._run import Run
+from .outcome import AuditReport, Brief
+from .reader import NAME, Reader, Requests
+
+# Enough to keep every slot busy for most of the time, and few enough to save often.
+REQUESTS_AT_A_TIME = 3 * MAX_CONCURRENT_JOBS
+
+
+class Audit:
+    outcome: AuditReport
+    markdown: str
+    """Both are set by `report`."""
+
+    def __init__(self, run: Run, brief: Brief) -> None:
+        self._run, self._brief, options = run, brief, run.options
+        self._agents = Subagents(run, lambda: self._replies)
+        self._recipe = digest_of(self._agents.model.name, system_prompt(NAME, run.language))
+        version = digest_of(self._recipe, options.depth)[:RECIPE_LENGTH]
+        self._request = Request(
+            lens=lens_for("audit", brief.question, version, brief.only),
+            depth=options.depth,
+            high_risk=options.full or options.no_cache,
+        )
+        self._in_hand: list[Batch] = []
+        self._provisional: list[Finding] = []
+        self._is_stopped = False
+
+    @property
+    def has_more(self) -> bool:
+        return bool(self._left.batches) and not self._is_stopped
+
+    def plan(self) -> Artifact:
+        run = self._run
+        while True:  # Twice at most: after a failed oracle nothing is reused, so none is sampled.
+            keeper = self._keeper = Keeper(run.checkout, Store(run.checkout), run.progress)
+            plan = self._plan = self._left = keeper.plan(self._request)
+            if run.options.dry_run:
+                break
+            self._oracle = keeper.check_sample(plan)
+            if self._oracle.status == "pass":
+                break
+        survey = keeper.survey
+        self._wanted = paths_of(plan.lens, survey.files)
+        if not self._wanted:
+            raise InsightError(f"{run.report.root} holds no files to audit. Give another folder.")
+        run.inventory, run.report.skipped = survey.inventory, plan.skipped
+        known = keeper.backlog(plan.lens).findings
+        self._reader = Reader(self._agents, self._recipe, survey, plan, known)
+        return Artifact("plan.json", plan.plan_id, cached=not plan.batches)
+
+    def read(self) -> Artifact:
+        """Under a cap one batch at a time, so that it goes to the batch that is accepted next."""
+        options = self._run.options
+        requests: Requests = {}
+        self._in_hand = []
+        for batch in self._left.batches:
+            self._in_hand.append(batch)
+            requests |= self._reader.requests(batch.batch_id, self._to_ask(batch))
+            if len(requests) >= (REQUESTS_AT_A_TIME if options.max_tokens is None else 1):
+                break
+        self._show_progress()
+        self._reader.send(requests)
+        name = " to ".join(dict.fromkeys(self._in_hand[at].batch_id for at in (0, -1)))
+        return Artifact(name, "read", cached=not requests)
+
+    def accept(self) -> Artifact:
+        """In order, up to the first batch that the cap or the endpoint has cut short."""
+        keeper, reader, start = self._keeper, self._reader, self._left
+        if self._run.options.dry_run:
+            self._left = start.after([*start.accepted_batch_ids, *_ids(self._in_hand)])
+            return Artifact("nothing", self._in_hand[0].batch_id)
+        readings: list[Reading] = []
+        for batch in self._in_hand:
+            self._is_stopped |= not reader.put_off.isdisjoint(batch.paths)
+            read = [path for path in batch.paths if self._is_stopped or reader.is_read(path)]
+            judged = judge(keeper, self._left, batch, list(reader.judgements(read)))
+            if self._is_stopped:
+                self._provisional += judged[1]
+                continue
+            readings.append(keeper.reading(start, batch, judged, set(batch.paths) - set(read)))
+            self._left = keeper.take(self._left, readings[-1])
+        if readings:
+            keeper.save(start, keeper.receipt(start, "accepted", readings, self._oracle))
+        self._show_progress()
+        return Artifact("snapshot.json", self._in_hand[0].batch_id)
+
+    def report(self) -> Artifact:
+        run, plan, reader = self._run, self._plan, self._reader
+        self._agents.withheld |= reader.parts.withheld
+        self._agents.close()
+        backlog, spent = self._keeper.backlog(plan.lens), run.report
+        to_read = sorted(self._wanted.intersection(plan.read_paths))
+        outcome = self.outcome = AuditReport(
+            question=plan.lens.question,
+            lens_id=plan.lens.lens_id,
+            engine=spent.engine,
+            model=self._agents.model.name,
+            plan_id=plan.plan_id,
+            full_reasons=plan.full_reasons,
+            resumed=plan.resumed,
+            files=len(self._wanted),
+            read_paths=to_read,
+            sent_paths=sorted(reader.sent),
+            batches_accepted=len((plan if run.options.dry_run else self._left).accepted_batch_ids),
+            batch_total=len(plan.accepted_batch_ids) + len(plan.batches),
+            backlog=backlog if self._is_news else backlog.unchanged(),
+            provisional=self._provisional,
+            rejected=sorted(reader.rejected),
+            missing=spent.missing,
+            not_asked=sorted(Note(*each) for each in self._passed_over.items()),
+            withheld=spent.withheld,
+            skipped=plan.skipped,
+            model_calls=spent.model_calls,
+            usage=spent.usage,
+            estimate=spent.estimate,
+        )
+        if not run.options.dry_run:
+            self._replies.compact()
+            method = self._method(outcome)
+            report = Report(self._keeper, plan.lens, outcome.backlog, method, self._brief.matrix)
+            outcome.reports, self.markdown = report.write("audit"), report.markdown
+        return Artifact("report", plan.plan_id)
+
+    def raise_failure(self) -> None:
+        """Once the report is written."""
+        if (failure := self._agents.model.failure) and self._is_stopped:
+            done = f"{self.outcome.batches_accepted} of {self.outcome.batch_total}"
+            raise InsightError(
+                f"{failure} Batches accepted: {done}. Running again resumes the audit. "
+                f"The provisional report is {self.outcome.reports[0]}"
+            )
+
+    @cached_property
+    def _replies(self) -> ReplyCache:
+        run = self._run
+        # A name for each question, since --no-cache discards all the replies under one.
+        name = f"audit-{self._request.lens.question_fingerprint[:16]}"
+        return ReplyCache(run.output, name, run.id, fresh=run.options.no_cache)
+
+    @cached_property
+    def _passed_over(self) -> dict[str, str]:
+        survey, depth = self._keeper.survey, self._request.depth
+        found = not_worth_asking([survey.files[path] for path in self._wanted], depth)
+        if depth == "light":
+            others = {p: k for p in self._wanted if (k := survey.kinds[p]) not in (SOURCE, CONFIG)}
+            return others | found
+        return found
+
+    @property
+    def _is_news(self) -> bool:
+        """Whether the stored states are this run's, and not those of the one before."""
+        return self._plan.resumed or (self._left.resumed and not self._run.options.dry_run)
+
+    def _to_ask(self, batch: Batch) -> list[str]:
+        return [p for p in batch.paths if p in self._wanted and p not in self._passed_over]
+
+    def _show_progress(self) -> None:
+        total = len(self._plan.batches)
+        self._run.progress("read batches", total - len(self._left.batches), total)
+
+    def _method(self, outcome: AuditReport) -> list[str]:
+        scope = f" in {', '.join(self._plan.lens.depends_on)}" if self._brief.only else ""
+        counts = {
+            "Not shown to the model at this depth, or empty": outcome.not_asked,
+            "Withheld in whole or in part": outcome.withheld,
+            "Left out of the inventory": outcome.skipped,
+            "Findings rejected in this run": outcome.rejected,
+        }
+        return [
+            f"The findings are the judgement of the model {outcome.model}.",
+            "Insight checked that the lines which each quotes are there.",
+            f"Files{scope}: {outcome.files:,}.",
+            *(f"{what}: {len(notes):,}." for what, notes in counts.items() if notes),
+        ]
+
+
+def _ids(batches: list[Batch]) -> list[str]:
+    return [each.batch_id for each in batches]
