@@ -33,7 +33,7 @@ class Reading:
 
 def advance(before: Snapshot | None, plan: Plan, reading: Reading, survey: Survey) -> Snapshot:
     """`plan` is what is left of it. `before` is not changed."""
-    snapshot = replace(before) if before and plan.resumed else _begin(before, plan, survey)
+    snapshot = begun(before, plan, survey)
     wanted = paths_of(plan.lens, survey.files)
     spoken_of = {r.path for r in reading.records if r.judgements}
     spoken_of.update(each.path for each in reading.findings if each.path)
@@ -58,7 +58,10 @@ def advance(before: Snapshot | None, plan: Plan, reading: Reading, survey: Surve
     return snapshot
 
 
-def _begin(before: Snapshot | None, plan: Plan, survey: Survey) -> Snapshot:
+def begun(before: Snapshot | None, plan: Plan, survey: Survey) -> Snapshot:
+    """A copy, without what the plan invalidates."""
+    if before and plan.resumed:
+        return replace(before)
     lens, binding = plan.lens, plan.binding
     renamed = {each.old: each.new for each in plan.delta.renames}
     rewritten = {*(survey.files if plan.full_required else plan.changed), *plan.delta.lost}

@@ -4,8 +4,6 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Literal, get_args
 
-from msgspec.structs import replace
-
 from .claims import Shape
 
 Priority = Literal["high", "medium", "low"]
@@ -66,11 +64,6 @@ class Backlog(Shape, kw_only=True):
     findings: list[Finding]
     """The open ones, most urgent first."""
     gone: list[Finding]
-
-    def unchanged(self) -> "Backlog":
-        """As a run with nothing to read reports it: nothing is new, and nothing has gone."""
-        kept = [replace(f, state="kept") if f.state == "new" else f for f in self.findings]
-        return backlog_of(kept, self.global_validation.problems)
 
 
 def backlog_of(findings: Iterable[Finding], problems: list[str]) -> Backlog:

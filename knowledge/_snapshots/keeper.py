@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from ...analysis._analysis import Progress
 from ...analysis._inventory import Checkout
-from .advancing import Reading, advance
+from .advancing import Reading, advance, begun
 from .claims import Claim, Lens, Shape
 from .errors import SnapshotError
 from .findings import Backlog, Finding, backlog_of
@@ -113,8 +113,9 @@ class Keeper:
     def receipt(self, plan: Plan, status: str, readings: list[Reading], oracle: Verdict) -> Receipt:
         """`plan` is as it was before the readings, which have been taken if they are `accepted`."""
         is_taken = status == "accepted"
-        left = plan.batches[len(readings) * is_taken :]
-        done = len(plan.accepted_batch_ids) + len(readings) * is_taken
+        taken = [each.batch.batch_id for each in readings if is_taken]
+        rest = plan.after([*plan.accepted_batch_ids, *taken])
+        left, done = rest.batches, len(rest.accepted_batch_ids)
         known = self.snapshot.lens(plan.lens.lens_id) if self.snapshot and is_taken else None
         findings = [each for reading in readings for each in reading.findings]
         stored = {each.finding_id: each for each in (known.finding_anchors if known else ())}
@@ -134,7 +135,7 @@ class Keeper:
             oracle=oracle,
             validation=Validation(status="pass"),
             findings=[stored.get(each.finding_id, each) for each in findings],
-            backlog=self.backlog(plan.lens) if is_taken and not left else None,
+            backlog=self.backlog(rest) if is_taken and not left else None,
             evidence=str(self.store.evidence_folder(plan.plan_id)) if is_taken else "",
         )
 
@@ -143,24 +144,19 @@ class Keeper:
         self.survey.keep_facts()  # Before the mark of a failed oracle goes.
         self.store.save(self.snapshot, plan, receipt)
 
-    def backlog(self, lens: Lens) -> Backlog:
-        snapshot, files = self.snapshot, self.survey.digests
-        known = snapshot.lens(lens.lens_id) if snapshot else None
-        findings = known.finding_anchors if known else []
-        wanted = paths_of(lens, files)
-        recorded = {r.path: r.content_identity for r in (snapshot.records if snapshot else ())}
+    def backlog(self, plan: Plan) -> Backlog:
+        """`plan` is what is left of it. Findings that it makes stale are so before it starts."""
+        snapshot, files = begun(self.snapshot, plan, self.survey), self.survey.digests
+        known = snapshot.lens(plan.lens.lens_id)
+        assert known
+        findings, wanted = known.finding_anchors, paths_of(plan.lens, files)
+        recorded = {each.path: each.content_identity for each in snapshot.records}
         stale = [f for f in findings if f.state == "stale" and not wanted.isdisjoint(f.paths)]
         counts = {
+            "Batches not yet accepted": len(plan.batches),
+            "Files not yet read for this question": len(wanted.difference(known.coverage_paths)),
             "Files with no current record": len(files.items() - recorded.items()),
-            "Files not yet read for this question": len(
-                wanted - (snapshot.covered(lens) if snapshot else set())
-            ),
             "Findings that are stale": len(stale),
-            "Batches not yet accepted": (
-                snapshot.plan_progress.batch_total - len(snapshot.plan_progress.accepted_batch_ids)
-                if snapshot
-                else 0
-            ),
         }
         return backlog_of(findings, [f"{what}: {n:,}" for what, n in counts.items() if n])
 

@@ -88,7 +88,7 @@ class Store:
         # A line for each record and claim, for `lookup`. In a string the quotes would be escaped.
         data = msgspec.json.encode(snapshot).replace(b'{"path":', b'\n{"path":') + b"\n"
         folder = self.evidence_folder(snapshot.plan_progress.plan_id)
-        evidence = {"plan": _indented(plan), "receipt": _indented(receipt), "snapshot": data}
+        evidence = {"plan": _indented(plan), "snapshot": data, "receipt": _indented(receipt)}
         for name, content in evidence.items():
             self._write(folder / f"{name}.json", content, self._task_root, "evidence")
         try:

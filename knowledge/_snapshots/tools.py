@@ -48,7 +48,7 @@ def snapshot_plan(checkout: Checkout, question: Question, only: Only = ()) -> Js
         "filesToRead": len(paths_of(plan.lens, plan.read_paths)),
         "filesReused": len(plan.reused_paths),
     } | _next_batch(keeper, plan)
-    return answer if plan.batches else answer | _shown(keeper.backlog(plan.lens).unchanged())
+    return answer if plan.batches else answer | _shown(keeper.backlog(plan))
 
 
 def snapshot_accept(
@@ -97,11 +97,10 @@ def _next_batch(keeper: Keeper, plan: Plan) -> Json:
         return {"batchesLeft": 0, "batch": None}
     batch = plan.batches[0]
     paths = sorted(paths_of(plan.lens, batch.paths))
-    known = keeper.snapshot.lens(plan.lens.lens_id) if keeper.snapshot else None
     earlier = [
         {"path": f.path, "lineRange": f.line_range, "title": f.title, "statement": f.statement}
-        for f in (known.finding_anchors if known else ())
-        if f.path in paths and f.state != "gone"
+        for f in keeper.backlog(plan).findings
+        if f.path in paths
     ]
     files = [{"path": path, "contentDigest": keeper.survey.digests[path]} for path in paths]
     return {

@@ -66,7 +66,7 @@ class Audit:
         if not self._wanted:
             raise InsightError(f"{run.report.root} holds no files to audit. Give another folder.")
         run.inventory, run.report.skipped = survey.inventory, plan.skipped
-        known = keeper.backlog(plan.lens).findings
+        known = keeper.backlog(plan).findings
         self._reader = Reader(self._agents, self._recipe, survey, plan, known)
         return Artifact("plan.json", plan.plan_id, cached=not plan.batches)
 
@@ -110,7 +110,7 @@ class Audit:
         run, plan, reader = self._run, self._plan, self._reader
         self._agents.withheld |= reader.parts.withheld
         self._agents.close()
-        backlog, spent = self._keeper.backlog(plan.lens), run.report
+        left, spent = plan if run.options.dry_run else self._left, run.report
         to_read = sorted(self._wanted.intersection(plan.read_paths))
         outcome = self.outcome = AuditReport(
             question=plan.lens.question,
@@ -123,9 +123,9 @@ class Audit:
             files=len(self._wanted),
             read_paths=to_read,
             sent_paths=sorted(reader.sent),
-            batches_accepted=len((plan if run.options.dry_run else self._left).accepted_batch_ids),
+            batches_accepted=len(left.accepted_batch_ids),
             batch_total=len(plan.accepted_batch_ids) + len(plan.batches),
-            backlog=backlog if self._is_news else backlog.unchanged(),
+            backlog=self._keeper.backlog(left),
             provisional=self._provisional,
             rejected=sorted(reader.rejected),
             missing=spent.missing,
@@ -167,11 +167,6 @@ class Audit:
             others = {p: k for p in self._wanted if (k := survey.kinds[p]) not in (SOURCE, CONFIG)}
             return others | found
         return found
-
-    @property
-    def _is_news(self) -> bool:
-        """Whether the stored states are this run's, and not those of the one before."""
-        return self._plan.resumed or (self._left.resumed and not self._run.options.dry_run)
 
     def _to_ask(self, batch: Batch) -> list[str]:
         return [p for p in batch.paths if p in self._wanted and p not in self._passed_over]
