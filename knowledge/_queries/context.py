@@ -108,6 +108,11 @@ def clipped(text: str, most: int) -> str:
     return text if len(text) <= most else f"{text[: most - 1].rstrip()}…"
 
 
+def writable(text: str) -> str:
+    """A command's argument may hold bytes that are not UTF-8, which SQLite and JSON refuse."""
+    return text.encode(errors="replace").decode()
+
+
 def tokens_in(answer: Answer) -> float:
     """An estimate for indented JSON, the longer of an answer's two forms."""
     return len(msgspec.json.format(msgspec.json.encode(answer))) / CHARACTERS_PER_TOKEN

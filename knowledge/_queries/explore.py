@@ -6,7 +6,7 @@ from ...schemas._errors import InsightError
 from ...storage._index.rows import Link, Node
 from .answers import Exploration, Finding
 from .connection import step
-from .context import Context, symbol, tokens_in
+from .context import Context, symbol, tokens_in, writable
 from .excerpts import excerpt
 from .neighbours import CALLING, sources_of
 from .search import ranked
@@ -50,7 +50,7 @@ def explore(context: Context, text: str, tokens: int) -> Exploration:
             for rank, node in enumerate(nodes)
         ]
         answer = Exploration(
-            query=text,
+            query=writable(text),
             total=total,
             results=findings,
             connections=[step(e, ends[e.source], ends[e.target]) for e in links[: 2 * extras]],

@@ -9,7 +9,7 @@ from pathlib import Path
 from ...schemas._errors import InsightError
 from ...storage._index.rows import Node
 from .answers import Symbol
-from .context import MAX_NAME_CHARACTERS, Context, clipped, symbol
+from .context import MAX_NAME_CHARACTERS, Context, clipped, symbol, writable
 
 CANDIDATES_SHOWN = 15
 SUGGESTIONS_SHOWN = 5
@@ -27,7 +27,7 @@ class UnknownNodeError(InsightError):
 
 def resolve(context: Context, text: str) -> Node:
     """`text` is an id, a path, `path:name`, `path:line`, `Class.method` or a name."""
-    text = text.encode(errors="replace").decode()
+    text = writable(text)
     found = next(filter(None, _readings(context, text)), [])
     shown = clipped(text, MAX_NAME_CHARACTERS)
     if not found:

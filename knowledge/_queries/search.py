@@ -10,7 +10,7 @@ from ...storage._index.reader import Reader
 from ...storage._index.rows import Node
 from ...storage._index.terms import COLUMNS, is_unspaced, words_of
 from .answers import Search
-from .context import DEFAULT_LIMIT, Context, symbol
+from .context import DEFAULT_LIMIT, Context, symbol, writable
 
 MAX_QUERY_CHARACTERS = 1000
 MAX_TERMS = 24
@@ -46,7 +46,9 @@ class _Term:
 def search(context: Context, text: str, limit: int | None) -> Search:
     found, total = ranked(context, text, limit or DEFAULT_LIMIT)
     return context.bounded(
-        lambda most: Search(query=text, total=total, results=[symbol(n) for n, _ in found[:most]]),
+        lambda most: Search(
+            query=writable(text), total=total, results=[symbol(n) for n, _ in found[:most]]
+        ),
         limit,
         usual=15,
     )
@@ -56,7 +58,7 @@ def ranked(context: Context, text: str, wanted: int) -> tuple[list[tuple[Node, f
     """The best nodes with their scores, and how many match at all."""
     if len(text) > MAX_QUERY_CHARACTERS:
         raise InsightError(f"A search is at most {MAX_QUERY_CHARACTERS:,} characters. Shorten it.")
-    index, text = context.index, text.encode(errors="replace").decode().strip()
+    index, text = context.index, writable(text).strip()
     words = list(dict.fromkeys(words_of(text)))
     if " " in text:
         words = [word for word in words if word not in _STOP_WORDS] or words
