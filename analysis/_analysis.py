@@ -207,8 +207,10 @@ def _take_in(analysis: Analysis, run: LinkedRun, positions: dict[Question, int])
         if question not in positions:
             positions[question] = len(analysis.questions)
             analysis.questions.append(question)
-            analysis.answers.append(run.answers[old])
+            analysis.answers.append(b"")
         moved[old] = positions[question]
+        # An answer that no kept file relied on may not have been worked out again.
+        analysis.answers[moved[old]] = run.answers[old]
     analysis.linked |= {path: _renumbered(each, moved) for path, each in run.linked.items()}
     analysis.manifests |= run.manifests
     analysis.manifest_problems |= run.problems

@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 import insight
+from insight.knowledge.queries import Codebase
 from support.building import OUTPUT, build_repo, rebuild, saved_bytes
 from support.repos import git, write
 from support.variants import FIRST, VERSIONS
@@ -69,6 +70,15 @@ def test_a_user_is_relinked_only_if_it_could_tell(tmp_path, old, new, user_can_t
     write(root, edited)
     assert rebuild(root).report.relinked == 1 + user_can_tell
     assert saved_bytes(root) == saved_bytes(build_repo(tmp_path / "b/project", USER | edited).root)
+
+
+def test_a_name_that_comes_and_goes_is_linked_whenever_it_is_there(tmp_path):
+    root = build_repo(tmp_path / "project", USER | {"lib.py": LIBRARY}).root
+    for is_there in (True, False, True, False, True):
+        write(root, {"lib.py": LIBRARY + "def late(): ...\n" * is_there})
+        rebuild(root)
+        callees = Codebase.open(root).callees("user.py").to_json()["results"]
+        assert ("function:lib.py:late" in [each["id"] for each in callees]) == is_there
 
 
 def test_callers_left_pointing_at_nothing_are_reported(root):
