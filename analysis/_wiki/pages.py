@@ -10,6 +10,9 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from msgspec import Struct
 
+from ...storage._cache import CacheFile
+from ...storage._output import OutputFolder
+from ...storage._versions import analysis_version
 from .._languages.formats.markdown import addresses_in, local_path
 from .._secrets import redact
 
@@ -23,6 +26,7 @@ _FRONT_MATTER = re.compile(r"---[ \t]*\n(|.*?\n)(?:---|\.\.\.)[ \t]*(?:\n|\Z)", 
 _WIKILINK = re.compile(r"!?\[\[([^\[\]\n]{1,500})\]\](?!\()")
 # Tables, callouts, and the directives of site generators.
 _NOT_PROSE = re.compile(r"\||\[!|!!!|\?\?\?|:::|\{[{%]|%%|import .* from |\$\$")
+_WORD = re.compile(r"[^\s!-/:-@\[-`{-~]+")
 _HEADING_ID = re.compile(r"\{[:#][^{}]*\}$")
 
 
@@ -39,6 +43,8 @@ class Page(Struct):
     has_paragraph: bool = False
     """If not, the summary is the start of a list or a quotation."""
     content: str = ""
+    words: str = ""
+    """Each word of the whole page once, for searching."""
     lines: int = 1
     tags: list[str] = []
     aliases: list[str] = []
@@ -46,6 +52,11 @@ class Page(Struct):
     sections: list[tuple[str, int]] = []
     """The headings of the first two levels, with their lines. Those of the first have no name."""
     problems: list[str] = []
+
+
+def page_cache(output: OutputFolder) -> CacheFile[dict[str, Page]]:
+    """Pages by the digests of their files."""
+    return CacheFile(output, "wiki-pages", dict[str, Page], analysis_version())
 
 
 def read_page(text: str) -> Page:
@@ -60,9 +71,10 @@ def read_page(text: str) -> Page:
         page.links += [Link(_target(each), line, True) for each in _WIKILINK.findall(written)]
     body = text[len(head) : MAX_PAGE_CHARACTERS]
     page.content = body.strip()[:CONTENT_CHARACTERS]
+    page.words = " ".join(dict.fromkeys(_WORD.findall(head + body)))
     others = _read_body(page, body, head.count("\n") + 1)
     page.title = _clipped(page.title or " ".join(fields.get("title", ())), _TITLE_CHARACTERS)
-    summary = page.summary or " ".join(fields.get("description", ()))
+    summary = " ".join(fields.get("description", ())) or page.summary
     page.summary, page.has_paragraph = (
         _clipped(summary or others, SUMMARY_CHARACTERS),
         bool(summary),

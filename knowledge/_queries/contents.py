@@ -57,8 +57,11 @@ def from_analysis(analysis: Analysis, graph: Json | None = None) -> Contents:
     return Contents(stamps, _Analysed(analysis, prose).rows_of, edges)
 
 
-def from_graph(graph: Json, digests: dict[str, str]) -> Contents:
-    """`graph` has been validated. `digests` are those of the files it was made from, if known."""
+def from_graph(graph: Json, digests: dict[str, str], words: dict[str, str]) -> Contents:
+    """`graph` has been validated. `digests` are those of the files it was made from, if known.
+
+    `words` are those of a wiki's pages by digest, since its graph has only the start of each.
+    """
     by_path: dict[str, dict[str, Json]] = defaultdict(dict)
     paths: dict[str, str] = {}
     for node in graph["nodes"]:
@@ -68,6 +71,9 @@ def from_graph(graph: Json, digests: dict[str, str]) -> Contents:
 
     def rows_of(path: str) -> NewFile:
         nodes = [_plain_node(node, path, _content(node)) for node in by_path[path].values()]
+        for node in nodes:
+            if node.type == "article":
+                node.details.doc = words.get(digests.get(path, ""), node.details.doc)
         # A wiki's pages are what it is about, and not its documentation.
         purpose = _purpose("" if graph.get("kind") == "knowledge" else path)
         return NewFile(digests.get(path, ""), purpose, nodes)

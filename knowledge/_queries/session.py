@@ -131,7 +131,18 @@ def _read_saved(output: OutputFolder) -> tuple["Contents", Json, Origin]:
             origin.analysis = cache.version
             return from_analysis(analysis, graph), graph, origin
     graph = _validated(output, saved)
-    return from_graph(graph, saved_digests(saved)), graph, origin
+    return from_graph(graph, saved_digests(saved), _page_words(output, graph)), graph, origin
+
+
+def _page_words(output: OutputFolder, graph: Json) -> dict[str, str]:
+    from ...storage._cache import UnusableCacheError
+
+    if graph.get("kind") == "knowledge":
+        from ...analysis._wiki.pages import page_cache
+
+        with suppress(UnusableCacheError):
+            return {digest: page.words for digest, page in page_cache(output).load().items()}
+    return {}
 
 
 def _validated(output: OutputFolder, saved: Saved) -> Json:

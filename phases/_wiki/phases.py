@@ -7,15 +7,14 @@ import msgspec
 from ...analysis._inventory import ensure_ignore_file
 from ...analysis._sources import Sources
 from ...analysis._wiki.layout import Layout, find_layout, is_page
-from ...analysis._wiki.pages import Page, read_page
+from ...analysis._wiki.pages import Page, page_cache, read_page
 from ...schemas._errors import InsightError
 from ...schemas._json import Json
 from ...schemas.build import Note
 from ...storage._artifacts import Artifact
-from ...storage._cache import CacheFile, UnusableCacheError
+from ...storage._cache import UnusableCacheError
 from ...storage._digests import digest_of
 from ...storage._saved import ProseRecord
-from ...storage._versions import analysis_version
 from .._preflight import begin
 from .._save import write_graph
 from .._side_graph import GraphPhases
@@ -101,7 +100,7 @@ class WikiPhases(GraphPhases):
 
     def _parse(self) -> dict[str, Page]:
         run, digests = self.run, self._layout.pages
-        cache = CacheFile(run.output, "wiki-pages", dict[str, Page], analysis_version())
+        cache = page_cache(run.output)
         known: dict[str, Page] = {}
         with suppress(UnusableCacheError):
             known = {} if run.options.full else cache.load()

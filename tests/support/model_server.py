@@ -97,6 +97,11 @@ class Request:
         return [id for each in lists for id in json.loads(each)]
 
     @property
+    def subjects(self):
+        """The flows or articles that it asks about."""
+        return [json.loads(each) for each in re.findall(r'^Id: (".*")$', self.text, re.MULTILINE)]
+
+    @property
     def paths(self):
         """The files, or for layers the files and folders, that the prompt presents."""
         return [json.loads(each) for each in re.findall(r'^Path: (".*?")(?: |$)', self.text, re.M)]
@@ -130,6 +135,9 @@ def good_reply(request):
                     for path in request.paths[:6]
                 ]
             }
+        case "ArticlesReply":
+            entity = {"name": "Model entity", "summary": "Model: an entity."}
+            return {"entries": [{"id": id, "entities": [entity]} for id in request.subjects]}
         case "assemble":
             return {"remarks": ["Model: a remark."]}
         case "review":
