@@ -36,6 +36,7 @@ class Linker:
             for alias in page.aliases:
                 self._names[1][_key(alias)].append(path)
         self._names[2].pop("", None)
+        self._has_wikilinks = any(link.is_wikilink for p in pages.values() for link in p.links)
         self._folders = {folder for key in self._files for folder in folders_above(key)}
 
     def follow(self, page: str, link: Link) -> str | None:
@@ -80,7 +81,9 @@ class Linker:
         unknown = ("../", *self._layout.unlisted)
         if f"{places[0]}/".startswith(unknown) or _key(places[0]) in self._folders:
             return ELSEWHERE
-        return None
+        # The editors that have wikilinks also find an ordinary link's file by its name alone.
+        is_name = self._has_wikilinks and "/" not in target
+        return self._nearest(posixpath.dirname(page), _key(target)) if is_name else None
 
     def _places(self, page: str, target: str) -> Iterator[str]:
         if target.startswith("/"):  # From the folder's top, or from that of a site within it.

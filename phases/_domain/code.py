@@ -22,7 +22,6 @@ class Symbol:
     marks: list[str] = field(default_factory=list)
     bases: list[str] = field(default_factory=list)
     """By name, whether or not they are in the project."""
-    is_exported: bool = False
     owner: "Symbol | None" = None
     members: list["Symbol"] = field(default_factory=list)
     links: dict[str, list[tuple[int, "Symbol"]]] = field(default_factory=dict)
@@ -87,7 +86,7 @@ class Code:
             # Overloads come first, and the implementation last.
             node["lineRange"] = list(each.spans[-1 if each.kind == "function" else 0])
             bases = describer.bases(each, "inherits") + describer.bases(each, "implements")
-            symbol = Symbol(node, each.key, each.role, marks_of(each), bases, each.exported)
+            symbol = Symbol(node, each.key, each.role, marks_of(each), bases)
             self._symbols[End(path, each.kind, each.key)] = symbol
             self.in_file[path].append(symbol)
 

@@ -12,6 +12,8 @@ from ...analysis._facts.expressions import Call
 from ...analysis._facts.model import CALLS, MENTIONS
 from .code import Code, Symbol
 
+Read = Callable[[str], str | None]
+
 HTTP, CLI, CRON, EVENT = "http", "cli", "cron", "event"
 VERBS = word_set("get post put patch delete head options")
 
@@ -36,6 +38,8 @@ _FRAMEWORK_CLASSES = (
 )
 _SCHEDULER = re.compile(r"schedul|cron|celery", re.IGNORECASE)
 _SCHEDULING_CALLS = word_set("add_job add_periodic_task do Do schedule scheduleJob AddFunc CronJob")
+# A line above a method that hides what follows, or a word in the last line, which is its own.
+_HIDDEN = re.compile(r"^ *(?:private|protected) *$|\b(?:private|protected) .*\Z", re.MULTILINE)
 _CRON_LINE = re.compile(r"""^[ \t-]*cron: *["']?([^"'#\n]+)""", re.MULTILINE)
 
 
@@ -49,10 +53,11 @@ class Entry:
     """The endpoints that lead to the handler."""
 
 
-def find_entries(code: Code, read: Callable[[str], str | None], programs: list[str]) -> list[Entry]:
+def find_entries(code: Code, read: Read, programs: list[str]) -> list[Entry]:
     """One for each handler. `programs` are the files that manifests name as entry points."""
     entries: dict[Symbol, Entry] = {}
-    for found in (_routed(code), _scheduled(code), _marked(code), _programs(code, programs)):
+    actions, mains = _controller_actions(code, read), _programs(code, programs)
+    for found in (_routed(code), _scheduled(code), _marked(code), actions, mains):
         for entry in found:
             handler = entry.handler
             is_covered = handler.owner in entries or not entries.keys().isdisjoint(handler.members)
@@ -69,11 +74,13 @@ def _routed(code: Code) -> Iterator[Entry]:
     mounts: dict[str, list[Symbol]] = defaultdict(list)
     by_handler: dict[Symbol, list[Symbol]] = defaultdict(list)
     for route in routes:
-        handlers = route.targets("routes")
-        if handlers and not handlers[0].key:
-            mounts[handlers[0].path].append(route)
-        elif handlers or route.targets(CALLS):  # A handler with no name is part of its endpoint.
-            by_handler[handlers[0] if handlers else route].append(route)
+        target = next(iter(route.targets("routes")), None)
+        if target and target.key:
+            by_handler[target].append(route)
+        elif target and target.path != route.path and route.name.endswith("*"):
+            mounts[target.path].append(route)
+        elif target or route.targets(CALLS):  # A handler with no name is part of its endpoint.
+            by_handler[route].append(route)
     for handler, own in by_handler.items():
         verbs: dict[str, list[str]] = defaultdict(list)
         for route in own:
@@ -107,9 +114,6 @@ def _marked(code: Code) -> Iterator[Entry]:
 def _framework_class(cls: Symbol) -> Iterator[Entry]:
     ancestry, own = cls.ancestry(), {each.name for each in cls.lineage()[1:]}
     methods = {member.name for each in cls.lineage() for member in each.members}
-    if cls.path.endswith((".rb", ".php")) and any(n.endswith("Controller") for n in ancestry):
-        actions = (each for each in cls.members if each.type == "function" and _is_action(each))
-        yield from (Entry(HTTP, each.key, each) for each in actions)
     for type, bases, needed in _FRAMEWORK_CLASSES:
         # A base that the project defines is not the framework's, unless it is Rails's template.
         foreign = ancestry - (own - {"ApplicationJob"})
@@ -119,8 +123,19 @@ def _framework_class(cls: Symbol) -> Iterator[Entry]:
             yield Entry(type, point, cls)
 
 
-def _is_action(method: Symbol) -> bool:
-    return method.is_exported and not method.name.startswith("_")
+def _controller_actions(code: Code, read: Read) -> Iterator[Entry]:
+    """The public methods of the controllers of Rails and Laravel."""
+    for cls in code:
+        is_controller = cls.type == "class" and cls.path.endswith((".rb", ".php")) and not cls.heirs
+        if is_controller and any(name.endswith("Controller") for name in cls.ancestry()):
+            text = (read(cls.path) or "").split("\n")
+            opening = cls.node["lineRange"][0]
+            for method in cls.members:
+                first = method.node["lineRange"][0]
+                is_hidden = _HIDDEN.search("\n".join(text[opening:first]))
+                is_own = method.type == "function" and method.path == cls.path
+                if is_own and not is_hidden and not method.name.startswith("_"):
+                    yield Entry(HTTP, method.key, method)
 
 
 def _scheduled(code: Code) -> Iterator[Entry]:
@@ -156,7 +171,7 @@ def _programs(code: Code, named: list[str]) -> Iterator[Entry]:
             yield Entry(CLI, path, mains[0])
 
 
-def _timetabled(code: Code, read: Callable[[str], str | None]) -> Iterator[Entry]:
+def _timetabled(code: Code, read: Read) -> Iterator[Entry]:
     """Kubernetes CronJobs, and the jobs of scheduled workflows that run a script."""
     for symbol in code:
         if symbol.type == "service" and symbol.name.startswith("CronJob/"):

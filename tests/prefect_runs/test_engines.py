@@ -11,8 +11,10 @@ import pytest
 
 import insight
 from support.building import OUTPUT, rebuild, run_cli, saved_bytes
+from support.commands import SavedGraph, domain, wiki
 from support.projects import SHOP
 from support.repos import make_repo, write
+from support.samples import STORE, TEA_WIKI
 
 PHASES = "preflight scan batch analyze assemble architecture tour review save".split()  # noqa: SIM905
 
@@ -70,6 +72,25 @@ def test_a_failure_is_one_line_and_the_rerun_is_cached(served, shop, failing_sav
     assert served.tasks(failed["id"], last="save")["save"]["state_name"] == "Failed"
     states = {name: t["state_name"] for name, t in served.tasks(resumed["id"], "save").items()}
     assert states == dict.fromkeys(PHASES, "Cached") | {"save": "Completed"}
+
+
+def test_domain_and_wiki_graphs_are_the_same_under_prefect(served, model, tmp_path):
+    store, twin = (make_repo(tmp_path.resolve() / each / "store", STORE) for each in "ab")
+    id = served.start_run("domain-graph/shop", path=str(store))
+    tea = write(tmp_path.resolve() / "tea", TEA_WIKI)
+    done = run_cli("wiki", tea, "--llm", env=os.environ | served.environment)
+    assert done.returncode == 0, done.stderr
+
+    [run] = served.runs_of(tea)
+    phases = {"scan", "link", "read", "assemble", "review", "save"}
+    assert served.tasks(run["id"], last="save").keys() == phases | {"article-analyser: batch 1"}
+    assert "line 8: [[Oolong]]" in served.artifacts(run["id"], "markdown")[0]["data"]
+    inline = wiki(tea)
+    assert (inline.report["saved"], "entity:model-entity" in inline.nodes) == (False, True)
+
+    run = served.ended(id)
+    assert (run["name"], run["state_name"]) == ("store: domains", "Completed")
+    assert SavedGraph(store, "domain-graph.json").content == domain(twin).content
 
 
 def test_a_program_that_builds_is_left_as_it_was(served, tmp_path, monkeypatch):

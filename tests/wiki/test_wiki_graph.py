@@ -85,6 +85,7 @@ def test_without_a_catalogue_folders_are_the_topics(tmp_path, front_page):
         ("[x][ref]\n\n[ref]: /b/note.html", "b/note"),
         ("<a href='../b/'>x</a>", "b/README"),
         ("[x](../note/)", "a/note"),
+        ("[[#top]] [x](two-words.md)", "b/two-words"),
         ("`[[gone]]`\n\n```\n[[gone]]\n```\n<!-- [[gone]] -->\n\n\\[[gone]]", None),
         ("![[pic.png]] ![](../b/pic.png) [x](https://example.invalid) [x](../../up.md)", None),
         ("[[1]](https://example.invalid) [[index]] [x](../build/page.md)", None),
