@@ -41,6 +41,9 @@ COMPLEXITIES: frozenset[str] = frozenset(get_args(Complexity))
 DIRECTIONS: frozenset[str] = frozenset(get_args(Direction))
 GRAPH_KINDS: tuple[str, ...] = get_args(GraphKind)
 
+TESTED_TAG = "tested"
+"""On a file that has a `tested_by` edge."""
+
 DEFAULT_WEIGHT = 0.5
 EDGE_WEIGHTS: dict[str, float] = {
     **dict.fromkeys(get_args(EdgeType), DEFAULT_WEIGHT),

@@ -82,7 +82,7 @@ class CodeGraph:
         if row.first:
             props["lineRange"] = [row.first, row.last]
         props["summary"] = row.summary
-        return Node(row.id, row.type, props | self._index.details(row).fields)
+        return Node(row.id, row.type, props | self._index.fields(row))
 
     def _edges(self, links: list[rows.Link]) -> list[Edge]:
         ends = self._index.nodes({key for link in links for key in (link.source, link.target)})

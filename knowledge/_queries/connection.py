@@ -22,9 +22,9 @@ def connect(context: Context, source: Node, target: Node, limit: int | None) -> 
     ]
     direction, chain = next(
         (
-            (direction, chain)
-            for direction, kinds, ends in [*attempts, ("mixed", None, (starts, goals))]
-            if (chain := _shortest(context, *ends, kinds)) is not None
+            (direction, found)
+            for direction, kinds, (here, there) in [*attempts, ("mixed", None, (starts, goals))]
+            if (found := _shortest(context, here, there, kinds)) is not None
         ),
         ("none", []),
     )

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
+from typing import cast
 
 import msgspec
 
@@ -102,7 +103,7 @@ class _Analysed:
     def _structure(self, path: str, prose: dict[str, Json]) -> NewFile:
         """Takes out of `prose` the nodes that the file defines."""
         extract, purpose = self._analysis.extracts[path], _purpose(path)
-        facts = _OUTLINE.decode(extract.facts) if extract.facts else FileFacts()
+        facts = cast(FileFacts, _OUTLINE.decode(extract.facts)) if extract.facts else FileFacts()
         file, *members = self._analysis.nodes(path)
         nodes = [_plain_node(prose.pop(file["id"], file), path, facts.doc)]
         has_fixtures = purpose == Purpose.TEST and path.endswith(".py")
@@ -119,10 +120,10 @@ class _Analysed:
             takes = facts.signatures[each.signatures[0]] if each.signatures else None
             parameters = [p.name for p in takes.parameters] if takes and has_fixtures else ()
             is_local = each.parent != NONE and facts.definitions[each.parent].kind == "function"
-            doc = each.doc[:MAX_DOC_CHARACTERS]
+            doc, (first, last) = each.doc[:MAX_DOC_CHARACTERS], each.spans[0]
             nodes.append(
                 NewNode(
-                    node["id"], each.kind, each.name, each.key, *each.spans[0], node["summary"],
+                    node["id"], each.kind, each.name, each.key, first, last, node["summary"],
                     is_test and not is_local, " ".join(parameters),
                     Details(_rest(node), each.role, each.header, doc and redact(doc)[0],
                             each.decorators, each.spans, each.exported and each.parent == NONE,

@@ -169,7 +169,7 @@ def explain(context: Context, node: Node, limit: int | None) -> Explanation:
             summary_source=str(details.fields.get("summarySource", "unknown")),
             summary_is_stale=bool(details.fields.get("stale")),
             signature=_signature(details.header),
-            tags=details.fields.get("tags", [])[:most],
+            tags=index.fields(node).get("tags", [])[:most],
             layer=layer,
             source=excerpt(context, node, most * SOURCE_LINES_PER_ENTRY),
             groups=[

@@ -97,9 +97,8 @@ def source_lines(excerpt: Excerpt) -> Iterator[str]:
 
 def reference_line(reference: Reference) -> str:
     """A caller is shown where it calls. A callee is shown where it is, then where it is called."""
-    paths, numbers = (
-        zip(*(at.rsplit(":", 1) for at in reference.at), strict=True) if reference.at else ((), ())
-    )
+    paths = [at.rpartition(":")[0] for at in reference.at]
+    numbers = [at.rpartition(":")[2] for at in reference.at]
     lines = ",".join(numbers) + ("…" if reference.count > len(numbers) else "")
     first, last = reference.line_range or (0, float("inf"))
     if not paths:

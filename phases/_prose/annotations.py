@@ -13,8 +13,7 @@ from msgspec import Struct
 
 from ...analysis._secrets import redact
 from ...schemas._json import Json
-from ...schemas._vocabulary import kebab, make_edge
-from .._rules.tested_by import TESTED_TAG
+from ...schemas._vocabulary import TESTED_TAG, kebab, make_edge
 
 MODEL = "model"
 MIN_TAGS, MAX_TAGS = 3, 5

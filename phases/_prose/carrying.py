@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 
 from ...schemas._semantic import SEMANTIC_EDGE_TYPES
-from .._rules.tested_by import TESTED_TAG
+from ...schemas._vocabulary import TESTED_TAG
 from .annotations import MODEL, Annotation, Annotations, Concept, Relation
 from .saved_graph import SavedGraph, SavedNode
 from .source_file import SourceFile

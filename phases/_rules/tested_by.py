@@ -5,10 +5,8 @@ from typing import NamedTuple
 
 from ...analysis._test_files import is_test_file, production_candidates
 from ...schemas._json import Json
-from ...schemas._vocabulary import make_edge
+from ...schemas._vocabulary import TESTED_TAG, make_edge
 from .edges import heaviest_edges
-
-TESTED_TAG = "tested"
 
 
 class TestLinks(NamedTuple):

@@ -7,6 +7,8 @@ from typing import Any
 
 import msgspec
 
+from ...schemas._json import Json
+from ...schemas._vocabulary import TESTED_TAG
 from .rows import SLOT_BITS, Details, Link, Node, Origin
 
 _NODES = (
@@ -105,6 +107,14 @@ class Reader:
     def details(self, node: Node) -> Details:
         row = self._db.execute("SELECT details FROM nodes WHERE key = ?", (node.key,)).fetchone()
         return msgspec.msgpack.decode(row[0], type=Details)
+
+    def fields(self, node: Node) -> Json:
+        """The rest of a node's entry in the graph, with the tag that follows from its edges."""
+        fields = self.details(node).fields
+        tags = fields.get("tags", [])
+        if node.is_file and TESTED_TAG not in tags and self.links_from([node.key], "tested_by"):
+            fields["tags"] = [*tags, TESTED_TAG]
+        return fields
 
     @cached_property
     def takers(self) -> dict[str, list[int]]:

@@ -1,7 +1,7 @@
 """Writes the index a file at a time. A first write is an update with nothing to keep."""
 
 import sqlite3
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import chain
 
 import msgspec
@@ -151,7 +151,7 @@ class Writer:
         sites = enumerate(rows.unresolved, start)
         self._insert("unresolved", [(slot, name, keys[by], at) for slot, (name, by, at) in sites])
 
-    def _insert(self, table: str, rows: list[tuple[object, ...]]) -> None:
+    def _insert(self, table: str, rows: Sequence[tuple[object, ...]]) -> None:
         """Many rows to a statement, which is twice as fast as one."""
         marks = f"({','.join('?' * len(rows[0]))})" if rows else ""
         done = 0

@@ -144,6 +144,40 @@ def test_imports_lead_to_the_declaring_file_in_either_language(tmp_path):
     assert graph.targets("lib/Shapes.kt:Crate", "inherits") == {"lib/Shapes.kt:Box"}
 
 
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_syntax_that_the_grammar_lacks_is_read(tmp_path, newline):
+    source = """class Box<T>
+    @JvmOverloads
+    private constructor(val lid: Lid) {
+      fun f(n: Int, x: () -> Any) {
+        for (i in 0..<n) lid.lift()
+        val other = x()
+            as Lid
+        other.polish()
+        when (n) {
+          0 -> "a"
+          in 1..2 -> "b"
+          !in 3..4 -> "c"
+        }
+        when {
+          (n > 1) -> "a"
+          (n % 2) == 1 -> "b"
+          (n % 2) == 0 -> listOf(lid).forEach each@{ it.drop() }
+        }
+      }
+    }
+    class Lid {
+      fun lift() {}
+      fun polish() {}
+      fun drop() {}
+    }
+    """
+    graph = build_repo(tmp_path, {"A.kt": source.replace("\n", newline).encode()})
+    assert graph.skipped == {}
+    assert graph.targets("A.kt:Box.f") == {"A.kt:Lid.lift", "A.kt:Lid.polish", "A.kt:Lid.drop"}
+    assert graph.nodes["A.kt:Box.f"]["lineRange"] == [4, 19]
+
+
 def test_spring_routes(tmp_path):
     graph = build_repo(tmp_path, {"U.kt": CONTROLLER})
     assert {(a.split(":")[1], b.split(".")[-1]) for a, b in graph.edges("routes")} == {

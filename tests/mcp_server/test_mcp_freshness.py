@@ -19,7 +19,7 @@ def calling(name):
 
 def test_each_kind_of_change_is_in_the_very_next_answer(tmp_path):
     root = build_repo(tmp_path, FILES).root
-    write(root, {"early.py": calling("before_the_server")})
+    write(root, {"early.py": calling("before_the_server"), ".git/info/exclude": OUTPUT})
     with agent_in(root, "--tools", "code", "kg") as agent:
 
         def callers():

@@ -18,6 +18,7 @@ from ..java.imports import DEFAULT_PACKAGE, file_of, split_import
 from ..namespaces import CONSTRUCTOR, ROOT, child_of, children_of, operands
 from ..walker import first_line, parse
 from .members import BODIES, DECLARED_IN, MemberWalker
+from .repair import repaired
 from .types import TYPES, after
 
 _CLASSES = ("class_declaration", "object_declaration", "companion_object")
@@ -27,7 +28,7 @@ _PLATFORMS = ("kotlin.", "java.", "javax.", "android.")
 
 def extract(text: str, path: str) -> FileFacts:
     walker = _FileWalker(text, is_prelude=not path)
-    return walker.extract(parse("kotlin", walker.source))
+    return walker.extract(parse("kotlin", repaired(walker.source)))
 
 
 class _FileWalker(MemberWalker):
