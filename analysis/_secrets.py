@@ -47,24 +47,53 @@ _KEY = re.compile(
 _URL_PASSWORD = re.compile(r"://[^\s:/@]{0,256}+:(?P<value>[^\s/\"'`]{1,256})@")
 _WEBHOOK = re.compile(r"hooks\.slack\.com/services/(?P<value>[A-Za-z0-9/]{20,})")
 _AUTHORIZATION = re.compile(r"Bearer (?=[\w.~+/-]{0,64}\d)(?P<value>[\w.~+/-]{20,}=*)")
-_ASSIGNMENT = re.compile(
+_CONNECTION = re.compile(r"; ?(?:Password|Pwd)=(?P<value>[^\s;\"'`]{1,256})")
+_SQL_PASSWORD = re.compile(r"(?:PASSWORD|IDENTIFIED BY) '(?P<value>[^'\s]{1,256})'")
+_NAME = (
     r"(?P<name>passw(?:or)?d|passphrase|[_.]pass|pwd|secret|token|credentials?"
-    r"|(?:api|access|secret|private|signing|encryption|auth)[_-]?key)"
-    r"[\"']?\]?[ \t]{0,40}+(?::[ \t]?[\w\[\]|. ]{1,40}+=|:=|=>|[:=])[ \t]{0,40}+"
-    r"[bru]?(?P<quote>\"\"\"|'''|[\"'`])(?P<value>(?:\\.|(?!(?P=quote))[^\\\n]){1,4096}+)(?P=quote)",
+    r"|(?:api|access|secret|private|signing|encryption|auth)[_-]?key(?:_base)?)"
+)
+_QUOTED = (
+    r"[bru]?(?P<quote>\"\"\"|'''|[\"'`])(?P<value>(?:\\.|(?!(?P=quote))[^\\\n]){1,4096}+)(?P=quote)"
+)
+_ASSIGNMENT = re.compile(
+    _NAME + r"[\"']?\]?[ \t]{0,40}+(?::[ \t]?[\w\[\]|. ]{1,40}+=|:=|=>|[:=])[ \t]{0,40}+" + _QUOTED,
     re.IGNORECASE,
+)
+_DEFAULT = re.compile(
+    rf"(?:env|ENV|Env)[\w.]{{0,12}}\([\"']\w{{0,60}}?(?i:{_NAME})[\"'], ?(?:default=)?{_QUOTED}"
 )
 _ENVIRONMENT = re.compile(
     r"(?:PASSWORD|PASSWD|SECRET|TOKEN|(?:API|ACCESS|SECRET)_KEY)="
     r"(?=[\w+/!@#%^&*-]{0,64}\d)(?P<value>[\w+/=!@#%^&*-]{8,}+)(?![.(\[])"
 )
+# In code an unquoted value is a variable or a type. In these files it is the value itself.
+_SETTINGS_FILE = re.compile(
+    r"(?:\.(?:ya?ml|properties|ini|cfg|cnf|conf|config|xml|env|sh|bash|zsh)"
+    r"|(?:^|/)(?:dockerfile|containerfile|makefile))(?:\.(?!md$|[jt]s$|py$)\w+)?$",
+    re.IGNORECASE,
+)
+_BARE = r"(?P<value>[^\s\"'`$%{\[(<>|&*!#~=][^\s\"'`<]{0,4096}+)"
+_SETTINGS = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        rf"{_NAME}(?:[\"']?[ \t]{{0,40}}+[:=][ \t]{{0,40}}+|>){_BARE}",
+        rf"\bENV \w{{0,60}}?{_NAME} {_BARE}",
+        # A name and a value side by side, as in Kubernetes and in XML attributes.
+        rf"{_NAME}[\"']?\s{{1,80}}+value(?:: |=)[\"']?{_BARE}",
+    )
+]
+_SWITCHES = frozenset({"false", "inherit", "no", "none", "null", "off", "on", "true", "yes"})
+_SECRET_OBJECT = re.compile(r"^kind: [\"']?Secret\b", re.MULTILINE)
+_SECRET_DATA = re.compile(r"^(?:data|stringData):.*+(?:\n(?:[ \t].*+)?+$)++", re.MULTILINE)
+_DATA_ENTRY = re.compile(r"^[ \t]++(?:[\w.-]++:(?: ++|$))?+(?P<value>[^\s|>#].*)", re.MULTILINE)
 _PLACEHOLDER = re.compile(
     r"\[REDACTED\]|\$\{.*\}|\$[A-Z_]+|\{\{.*\}\}|\{[\w.]*\}|<.*>|%s|%\(\w+\)s|[*.x ]+"
 )
 # Lexers and parsers assign words and punctuation to `token`; credentials are longer and mixed.
 _TOKEN_VALUE = re.compile(r"(?=.*\d)\S{8,}|(?=.*[a-z])(?=.*[A-Z])[A-Za-z]{24,}")
-_QUOTED_VALUE = re.compile(r"[:=>][ \t]{0,40}+[bruBRU]?[\"'`]")
-_MIGHT_HOLD_SECRET = re.compile(r"[=:]|[\w.~+/-]{20}")
+_QUOTED_VALUE = re.compile(r"[:=>,][ \t]{0,40}+[bruBRU]?[\"'`]")
+_MIGHT_HOLD_SECRET = re.compile(r"[=:'\"]|[\w.~+/-]{20}")
 
 
 def is_secret_file(path: str) -> bool:
@@ -80,9 +109,12 @@ def is_secret_file(path: str) -> bool:
     return False
 
 
-def redact(text: str) -> tuple[str, int]:
-    """The text with each secret value replaced, on the same lines, and how many there were."""
-    if not _MIGHT_HOLD_SECRET.search(text):
+def redact(text: str, path: str = "") -> tuple[str, int]:
+    """The text with each secret value replaced, on the same lines, and how many there were.
+
+    Give the `path` of a file's text, so that a settings file loses its unquoted secrets too.
+    """
+    if not (path or _MIGHT_HOLD_SECRET.search(text)):
         return text, 0
     text, blocks = _PRIVATE_KEY.subn(lambda block: REDACTED + "\n" * block[0].count("\n"), text)
     text, keys = _KEY.subn(REDACTED, text)
@@ -96,17 +128,26 @@ def redact(text: str) -> tuple[str, int]:
         start, end = match.span("value")
         return match.string[match.start() : start] + REDACTED + match.string[end : match.end()]
 
-    for pattern in (_URL_PASSWORD, _WEBHOOK, _AUTHORIZATION, _ASSIGNMENT, _ENVIRONMENT):
-        # The slowest pattern needs a quoted value, which few headers and comments have.
-        if pattern is not _ASSIGNMENT or _QUOTED_VALUE.search(text):
-            text = pattern.sub(hide_value, text)
+    patterns = [_URL_PASSWORD, _WEBHOOK, _AUTHORIZATION, _CONNECTION, _SQL_PASSWORD]
+    # The slowest patterns need a quoted value, which few headers and comments have.
+    patterns += [_ASSIGNMENT, _DEFAULT] if _QUOTED_VALUE.search(text) else []
+    patterns += _SETTINGS if _SETTINGS_FILE.search(path) else []
+    for pattern in (*patterns, _ENVIRONMENT):
+        text = pattern.sub(hide_value, text)
+    if path and _SECRET_OBJECT.search(text):
+        text = "\n---".join(
+            _SECRET_DATA.sub(lambda data: _DATA_ENTRY.sub(hide_value, data[0]), document)
+            if _SECRET_OBJECT.search(document)
+            else document
+            for document in text.split("\n---")
+        )
     return text, count
 
 
 def _is_secret_value(match: re.Match[str]) -> bool:
     value = match["value"]
-    if _PLACEHOLDER.fullmatch(value):
+    if _PLACEHOLDER.fullmatch(value) or (match.re in _SETTINGS and value.lower() in _SWITCHES):
         return False
-    if match.re is _ASSIGNMENT and match["name"].lower().startswith(("token", "credential")):
+    if match.groupdict().get("name", "").lower().startswith(("token", "credential")):
         return _TOKEN_VALUE.fullmatch(value) is not None
     return True

@@ -199,6 +199,10 @@ class FactsBuilder:
         filled = list(accumulate(map(bool, map(str.strip, self._text.split("\n"))), initial=0))
         facts.code_lines = filled[-1]
         facts.doc = _excerpt(facts.doc, MAX_DOC_LENGTH)
+        for signature in facts.signatures:
+            signature.return_text = redact(signature.return_text)[0]
+        for statement in facts.imports:
+            statement.source = redact(statement.source)[0]
         for definition in facts.definitions:
             definition.code_lines = sum(
                 filled[min(last, len(filled) - 1)] - filled[first - 1]

@@ -45,7 +45,7 @@ class Context:
 
         if path not in self._lines:
             text = self.text(path)
-            self._lines[path] = redact(text)[0].split("\n") if text else []
+            self._lines[path] = redact(text, path)[0].split("\n") if text else []
         return self._lines[path]
 
     def text(self, path: str) -> str:

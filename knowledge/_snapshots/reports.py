@@ -112,7 +112,9 @@ class Report:
     @cached_property
     def _lines(self) -> Callable[[str], list[str]]:
         source = self.keeper.survey.source
-        return lru_cache(64)(lambda path: redact("\n".join(source(path).lines))[0].split("\n"))
+        return lru_cache(64)(
+            lambda path: redact("\n".join(source(path).lines), path)[0].split("\n")
+        )
 
     def _sarif(self) -> str:
         """Findings that are gone are left out, which is how code scanning closes an alert."""

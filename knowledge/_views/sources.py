@@ -49,7 +49,7 @@ def source_of(root: Path, path: str, is_in_graph: Callable[[str], bool]) -> Json
     return {
         "path": path,
         "language": classify(path).language,
-        "content": redact(text)[0],
+        "content": redact(text, path)[0],
         "sizeBytes": len(data),
         "lineCount": text.count("\n") + 1 if text else 0,
     }

@@ -96,7 +96,7 @@ class Parts:
         return {each.key: each for each in self._survey.analysis.facts(path).definitions}
 
     def _read_lines(self, path: str) -> list[str]:
-        text, secrets = redact("\n".join(self._survey.source(path).lines))
+        text, secrets = redact("\n".join(self._survey.source(path).lines), path)
         lines = text.split("\n")
         reasons = ["secret values were replaced"] if secrets else []
         if any(len(line) > MAX_LINE_CHARACTERS for line in lines):

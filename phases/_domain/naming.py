@@ -65,7 +65,7 @@ class StepSource:
         return digest_of(flow.entry_point, steps)[:DIGEST_LENGTH]
 
     def _read(self, path: str) -> list[str]:
-        text, secrets = redact(self._sources.read(path) or "")
+        text, secrets = redact(self._sources.read(path) or "", path)
         if secrets:
             self.with_secrets.add(path)
         return text.split("\n")

@@ -135,7 +135,7 @@ class GraphBriefs:
         samples = []
         for path in self._ranked[:MAX_SAMPLES]:
             file = self._files[path]
-            lines = redact(file.text)[0].split("\n") if self._scores.get(path) else []
+            lines = redact(file.text, path)[0].split("\n") if self._scores.get(path) else []
             bodies = [
                 f"{id}\n" + "\n".join(lines[n] for n in file.line_numbers(id) if n < len(lines))
                 for id in (file.definitions if lines else ())

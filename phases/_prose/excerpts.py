@@ -74,7 +74,7 @@ class Excerpts:
         self.file = file
         self._depth = depth
         # Whole, since an excerpt could cut a key away from what gives it away.
-        self._text, self.secrets = redact(file.text)
+        self._text, self.secrets = redact(file.text, file.path)
         self._lines = self._text.split("\n")
         is_main = purpose_of(file.path) is Purpose.SOURCE or "/" not in file.path
         self.room = (_MAIN if is_main else _SUPPORTING)[depth]

@@ -53,11 +53,46 @@ def test_secret_files():
         ('token = "{}"', "ghp" + "_" + BODY),
         ("const authToken = `{}`", "abc123def456"),
         ("export API_KEY={} && run", "abc123def456"),
+        ('"Server=db;User Id=sa;Password={};"', "hunter"),
+        ("CREATE USER app WITH PASSWORD '{}';", "hunter"),
+        ('os.environ.get("DB_PASSWORD", "{}")', "hunter"),
     ],
-    ids=range(16),
+    ids=range(19),
 )
 def test_secret_values_are_replaced(template, secret):
     assert redact(template.format(secret)) == (template.format("[REDACTED]"), 1)
+
+
+@pytest.mark.parametrize(
+    ("path", "template"),
+    [
+        ("compose.yaml", "environment:\n  POSTGRES_PASSWORD: {} # local\n"),
+        ("config/database.YML.sample", "password: {}"),
+        ("pod.yml", "- name: DB_PASSWORD\n  value: {}\n"),
+        ("db.yml", "kind: Secret\ndata:\n  url: {}\nmetadata:\n  name: db\n"),
+        ("db.yml", "stringData:\n  url: |\n    {}\nkind: Secret\n---\ndata:\n  a: b"),
+        ("app.properties", "spring.datasource.password={}"),
+        ("app.ini", "api_key = {}"),
+        ("docker/Dockerfile.dev", "ENV API_KEY {}"),
+        ("settings.xml", "<password>{}</password>"),
+        ("Web.config", '<add key="SmtpPassword" value="{}"/>'),
+    ],
+)
+def test_settings_lose_their_unquoted_secrets(path, template):
+    assert redact(template.format("hunter"), path) == (template.format("[REDACTED]"), 1)
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("user.ts", "password: string"),
+        ("vite.config.ts", "password: chosen"),
+        ("ci.yml", "id-token: write\npassword: ${{ secrets.PW }}\nsecret:\n  use_password: true"),
+        ("pom.xml", "<password>${env.PW}</password>"),
+    ],
+)
+def test_types_variables_and_switches_are_not_secrets(path, text):
+    assert redact(text, path) == (text, 0)
 
 
 def test_private_keys_go_but_their_lines_stay():
