@@ -95,7 +95,10 @@ export interface Chain {
 export interface DomainEntry extends Label {
   summary: string;
   lines: Lines | null;
+  codeNode: string;
+  isStale: boolean;
   meta: {
+    furtherCalls?: unknown;
     entities?: string[];
     businessRules?: string[];
     crossDomainInteractions?: string[];

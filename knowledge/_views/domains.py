@@ -55,5 +55,7 @@ def _entry(node: Json) -> Json:
         "summary": node["summary"],
         "path": node.get("filePath") or "",
         "lines": lines if lines and lines[0] > 0 else None,
+        "codeNode": code if isinstance(code := node.get("codeNode"), str) else "",
+        "isStale": bool(node.get("stale")),
         "meta": node.get("domainMeta") or {},
     }

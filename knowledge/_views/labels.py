@@ -19,7 +19,8 @@ def label_of(place: Place, *, in_full: bool = False) -> Json:
         name = "/".join(place.path.split("/")[-2:])
     return {
         "id": place.id,
-        "kind": place.kind,
+        # A layer has a node of its own only in a wiki.
+        "kind": place.node.type if place.node else place.kind,
         "name": clipped(name, MAX_NAME_CHARACTERS),
         "path": place.path,
     }

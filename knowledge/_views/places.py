@@ -11,11 +11,13 @@ from dataclasses import dataclass, field
 
 from ...schemas._json import Json
 from ...storage._index.rows import Node
+from .._queries.context import clipped
 
 MAX_BOXES = 14
 # Folders are opened in place up to this many boxes, which saves a click for each.
 _ROOMY = 10
 _MAX_GROUPS = 5
+_RANGE_END_CHARACTERS = 12
 ROOT = ""
 UNPLACED = "unplaced:"
 
@@ -207,7 +209,7 @@ def _limited(parent_id: str, children: list[Place]) -> list[Place]:
     groups = []
     for at in range(count):
         members = rest[len(rest) * at // count : len(rest) * (at + 1) // count]
-        name = f"{members[0].name} … {members[-1].name}"
+        name = " – ".join(clipped(members[end].name, _RANGE_END_CHARACTERS) for end in (0, -1))
         group = Place(f"group:{parent_id}|{at + 1}", "group", name)
         groups.append(_filled(group, members, by_folder=False))
     return [each for each in children if each in kept] + groups

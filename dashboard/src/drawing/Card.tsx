@@ -37,6 +37,8 @@ export interface Typeset extends Size {
 
 export const tintOf = (card: Card) => `tint-${card.tint % TINTS}`;
 
+const badgeWidthOf = (card: Card) => (card.badge ? widthOf(card.badge, CAPTION) + 14 : 0);
+
 export function typeset(card: Card, narrowest: number, noteLines: number): Typeset {
   const wanted = Math.ceil(widthOf(card.name, NAME)) + 2 * PADDING;
   // A name that must be broken anyway leaves the room to other boxes.
@@ -44,7 +46,7 @@ export function typeset(card: Card, narrowest: number, noteLines: number): Types
   const inner = width - 2 * PADDING;
   const name = wrapped(card.name, NAME, inner, 3);
   const note = wrapped(card.note, NOTE, inner, Math.max(1, noteLines - name.length + 1), BETWEEN_WORDS);
-  const [caption = ""] = wrapped(card.caption, CAPTION, inner - ICON, 1);
+  const [caption = ""] = wrapped(card.caption, CAPTION, inner - ICON - badgeWidthOf(card), 1);
   const height = 35 + name.length * NAME_LEADING + note.length * NOTE_LEADING;
   return { width, height, caption, name, note };
 }
@@ -59,13 +61,14 @@ interface Props {
 
 export function CardBox({ card, text, place, isFaded, onAttention }: Props) {
   const noteTop = 41 + text.name.length * NAME_LEADING;
-  const badgeWidth = card.badge ? widthOf(card.badge, CAPTION) + 14 : 0;
+  const badgeWidth = badgeWidthOf(card);
   return (
     <a
       href={card.href}
       class={`card ${tintOf(card)} ${card.look ?? ""} ${isFaded ? "faded" : ""}`}
       aria-label={[card.name, card.caption, card.badge].filter(Boolean).join(", ")}
-      onMouseEnter={() => onAttention(card.id)}
+      // Not on entering, which also happens when a new view is drawn under a resting pointer.
+      onMouseMove={() => onAttention(card.id)}
       onMouseLeave={() => onAttention()}
     >
       <title>{[card.name, card.note].filter(Boolean).join("\n")}</title>
@@ -76,7 +79,7 @@ export function CardBox({ card, text, place, isFaded, onAttention }: Props) {
         <Text look="name" font={NAME} x={PADDING} y={41} leading={NAME_LEADING} lines={text.name} />
         <Text look="note" font={NOTE} x={PADDING} y={noteTop - 1} leading={NOTE_LEADING} lines={text.note} />
         {card.badge && (
-          <g class="badge" transform={`translate(${place.width - badgeWidth - 8} -10)`}>
+          <g class="badge" transform={`translate(${place.width - badgeWidth - 8} 8)`}>
             <rect width={badgeWidth} height={17} rx={8.5} />
             <Text look="" font={CAPTION} x={7} y={12.5} lines={[card.badge]} />
           </g>

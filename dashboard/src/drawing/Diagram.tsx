@@ -66,7 +66,7 @@ function prepare(picture: Picture, size: Size, allArrows: boolean) {
   const count = picture.cards.length;
   const columns = picture.columns ?? (count > 6 ? 4.4 : 3.6);
   const narrowest = Math.max(190, Math.min(picture.columns ? 420 : 270, Math.floor(room.width / columns - BOX_GAP)));
-  const texts = picture.cards.map((card) => typeset(card, narrowest, count > 13 ? 1 : 2));
+  const texts = picture.cards.map((card) => typeset(card, narrowest, count > 13 || (picture.columns === 1 && count > 6) ? 1 : 2));
   if (picture.columns) room.width = Math.max(room.width, columns * (Math.max(...texts.map((text) => text.width)) + BOX_GAP));
   const position = new Map(picture.cards.map((card, at) => [card.id, at]));
   const plan: Plan = {

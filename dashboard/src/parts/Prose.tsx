@@ -54,8 +54,11 @@ export function Markdown({ text, wikilinks }: { text: string; wikilinks?: Map<st
         return token.raw.startsWith("_") ? token.raw : <strong>{all(token.tokens)}</strong>;
       case "em":
         return <em>{all(token.tokens)}</em>;
-      case "link":
-        return <span title={token.href}>{all(token.tokens)}</span>;
+      case "link": {
+        const stem = token.href.match(/^(?:[^:#]*\/)?([^:#/]+?)(?:\.md)?(?:#|$)/)?.[1];
+        const id = wikilinks?.get(stem?.toLowerCase() ?? "");
+        return id ? <a href={linkTo({ at: id })}>{all(token.tokens)}</a> : <span title={token.href}>{all(token.tokens)}</span>;
+      }
       case "text":
         return token.tokens ? all(token.tokens) : linked(token.raw);
       case "escape":

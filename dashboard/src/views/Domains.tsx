@@ -13,6 +13,8 @@ import { Excerpt } from "../parts/Source";
 import { linkTo, type Route } from "../route";
 import { counted, t, term } from "../words";
 
+const FLOWS_SIDE_BY_SIDE = 4;
+
 const linkIn = (route: Route) => linkTo({ view: "domains", ...route });
 const top = () => ({ name: t("Domains"), href: linkIn({}) });
 
@@ -70,11 +72,12 @@ function OneDomain({ id, step }: { id: string; step?: string }) {
   const picture = useMemo(() => domain && flowsOf(domain, step), [domain, step]);
   if (error) return <Notice title={t("This view could not be drawn")} text={error}><a href={linkIn({})}>{t("Go to the overview")}</a></Notice>;
   if (!domain) return null;
-  const flow = domain.flows.find((each) => each.id === step || each.steps.some((one) => one.id === step));
+  const flow = flowWith(domain, step);
   const chosen = flow?.steps.find((each) => each.id === step);
   const entry = chosen ?? flow ?? domain;
   const hrefOf = (each: string) => linkIn({ at: id, step: each === id ? "" : each });
   const trail = [domain, flow, chosen].flatMap((each) => (each ? [{ name: each.name, href: hrefOf(each.id) }] : []));
+  const further = entry.meta.furtherCalls;
   const lists = [
     [t("Business rules"), entry.meta.businessRules],
     [t("Entities"), entry.meta.entities],
@@ -84,10 +87,15 @@ function OneDomain({ id, step }: { id: string; step?: string }) {
     <>
       <Heading kind={entry.kind} caption={term(entry.kind)} name={entry.name} />
       <Plain text={entry.summary} />
-      <ul class="chips">{[entry.meta.entryType, entry.meta.entryPoint].map((each) => each && <li>{each}</li>)}</ul>
+      <ul class="chips">
+        {[entry.meta.entryType, entry.meta.entryPoint].map((each) => each && <li>{each}</li>)}
+        {entry.isStale && <li class="stale">{t("Written for earlier code")}</li>}
+      </ul>
+      {entry.codeNode && <p class="actions"><a class="button" href={linkTo({ at: entry.codeNode })}>{t("Show in the map")}</a></p>}
       {!chosen && (
         <Section title={flow ? t("Steps") : t("Flows")}><Entries entries={flow?.steps ?? domain.flows} hrefOf={hrefOf} /></Section>
       )}
+      {typeof further === "number" && further > 0 && <p class="aside">{t("Further calls, not drawn as steps: {0}", further)}</p>}
       {lists.map(([title, items]) => !!items?.length && (
         <Section title={title}><ul class="bullets">{items.map((each) => <li>{each}</li>)}</ul></Section>
       ))}
@@ -102,9 +110,23 @@ function OneDomain({ id, step }: { id: string; step?: string }) {
   );
 }
 
-/** A column for each flow. A step that two flows share is drawn in both. */
+function flowWith(domain: Answers["domain"], id?: string) {
+  return domain.flows.find((flow) => [flow, ...flow.steps].some((each) => each.id === id));
+}
+
+/** A column for each flow. Of too many, each is a box until it is chosen. */
 function flowsOf(domain: Answers["domain"], chosen?: string): Picture {
-  const columns = domain.flows.map((flow) =>
+  const open = flowWith(domain, chosen);
+  const areFew = domain.flows.length <= FLOWS_SIDE_BY_SIDE;
+  if (!areFew && !open) {
+    const cards = domain.flows.map((flow) => {
+      const caption = `${term("flow")} · ${counted(flow.steps.length, "step")}`;
+      const card = cardOf(flow, caption, { at: domain.id, step: flow.id }, domain.tint);
+      return { ...card, note: flow.meta.entryPoint || card.note };
+    });
+    return { subject: domain.id, title: domain.name, cards, arrows: [] };
+  }
+  const columns = (areFew ? domain.flows : [open!]).map((flow) =>
     [flow, ...flow.steps].map((entry, at): Card => {
       const entered = [term("flow"), flow.meta.entryPoint || flow.meta.entryType].filter(Boolean).join(" · ");
       const caption = at ? t("Step {0} of {1}", at, flow.steps.length) : entered;
@@ -113,7 +135,7 @@ function flowsOf(domain: Answers["domain"], chosen?: string): Picture {
     }),
   );
   return {
-    subject: domain.id,
+    subject: areFew ? domain.id : open!.id,
     title: domain.name,
     keepsAll: true,
     columns: columns.length,

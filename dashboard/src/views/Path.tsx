@@ -58,7 +58,7 @@ export function PathView({ route }: { route: Route }) {
 
 function End({ label, id, onPick }: { label: string; id?: string; onPick: (id: string) => void }) {
   const { answer } = useAnswer("details", id ? { id } : null);
-  return <Search label={label} value={answer?.name ?? id} onPick={(node) => onPick(node.id)} />;
+  return (<div><small aria-hidden="true">{label}</small><Search label={label} value={answer?.name ?? id} onPick={(node) => onPick(node.id)} /></div>);
 }
 
 function pictureOf({ nodes, steps }: Chain, subject: string): Picture {

@@ -32,6 +32,7 @@ export function PlacePanel({ details, facts, showsChanges, isDrawn }: Props) {
       {node ? <Provenance node={node} /> : kind === "project" ? <Project facts={facts} /> : <p class="aside">{contents(details.holds).join(", ")}</p>}
       {showsChanges && <Changes id={id} />}
       {node?.content && <Markdown text={node.content} wikilinks={new Map(node.wikilinks)} />}
+      {node?.content && path && <a class="more" href={sourceLink(path)}>{t("Read the whole page")}</a>}
       {node?.languageNotes && <Section title={t("Language notes")}><Plain text={node.languageNotes} /></Section>}
       {node && <Claims id={id} path={path} />}
       {kind !== "function" && outline}
@@ -105,7 +106,7 @@ function Outline({ id, isWiki, isLast }: { id: string; isWiki: boolean; isLast: 
   const [limit, more] = useLimit(500);
   const { answer } = useAnswer("outline", { id, limit });
   if (!answer) return null;
-  const isOfLayers = answer.items[0]?.kind === "layer";
+  const isOfLayers = answer.items[0]?.summary !== undefined;
   return (
     <Section title={!isOfLayers ? t("Contents") : isWiki ? t("Topics") : t("Layers")} total={answer.total}>
       <div class={isLast ? "" : "scrolling"}>

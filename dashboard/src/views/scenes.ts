@@ -40,7 +40,7 @@ function cardOf(box: Box, showsChanges: boolean, isAround: boolean): Card {
   return {
     ...box,
     name: nameOf(box),
-    caption: captionOf(box),
+    caption: badges[change] ? term(box.kind) : captionOf(box),
     href: linkTo({ at: box.id }),
     look: `${box.role} ${change}`,
     badge: badges[change],

@@ -4,11 +4,12 @@ import type { Conversation } from "../answers";
 import { centred, overlap } from "../drawing/labels";
 import type { Point, Rectangle } from "../drawing/plan";
 
-export const RING = 100;
+const RING = 100;
 const CENTRE = { x: 400, y: 300 };
 const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
 const [SMALLEST, LARGEST] = [4, 24];
 const DIMMEST = 0.3;
+const LEAST_FADING_MS = 7 * 24 * 60 * 60 * 1000;
 const LABEL_HEIGHT = 15;
 const LABEL_GAP = 5;
 
@@ -18,11 +19,11 @@ export interface Star extends Point {
   brightness: number;
 }
 
-/** The busiest conversation is the largest, and the one longest at rest the dimmest. */
+/** The busiest is the largest, and the longest at rest, after a week, the dimmest. */
 export function starsOf(conversations: Conversation[], now: number): Star[] {
   const ageOf = (each: Conversation) => Math.max(0, now - Date.parse(each.lastActiveAt)) || 0;
   const mostTurns = Math.max(1, ...conversations.map((each) => each.turnCount));
-  const oldest = Math.max(1, ...conversations.map(ageOf));
+  const oldest = Math.max(LEAST_FADING_MS, ...conversations.map(ageOf));
   const rings = new Map<number, Conversation[]>();
   for (const each of conversations.toSorted((a, b) => a.index - b.index)) {
     rings.set(each.depth, [...(rings.get(each.depth) ?? []), each]);
