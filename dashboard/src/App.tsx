@@ -14,11 +14,16 @@ import { speak, t } from "./words";
 
 export function App() {
   const { version, error } = useVersion();
-  if (!version) return error ? <Notice title={t("The dashboard cannot be shown")} text={error} /> : null;
+  if (!version)
+    return error ? <Notice title={t("The dashboard cannot be shown")} text={error} /> : null;
   return (
     <Version.Provider value={version}>
       <Page />
-      {error && <p class="banner" role="alert">{error}</p>}
+      {error && (
+        <p class="banner" role="alert">
+          {error}
+        </p>
+      )}
     </Version.Provider>
   );
 }
@@ -35,7 +40,11 @@ function Page() {
   return (
     <>
       <Header status={status} route={route} onToggleTheme={toggleTheme} />
-      {failure ? <Notice title={t("This view could not be drawn")} text={`${failure}`} /> : <View status={status} route={route} />}
+      {failure ? (
+        <Notice title={t("This view could not be drawn")} text={`${failure}`} />
+      ) : (
+        <View status={status} route={route} />
+      )}
     </>
   );
 }
@@ -45,10 +54,16 @@ function View({ status, route }: { status: Status; route: Route }) {
   if (route.view === "domains") return <DomainsView route={route} />;
   if (route.view === "conversations") return <ConversationsView route={route} />;
   if (!graph) {
-    const title = problem?.kind === "missing" ? t("There is no graph yet") : t("The graph cannot be used");
-    return <Notice title={title} text={problem?.message}>{t("This page will show the graph as soon as it is built.")}</Notice>;
+    const title =
+      problem?.kind === "missing" ? t("There is no graph yet") : t("The graph cannot be used");
+    return (
+      <Notice title={title} text={problem?.message}>
+        {t("This page will show the graph as soon as it is built.")}
+      </Notice>
+    );
   }
-  if (route.view === "tour" && graph.tour.length) return <TourView route={route} facts={graph} status={status} />;
+  if (route.view === "tour" && graph.tour.length)
+    return <TourView route={route} facts={graph} status={status} />;
   if (route.view === "path") return <PathView route={route} />;
   return <MapView route={route} facts={graph} status={status} />;
 }

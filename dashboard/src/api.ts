@@ -56,7 +56,9 @@ export function useAnswer<N extends keyof Answers>(
     );
     return () => stop.abort();
   }, [question, version]);
-  return question ? { ...last, isPending: last.question !== question } : { question, isPending: false };
+  return question
+    ? { ...last, isPending: last.question !== question }
+    : { question, isPending: false };
 }
 
 /** The state of the project's files, and why it is not known, if it is not. */

@@ -14,7 +14,11 @@ export function serve<I, O>(job: (input: I) => O): void {
 }
 
 /** The last job to finish, with the subject that it was for. Give a memoised subject. */
-export function useWorker<S, O>(worker: Worker, subject: S | undefined, inputOf: (subject: S) => unknown) {
+export function useWorker<S, O>(
+  worker: Worker,
+  subject: S | undefined,
+  inputOf: (subject: S) => unknown,
+) {
   const [done, setDone] = useState<{ subject: S; output?: O; error?: string }>();
   useEffect(() => {
     if (subject === undefined) return;

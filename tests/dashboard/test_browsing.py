@@ -6,7 +6,6 @@ from xml.etree import ElementTree
 import pytest
 from playwright.sync_api import expect
 
-from support.browser import browser, page  # noqa: F401
 from support.building import build_repo
 from support.dashboard import FLAWS, card, drawn, heading, names, section, viewing
 from support.projects import SHOP
@@ -124,7 +123,7 @@ def test_filters_hide_node_and_edge_types_and_last(shop, page):
     page.get_by_role("checkbox", name="test code").click()
     page.keyboard.press("Escape")
     card(page, "cart.py").click()
-    expect(names(page)).to_have_text(["Cart", "tax.py"], use_inner_text=False)
+    expect(names(page)).to_have_text(["Cart", "shop/tax.py"])
     page.get_by_text("Filters (2 hidden)").click()
     page.get_by_role("checkbox", name="class").click()
     expect(page.get_by_text("The filters hide everything here")).to_be_visible()

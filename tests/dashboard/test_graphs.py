@@ -9,12 +9,12 @@ from playwright.sync_api import expect
 
 from insight.interfaces.cli import main
 from insight.schemas._vocabulary import make_edge
-from support.browser import browser, page  # noqa: F401
 from support.building import OUTPUT, build_repo, rebuild
-from support.dashboard import FLAWS, card, drawn, heading, names, save, section, viewing
+from support.dashboard import FLAWS, card, heading, names, section, viewing
 from support.graphs import graph, layer, node, step
 from support.projects import SHOP
 from support.repos import SHARED, make_repo, write
+from support.snapshots import Project
 
 GRAPH = "knowledge-graph.json"
 MARKUP = '<img src="x" onerror="document.title=1"><b>bold</b>'
@@ -71,9 +71,7 @@ def test_every_node_has_one_place_in_views_of_a_readable_size(mill, seed):
 def test_nothing_overlaps_however_tangled_the_graph(mill, page, seed):
     mill.save(GRAPH, tangle(seed))
     for at in ["", *(box["id"] for box in mill.ask("scene")["boxes"][-4:])]:
-        page.goto("about:blank")
-        mill.open(page, at=at)
-        drawn(page)
+        mill.draw(page, at)
         assert page.evaluate(FLAWS) == []
 
 
@@ -200,7 +198,7 @@ def test_a_wiki_is_read_by_topic_and_link(tmp_path, page):
         expect(page.locator(".markdown a")).to_have_text(["late pear", "tool"])
         page.get_by_role("link", name="late pear", exact=True).click()
         expect(heading(page)).to_have_text("Pear")
-        expect(section(page, "related (incoming)")).to_contain_text("Apple")
+        expect(section(page, "linked from")).to_contain_text("Apple")
 
 
 def test_an_edit_shows_as_stale_then_as_a_change_then_as_rebuilt(tmp_path, page):
@@ -220,17 +218,32 @@ def test_an_edit_shows_as_stale_then_as_a_change_then_as_rebuilt(tmp_path, page)
     expect(page.get_by_role("alert")).to_contain_text("The server does not answer")
 
 
+def test_accepted_claims_have_their_authority_and_freshness(tmp_path, page, capsys):
+    project = Project(build_repo(tmp_path / "shop", SHOP).root, capsys)
+    with viewing(project.root) as shop:
+        shop.open(page, at="function:shop/tax.py:rate")
+        expect(heading(page)).to_have_text("rate")
+        claims = page.locator(".claims > li")
+        project.review([project.judgement("shop/tax.py", 2, statement="The rate is fixed.")])
+        expect(claims.first).to_contain_text("The rate is fixed.agent-semanticUp to date")
+        expect(claims.last).to_contain_text("content-structured")
+        write(project.root, {"shop/tax.py": "def rate():\n    return 1.3\n"})
+        page.reload()
+        expect(claims.first.locator(".stale")).to_have_text("Stale: its lines have changed")
+
+
 def test_graphs_made_by_another_tool(mill, page):
     """The one made here has their habits, and stands in where the real ones are absent."""
     method = node("function:a.py:run", type="method", name="run", complexity="low")
     edges = [{"source": "file:a.py", "target": method["id"], "type": "contains"}]
-    made = graph(nodes=[node("file:a.py"), method, node("concept:grain", filePath=None)], edges=edges)
+    made = graph(
+        nodes=[node("file:a.py"), method, node("concept:grain", filePath=None)], edges=edges
+    )
     real = sorted(SHARED.glob(f"contract/real-graphs/*/{GRAPH}"))
     for saved in [made, *(json.loads(path.read_bytes()) for path in real)]:
-        save(mill.root, GRAPH, saved)
+        page.goto("about:blank")
+        mill.save(GRAPH, saved)
         for at in ["", *(each["id"] for each in saved["layers"][:3])]:
-            page.goto("about:blank")
-            mill.open(page, at=at)
-            drawn(page)
+            mill.draw(page, at)
             assert page.evaluate(FLAWS) == []
         expect(page.locator("h1")).to_have_text(saved["project"]["name"])

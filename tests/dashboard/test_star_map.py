@@ -5,7 +5,6 @@ import math
 import pytest
 from playwright.sync_api import expect
 
-from support.browser import browser, page  # noqa: F401
 from support.building import build_repo
 from support.conversations import run_json, three_branches
 from support.dashboard import heading, section, viewing

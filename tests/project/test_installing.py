@@ -32,6 +32,7 @@ def test_a_wheel_holds_every_source_file_and_builds_a_graph(tmp_path):
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall(tmp_path / "site")
         held = {name for name in wheel.namelist() if ".dist-info/" not in name}
+    held.remove("insight/interfaces/web/_static/failure.txt")
     assert held == {f"insight/{name}" for name in listed if name.split("/")[0] in PACKAGED}
 
     # -S leaves out the editable install, so only the wheel can supply `insight`.

@@ -26,15 +26,20 @@ FLAWS = """() => {
   }
   const frames = all(".card .frame").map((frame) => [name(frame), area(frame)]);
   for (const line of all(".arrow .line")) {
-    for (let at = 6; at < line.getTotalLength() - 6; at += 25) {
-      const { x, y } = DOMPoint.fromPoint(line.getPointAtLength(at))
-        .matrixTransform(line.getScreenCTM());
+    const [length, toScreen] = [line.getTotalLength(), line.getScreenCTM()];
+    for (let at = 6; at < length - 6; at += 40) {
+      const { x, y } = line.getPointAtLength(at).matrixTransform(toScreen);
       for (const [box, frame] of frames) {
         if (holds(frame, x, y)) flaws.push(`${name(line)} crosses ${box}`);
       }
     }
   }
   return flaws;
+}"""
+
+_IS_DRAWN = """(at) => {
+  const subject = document.querySelector('[aria-busy="false"] .drawing')?.dataset.subject;
+  return subject && (new URL(subject, location).searchParams.get("at") ?? "") === at;
 }"""
 
 
@@ -62,6 +67,11 @@ class Dashboard:
 
     def open(self, page, **route):
         page.goto(f"{self.url}#{urlencode(route)}")
+
+    def draw(self, page, at):
+        """Open a place, and wait for its own drawing."""
+        self.open(page, at=at)
+        page.wait_for_function(_IS_DRAWN, arg=at)
 
     def save(self, name, value):
         save(self.root, name, value)

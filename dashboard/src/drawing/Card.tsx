@@ -42,10 +42,19 @@ const badgeWidthOf = (card: Card) => (card.badge ? widthOf(card.badge, CAPTION) 
 export function typeset(card: Card, narrowest: number, noteLines: number): Typeset {
   const wanted = Math.ceil(widthOf(card.name, NAME)) + 2 * PADDING;
   // A name that must be broken anyway leaves the room to other boxes.
-  const width = wanted <= WIDEST ? Math.max(narrowest, wanted) : Math.max(narrowest, Math.min(WIDEST, wanted * 0.62));
+  const width =
+    wanted <= WIDEST
+      ? Math.max(narrowest, wanted)
+      : Math.max(narrowest, Math.min(WIDEST, wanted * 0.62));
   const inner = width - 2 * PADDING;
   const name = wrapped(card.name, NAME, inner, 3);
-  const note = wrapped(card.note, NOTE, inner, Math.max(1, noteLines - name.length + 1), BETWEEN_WORDS);
+  const note = wrapped(
+    card.note,
+    NOTE,
+    inner,
+    Math.max(1, noteLines - name.length + 1),
+    BETWEEN_WORDS,
+  );
   const [caption = ""] = wrapped(card.caption, CAPTION, inner - ICON - badgeWidthOf(card), 1);
   const height = 35 + name.length * NAME_LEADING + note.length * NOTE_LEADING;
   return { width, height, caption, name, note };
@@ -74,10 +83,21 @@ export function CardBox({ card, text, place, isFaded, onAttention }: Props) {
       <title>{[card.name, card.note].filter(Boolean).join("\n")}</title>
       <g transform={`translate(${place.x} ${place.y})`}>
         <rect class="frame" width={place.width} height={place.height} rx={9} />
-        <path class="glyph" d={glyphOf(card.kind)} transform={`translate(${PADDING - 1} 9) scale(.875)`} />
+        <path
+          class="glyph"
+          d={glyphOf(card.kind)}
+          transform={`translate(${PADDING - 1} 9) scale(.875)`}
+        />
         <Text look="caption" font={CAPTION} x={PADDING + ICON} y={20.5} lines={[text.caption]} />
         <Text look="name" font={NAME} x={PADDING} y={41} leading={NAME_LEADING} lines={text.name} />
-        <Text look="note" font={NOTE} x={PADDING} y={noteTop - 1} leading={NOTE_LEADING} lines={text.note} />
+        <Text
+          look="note"
+          font={NOTE}
+          x={PADDING}
+          y={noteTop - 1}
+          leading={NOTE_LEADING}
+          lines={text.note}
+        />
         {card.badge && (
           <g class="badge" transform={`translate(${place.width - badgeWidth - 8} 8)`}>
             <rect width={badgeWidth} height={17} rx={8.5} />

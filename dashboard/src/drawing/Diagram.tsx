@@ -7,7 +7,15 @@ import { currentRoute, linkWith } from "../route";
 import { t } from "../words";
 import { useWorker } from "../workers";
 import { CardBox, tintOf, typeset, type Card } from "./Card";
-import { BOX_GAP, HEAD_LENGTH, LABEL_HEIGHT, type Drawn, type Layout, type Plan, type Size } from "./plan";
+import {
+  BOX_GAP,
+  HEAD_LENGTH,
+  LABEL_HEIGHT,
+  type Drawn,
+  type Layout,
+  type Plan,
+  type Size,
+} from "./plan";
 import { widthOf } from "./text";
 import { MARGIN, useSize, Viewport } from "./Viewport";
 
@@ -48,13 +56,23 @@ export function Diagram({ picture, isPending, chosen }: Props) {
   const room = useRef<HTMLDivElement>(null);
   const size = useSize(room);
   const { allArrows } = currentRoute();
-  const job = useMemo(() => picture && size && prepare(picture, size, !!allArrows), [picture, size, allArrows]);
+  const job = useMemo(
+    () => picture && size && prepare(picture, size, !!allArrows),
+    [picture, size, allArrows],
+  );
   const done = useWorker<Job, Layout>(worker, job, ({ plan }) => plan);
   return (
     <div class="canvas" aria-busy={isPending || !job || done?.subject !== job}>
       <div class="room" ref={room} />
       {done?.error && <Notice title={t("This view could not be drawn")} text={done.error} />}
-      {done?.output && <Laid key={done.subject.picture.subject} {...done.subject} layout={done.output} chosen={chosen} />}
+      {done?.output && (
+        <Laid
+          key={done.subject.picture.subject}
+          {...done.subject}
+          layout={done.output}
+          chosen={chosen}
+        />
+      )}
     </div>
   );
 }
@@ -65,12 +83,25 @@ function prepare(picture: Picture, size: Size, allArrows: boolean) {
   const room = { width: size.width - 2 * MARGIN, height: size.height - 2 * MARGIN };
   const count = picture.cards.length;
   const columns = picture.columns ?? (count > 6 ? 4.4 : 3.6);
-  const narrowest = Math.max(190, Math.min(picture.columns ? 420 : 270, Math.floor(room.width / columns - BOX_GAP)));
-  const texts = picture.cards.map((card) => typeset(card, narrowest, count > 13 || (picture.columns === 1 && count > 6) ? 1 : 2));
-  if (picture.columns) room.width = Math.max(room.width, columns * (Math.max(...texts.map((text) => text.width)) + BOX_GAP));
+  const narrowest = Math.max(
+    190,
+    Math.min(picture.columns ? 420 : 270, Math.floor(room.width / columns - BOX_GAP)),
+  );
+  const texts = picture.cards.map((card) =>
+    typeset(card, narrowest, count > 13 || (picture.columns === 1 && count > 6) ? 1 : 2),
+  );
+  if (picture.columns)
+    room.width = Math.max(
+      room.width,
+      columns * (Math.max(...texts.map((text) => text.width)) + BOX_GAP),
+    );
   const position = new Map(picture.cards.map((card, at) => [card.id, at]));
   const plan: Plan = {
-    boxes: texts.map(({ width, height }, at) => ({ width, height, isMinor: !!picture.cards[at].isMinor })),
+    boxes: texts.map(({ width, height }, at) => ({
+      width,
+      height,
+      isMinor: !!picture.cards[at].isMinor,
+    })),
     arrows: picture.arrows.map((arrow) => ({
       source: position.get(arrow.source)!,
       target: position.get(arrow.target)!,
@@ -82,7 +113,15 @@ function prepare(picture: Picture, size: Size, allArrows: boolean) {
   return { picture, size, texts, plan, allArrows };
 }
 
-function Laid({ picture, size, texts, plan, allArrows, layout, chosen }: Job & Pick<Props, "chosen"> & { layout: Layout }) {
+function Laid({
+  picture,
+  size,
+  texts,
+  plan,
+  allArrows,
+  layout,
+  chosen,
+}: Job & Pick<Props, "chosen"> & { layout: Layout }) {
   const [attended, setAttended] = useState<string>();
   const { cards, arrows } = picture;
   const touches = (arrow: Arrow) => arrow.source === attended || arrow.target === attended;
@@ -97,7 +136,8 @@ function Laid({ picture, size, texts, plan, allArrows, layout, chosen }: Job & P
     (a, b) => layout.boxes[a].y - layout.boxes[b].y || layout.boxes[a].x - layout.boxes[b].x,
   );
   let footnote: ComponentChildren;
-  if (allArrows) footnote = <a href={linkWith({ allArrows: "" })}>{t("Show only the strongest arrows")}</a>;
+  if (allArrows)
+    footnote = <a href={linkWith({ allArrows: "" })}>{t("Show only the strongest arrows")}</a>;
   else if (layout.arrows.length < arrows.length) {
     footnote = (
       <>
@@ -113,7 +153,11 @@ function Laid({ picture, size, texts, plan, allArrows, layout, chosen }: Job & P
       bounds={{ x: 0, y: 0, width: layout.width, height: layout.height }}
       size={size}
       largestFit={1.1}
-      footnote={<><span>{footnote}</span> <span>{picture.footnote}</span></>}
+      footnote={
+        <>
+          <span>{footnote}</span> <span>{picture.footnote}</span>
+        </>
+      }
     >
       {layout.arrows.map((drawn) => (
         <Line drawn={drawn} arrow={arrows[drawn.arrow]} look={classOf(drawn.arrow)} />
@@ -130,12 +174,22 @@ function Laid({ picture, size, texts, plan, allArrows, layout, chosen }: Job & P
       ))}
       {layout.arrows.map(({ arrow: at, label }) => {
         const [arrow, width] = [arrows[at], plan.arrows[at].labelWidth];
-        return arrow.label && (
-          <a class={`count ${classOf(at)}`} href={arrow.href} aria-label={arrow.description}>
-            <title>{arrow.description}</title>
-            <rect x={label.x - width / 2} y={label.y - LABEL_HEIGHT / 2} width={width} height={LABEL_HEIGHT} rx={LABEL_HEIGHT / 2} />
-            <text x={label.x} y={label.y + 4} font-size={LABEL.size} font-weight={LABEL.weight}>{arrow.label}</text>
-          </a>
+        return (
+          arrow.label && (
+            <a class={`count ${classOf(at)}`} href={arrow.href} aria-label={arrow.description}>
+              <title>{arrow.description}</title>
+              <rect
+                x={label.x - width / 2}
+                y={label.y - LABEL_HEIGHT / 2}
+                width={width}
+                height={LABEL_HEIGHT}
+                rx={LABEL_HEIGHT / 2}
+              />
+              <text x={label.x} y={label.y + 4} font-size={LABEL.size} font-weight={LABEL.weight}>
+                {arrow.label}
+              </text>
+            </a>
+          )
         );
       })}
     </Viewport>

@@ -18,7 +18,13 @@ const BUTTON_ZOOM = 1.25;
 export function useSize(element: RefObject<Element | null>): Size | undefined {
   const [size, setSize] = useState<Size>();
   useLayoutEffect(() => {
-    const observer = new ResizeObserver(([{ contentRect: { width, height } }]) => setSize({ width, height }));
+    const observer = new ResizeObserver(
+      ([
+        {
+          contentRect: { width, height },
+        },
+      ]) => setSize({ width, height }),
+    );
     observer.observe(element.current!);
     return () => observer.disconnect();
   }, []);
@@ -62,7 +68,10 @@ export function Viewport({ subject, title, bounds, size, largestFit, children, f
   }, []);
 
   const fit = (smallest: number) => {
-    const scales = [(size.width - 2 * MARGIN) / bounds.width, (size.height - 2 * MARGIN) / bounds.height];
+    const scales = [
+      (size.width - 2 * MARGIN) / bounds.width,
+      (size.height - 2 * MARGIN) / bounds.height,
+    ];
     const scale = Math.max(smallest, Math.min(largestFit, ...scales));
     const x = Math.max(MARGIN, (size.width - bounds.width * scale) / 2);
     const y = Math.max(MARGIN, (size.height - bounds.height * scale) / 2);
@@ -80,7 +89,8 @@ export function Viewport({ subject, title, bounds, size, largestFit, children, f
     const inner = (target as Element).getBoundingClientRect();
     const outer = svg.current!.getBoundingClientRect();
     if (!(target as Element).matches(":focus-visible")) return;
-    const shift = (before: number, after: number) => (before > 0 ? before + MARGIN : after < 0 ? after - MARGIN : 0);
+    const shift = (before: number, after: number) =>
+      before > 0 ? before + MARGIN : after < 0 ? after - MARGIN : 0;
     const { k } = zoomTransform(svg.current!);
     const x = shift(outer.left - inner.left, outer.right - inner.right);
     const y = shift(outer.top - inner.top, outer.bottom - inner.bottom);
@@ -88,15 +98,24 @@ export function Viewport({ subject, title, bounds, size, largestFit, children, f
   };
   // Listeners for focus on an SVG element would make that a stop for the Tab key.
   return (
-    <div class="viewport" onFocusIn={(event) => svg.current!.contains(event.target as Node) && reveal(event)}>
+    <div
+      class="viewport"
+      onFocusIn={(event) => svg.current!.contains(event.target as Node) && reveal(event)}
+    >
       <svg ref={svg} class="drawing" role="group" aria-label={title} data-subject={subject}>
         <g ref={world}>{children}</g>
       </svg>
       <footer>
         <p>{footnote}</p>
-        <button onClick={zoomOut} title={t("Zoom out")}><Icon name="minus" /></button>
-        <button onClick={zoomIn} title={t("Zoom in")}><Icon name="plus" /></button>
-        <button onClick={fitAll} title={t("Fit to the window")}><Icon name="fit" /></button>
+        <button onClick={zoomOut} title={t("Zoom out")}>
+          <Icon name="minus" />
+        </button>
+        <button onClick={zoomIn} title={t("Zoom in")}>
+          <Icon name="plus" />
+        </button>
+        <button onClick={fitAll} title={t("Fit to the window")}>
+          <Icon name="fit" />
+        </button>
         <button onClick={() => saveSvg(world.current!, title)} title={t("Save as {0}", "SVG")}>
           <Icon name="save" /> SVG
         </button>

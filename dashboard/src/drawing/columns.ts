@@ -24,7 +24,11 @@ export function clearest(plan: Plan) {
     const { rows, spans } = inRows(plan, share * (plan.boxes.length + SPARE_ARROWS));
     if (spans.length !== best?.tracks.length) best = arranged(plan, rows, spans);
     const lanes = best.tracks.flatMap((track) => track.slots.slice(2)).length;
-    if (plan.keepsAll || (best.crossings <= BEARABLE_CROSSINGS && lanes <= plan.boxes.length + SPARE_ARROWS)) break;
+    if (
+      plan.keepsAll ||
+      (best.crossings <= BEARABLE_CROSSINGS && lanes <= plan.boxes.length + SPARE_ARROWS)
+    )
+      break;
   }
   return best!;
 }
@@ -37,7 +41,9 @@ function arranged(plan: Plan, rows: number[][], spans: Span[]) {
   for (const { row, slots, upper, lower } of tracks) {
     const lanes = slots.slice(1, -1);
     lanes.forEach((lane, at) => levels[row + at + 1].push(lane));
-    [boxes[upper], ...lanes].forEach((slot, at) => ties[row + at].push([slot, lanes[at] ?? boxes[lower]]));
+    [boxes[upper], ...lanes].forEach((slot, at) =>
+      ties[row + at].push([slot, lanes[at] ?? boxes[lower]]),
+    );
   }
   const { width, crossings } = untangle(levels, ties, plan.room.width);
   attach(boxes, tracks);
@@ -66,7 +72,10 @@ function ordered(plan: Plan, rowOf: number[], spans: Span[]) {
 /** Give each arrow its own point on a box's edge, toward where it is going. */
 function attach(boxes: Slot[], tracks: Track[]): void {
   boxes.forEach((box, at) => {
-    for (const [near, far, end] of [["upper", "lower", 0], ["lower", "upper", -1]] as const) {
+    for (const [near, far, end] of [
+      ["upper", "lower", 0],
+      ["lower", "upper", -1],
+    ] as const) {
       const ports = tracks
         .filter((track) => track[near] === at)
         .map(({ slots, [far]: other }) => {

@@ -3,8 +3,19 @@
 const SVG = "http://www.w3.org/2000/svg";
 const MARGIN = 24;
 const PNG_SCALE = 2;
-const STYLES = ["fill", "stroke", "stroke-width", "stroke-dasharray", "stroke-linecap", "stroke-linejoin",
-  "paint-order", "opacity", "font-size", "font-weight", "text-anchor"];
+const STYLES = [
+  "fill",
+  "stroke",
+  "stroke-width",
+  "stroke-dasharray",
+  "stroke-linecap",
+  "stroke-linejoin",
+  "paint-order",
+  "opacity",
+  "font-size",
+  "font-weight",
+  "text-anchor",
+];
 
 export function saveSvg(world: SVGGElement, title: string): void {
   save(standalone(world), `${title}.svg`);
@@ -25,14 +36,23 @@ function standalone(world: SVGGElement): Blob {
   const [x, y] = [box.x - MARGIN, box.y - MARGIN];
   const [width, height] = [box.width, box.height].map((side) => Math.ceil(side) + 2 * MARGIN);
   const { backgroundColor, fontFamily } = getComputedStyle(world.ownerSVGElement!);
-  const svg = element("svg", { width, height, viewBox: `${x} ${y} ${width} ${height}`, "font-family": fontFamily });
-  svg.append(element("rect", { x, y, width, height, fill: plain(backgroundColor) }), ...[...world.childNodes].map(copied));
+  const svg = element("svg", {
+    width,
+    height,
+    viewBox: `${x} ${y} ${width} ${height}`,
+    "font-family": fontFamily,
+  });
+  svg.append(
+    element("rect", { x, y, width, height, fill: plain(backgroundColor) }),
+    ...[...world.childNodes].map(copied),
+  );
   return new Blob([new XMLSerializer().serializeToString(svg)], { type: "image/svg+xml" });
 }
 
 function copied(node: Node): Node {
   // XML has no way to write most control characters.
-  if (!(node instanceof Element)) return new Text(node.textContent!.replace(/[\0-\b\v-\x1f\ufffe\uffff]/g, "\ufffd"));
+  if (!(node instanceof Element))
+    return new Text(node.textContent!.replace(/[\0-\b\v-\x1f\ufffe\uffff]/g, "\ufffd"));
   const style = getComputedStyle(node);
   const kept = [...node.attributes].filter(({ name }) => !/^(href|class|aria-)/.test(name));
   const copy = element(node.localName === "a" ? "g" : node.localName, {

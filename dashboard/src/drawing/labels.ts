@@ -49,6 +49,8 @@ function along([top, bottom]: Curve, t: number): Point {
 }
 
 function sampled(curve: Curve): Point[] {
-  const length = Math.ceil(Math.hypot(curve[0].x - curve[1].x, curve[0].y - curve[1].y) / SAMPLE_PIXELS);
+  const length = Math.ceil(
+    Math.hypot(curve[0].x - curve[1].x, curve[0].y - curve[1].y) / SAMPLE_PIXELS,
+  );
   return Array.from({ length }, (_, at) => along(curve, at / length));
 }

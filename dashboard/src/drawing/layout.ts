@@ -29,8 +29,14 @@ export function layOut(plan: Plan): Layout {
       ];
     }),
   );
-  const labels = placeLabels(curves, tracks.map((track) => plan.arrows[track.arrow].labelWidth));
-  const path = line<Point>((p) => p.x, (p) => p.y).curve(curveBumpY);
+  const labels = placeLabels(
+    curves,
+    tracks.map((track) => plan.arrows[track.arrow].labelWidth),
+  );
+  const path = line<Point>(
+    (p) => p.x,
+    (p) => p.y,
+  ).curve(curveBumpY);
   return {
     width,
     height: tops.at(-1)!,
@@ -58,7 +64,9 @@ export function layOut(plan: Plan): Layout {
 function gapsBelow(plan: Plan, heights: number[], tracks: Track[]): number[] {
   const spare = (plan.room.height - heights.reduce((a, b) => a + b)) / (heights.length - 1);
   return heights.slice(1).map((_, row) => {
-    const crossing = tracks.filter((each) => each.row <= row && row < each.row + each.slots.length - 1);
+    const crossing = tracks.filter(
+      (each) => each.row <= row && row < each.row + each.slots.length - 1,
+    );
     if (!crossing.some((each) => plan.arrows[each.arrow].labelWidth)) return UNLABELLED_GAP;
     const roomy = ROOMY_GAP + ROOM_PER_ARROW * crossing.length;
     return Math.max(clamp(spare, ROW_GAP, roomy), crossing.length * GAP_PER_ARROW);

@@ -19,7 +19,8 @@ export function inRows(plan: Plan, mostArrows: number): { rows: number[][]; span
   const essential = strongestOfEachBox(plan);
   const spans: Span[] = [];
   const isFull = (box: number) =>
-    plan.boxes[box].isMinor && spans.filter((s) => s.upper === box || s.lower === box).length >= ARROWS_PER_MINOR_BOX;
+    plan.boxes[box].isMinor &&
+    spans.filter((s) => s.upper === box || s.lower === box).length >= ARROWS_PER_MINOR_BOX;
   for (const arrow of new Set([...essential, ...plan.arrows.keys()])) {
     const { source, target } = plan.arrows[arrow];
     const isSpare = !plan.keepsAll && !essential.includes(arrow);
@@ -34,7 +35,9 @@ export function inRows(plan: Plan, mostArrows: number): { rows: number[][]; span
 /** So that nothing looks unconnected that is not. An arrow to a minor box is the last resort. */
 function strongestOfEachBox({ boxes, arrows }: Plan): number[] {
   const chosen = boxes.flatMap((_, box) => {
-    const own = [...arrows.keys()].filter((at) => arrows[at].source === box || arrows[at].target === box);
+    const own = [...arrows.keys()].filter(
+      (at) => arrows[at].source === box || arrows[at].target === box,
+    );
     const farEnd = (at: number) => arrows[at].source + arrows[at].target - box;
     return own.find((at) => !boxes[farEnd(at)].isMinor) ?? own.slice(0, 1);
   });
@@ -43,16 +46,22 @@ function strongestOfEachBox({ boxes, arrows }: Plan): number[] {
 
 function leadsTo(spans: Span[], start: number, goal: number): boolean {
   const reached = new Set([start]);
-  for (const box of reached) for (const span of spans) if (span.upper === box) reached.add(span.lower);
+  for (const box of reached)
+    for (const span of spans) if (span.upper === box) reached.add(span.lower);
   return reached.has(goal);
 }
 
 /** Fill each row with the boxes that have the longest way below them. Loose boxes go last. */
 function schedule(plan: Plan, spans: Span[]): number[][] {
-  const above = plan.boxes.map((_, box) => spans.filter((s) => s.lower === box).map((s) => s.upper));
-  const below = plan.boxes.map((_, box) => spans.filter((s) => s.upper === box).map((s) => s.lower));
+  const above = plan.boxes.map((_, box) =>
+    spans.filter((s) => s.lower === box).map((s) => s.upper),
+  );
+  const below = plan.boxes.map((_, box) =>
+    spans.filter((s) => s.upper === box).map((s) => s.lower),
+  );
   const depths: number[] = [];
-  const depth = (box: number): number => (depths[box] ??= 1 + Math.max(0, ...below[box].map(depth)));
+  const depth = (box: number): number =>
+    (depths[box] ??= 1 + Math.max(0, ...below[box].map(depth)));
   const all = [...plan.boxes.keys()];
   const linked = all.filter((box) => above[box].length + below[box].length);
   const rows: number[][] = [];
@@ -74,17 +83,23 @@ function schedule(plan: Plan, spans: Span[]): number[][] {
 /** Move and swap boxes between rows for as long as that makes the arrows shorter. */
 function shortened(plan: Plan, rows: number[][], spans: Span[]): number[][] {
   const all = [...plan.boxes.keys()];
-  const grouped = (rowOf: number[]) => rows.map((_, row) => all.filter((box) => rowOf[box] === row));
+  const grouped = (rowOf: number[]) =>
+    rows.map((_, row) => all.filter((box) => rowOf[box] === row));
   const lengthOf = (rowOf: number[]) =>
-    spans.reduce((sum, { upper, lower }) => sum + (rowOf[upper] < rowOf[lower] ? (rowOf[lower] - rowOf[upper]) ** 1.5 : Infinity), 0);
+    spans.reduce(
+      (sum, { upper, lower }) =>
+        sum + (rowOf[upper] < rowOf[lower] ? (rowOf[lower] - rowOf[upper]) ** 1.5 : Infinity),
+      0,
+    );
   let rowOf = all.map((box) => rows.findIndex((row) => row.includes(box)));
-  for (let before = Infinity; lengthOf(rowOf) < before; ) {
+  for (let before = Infinity; lengthOf(rowOf) < before;) {
     before = lengthOf(rowOf);
     for (const box of all) {
       const moves = [...rows.keys()].map((row) => rowOf.with(box, row));
       const swaps = all.map((other) => rowOf.with(box, rowOf[other]).with(other, rowOf[box]));
       for (const option of [...moves, ...swaps]) {
-        if (lengthOf(option) < lengthOf(rowOf) && grouped(option).every((row) => fits(plan, row))) rowOf = option;
+        if (lengthOf(option) < lengthOf(rowOf) && grouped(option).every((row) => fits(plan, row)))
+          rowOf = option;
       }
     }
   }

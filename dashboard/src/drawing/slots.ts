@@ -25,7 +25,10 @@ export function untangle(levels: Slot[][], ties: Tie[][], room: number) {
     tied.get(upper)!.below.push(lower);
     tied.get(lower)!.above.push(upper);
   }
-  const width = Math.max(room, ...levels.map((level) => offsetsOf(level.sort(byX), BOX_GAP).length));
+  const width = Math.max(
+    room,
+    ...levels.map((level) => offsetsOf(level.sort(byX), BOX_GAP).length),
+  );
   const shift = width / 2 - mean(slots);
   for (const slot of slots) slot.x += shift;
 
@@ -54,7 +57,8 @@ export function untangle(levels: Slot[][], ties: Tie[][], room: number) {
     for (let sweep = 0; sweep < SWEEPS; sweep++) {
       const side = (sweep + shake) % 2 ? "below" : "above";
       const toward = sweep < SWEEPS / 2 ? (slot: Slot) => tied.get(slot)![side] : around;
-      for (const level of side === "above" ? levels : levels.toReversed()) settle(level, toward, true);
+      for (const level of side === "above" ? levels : levels.toReversed())
+        settle(level, toward, true);
     }
     judge();
     restore();
@@ -65,7 +69,10 @@ export function untangle(levels: Slot[][], ties: Tie[][], room: number) {
 
   const left = Math.min(...slots.map((slot) => slot.x - slot.width / 2));
   for (const slot of slots) slot.x -= left;
-  return { crossings: best.crossings, width: Math.max(...slots.map((slot) => slot.x + slot.width / 2)) };
+  return {
+    crossings: best.crossings,
+    width: Math.max(...slots.map((slot) => slot.x + slot.width / 2)),
+  };
 }
 
 function measure(ties: Tie[][]) {
@@ -84,7 +91,8 @@ export function spread(slots: Slot[], left: number, right: number, gap: number):
   const { offsets, length } = offsetsOf(slots, gap);
   const starts = slots.map((slot, at) => slot.x - offsets[at]);
   const leastAfter = [...starts];
-  for (let at = slots.length - 2; at >= 0; at--) leastAfter[at] = Math.min(starts[at], leastAfter[at + 1]);
+  for (let at = slots.length - 2; at >= 0; at--)
+    leastAfter[at] = Math.min(starts[at], leastAfter[at + 1]);
   let mostBefore = -Infinity;
   slots.forEach((slot, at) => {
     mostBefore = Math.max(mostBefore, starts[at]);
@@ -107,4 +115,5 @@ function offsetsOf(slots: Slot[], gap: number) {
 
 const mean = (slots: Slot[]) => slots.reduce((sum, slot) => sum + slot.x, 0) / slots.length;
 export const byX = (a: Slot, b: Slot) => a.x - b.x;
-export const clamp = (value: number, least: number, most: number) => Math.max(least, Math.min(most, value));
+export const clamp = (value: number, least: number, most: number) =>
+  Math.max(least, Math.min(most, value));

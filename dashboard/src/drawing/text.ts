@@ -15,7 +15,13 @@ export function widthOf(text: string, font: Font): number {
 }
 
 /** At most so many lines, of which the last ends in an ellipsis if there was more. */
-export function wrapped(text: string, font: Font, width: number, most: number, breaks = BREAKS): string[] {
+export function wrapped(
+  text: string,
+  font: Font,
+  width: number,
+  most: number,
+  breaks = BREAKS,
+): string[] {
   const fits = (line: string) => widthOf(line.trimEnd(), font) <= width;
   const words = text.trim().replace(/\s+/g, " ").split(breaks);
   const lines = [""];
@@ -25,7 +31,9 @@ export function wrapped(text: string, font: Font, width: number, most: number, b
     else {
       // The cut comes between words, unless that would leave half of the line empty.
       const whole = lines.pop()!;
-      const last = [...(widthOf(whole, font) > width / 2 ? whole.replace(/[\s,;:.]+$/, "") : whole + piece)];
+      const last = [
+        ...(widthOf(whole, font) > width / 2 ? whole.replace(/[\s,;:.]+$/, "") : whole + piece),
+      ];
       while (last.length && !fits(`${last.join("")}…`)) last.pop();
       return [...lines, `${last.join("").trimEnd()}…`];
     }

@@ -4,7 +4,15 @@ import { t } from "../words";
 import { Icon } from "./Icon";
 import { Search } from "./Search";
 
-export function Header({ status, route, onToggleTheme }: { status: Status; route: Route; onToggleTheme: () => void }) {
+export function Header({
+  status,
+  route,
+  onToggleTheme,
+}: {
+  status: Status;
+  route: Route;
+  onToggleTheme: () => void;
+}) {
   const { graph } = status;
   const tabs = [
     ["", graph?.isWiki ? t("Wiki") : t("Map"), true],
@@ -20,11 +28,17 @@ export function Header({ status, route, onToggleTheme }: { status: Status; route
         <h1>{graph?.project.name || "Insight"}</h1>
       </a>
       <nav aria-label={t("Views")}>
-        {tabs.filter(([, , isOffered]) => isOffered).map(([view, name]) => (
-          <a href={linkTo({ view })} aria-current={view === (route.view ?? "") && "page"}>{name}</a>
-        ))}
+        {tabs
+          .filter(([, , isOffered]) => isOffered)
+          .map(([view, name]) => (
+            <a href={linkTo({ view })} aria-current={view === (route.view ?? "") && "page"}>
+              {name}
+            </a>
+          ))}
       </nav>
-      {graph && <Search label={t("Search")} shortcut="/" onPick={({ id }) => go(linkTo({ at: id }))} />}
+      {graph && (
+        <Search label={t("Search")} shortcut="/" onPick={({ id }) => go(linkTo({ at: id }))} />
+      )}
       <button onClick={onToggleTheme} title={t("Switch between light and dark")}>
         <Icon name="theme" />
       </button>

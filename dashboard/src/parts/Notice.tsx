@@ -2,7 +2,15 @@ import type { ComponentChildren } from "preact";
 import { Plain } from "./Prose";
 
 /** What stands in the place of a view that has nothing to show. */
-export function Notice({ title, text, children }: { title: string; text?: string; children?: ComponentChildren }) {
+export function Notice({
+  title,
+  text,
+  children,
+}: {
+  title: string;
+  text?: string;
+  children?: ComponentChildren;
+}) {
   return (
     <div class="notice" role="status">
       <h2>{title}</h2>

@@ -41,8 +41,18 @@ export function Markdown({ text, wikilinks }: { text: string; wikilinks?: Map<st
       case "table":
         return (
           <table>
-            <tr>{token.header.map((cell) => <th>{all(cell.tokens)}</th>)}</tr>
-            {token.rows.map((row) => <tr>{row.map((cell) => <td>{all(cell.tokens)}</td>)}</tr>)}
+            <tr>
+              {token.header.map((cell) => (
+                <th>{all(cell.tokens)}</th>
+              ))}
+            </tr>
+            {token.rows.map((row) => (
+              <tr>
+                {row.map((cell) => (
+                  <td>{all(cell.tokens)}</td>
+                ))}
+              </tr>
+            ))}
           </table>
         );
       case "code":
@@ -57,7 +67,11 @@ export function Markdown({ text, wikilinks }: { text: string; wikilinks?: Map<st
       case "link": {
         const stem = token.href.match(/^(?:[^:#]*\/)?([^:#/]+?)(?:\.md)?(?:#|$)/)?.[1];
         const id = wikilinks?.get(stem?.toLowerCase() ?? "");
-        return id ? <a href={linkTo({ at: id })}>{all(token.tokens)}</a> : <span title={token.href}>{all(token.tokens)}</span>;
+        return id ? (
+          <a href={linkTo({ at: id })}>{all(token.tokens)}</a>
+        ) : (
+          <span title={token.href}>{all(token.tokens)}</span>
+        );
       }
       case "text":
         return token.tokens ? all(token.tokens) : linked(token.raw);

@@ -6,10 +6,19 @@ import { go, linkWith, type Route } from "../route";
 import { t, term } from "../words";
 import { Icon } from "./Icon";
 
-export function SceneTools({ route, facts, status }: { route: Route; facts: Facts; status: Status }) {
+export function SceneTools({
+  route,
+  facts,
+  status,
+}: {
+  route: Route;
+  facts: Facts;
+  status: Status;
+}) {
   const menu = useRef<HTMLDetailsElement>(null);
   useEffect(() => {
-    const close = ({ target }: Event) => void (menu.current!.contains(target as Node) || (menu.current!.open = false));
+    const close = ({ target }: Event) =>
+      void (menu.current!.contains(target as Node) || (menu.current!.open = false));
     addEventListener("pointerdown", close);
     return () => removeEventListener("pointerdown", close);
   }, []);
@@ -25,7 +34,8 @@ export function SceneTools({ route, facts, status }: { route: Route; facts: Fact
       <small aria-hidden="true">{count?.toLocaleString("en")}</small>
     </label>
   );
-  const choices = (counts: Counts) => Object.entries(counts).map(([type, count]) => choice(type, term(type), count));
+  const choices = (counts: Counts) =>
+    Object.entries(counts).map(([type, count]) => choice(type, term(type), count));
   const onKeyDown = (event: KeyboardEvent) => {
     if (event.key !== "Escape" || !menu.current!.open) return;
     event.stopPropagation();
@@ -34,13 +44,17 @@ export function SceneTools({ route, facts, status }: { route: Route; facts: Fact
   return (
     <>
       {status.hasChanges && (
-        <button aria-pressed={!!route.changes} onClick={() => go(linkWith({ changes: route.changes ? "" : "1" }))}>
+        <button
+          aria-pressed={!!route.changes}
+          onClick={() => go(linkWith({ changes: route.changes ? "" : "1" }))}
+        >
           <Icon name="changes" /> {t("Changes")}
         </button>
       )}
       <details class="filters" ref={menu} onKeyDown={onKeyDown}>
         <summary class={hidden.length ? "button on" : "button"}>
-          <Icon name="filter" /> {hidden.length ? t("Filters ({0} hidden)", hidden.length) : t("Filters")}
+          <Icon name="filter" />{" "}
+          {hidden.length ? t("Filters ({0} hidden)", hidden.length) : t("Filters")}
         </summary>
         <div class="popover">
           <fieldset>

@@ -29,14 +29,20 @@ export function Screen({ trail, tools, children, panel }: Props) {
       <div class="bar">
         <nav class="trail" aria-label={t("Breadcrumb")}>
           {trail.map(({ name, href }, at) => (
-            <a href={href} title={name} aria-current={at === trail.length - 1 && "location"}>{name}</a>
+            <a href={href} title={name} aria-current={at === trail.length - 1 && "location"}>
+              {name}
+            </a>
           ))}
         </nav>
         {tools}
       </div>
-      <div class="stage" inert={!!file}>{children}</div>
+      <div class="stage" inert={!!file}>
+        {children}
+      </div>
       {file && <WholeFile key={file} path={file} lines={lines} closeHref={closeFile} />}
-      <aside class="panel" ref={aside} aria-label={t("Details")}>{panel}</aside>
+      <aside class="panel" ref={aside} aria-label={t("Details")}>
+        {panel}
+      </aside>
     </main>
   );
 }

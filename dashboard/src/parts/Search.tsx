@@ -33,7 +33,10 @@ export function Search({ label, value = "", shortcut, onPick }: Props) {
     const timer = setTimeout(() => setSettled(text), text ? PAUSE_MS : 0);
     return () => clearTimeout(timer);
   }, [text]);
-  useEffect(() => document.getElementById(`${id}-${active}`)?.scrollIntoView({ block: "nearest" }), [active]);
+  useEffect(
+    () => document.getElementById(`${id}-${active}`)?.scrollIntoView({ block: "nearest" }),
+    [active],
+  );
 
   const pick = (node: Label) => {
     field.current!.blur();
@@ -81,9 +84,20 @@ export function Search({ label, value = "", shortcut, onPick }: Props) {
       />
       {shortcut && !text && <kbd>{shortcut}</kbd>}
       {text && (answer || error) && (
-        <ul class="popover" id={id} role="listbox" aria-busy={isBehind} onMouseDown={(event) => event.preventDefault()}>
+        <ul
+          class="popover"
+          id={id}
+          role="listbox"
+          aria-busy={isBehind}
+          onMouseDown={(event) => event.preventDefault()}
+        >
           {results.map((node, at) => (
-            <li id={`${id}-${at}`} role="option" aria-selected={at === active} onClick={() => pick(node)}>
+            <li
+              id={`${id}-${at}`}
+              role="option"
+              aria-selected={at === active}
+              onClick={() => pick(node)}
+            >
               <Icon name={node.kind} />
               <b>{node.name}</b>
               {node.path !== node.name && <small>{node.path}</small>}

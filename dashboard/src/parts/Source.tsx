@@ -13,7 +13,8 @@ import { Plain } from "./Prose";
 
 const EXCERPT_LINES = 18;
 const BLOCK_LINES = 200;
-const worker = new Worker(new URL("./highlight.worker.ts", import.meta.url), { type: "module" });
+// It is started when first needed, so the first view does not wait for it.
+let worker: Worker | undefined;
 
 export function sourceLink(path: string, lines?: Lines | null): string {
   return linkWith({ file: path, lines: lines?.join("-") });
@@ -21,9 +22,14 @@ export function sourceLink(path: string, lines?: Lines | null): string {
 
 /** Plain at first, and coloured when the worker is done. */
 function useSource(path: string, first = 1, last = Infinity) {
+  worker ??= new Worker(new URL("./highlight.worker.ts", import.meta.url), { type: "module" });
   const { answer, error } = useAnswer("source", { path });
   const part = useMemo(
-    () => answer?.content.replace(/\n$/, "").split("\n").slice(first - 1, last),
+    () =>
+      answer?.content
+        .replace(/\n$/, "")
+        .split("\n")
+        .slice(first - 1, last),
     [answer?.content, first, last],
   );
   const done = useWorker<string[], Highlighted>(worker, part, (lines) => ({
@@ -38,7 +44,12 @@ export function Excerpt({ path, lines }: { path: string; lines: Lines | null }) 
   const [first, last] = lines ?? [1, Infinity];
   const source = useSource(path, first, Math.min(last, first + EXCERPT_LINES - 1));
   const more = lines ? last - first + 1 - EXCERPT_LINES : 0;
-  const indents = source.lines.map((runs) => runs.map(([text]) => text).join("").search(/\S/));
+  const indents = source.lines.map((runs) =>
+    runs
+      .map(([text]) => text)
+      .join("")
+      .search(/\S/),
+  );
   const shared = Math.min(...indents.filter((indent) => indent >= 0));
   const dedented = source.lines.map((runs) => {
     let left = shared;
@@ -50,9 +61,13 @@ export function Excerpt({ path, lines }: { path: string; lines: Lines | null }) 
   });
   return (
     <Section title={t("Source")}>
-      {source.error ? <Plain text={source.error} /> : (
+      {source.error ? (
+        <Plain text={source.error} />
+      ) : (
         <>
-          <pre class="code excerpt" tabindex={0}><Block lines={dedented} first={first} /></pre>
+          <pre class="code excerpt" tabindex={0}>
+            <Block lines={dedented} first={first} />
+          </pre>
           <a class="more" href={sourceLink(path, lines)}>
             {more > 0 ? t("Open the file ({0} more lines)", more) : t("Open the file")}
           </a>
@@ -62,7 +77,15 @@ export function Excerpt({ path, lines }: { path: string; lines: Lines | null }) 
   );
 }
 
-export function WholeFile({ path, lines, closeHref }: { path: string; lines?: string; closeHref: string }) {
+export function WholeFile({
+  path,
+  lines,
+  closeHref,
+}: {
+  path: string;
+  lines?: string;
+  closeHref: string;
+}) {
   const source = useSource(path);
   const code = useRef<HTMLPreElement>(null);
   const [first, last = first] = (lines ?? "0").split("-").map(Number);
@@ -80,12 +103,22 @@ export function WholeFile({ path, lines, closeHref }: { path: string; lines?: st
       <header>
         <Icon name="file" />
         <h2>{path}</h2>
-        <a class="button" href={closeHref} title={t("Close")}><Icon name="close" /></a>
+        <a class="button" href={closeHref} title={t("Close")}>
+          <Icon name="close" />
+        </a>
       </header>
-      {source.error ? <Plain text={source.error} /> : (
+      {source.error ? (
+        <Plain text={source.error} />
+      ) : (
         <pre class="code" ref={code} tabindex={0}>
           {Array.from({ length: count }, (_, at) => (
-            <FileBlock all={source.lines} at={at} isDue={Math.abs(at - start) <= reach} first={first} last={last} />
+            <FileBlock
+              all={source.lines}
+              at={at}
+              isDue={Math.abs(at - start) <= reach}
+              first={first}
+              last={last}
+            />
           ))}
         </pre>
       )}
@@ -93,7 +126,19 @@ export function WholeFile({ path, lines, closeHref }: { path: string; lines?: st
   );
 }
 
-function FileBlock({ all, at, isDue, first, last }: { all: Highlighted; at: number; isDue: boolean; first: number; last: number }) {
+function FileBlock({
+  all,
+  at,
+  isDue,
+  first,
+  last,
+}: {
+  all: Highlighted;
+  at: number;
+  isDue: boolean;
+  first: number;
+  last: number;
+}) {
   return useMemo(() => {
     const lines = all.slice(at * BLOCK_LINES, (at + 1) * BLOCK_LINES);
     return (
@@ -104,9 +149,20 @@ function FileBlock({ all, at, isDue, first, last }: { all: Highlighted; at: numb
   }, [all, isDue, first, last]);
 }
 
-function Block({ lines, first, marked: [from, to] = [0, 0] }: { lines: Highlighted; first: number; marked?: Lines }) {
+function Block({
+  lines,
+  first,
+  marked: [from, to] = [0, 0],
+}: {
+  lines: Highlighted;
+  first: number;
+  marked?: Lines;
+}) {
   return lines.map((runs, at) => (
-    <span class={from <= first + at && first + at <= to ? "line marked" : "line"} data-number={first + at}>
+    <span
+      class={from <= first + at && first + at <= to ? "line marked" : "line"}
+      data-number={first + at}
+    >
       {runs.map(([text, classes]) => (classes ? <span class={classes}>{text}</span> : text))}
       {"\n"}
     </span>

@@ -12,7 +12,8 @@ serve(({ content, names }: { content: string; names: string[] }): Highlighted =>
   const lines: Highlighted = [[]];
   const walk = (nodes: Tree, classes: string) => {
     for (const node of nodes) {
-      if (node.type === "element") walk(node.children, (node.properties.className as string[]).join(" "));
+      if (node.type === "element")
+        walk(node.children, (node.properties.className as string[]).join(" "));
       if (node.type !== "text") continue;
       node.value.split("\n").forEach((text, at) => {
         if (at) lines.push([]);

@@ -12,13 +12,23 @@ const GROWTH = 10;
 export function Heading({ kind, caption, name }: { kind: string; caption: string; name: string }) {
   return (
     <hgroup>
-      <p><Icon name={kind} /> {caption}</p>
+      <p>
+        <Icon name={kind} /> {caption}
+      </p>
       <h2>{name}</h2>
     </hgroup>
   );
 }
 
-export function Section({ title, total, children }: { title: string; total?: number; children: ComponentChildren }) {
+export function Section({
+  title,
+  total,
+  children,
+}: {
+  title: string;
+  total?: number;
+  children: ComponentChildren;
+}) {
   return (
     <section aria-label={title}>
       <h3>
@@ -41,10 +51,18 @@ export function NodeLink({ node, href }: { node: Label; href?: string }) {
 /** A `path:line`, which opens the source there. */
 export function Site({ at }: { at: string }) {
   const [, file, lines] = at.match(/^(.*):(\d+)$/s) ?? [];
-  return file ? <a class="site" href={linkWith({ file, lines })} title={at}>{at.split("/").at(-1)}</a> : null;
+  return file ? (
+    <a class="site" href={linkWith({ file, lines })} title={at}>
+      {at.split("/").at(-1)}
+    </a>
+  ) : null;
 }
 
-export function Nodes({ nodes }: { nodes: (Label & { at?: string; depth?: number; summary?: string })[] }) {
+export function Nodes({
+  nodes,
+}: {
+  nodes: (Label & { at?: string; depth?: number; summary?: string })[];
+}) {
   return (
     <ul class="rows">
       {nodes.map((node) => (
@@ -63,7 +81,9 @@ export function useLimit(usual: number) {
   const [limit, setLimit] = useState(usual);
   const more = (shown: number, total: number) =>
     shown < total && (
-      <button class="more" onClick={() => setLimit(limit * GROWTH)}>{t("{0} more", total - shown)}</button>
+      <button class="more" onClick={() => setLimit(limit * GROWTH)}>
+        {t("{0} more", total - shown)}
+      </button>
     );
   return [limit, more] as const;
 }

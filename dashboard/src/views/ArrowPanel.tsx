@@ -19,8 +19,14 @@ export function ArrowPanel({ scene, source, target }: Props) {
   if (!arrow) return error ? <Plain text={error} /> : null;
   return (
     <>
-      <a class="close" href={linkWith({ from: "", to: "" })}>{t("Close")}</a>
-      <Heading kind="endpoint" caption={t("Arrow")} name={`${nameOf(arrow.source)} → ${nameOf(arrow.target)}`} />
+      <a class="close" href={linkWith({ from: "", to: "" })}>
+        {t("Close")}
+      </a>
+      <Heading
+        kind="endpoint"
+        caption={t("Arrow")}
+        name={`${nameOf(arrow.source)} → ${nameOf(arrow.target)}`}
+      />
       <Section title={t("Edges")} total={arrow.total}>
         <ul class="rows pairs">
           {arrow.links.map((link) => (

@@ -20,30 +20,62 @@ export function ConversationsView({ route }: { route: Route }) {
   if (error) return <Notice title={t("This view could not be drawn")} text={error} />;
   if (!answer) return null;
   const { conversations, current } = answer;
-  if (!conversations.length) return <Notice title={t("There are no conversations yet")} text={t("Start one with `insight chat`.")} />;
+  if (!conversations.length)
+    return (
+      <Notice
+        title={t("There are no conversations yet")}
+        text={t("Start one with `insight chat`.")}
+      />
+    );
   const chosen = conversations.find((each) => each.id === route.at);
   const trail = [{ name: t("Conversations"), href: linkIn() }];
   if (chosen) trail.push({ name: chosen.label, href: linkIn(chosen.id) });
   return (
     <Screen
       trail={trail}
-      tools={<button aria-pressed={showsLabels} onClick={() => setShowsLabels(!showsLabels)}>{t("Labels")}</button>}
-      panel={route.at ? <Transcript key={route.at} id={route.at} /> : <Branches conversations={conversations} current={current} />}
+      tools={
+        <button aria-pressed={showsLabels} onClick={() => setShowsLabels(!showsLabels)}>
+          {t("Labels")}
+        </button>
+      }
+      panel={
+        route.at ? (
+          <Transcript key={route.at} id={route.at} />
+        ) : (
+          <Branches conversations={conversations} current={current} />
+        )
+      }
     >
       <StarMap conversations={conversations} chosen={route.at} showsLabels={showsLabels} />
     </Screen>
   );
 }
 
-function Branches({ conversations, current }: { conversations: Conversation[]; current: string | null }) {
+function Branches({
+  conversations,
+  current,
+}: {
+  conversations: Conversation[];
+  current: string | null;
+}) {
   return (
     <>
-      <Heading kind="conversation" caption={counted(conversations.length, "conversation")} name={t("Conversations")} />
+      <Heading
+        kind="conversation"
+        caption={counted(conversations.length, "conversation")}
+        name={t("Conversations")}
+      />
       <ul class="rows">
         {conversations.map((each) => (
           <li style={{ "--depth": Math.min(each.depth, 6) }}>
-            <NodeLink node={{ id: each.id, kind: "conversation", name: each.label, path: "" }} href={linkIn(each.id)} />
-            <small>{each.id === current && `${t("current")} · `}{counted(each.turnCount, "turn")}</small>
+            <NodeLink
+              node={{ id: each.id, kind: "conversation", name: each.label, path: "" }}
+              href={linkIn(each.id)}
+            />
+            <small>
+              {each.id === current && `${t("current")} · `}
+              {counted(each.turnCount, "turn")}
+            </small>
             {each.excerpt && <p>{each.excerpt}</p>}
           </li>
         ))}
@@ -60,17 +92,31 @@ function Transcript({ id }: { id: string }) {
   const speakers = { user: t("You"), assistant: t("Assistant"), system: t("System") };
   return (
     <>
-      <Heading kind="conversation" caption={counted(conversation.turnCount, "turn")} name={conversation.label} />
+      <Heading
+        kind="conversation"
+        caption={counted(conversation.turnCount, "turn")}
+        name={conversation.label}
+      />
       <ul class="chips">
         <li>{t("Last active {0}", dated(conversation.lastActiveAt))}</li>
         {conversation.status === "archived" && <li class="stale">{t("Archived")}</li>}
-        {damagedLines.length > 0 && <li class="stale">{t("Unreadable lines in its record: {0}", damagedLines.join(", "))}</li>}
+        {damagedLines.length > 0 && (
+          <li class="stale">{t("Unreadable lines in its record: {0}", damagedLines.join(", "))}</li>
+        )}
       </ul>
-      <Section title={t("Summary")}><Markdown text={summary || t("No summary yet.")} /></Section>
-      {scope && <Section title={t("Scope")}><Markdown text={scope} /></Section>}
+      <Section title={t("Summary")}>
+        <Markdown text={summary || t("No summary yet.")} />
+      </Section>
+      {scope && (
+        <Section title={t("Scope")}>
+          <Markdown text={scope} />
+        </Section>
+      )}
       <Section title={t("Turns")}>
         {records.length > shown && (
-          <button class="more" onClick={() => setShown(shown + RECORDS_AT_A_TIME)}>{t("{0} more", records.length - shown)}</button>
+          <button class="more" onClick={() => setShown(shown + RECORDS_AT_A_TIME)}>
+            {t("{0} more", records.length - shown)}
+          </button>
         )}
         <ol class="turns">
           {records.slice(-shown).map(({ role, content }) => (

@@ -19,7 +19,11 @@ const linkIn = (route: Route) => linkTo({ view: "domains", ...route });
 const top = () => ({ name: t("Domains"), href: linkIn({}) });
 
 export function DomainsView({ route }: { route: Route }) {
-  return route.at ? <OneDomain key={route.at} id={route.at} step={route.step} /> : <AllDomains route={route} />;
+  return route.at ? (
+    <OneDomain key={route.at} id={route.at} step={route.step} />
+  ) : (
+    <AllDomains route={route} />
+  );
 }
 
 function AllDomains({ route }: { route: Route }) {
@@ -29,20 +33,38 @@ function AllDomains({ route }: { route: Route }) {
   if (!answer) return null;
   if (!answer.domains.length) return <Notice title={t("The domain graph has no domains")} />;
   const nameOf = (id?: string) => answer.domains.find((each) => each.id === id)?.name;
-  const links = answer.links.filter((each) => each.source === route.from && each.target === route.to);
+  const links = answer.links.filter(
+    (each) => each.source === route.from && each.target === route.to,
+  );
   const panel = links.length ? (
     <>
-      <a class="close" href={linkIn({})}>{t("Close")}</a>
-      <Heading kind="endpoint" caption={t("Arrow")} name={`${nameOf(route.from)} → ${nameOf(route.to)}`} />
-      {links.map((link) => <Plain text={link.description} />)}
+      <a class="close" href={linkIn({})}>
+        {t("Close")}
+      </a>
+      <Heading
+        kind="endpoint"
+        caption={t("Arrow")}
+        name={`${nameOf(route.from)} → ${nameOf(route.to)}`}
+      />
+      {links.map((link) => (
+        <Plain text={link.description} />
+      ))}
     </>
   ) : (
     <>
-      <Heading kind="domain" caption={counted(answer.domains.length, "domain")} name={t("What the project does")} />
+      <Heading
+        kind="domain"
+        caption={counted(answer.domains.length, "domain")}
+        name={t("What the project does")}
+      />
       <Entries entries={answer.domains} hrefOf={(id) => linkIn({ at: id })} />
     </>
   );
-  return <Screen trail={[top()]} panel={panel}><Diagram picture={picture} chosen={route} /></Screen>;
+  return (
+    <Screen trail={[top()]} panel={panel}>
+      <Diagram picture={picture} chosen={route} />
+    </Screen>
+  );
 }
 
 function overviewOf({ domains, links }: Answers["domains"]): Picture {
@@ -55,7 +77,14 @@ function overviewOf({ domains, links }: Answers["domains"]): Picture {
   return {
     subject: "domains",
     title: t("Domains"),
-    cards: domains.map((domain, at) => cardOf(domain, `${term("domain")} · ${counted(domain.flowCount, "flow")}`, { at: domain.id }, at)),
+    cards: domains.map((domain, at) =>
+      cardOf(
+        domain,
+        `${term("domain")} · ${counted(domain.flowCount, "flow")}`,
+        { at: domain.id },
+        at,
+      ),
+    ),
     arrows: [...pairs.values()].map(([{ source, target, description }, ...others]) => ({
       source,
       target,
@@ -70,13 +99,20 @@ function overviewOf({ domains, links }: Answers["domains"]): Picture {
 function OneDomain({ id, step }: { id: string; step?: string }) {
   const { answer: domain, error } = useAnswer("domain", { id });
   const picture = useMemo(() => domain && flowsOf(domain, step), [domain, step]);
-  if (error) return <Notice title={t("This view could not be drawn")} text={error}><a href={linkIn({})}>{t("Go to the overview")}</a></Notice>;
+  if (error)
+    return (
+      <Notice title={t("This view could not be drawn")} text={error}>
+        <a href={linkIn({})}>{t("Go to the overview")}</a>
+      </Notice>
+    );
   if (!domain) return null;
   const flow = flowWith(domain, step);
   const chosen = flow?.steps.find((each) => each.id === step);
   const entry = chosen ?? flow ?? domain;
   const hrefOf = (each: string) => linkIn({ at: id, step: each === id ? "" : each });
-  const trail = [domain, flow, chosen].flatMap((each) => (each ? [{ name: each.name, href: hrefOf(each.id) }] : []));
+  const trail = [domain, flow, chosen].flatMap((each) =>
+    each ? [{ name: each.name, href: hrefOf(each.id) }] : [],
+  );
   const further = entry.meta.furtherCalls;
   const lists = [
     [t("Business rules"), entry.meta.businessRules],
@@ -91,21 +127,44 @@ function OneDomain({ id, step }: { id: string; step?: string }) {
         {[entry.meta.entryType, entry.meta.entryPoint].map((each) => each && <li>{each}</li>)}
         {entry.isStale && <li class="stale">{t("Written for earlier code")}</li>}
       </ul>
-      {entry.codeNode && <p class="actions"><a class="button" href={linkTo({ at: entry.codeNode })}>{t("Show in the map")}</a></p>}
-      {!chosen && (
-        <Section title={flow ? t("Steps") : t("Flows")}><Entries entries={flow?.steps ?? domain.flows} hrefOf={hrefOf} /></Section>
+      {entry.codeNode && (
+        <p class="actions">
+          <a class="button" href={linkTo({ at: entry.codeNode })}>
+            {t("Show in the map")}
+          </a>
+        </p>
       )}
-      {typeof further === "number" && further > 0 && <p class="aside">{t("Further calls, not drawn as steps: {0}", further)}</p>}
-      {lists.map(([title, items]) => !!items?.length && (
-        <Section title={title}><ul class="bullets">{items.map((each) => <li>{each}</li>)}</ul></Section>
-      ))}
+      {!chosen && (
+        <Section title={flow ? t("Steps") : t("Flows")}>
+          <Entries entries={flow?.steps ?? domain.flows} hrefOf={hrefOf} />
+        </Section>
+      )}
+      {typeof further === "number" && further > 0 && (
+        <p class="aside">{t("Further calls, not drawn as steps: {0}", further)}</p>
+      )}
+      {lists.map(
+        ([title, items]) =>
+          !!items?.length && (
+            <Section title={title}>
+              <ul class="bullets">
+                {items.map((each) => (
+                  <li>{each}</li>
+                ))}
+              </ul>
+            </Section>
+          ),
+      )}
       {entry.path && <p class="path">{entry.path}</p>}
       {entry.path && <Excerpt key={entry.id} path={entry.path} lines={entry.lines} />}
     </>
   );
   return (
     <Screen trail={[top(), ...trail]} panel={panel}>
-      {domain.flows.length ? <Diagram picture={picture} /> : <Notice title={t("This domain has no flows")} />}
+      {domain.flows.length ? (
+        <Diagram picture={picture} />
+      ) : (
+        <Notice title={t("This domain has no flows")} />
+      )}
     </Screen>
   );
 }
@@ -128,10 +187,16 @@ function flowsOf(domain: Answers["domain"], chosen?: string): Picture {
   }
   const columns = (areFew ? domain.flows : [open!]).map((flow) =>
     [flow, ...flow.steps].map((entry, at): Card => {
-      const entered = [term("flow"), flow.meta.entryPoint || flow.meta.entryType].filter(Boolean).join(" · ");
+      const entered = [term("flow"), flow.meta.entryPoint || flow.meta.entryType]
+        .filter(Boolean)
+        .join(" · ");
       const caption = at ? t("Step {0} of {1}", at, flow.steps.length) : entered;
       const card = cardOf(entry, caption, { at: domain.id, step: entry.id }, domain.tint);
-      return { ...card, id: `${flow.id} ${at}`, look: entry.id === chosen ? "focus" : at ? "light" : "" };
+      return {
+        ...card,
+        id: `${flow.id} ${at}`,
+        look: entry.id === chosen ? "focus" : at ? "light" : "",
+      };
     }),
   );
   return {
@@ -141,7 +206,15 @@ function flowsOf(domain: Answers["domain"], chosen?: string): Picture {
     columns: columns.length,
     cards: columns.flat(),
     arrows: columns.flatMap((cards) =>
-      cards.slice(1).map((card, at) => ({ source: cards[at].id, target: card.id, label: "", description: "", thickness: 0.2 })),
+      cards
+        .slice(1)
+        .map((card, at) => ({
+          source: cards[at].id,
+          target: card.id,
+          label: "",
+          description: "",
+          thickness: 0.2,
+        })),
     ),
   };
 }

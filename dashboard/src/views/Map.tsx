@@ -17,18 +17,37 @@ export function MapView({ route, facts, status }: { route: Route; facts: Facts; 
   const scene = useAnswer("scene", question);
   const { answer: details } = useAnswer("details", { id: route.at });
   const picture = useScenePicture(scene, details ? nameOf(details) : "", route);
-  const trail = (details?.trail ?? [{ id: "", kind: "", name: facts.project.name, path: "" }]).map((each) => ({
-    name: nameOf(each),
-    href: linkTo({ at: each.id }),
-  }));
+  const trail = (details?.trail ?? [{ id: "", kind: "", name: facts.project.name, path: "" }]).map(
+    (each) => ({
+      name: nameOf(each),
+      href: linkTo({ at: each.id }),
+    }),
+  );
   const panel =
     route.from && route.to ? (
-      <ArrowPanel key={route.from + route.to} scene={question} source={route.from} target={route.to} />
+      <ArrowPanel
+        key={route.from + route.to}
+        scene={question}
+        source={route.from}
+        target={route.to}
+      />
     ) : (
-      details && <PlacePanel key={details.id} details={details} facts={facts} showsChanges={!!route.changes} isDrawn={!scene.isPending} />
+      details && (
+        <PlacePanel
+          key={details.id}
+          details={details}
+          facts={facts}
+          showsChanges={!!route.changes}
+          isDrawn={!scene.isPending}
+        />
+      )
     );
   return (
-    <Screen trail={trail} tools={<SceneTools route={route} facts={facts} status={status} />} panel={panel}>
+    <Screen
+      trail={trail}
+      tools={<SceneTools route={route} facts={facts} status={status} />}
+      panel={panel}
+    >
       {scene.error ? (
         <Notice title={t("This view could not be drawn")} text={scene.error}>
           <a href={linkTo({})}>{t("Go to the overview")}</a>

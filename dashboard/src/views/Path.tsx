@@ -13,7 +13,12 @@ import { t, term } from "../words";
 
 export function PathView({ route }: { route: Route }) {
   const { from, to } = route;
-  const { answer: chain, error, question, isPending } = useAnswer("path", from && to ? { from, to } : null);
+  const {
+    answer: chain,
+    error,
+    question,
+    isPending,
+  } = useAnswer("path", from && to ? { from, to } : null);
   const picture = useMemo(() => chain && pictureOf(chain, question), [chain]);
   const remarks = {
     backward: t("Nothing leads this way, so this is the path the other way."),
@@ -24,10 +29,18 @@ export function PathView({ route }: { route: Route }) {
       <Heading kind="endpoint" caption={t("Path")} name={t("How does one reach the other?")} />
       <End label={t("From")} id={from} onPick={(id) => go(linkWith({ from: id }))} />
       <End label={t("To")} id={to} onPick={(id) => go(linkWith({ to: id }))} />
-      {from && to && <p class="actions"><a class="button" href={linkWith({ from: to, to: from })}>{t("Swap")}</a></p>}
+      {from && to && (
+        <p class="actions">
+          <a class="button" href={linkWith({ from: to, to: from })}>
+            {t("Swap")}
+          </a>
+        </p>
+      )}
       {chain && chain.total > 0 && (
         <Section title={t("Steps")} total={chain.total}>
-          {(chain.direction === "backward" || chain.direction === "mixed") && <p class="aside">{remarks[chain.direction]}</p>}
+          {(chain.direction === "backward" || chain.direction === "mixed") && (
+            <p class="aside">{remarks[chain.direction]}</p>
+          )}
           <ul class="rows">
             {chain.nodes.map((node, at) => (
               <li>
@@ -36,7 +49,9 @@ export function PathView({ route }: { route: Route }) {
               </li>
             ))}
           </ul>
-          {chain.total > chain.steps.length && <p class="aside">{t("{0} more", chain.total - chain.steps.length)}</p>}
+          {chain.total > chain.steps.length && (
+            <p class="aside">{t("{0} more", chain.total - chain.steps.length)}</p>
+          )}
         </Section>
       )}
     </>
@@ -46,7 +61,10 @@ export function PathView({ route }: { route: Route }) {
       {error ? (
         <Notice title={t("This view could not be drawn")} text={error} />
       ) : !from || !to || from === to ? (
-        <Notice title={t("Choose two nodes")} text={t("Search for a function, class or file at each end.")} />
+        <Notice
+          title={t("Choose two nodes")}
+          text={t("Search for a function, class or file at each end.")}
+        />
       ) : chain?.total === 0 ? (
         <Notice title={t("No chain of links joins these two")} />
       ) : (
@@ -58,7 +76,12 @@ export function PathView({ route }: { route: Route }) {
 
 function End({ label, id, onPick }: { label: string; id?: string; onPick: (id: string) => void }) {
   const { answer } = useAnswer("details", id ? { id } : null);
-  return (<div><small aria-hidden="true">{label}</small><Search label={label} value={answer?.name ?? id} onPick={(node) => onPick(node.id)} /></div>);
+  return (
+    <div>
+      <small aria-hidden="true">{label}</small>
+      <Search label={label} value={answer?.name ?? id} onPick={(node) => onPick(node.id)} />
+    </div>
+  );
 }
 
 function pictureOf({ nodes, steps }: Chain, subject: string): Picture {

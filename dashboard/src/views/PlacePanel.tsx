@@ -21,19 +21,42 @@ interface Props {
 export function PlacePanel({ details, facts, showsChanges, isDrawn }: Props) {
   const { id, kind, node, path } = details;
   const isCode = kind === "function" || kind === "class";
-  const outline = Object.keys(details.holds).length > 0 && <Outline id={id} isWiki={facts.isWiki} isLast={!node} />;
+  const outline = Object.keys(details.holds).length > 0 && (
+    <Outline id={id} isWiki={facts.isWiki} isLast={!node} />
+  );
   return (
     <>
-      <Heading kind={kind === "project" ? "logo" : kind} caption={term(kind)} name={nameOf(details)} />
+      <Heading
+        kind={kind === "project" ? "logo" : kind}
+        caption={term(kind)}
+        name={nameOf(details)}
+      />
       {node && path && (
-        <a class="path" href={sourceLink(path, node.lines)}>{path}{node.lines && isCode && `:${node.lines.join("–")}`}</a>
+        <a class="path" href={sourceLink(path, node.lines)}>
+          {path}
+          {node.lines && isCode && `:${node.lines.join("–")}`}
+        </a>
       )}
       {details.summary && !node?.content && <Plain text={details.summary} />}
-      {node ? <Provenance node={node} /> : kind === "project" ? <Project facts={facts} /> : <p class="aside">{contents(details.holds).join(", ")}</p>}
+      {node ? (
+        <Provenance node={node} />
+      ) : kind === "project" ? (
+        <Project facts={facts} />
+      ) : (
+        <p class="aside">{contents(details.holds).join(", ")}</p>
+      )}
       {showsChanges && <Changes id={id} />}
       {node?.content && <Markdown text={node.content} wikilinks={new Map(node.wikilinks)} />}
-      {node?.content && path && <a class="more" href={sourceLink(path)}>{t("Read the whole page")}</a>}
-      {node?.languageNotes && <Section title={t("Language notes")}><Plain text={node.languageNotes} /></Section>}
+      {node?.content && path && (
+        <a class="more" href={sourceLink(path)}>
+          {t("Read the whole page")}
+        </a>
+      )}
+      {node?.languageNotes && (
+        <Section title={t("Language notes")}>
+          <Plain text={node.languageNotes} />
+        </Section>
+      )}
       {node && <Claims id={id} path={path} />}
       {kind !== "function" && outline}
       {node && path && !facts.isWiki && <Excerpt path={path} lines={node.lines} />}
@@ -42,7 +65,9 @@ export function PlacePanel({ details, facts, showsChanges, isDrawn }: Props) {
       {isCode && facts.hasTests && isDrawn && <Tests id={id} />}
       {node && (
         <p class="actions">
-          <a class="button" href={linkTo({ view: "path", from: id })}>{t("Find a path from here")}</a>
+          <a class="button" href={linkTo({ view: "path", from: id })}>
+            {t("Find a path from here")}
+          </a>
         </p>
       )}
     </>
@@ -51,7 +76,9 @@ export function PlacePanel({ details, facts, showsChanges, isDrawn }: Props) {
 
 function Project({ facts }: { facts: Facts }) {
   const { project } = facts;
-  const sizes = Object.entries(facts.nodeTypes).sort((a, b) => b[1] - a[1]).slice(0, 3);
+  const sizes = Object.entries(facts.nodeTypes)
+    .sort((a, b) => b[1] - a[1])
+    .slice(0, 3);
   const edges = Object.values(facts.edgeTypes).reduce((a, b) => a + b, 0);
   const commit = /[^0]/.test(project.gitCommitHash) && ` · ${project.gitCommitHash.slice(0, 7)}`;
   return (
@@ -59,14 +86,31 @@ function Project({ facts }: { facts: Facts }) {
       <ul class="figures">
         {[...sizes, ["link", edges] as const].map(([kind, count]) => {
           const [number, ...noun] = counted(count, kind).split(" ");
-          return <li><b>{number}</b> {noun.join(" ")}</li>;
+          return (
+            <li>
+              <b>{number}</b> {noun.join(" ")}
+            </li>
+          );
         })}
       </ul>
-      <ul class="chips">{[...project.languages, ...project.frameworks].map((each) => <li>{each}</li>)}</ul>
-      <p class="aside">{t("Analysed {0}", dated(project.analyzedAt))}{commit}</p>
-      {!facts.hasLayers && !facts.isWiki && <p class="aside">{t("This graph has no layers, so it is shown by folder.")}</p>}
+      <ul class="chips">
+        {[...project.languages, ...project.frameworks].map((each) => (
+          <li>{each}</li>
+        ))}
+      </ul>
+      <p class="aside">
+        {t("Analysed {0}", dated(project.analyzedAt))}
+        {commit}
+      </p>
+      {!facts.hasLayers && !facts.isWiki && (
+        <p class="aside">{t("This graph has no layers, so it is shown by folder.")}</p>
+      )}
       {facts.tour.length > 0 && (
-        <p class="actions"><a class="button primary" href={linkTo({ view: "tour" })}>{t("Start the tour")}</a></p>
+        <p class="actions">
+          <a class="button primary" href={linkTo({ view: "tour" })}>
+            {t("Start the tour")}
+          </a>
+        </p>
       )}
       {!facts.isAnalysedHere && <Repairs />}
     </>
@@ -79,8 +123,14 @@ function Repairs() {
   return (
     <details class="repairs">
       <summary>{t("Entries corrected or dropped on loading: {0}", repairs.total)}</summary>
-      <ul>{repairs.items.map((each) => <li>{each}</li>)}</ul>
-      {repairs.total > repairs.items.length && <Plain text={t("`insight validate` lists them all.")} />}
+      <ul>
+        {repairs.items.map((each) => (
+          <li>{each}</li>
+        ))}
+      </ul>
+      {repairs.total > repairs.items.length && (
+        <Plain text={t("`insight validate` lists them all.")} />
+      )}
     </details>
   );
 }
@@ -93,11 +143,17 @@ function Provenance({ node }: { node: About }) {
   };
   return (
     <ul class="chips">
-      <li class="origin">{Object.hasOwn(origins, node.summarySource) ? origins[node.summarySource] : t("Summary of unknown origin")}</li>
+      <li class="origin">
+        {Object.hasOwn(origins, node.summarySource)
+          ? origins[node.summarySource]
+          : t("Summary of unknown origin")}
+      </li>
       {node.summaryIsStale && <li class="stale">{t("Written for earlier code")}</li>}
       {node.freshness === "fresh" && <li class="fresh">{t("Up to date")}</li>}
       {node.freshness === "stale" && <li class="stale">{t("File changed since the build")}</li>}
-      {node.tags.map((tag) => <li>{tag}</li>)}
+      {node.tags.map((tag) => (
+        <li>{tag}</li>
+      ))}
     </ul>
   );
 }
@@ -108,7 +164,10 @@ function Outline({ id, isWiki, isLast }: { id: string; isWiki: boolean; isLast: 
   if (!answer) return null;
   const isOfLayers = answer.items[0]?.summary !== undefined;
   return (
-    <Section title={!isOfLayers ? t("Contents") : isWiki ? t("Topics") : t("Layers")} total={answer.total}>
+    <Section
+      title={!isOfLayers ? t("Contents") : isWiki ? t("Topics") : t("Layers")}
+      total={answer.total}
+    >
       <div class={isLast ? "" : "scrolling"}>
         <Nodes nodes={answer.items} />
         {more(answer.items.length, answer.total)}
@@ -121,12 +180,14 @@ function Relations({ id }: { id: string }) {
   const [limit, more] = useLimit(8);
   const groups = useAnswer("relations", { id, limit }).answer?.groups ?? [];
   const isLater = (group: { relation: string }) => +!FIRST_RELATIONS.includes(group.relation);
-  return groups.toSorted((a, b) => isLater(a) - isLater(b)).map(({ relation, total, items }) => (
-    <Section title={relation === "calls" ? term("callees") : term(relation)} total={total}>
-      <Nodes nodes={items} />
-      {more(items.length, total)}
-    </Section>
-  ));
+  return groups
+    .toSorted((a, b) => isLater(a) - isLater(b))
+    .map(({ relation, total, items }) => (
+      <Section title={relation === "calls" ? term("callees") : term(relation)} total={total}>
+        <Nodes nodes={items} />
+        {more(items.length, total)}
+      </Section>
+    ));
 }
 
 function Tests({ id }: { id: string }) {
@@ -137,7 +198,11 @@ function Tests({ id }: { id: string }) {
     <Section title={t("Tests that may reach it")} total={tests.total}>
       <Nodes nodes={tests.items} />
       {more(tests.items.length, tests.total)}
-      {tests.possible > 0 && <p class="aside">{t("Other test files that import it, at any distance: {0}", tests.possible)}</p>}
+      {tests.possible > 0 && (
+        <p class="aside">
+          {t("Other test files that import it, at any distance: {0}", tests.possible)}
+        </p>
+      )}
     </Section>
   );
 }
@@ -154,8 +219,16 @@ function Claims({ id, path }: { id: string; path: string }) {
             <Plain text={claim.statement} />
             <ul class="chips">
               <li>{term(claim.authority)}</li>
-              <li class={claim.freshness}>{claim.freshness === "fresh" ? t("Up to date") : t("Stale: {0}", claim.staleBecause)}</li>
-              <li><a href={sourceLink(path, claim.lineRange)}>{t("lines {0}", claim.lineRange.join("–"))}</a></li>
+              <li class={claim.freshness}>
+                {claim.freshness === "fresh"
+                  ? t("Up to date")
+                  : t("Stale: {0}", claim.staleBecause)}
+              </li>
+              <li>
+                <a href={sourceLink(path, claim.lineRange)}>
+                  {t("lines {0}", claim.lineRange.join("–"))}
+                </a>
+              </li>
             </ul>
           </li>
         ))}

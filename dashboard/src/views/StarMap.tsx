@@ -24,7 +24,14 @@ export function StarMap({ conversations, chosen, showsLabels }: Props) {
   const { stars, names, labels } = useMemo(() => {
     const stars = starsOf(conversations, Date.now());
     const names = conversations.map((each) => wrapped(each.label, LABEL, WIDEST_LABEL, 1).join(""));
-    return { stars, names, labels: labelPlaces(stars, names.map((name) => widthOf(name, LABEL))) };
+    return {
+      stars,
+      names,
+      labels: labelPlaces(
+        stars,
+        names.map((name) => widthOf(name, LABEL)),
+      ),
+    };
   }, [conversations]);
   const byId = new Map(stars.map((star) => [star.conversation.id, star]));
   const line = (look: string, from: Star, id: string | null) => {
@@ -48,7 +55,9 @@ export function StarMap({ conversations, chosen, showsLabels }: Props) {
           largestFit={1.6}
           footnote={t("Larger: more turns. Brighter: more recent. Dashed: a reference.")}
         >
-          {ringsOf(stars).map(({ x, y, radius }) => <circle class="orbit" cx={x} cy={y} r={radius} />)}
+          {ringsOf(stars).map(({ x, y, radius }) => (
+            <circle class="orbit" cx={x} cy={y} r={radius} />
+          ))}
           {stars.map((star) => line("branch", star, star.conversation.parentId))}
           {stars.map((star) => star.conversation.refs.map((id) => line("reference", star, id)))}
           {stars.map((star) => {
@@ -68,15 +77,29 @@ export function StarMap({ conversations, chosen, showsLabels }: Props) {
               </a>
             );
           })}
-          {showsLabels && labels.map((place, at) => place && (
-            <text class={`star-name ${conversations[at].status}`} x={place.x} y={place.y + LABEL.size} font-size={LABEL.size} font-weight={LABEL.weight}>
-              {names[at]}
-            </text>
-          ))}
+          {showsLabels &&
+            labels.map(
+              (place, at) =>
+                place && (
+                  <text
+                    class={`star-name ${conversations[at].status}`}
+                    x={place.x}
+                    y={place.y + LABEL.size}
+                    font-size={LABEL.size}
+                    font-weight={LABEL.weight}
+                  >
+                    {names[at]}
+                  </text>
+                ),
+            )}
         </Viewport>
       )}
       {hovered && (
-        <div class="tooltip" role="tooltip" style={{ "--x": `${hovered.x}px`, "--y": `${hovered.y}px` }}>
+        <div
+          class="tooltip"
+          role="tooltip"
+          style={{ "--x": `${hovered.x}px`, "--y": `${hovered.y}px` }}
+        >
           <b>{hovered.star.conversation.label}</b>
           <p>{hovered.star.conversation.excerpt || t("No summary yet.")}</p>
         </div>

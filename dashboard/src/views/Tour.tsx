@@ -24,28 +24,46 @@ export function TourView({ route, facts, status }: { route: Route; facts: Facts;
   const linkToStep = (to: number) => linkTo({ view: "tour", step: `${to}` });
   const previous = number > 1 ? linkToStep(number - 1) : undefined;
   const next = number < tour.length ? linkToStep(number + 1) : undefined;
-  useKeys(route.file ? {} : { ArrowLeft: () => previous && go(previous), ArrowRight: () => next && go(next) });
+  useKeys(
+    route.file
+      ? {}
+      : { ArrowLeft: () => previous && go(previous), ArrowRight: () => next && go(next) },
+  );
 
   const narration = (
     <>
       <p class="actions pager">
-        {previous && <a class="button" href={previous}>← {t("Previous")}</a>}
-        <a class="button primary" href={next ?? linkTo({})}>{next ? `${t("Next")} →` : t("Finish")}</a>
+        {previous && (
+          <a class="button" href={previous}>
+            ← {t("Previous")}
+          </a>
+        )}
+        <a class="button primary" href={next ?? linkTo({})}>
+          {next ? `${t("Next")} →` : t("Finish")}
+        </a>
       </p>
       <Heading kind="flow" caption={t("Step {0} of {1}", number, tour.length)} name={step.title} />
       <Plain text={step.description} />
       {step.languageLesson && (
         <div class="lesson">
-          <Section title={t("Lesson")}><Plain text={step.languageLesson} /></Section>
+          <Section title={t("Lesson")}>
+            <Plain text={step.languageLesson} />
+          </Section>
         </div>
       )}
       {scene.answer && (
-        <Section title={t("Read")}><Nodes nodes={scene.answer.boxes.filter((box) => box.role === "focus")} /></Section>
+        <Section title={t("Read")}>
+          <Nodes nodes={scene.answer.boxes.filter((box) => box.role === "focus")} />
+        </Section>
       )}
       <Section title={t("Steps")}>
         <ol class="steps">
           {tour.map((each, at) => (
-            <li><a href={linkToStep(at + 1)} aria-current={at + 1 === number && "step"}>{each.title}</a></li>
+            <li>
+              <a href={linkToStep(at + 1)} aria-current={at + 1 === number && "step"}>
+                {each.title}
+              </a>
+            </li>
           ))}
         </ol>
       </Section>
@@ -53,9 +71,18 @@ export function TourView({ route, facts, status }: { route: Route; facts: Facts;
   );
   return (
     <Screen
-      trail={[{ name: t("Tour"), href: linkToStep(1) }, { name: step.title, href: linkToStep(number) }]}
+      trail={[
+        { name: t("Tour"), href: linkToStep(1) },
+        { name: step.title, href: linkToStep(number) },
+      ]}
       tools={<SceneTools route={route} facts={facts} status={status} />}
-      panel={route.from && route.to ? <ArrowPanel scene={question} source={route.from} target={route.to} /> : narration}
+      panel={
+        route.from && route.to ? (
+          <ArrowPanel scene={question} source={route.from} target={route.to} />
+        ) : (
+          narration
+        )
+      }
     >
       {scene.error || !step.nodeIds.length ? (
         <Notice title={t("This step has nothing to draw")} text={scene.error} />

@@ -8,7 +8,11 @@ import type { Picture } from "../drawing/Diagram";
 import { linkTo, linkWith, type Route } from "../route";
 import { contents, counted, nameOf, t, term } from "../words";
 
-export function useScenePicture({ answer: scene, question }: Asked<Scene>, title: string, route: Route): Picture | undefined {
+export function useScenePicture(
+  { answer: scene, question }: Asked<Scene>,
+  title: string,
+  route: Route,
+): Picture | undefined {
   return useMemo(() => {
     if (!scene) return undefined;
     const names = new Map(scene.boxes.map((box) => [box.id, nameOf(box)]));
@@ -19,7 +23,9 @@ export function useScenePicture({ answer: scene, question }: Asked<Scene>, title
       title,
       cards: scene.boxes.map((box) => cardOf(box, !!route.changes, isAround)),
       arrows: scene.arrows.map(({ source, target, count, types, strength }) => {
-        const parts = Object.entries(types).map(([type, each]) => `${term(type)} ${each.toLocaleString("en")}`);
+        const parts = Object.entries(types).map(
+          ([type, each]) => `${term(type)} ${each.toLocaleString("en")}`,
+        );
         return {
           source,
           target,
@@ -36,7 +42,12 @@ export function useScenePicture({ answer: scene, question }: Asked<Scene>, title
 
 function cardOf(box: Box, showsChanges: boolean, isAround: boolean): Card {
   const change = !showsChanges ? "" : box.changed ? "changed" : box.affected ? "affected" : "quiet";
-  const badges = { changed: t("{0} changed", box.changed), affected: t("{0} affected", box.affected), quiet: "", "": "" };
+  const badges = {
+    changed: t("{0} changed", box.changed),
+    affected: t("{0} affected", box.affected),
+    quiet: "",
+    "": "",
+  };
   return {
     ...box,
     name: nameOf(box),
@@ -50,10 +61,13 @@ function cardOf(box: Box, showsChanges: boolean, isAround: boolean): Card {
 
 function captionOf(box: Box): string {
   const total = Object.values(box.holds).reduce((a, b) => a + b, 0);
-  if (box.role !== "inside" && box.path && ["function", "class"].includes(box.kind)) return box.path.split("/").at(-1)!;
+  if (box.role !== "inside" && box.path && ["function", "class"].includes(box.kind))
+    return box.path.split("/").at(-1)!;
   if (!total || box.kind === "function") return term(box.kind);
   const [commonest, ...others] = contents(box.holds);
   const isCode = Object.keys(box.holds).every((kind) => ["function", "class"].includes(kind));
-  const size = others.length ? counted(total, isCode ? "symbol" : box.holds.file ? "file" : "item") : commonest;
+  const size = others.length
+    ? counted(total, isCode ? "symbol" : box.holds.file ? "file" : "item")
+    : commonest;
   return box.kind === "group" ? size : `${term(box.kind)} · ${size}`;
 }

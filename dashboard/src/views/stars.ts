@@ -55,9 +55,17 @@ export function labelPlaces(stars: Star[], widths: number[]): (Rectangle | undef
   const places: (Rectangle | undefined)[] = [];
   for (const at of [...stars.keys()].sort((a, b) => stars[b].radius - stars[a].radius)) {
     const { x, y, radius } = stars[at];
-    const [across, down] = [radius + LABEL_GAP + widths[at] / 2, radius + LABEL_GAP + LABEL_HEIGHT / 2];
+    const [across, down] = [
+      radius + LABEL_GAP + widths[at] / 2,
+      radius + LABEL_GAP + LABEL_HEIGHT / 2,
+    ];
     const [outX, outY] = [x < CENTRE.x ? -across : across, y < CENTRE.y ? -down : down];
-    const free = [[0, outY], [outX, 0], [0, -outY], [-outX, 0]]
+    const free = [
+      [0, outY],
+      [outX, 0],
+      [0, -outY],
+      [-outX, 0],
+    ]
       .map(([dx, dy]) => centred(x + dx, y + dy, widths[at], LABEL_HEIGHT))
       .find((place) => !taken.some((other) => overlap(place, other)));
     places[at] = free;
@@ -68,7 +76,10 @@ export function labelPlaces(stars: Star[], widths: number[]): (Rectangle | undef
 
 /** With the root in the middle. */
 export function boundsOf(stars: Star[], labels: (Rectangle | undefined)[]): Rectangle {
-  const outermost = Math.max(RING, ...ringsOf(stars).map((ring) => ring.radius)) + LARGEST + 2 * LABEL_HEIGHT;
-  const sides = labels.flatMap((label) => (label ? [CENTRE.x - label.x, label.x + label.width - CENTRE.x] : []));
+  const outermost =
+    Math.max(RING, ...ringsOf(stars).map((ring) => ring.radius)) + LARGEST + 2 * LABEL_HEIGHT;
+  const sides = labels.flatMap((label) =>
+    label ? [CENTRE.x - label.x, label.x + label.width - CENTRE.x] : [],
+  );
   return centred(CENTRE.x, CENTRE.y, 2 * Math.max(outermost, ...sides), 2 * outermost);
 }
