@@ -8,6 +8,7 @@ import os
 import shutil
 import tempfile
 
+import pytest
 from hypothesis import settings
 
 _home = tempfile.mkdtemp(prefix="insight-tests-")
@@ -30,3 +31,11 @@ os.environ |= {
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Under xdist, tests that share a fixture go to one worker, so that it is set up once."""
+    for item in items:
+        group = "served" if "served" in item.fixturenames else item.path.stem
+        item.add_marker(pytest.mark.xdist_group(group))

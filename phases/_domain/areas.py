@@ -13,7 +13,9 @@ from ...schemas._vocabulary import kebab
 from .entries import CLI, CRON, EVENT, HTTP
 from .flows import Flow
 
-MAX_DOMAINS = 16
+USUAL_DOMAINS = 12
+# Rather more domains than that, than more than this share of the flows in none of their own.
+_MOST_LEFT_OVER = 0.2
 # Up to this many flows, one alone may make a domain.
 _FEW = 12
 # A file such as `views.py` with more flows than this is about more than its folder's subject.
@@ -52,8 +54,13 @@ def derive_domains(flows: Sequence[Flow]) -> list[Domain]:
     in_file = Counter(flow.path for flow in flows)
     subjects = {flow.id: list(_subjects(flow, shared, in_file[flow.path])) for flow in flows}
     least = 1 if len(flows) <= _FEW else 2
-    while len(groups := _grouped(flows, subjects, least)) > MAX_DOMAINS:
-        least += 1
+    groups = _grouped(flows, subjects, least)
+    while len(groups) > USUAL_DOMAINS:
+        fewer = _grouped(flows, subjects, least := least + 1)
+        left_over = sum(len(fewer.get(_key(name), ())) for name in set(_GENERAL.values()))
+        if left_over > _MOST_LEFT_OVER * len(flows):
+            break
+        groups = fewer
     domains = []
     for members in groups.values():
         name = Counter(name for name, _ in members).most_common(1)[0][0]
@@ -112,7 +119,7 @@ def _subjects(flow: Flow, shared: int, in_file: int) -> Iterator[str]:
         found = [*places, in_url]
     else:
         found = [in_url, *in_name, *places]
-    yield from filter(None, found)
+    yield from filter(None, [*found, *(_subject(each) for each in flow.entities[:1])])
 
 
 def _subject(name: str) -> str:

@@ -151,6 +151,10 @@ def _name(entry: Entry) -> str:
     if handler.type == "endpoint":
         return entry.point
     said = _trimmed(handler.name) if handler.key else []
+    if handler.owner and entry.type == HTTP and len(said) < 3:
+        subject = _trimmed(handler.owner.name)
+        if not any(word.startswith(subject[0][:4]) for word in said if subject):
+            return capitalized(f"{' '.join(subject)}: {' '.join(said)}")
     if _is_bare(said):
         folders = handler.path.split("/")[-2::-1]
         places = (handler.owner.name if handler.owner else "", stem_of(handler.path), *folders)

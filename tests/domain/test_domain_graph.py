@@ -115,7 +115,7 @@ APPLICATIONS = {
                     remind, "cron", hour=2)
                 print(unused)
             """,
-            "tool.py": "def work(): ...\ndef main(): work()\nif __name__ == '__main__':\n    main()\n",
+            "tool.py": "def work(): ...\ndef main(): work()\nif __name__ == '__main__': main()\n",
         },
         {
             ("cron", "remind"): ["remind", "send"],

@@ -1,14 +1,17 @@
 """Deployments and their schedules."""
 
+import json
 import os
 import signal
 
 import pytest
 
 from support.building import Graph, run_cli
+from support.commands import wiki
 from support.prefect_server import Serve
 from support.projects import SHOP
-from support.repos import make_repo
+from support.repos import make_repo, write
+from support.samples import TEA_WIKI
 
 
 def test_a_project_gets_a_form_and_a_nightly_full_rebuild(served):
@@ -25,7 +28,7 @@ def test_a_project_gets_a_form_and_a_nightly_full_rebuild(served):
 def test_a_schedule_fires_on_a_server_that_the_environment_names(served, model, tmp_path):
     root = make_repo(tmp_path.resolve() / "shop", SHOP)
     environment = served.as_named_server | model.environment(tmp_path / "home")
-    options = ("--cron", "* * * * * */15", "--llm", "--depth", "light", "--max-tokens", 90_000)
+    options = ("--cron", "* * * * * */5", "--llm", "--depth", "light", "--max-tokens", 90_000)
     with Serve(root, *options, environment=environment) as guest:
         assert (guest.ready["api"], guest.ready["auth"]) == (served.ready["api"], None)
         name = guest.ready["deployments"][0]
@@ -45,6 +48,15 @@ def test_a_schedule_fires_on_a_server_that_the_environment_names(served, model, 
     assert Graph(root).nodes["shop/cart.py"]["summary"].startswith("Model:")
     assert served.deployment(name)["paused"]
     assert not (tmp_path / "home/prefect/server").exists()
+
+
+def test_a_wiki_is_rebuilt_each_night_as_a_wiki(served, tmp_path):
+    wiki(root := write(tmp_path.resolve() / "tea", TEA_WIKI))
+    options = ("--pool", "wikis", "--cron", "0 2 29 2 *", "--json")
+    done = run_cli("serve", root, *options, env=os.environ | served.as_named_server)
+    assert json.loads(done.stdout)["deployments"] == ["wiki-graph/tea"], done.stderr
+    [nightly] = served.deployment("wiki-graph/tea")["schedules"]
+    assert nightly["parameters"] == {"full": True}
 
 
 @pytest.mark.parametrize(

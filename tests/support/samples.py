@@ -76,7 +76,7 @@ TEA_WIKI = {
         Green tea is **not** oxidised, unlike [[black|the dark kind]].
         See [[Brewing#Water]], [[green]] and [[Oolong]].
     """,
-    "wiki/kinds/black.md": "# Black tea\n\nFully oxidised, says [Lu Yu](../../raw/books/classic.pdf).\n",
+    "wiki/kinds/black.md": "# Black tea\n\nIt is red, says [Lu Yu](../../raw/books/classic.pdf).\n",
     "wiki/brewing.md": "Steep [[sencha]] for one minute.\n\nNever use boiling water on it.\n",
     "wiki/stray.md": "# Stray\n\nA note that the index has forgotten about.\n",
     "raw/books/classic.pdf": b"%PDF\0",
