@@ -48,11 +48,11 @@ def call_directly(name: str, run: Run, *after: Artifact) -> Artifact | None:
     return run.prose.account_for(artifact) if artifact and run.prose else artifact
 
 
-Engine = Callable[[RunPhase], RunPhase]
+Wrapper = Callable[[RunPhase], RunPhase]
 """Given the way to call a flow's phases directly, gives the way that an engine runs them."""
 
 
-def domain_phases(run: Run, engine: Engine = lambda call: call) -> BuildReport:
+def domain_phases(run: Run, engine: Wrapper = lambda call: call) -> BuildReport:
     from ..phases._domain import DomainPhases
 
     phase = timed(run, engine(DomainPhases(run, lambda plain: run_phases(plain, call_directly))))
@@ -62,7 +62,7 @@ def domain_phases(run: Run, engine: Engine = lambda call: call) -> BuildReport:
     return run.report
 
 
-def wiki_phases(run: Run, engine: Engine = lambda call: call) -> BuildReport:
+def wiki_phases(run: Run, engine: Wrapper = lambda call: call) -> BuildReport:
     from ..phases._wiki import WikiPhases
 
     phase = timed(run, engine(WikiPhases(run)))

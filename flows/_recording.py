@@ -24,7 +24,7 @@ from ..tasks._clone import repository_name, reserved_clone, update_clone, withou
 from ..tasks._phases import PhaseTasks, named_task
 from ..tasks._subagents import as_tasks
 from ._killed import end_killed_runs, watched
-from ._order import Engine
+from ._order import Wrapper
 from ._progress import ProgressBars
 from ._report import build_markdown
 
@@ -54,7 +54,7 @@ def recorded_run(**fixed: object) -> Iterator[Run]:
         yield run
 
 
-def run_recorded(phases: Callable[[Run, Engine], BuildReport], title: str) -> BuildReport:
+def run_recorded(phases: Callable[[Run, Wrapper], BuildReport], title: str) -> BuildReport:
     """Run these phases as the current flow run's tasks, and show their report."""
     with recorded_run() as run, reporting(run, title):
         return phases(run, PhaseTasks)

@@ -11,6 +11,7 @@ from ..phases._run import Progress, open_run
 from ..schemas._errors import InsightError
 from ..schemas.build import BuildOptions, BuildReport
 from ..storage._output import IGNORE_NAME, OUTPUT_NAME
+from ..storage._saved import Saved
 from ._order import call_directly, run_phases, wiki_phases
 
 # Editors save in several steps, so wait this long for the last. A stream of changes waits longer.
@@ -30,7 +31,8 @@ class Updater:
 
     def update(self, progress: Progress = lambda *_: None) -> BuildReport:
         with open_run(self._root, self._options, "inline", progress, memory=self._memory) as run:
-            return wiki_phases(run) if run.saved.is_wiki else run_phases(run, call_directly)
+            is_wiki = Saved(run.shared).is_wiki
+            return wiki_phases(run) if is_wiki else run_phases(run, call_directly)
 
     def flush(self) -> None:
         """Write the caches that `update` put off. Without this, others only have more to redo."""

@@ -4,8 +4,8 @@ import shlex
 from collections import defaultdict
 from collections.abc import Iterator
 
-from ...analysis._describe.wording import counted
 from ...schemas.build import BuildReport, Estimate, Note, Usage
+from ._output import counted
 
 _EXAMPLES = 3
 _REASONS = 8
@@ -25,7 +25,7 @@ def report_lines(report: BuildReport) -> Iterator[str]:
     if is_build:
         yield f"  {report.action}: {report.reason}"
     else:
-        yield f"  {', '.join(counted(n, type) for type, n in report.node_types.items())}"
+        yield f"  By type: {', '.join(f'{type} {n:,}' for type, n in report.node_types.items())}"
     if report.broken_links:
         yield f"  {counted(len(report.broken_links), 'broken link')}"
         yield from _some([f"{each.path}, {each.reason}" for each in report.broken_links], _LINKS)

@@ -58,6 +58,7 @@ def divide_flows(
 ) -> None:
     """One request, made again only when a flow comes or goes."""
     part = Part("domains", "domain_analyser", 600 + 3 * len(flows), ())
+    flows = sorted(flows, key=lambda flow: flow.handler)
     basis = digest_of([flow.handler for flow in flows])[:DIGEST_LENGTH]
     recipe, kept = agents.recipe(part.subagent), naming.division
     if kept and (kept.of, kept.by) == (basis, recipe):

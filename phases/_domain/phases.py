@@ -13,10 +13,10 @@ from ...storage._artifacts import Artifact
 from ...storage._atomic import write_atomic
 from ...storage._graph_file import encode_graph
 from ...storage._saved import content_digest
+from .._graph_phases import GraphPhases
 from .._preflight import begin
 from .._run import Run
 from .._scan import analyse_files, describe
-from .._side_graph import GraphPhases
 from .areas import Domain, derive_domains
 from .code import Code
 from .entries import find_entries
@@ -47,7 +47,7 @@ class DomainPhases(GraphPhases):
         if run.saved.is_wiki:
             raise InsightError(f"{report.graph} is the graph of a wiki. Give the folder of code.")
         report.graph = printable(run.output.domain_graph)
-        self.check_replaceable(run.saved.domain_graph, run.output.domain_graph.exists())
+        self.check_replaceable(run.saved.domain_graph, run.output.domain_graph)
         report.files = len(run.inventory.files)
         if run.options.dry_run:
             return Artifact(run.output.graph.name, run.inputs)

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
 from ...analysis._secrets import redact
+from ...analysis._wiki.pages import MAX_PAGE_CHARACTERS
 from ...schemas._json import Json
 from ...schemas._replies import ArticleReply, ArticlesReply
 from ...schemas.build import Note
@@ -47,7 +48,7 @@ def read_articles(
         if len(text.strip()) < MIN_CHARACTERS and id not in kept:
             run.report.not_asked.append(Note(path, "almost empty"))
         else:
-            due[id] = _subjects(id, text, linked[id])
+            due[id] = _subjects(id, text[:MAX_PAGE_CHARACTERS], linked[id])
     inquiry = Inquiry(agents, SUBAGENT, ArticlesReply, ArticleReply, TOKENS_PER_ARTICLE)
     replies = inquiry.answers([subject for each in due.values() for subject in each])
     return {

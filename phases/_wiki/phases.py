@@ -15,9 +15,9 @@ from ...storage._artifacts import Artifact
 from ...storage._cache import UnusableCacheError
 from ...storage._digests import digest_of
 from ...storage._saved import ProseRecord
+from .._graph_phases import GraphPhases
 from .._preflight import begin
 from .._save import write_graph
-from .._side_graph import GraphPhases
 from .outline import layers_and_tour
 from .readings import Reading, carry_readings, lay_over
 from .structure import derive_structure
@@ -37,7 +37,7 @@ class WikiPhases(GraphPhases):
                 f"{report.graph} is the graph of code, not of a wiki. "
                 "Give the folder that holds the notes, or add --full to replace it."
             )
-        self.check_replaceable(run.saved.graph, run.output.graph.exists())
+        self.check_replaceable(run.saved.graph, run.output.graph)
         layout = self._layout = find_layout(run.checkout, run.inventory)
         if not layout.articles:
             raise InsightError(

@@ -238,6 +238,12 @@ def test_another_tools_graph_is_replaced_only_with_full(root):
     assert domain(root, "--full").ids("flow")
 
 
+def test_an_unreadable_graph_is_set_aside(root):
+    graph = domain(write(root, {f"{OUTPUT}/domain-graph.json": "<<<<<<< HEAD"}))
+    assert "not readable JSON" in graph.report["notices"][0]
+    assert (root / OUTPUT / "tmp/domain-graph.json").read_text() == "<<<<<<< HEAD"
+
+
 def test_a_library_has_no_flows(tmp_path):
     write(tmp_path, {"lib.py": "def add(a, b):\n    return a + b\n"})
     assert "No endpoint, command or scheduled job" in command(

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..llm._cache import ReplyCache
@@ -14,6 +15,7 @@ from ..schemas._errors import InsightError
 from ..schemas._json import Json
 from ..schemas._vocabulary import GRAPH_VERSION
 from ..storage._artifacts import Artifact
+from ..storage._atomic import write_atomic
 from ._review import findings, stamped
 from ._run import Run
 from ._save import final_graph
@@ -81,14 +83,17 @@ class GraphPhases:
     def produce(self, what: str, inputs: list[object], make: Callable[[], Json]) -> Artifact:
         return self.run.produce(f"{self.name}-{what}.json", inputs, make)
 
-    def check_replaceable(self, saved: Json | None, is_there: bool) -> None:
+    def check_replaceable(self, saved: Json | None, path: Path) -> None:
         """Refuse to replace what may have been paid for, and say why the graph is being made."""
         run = self.run
         run.report.reason = "--full was given" if run.options.full else "there is no saved graph"
-        if run.options.full or not is_there:
-            return
-        if saved is None:
-            run.report.reason = "the saved graph is not readable JSON"
+        if saved is None and (data := run.output.read(path)) and not run.options.dry_run:
+            write_atomic(run.output.tmp / path.name, data)
+            run.report.notices.append(
+                f"{path.name} was not readable JSON, and a copy is in {run.output.tmp.name}/. "
+                "With --llm, cached replies are used again."
+            )
+        if saved is None or run.options.full:
             return
         nodes = saved.get("nodes")
         if isinstance(nodes, list) and any(
