@@ -1,7 +1,7 @@
 """What the commands that make a graph share."""
 
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Annotated
 
 from cyclopts import Parameter, validators
@@ -37,8 +37,8 @@ class GraphOptions:
     """Discard what a model has written, and its cached replies."""
 
     def as_build(self, redirect: bool) -> BuildOptions:
-        given = asdict(self) | {"dry_run": self.dry_run or self.show_prompts}
-        return BuildOptions(**given, redirect=redirect)
+        given = BuildOptions(**asdict(self), redirect=redirect)
+        return replace(given, dry_run=self.dry_run or self.show_prompts)
 
 
 def report_on(work: Callable[[Progress], BuildReport], *, json: bool) -> BuildReport:

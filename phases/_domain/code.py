@@ -48,7 +48,7 @@ class Symbol:
 
     def lineage(self) -> list["Symbol"]:
         """Itself, then its ancestors in the project, the nearest first."""
-        found = [self]
+        found: list[Symbol] = [self]
         for each in found:
             found += [base for base in each.targets("inherits", "implements") if base not in found]
         return found

@@ -101,5 +101,5 @@ def _name(written: str) -> str:
 def _line_of(quote: str, text: str) -> int:
     """Where these words stand, whatever markup is between them, or 0 if they are not there."""
     words = re.findall(r"[^\W_]+", quote[:300])
-    found = words and re.search(r"[\W_]{0,20}".join(words), text, re.IGNORECASE)
+    found = re.search(r"[\W_]{0,20}".join(words), text, re.IGNORECASE) if words else None
     return text.count("\n", 0, found.start()) + 1 if found else 0

@@ -98,7 +98,7 @@ def _by_heading(
     filed = [(name, "") for name, _ in index.sections if name]
     for link, end in links:
         at = bisect_right(starts, link.line)
-        if end in articles and at and (name := index.sections[at - 1][0]):
+        if end and end in articles and at and (name := index.sections[at - 1][0]):
             filed.append((name, end))
     return _grouped(filed)
 
