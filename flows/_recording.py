@@ -95,7 +95,7 @@ def rename_run(action: str) -> None:
 
 def _options(given: dict[str, Any]) -> BuildOptions:
     """A text field left empty in the form is an option that was not given."""
-    chosen = {
+    chosen: dict[str, Any] = {
         name: value.strip() if isinstance(value, str) else value
         for name, value in given.items()
         if name in {field.name for field in fields(BuildOptions)}

@@ -11,6 +11,8 @@ import tempfile
 import pytest
 from hypothesis import settings
 
+from support.model_server import ModelServer
+
 _home = tempfile.mkdtemp(prefix="insight-tests-")
 atexit.register(shutil.rmtree, _home, ignore_errors=True)
 
@@ -31,6 +33,14 @@ os.environ |= {
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+
+
+@pytest.fixture
+def model_server(monkeypatch, tmp_path):
+    """A loopback endpoint, which this process is set to use."""
+    with ModelServer() as server:
+        server.use(monkeypatch, tmp_path)
+        yield server
 
 
 @pytest.hookimpl(tryfirst=True)

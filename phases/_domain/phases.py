@@ -47,7 +47,6 @@ class DomainPhases(GraphPhases):
         if run.saved.is_wiki:
             raise InsightError(f"{report.graph} is the graph of a wiki. Give the folder of code.")
         report.graph = printable(run.output.domain_graph)
-        self.check_replaceable(run.saved.domain_graph, run.output.domain_graph)
         report.files = len(run.inventory.files)
         if run.options.dry_run:
             return Artifact(run.output.graph.name, run.inputs)
@@ -64,6 +63,7 @@ class DomainPhases(GraphPhases):
     def trace(self, built: Artifact) -> Artifact:
         """Find the entries, follow their calls, and group them."""
         run = self.run
+        self.check_replaceable(run.saved.domain_graph, run.output.domain_graph)
         analyse_files(run)
 
         def make() -> Json:

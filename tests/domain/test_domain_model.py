@@ -8,7 +8,7 @@ import pytest
 
 from support.building import OUTPUT, Graph
 from support.commands import SavedGraph, command, domain
-from support.model_server import Failure, ModelServer
+from support.model_server import Failure
 from support.repos import make_repo
 from support.samples import STORE
 
@@ -34,11 +34,9 @@ def reply(request):
 
 
 @pytest.fixture
-def server(monkeypatch, tmp_path):
-    with ModelServer() as server:
-        server.use(monkeypatch, tmp_path)
-        server.respond = reply
-        yield server
+def server(model_server):
+    model_server.respond = reply
+    return model_server
 
 
 @pytest.fixture

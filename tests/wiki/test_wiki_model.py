@@ -7,7 +7,7 @@ import pytest
 
 from support.building import OUTPUT
 from support.commands import SavedGraph, command, wiki
-from support.model_server import Failure, ModelServer, Reply
+from support.model_server import Failure, Reply
 from support.repos import write
 from support.samples import TEA_WIKI
 
@@ -37,11 +37,9 @@ def reply(request):
 
 
 @pytest.fixture
-def server(monkeypatch, tmp_path):
-    with ModelServer() as server:
-        server.use(monkeypatch, tmp_path)
-        server.respond = reply
-        yield server
+def server(model_server):
+    model_server.respond = reply
+    return model_server
 
 
 @pytest.fixture
