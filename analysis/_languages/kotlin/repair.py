@@ -4,8 +4,7 @@ import re
 
 _UNPARSED = re.compile(
     rb"""(?<=\.\.)<  # an open-ended range
-    | ^[ \t]*+!?in(?=[ ][^\n]*->)  # taken to continue the branch of `when` above it
-    | (?<![\w@])\w++@(?=[ ]?\{)  # a lambda's label""",
+    | ^[ \t]*+!?in(?=[ ][^\n]*->)  # taken to continue the branch of `when` above it""",
     re.VERBOSE | re.MULTILINE,
 )
 # In these the second group belongs on the line before, in front of the first.
