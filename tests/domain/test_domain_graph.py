@@ -240,7 +240,7 @@ def test_another_tools_graph_is_replaced_only_with_full(root):
 
 def test_an_unreadable_graph_is_set_aside(root):
     graph = domain(write(root, {f"{OUTPUT}/domain-graph.json": "<<<<<<< HEAD"}))
-    assert "not readable JSON" in graph.report["notices"][0]
+    assert "not readable JSON" in graph.report["notices"][-1]
     assert (root / OUTPUT / "tmp/domain-graph.json").read_text() == "<<<<<<< HEAD"
 
 
