@@ -22,6 +22,11 @@ from ._output import OutputFolder
 
 _STAMPS = re.compile(rb'"(?:analyzedAt|generatedAt|gitCommitHash)": "[^"\n]*"')
 _STAMPS_WITHIN = 16 * 1024
+# In JSON no line can begin with a conflict marker. This matches all but our side of a conflict.
+_CONFLICT = re.compile(
+    rb"^<{7} [^\n]*\n|^[=|]{7}.*?(?:^>{7} [^\n]*\n|\Z)", re.MULTILINE | re.DOTALL
+)
+_MODEL_SUMMARY = re.compile(rb'"summarySource": ?"(?!doc"|derived")')
 _OUR_OPENING = re.compile(rb'\{\s*"version": "[^"]*",\s*"kind": "(codebase|knowledge)"')
 
 
@@ -71,7 +76,13 @@ class Stamp:
     branch: str | None
 
 
+def _as_saved(data: bytes) -> bytes:
+    """Git may check a committed file out with CRLF line ends."""
+    return data.replace(b"\r\n", b"\n") if data.startswith(b"{\r\n") else data
+
+
 def content_digest(data: bytes) -> str:
+    data = _as_saved(data)
     stamps = list(_STAMPS.finditer(data, 0, _STAMPS_WITHIN))[:2]
     digest, view, position = hashlib.sha256(), memoryview(data), 0
     for stamp in stamps:
@@ -107,11 +118,13 @@ class Saved:
 
     @cached_property
     def graph(self) -> Json | None:
-        return _object(self.graph_bytes)
+        """A graph that git could not merge is read as our side of it, so its prose lives on."""
+        return _object(self.graph_bytes) or _object(_CONFLICT.sub(b"", self.graph_bytes or b""))
 
     @cached_property
     def graph_bytes(self) -> bytes | None:
-        return self._output.read(self._output.graph)
+        data = self._output.read(self._output.graph)
+        return data and _as_saved(data)
 
     @cached_property
     def domain_graph(self) -> Json | None:
@@ -153,7 +166,11 @@ class Saved:
         """The graph itself is read only if meta cannot vouch for it."""
         if self.receipt is not None and self.receipt.has_prose:
             return True
-        nodes = (self.graph or {}).get("nodes") if self.fault else None
+        if not self.fault:
+            return False
+        if self.graph is None:
+            return _MODEL_SUMMARY.search(self.graph_bytes or b"") is not None
+        nodes = self.graph.get("nodes")
         return isinstance(nodes, list) and any(
             isinstance(node, dict) and node.get("summarySource") not in ("doc", "derived")
             for node in nodes

@@ -8,6 +8,7 @@ from .._facts.model import NONE
 from .hierarchy import extension_arguments
 from .project import DECLARING, LACKS, PREFERRED, SUBMODULE
 from .values import (
+    MAX_ALTERNATIVES,
     Callee,
     Class,
     Fields,
@@ -152,6 +153,8 @@ class Members:
                 if not (overloads and values and all(isinstance(v, Callee) for v in values)):
                     return tuple(functions) or values
                 functions += values
+                if len(functions) > MAX_ALTERNATIVES and not union([tuple(functions)]):
+                    return ()  # Further overloads could not make it known again.
         return tuple(functions) or None
 
     def _scopes(self, instance: Object, static: bool) -> Iterator[tuple[Unit, int, Object | None]]:

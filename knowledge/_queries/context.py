@@ -73,6 +73,11 @@ class Context:
         answer.notices += self.notices
         if not (origin.analysis or self.index.is_wiki):
             answer.notices.append(_GRAPH_ALONE)
+        if origin.dropped:
+            answer.notices.append(
+                f"Invalid entries of the graph were left out ({origin.dropped}). "
+                "`insight validate` lists them."
+            )
         if origin.branch and origin.branch != self.project.checkout.branch:
             answer.notices.append(f"The graph was built on the branch {origin.branch}.")
         return answer

@@ -127,10 +127,10 @@ def _read_saved(output: OutputFolder) -> tuple["Contents", Json, Origin]:
         about, analysis = cache.read()
         if about == origin.inputs and not saved.fault:
             # Meta vouches for the graph, but whoever wrote the one could write the other.
-            graph = _validated(output, saved)
+            graph = _validated(output, saved, origin)
             origin.analysis = cache.version
             return from_analysis(analysis, graph), graph, origin
-    graph = _validated(output, saved)
+    graph = _validated(output, saved, origin)
     return from_graph(graph, saved_digests(saved), _page_words(output, graph)), graph, origin
 
 
@@ -145,7 +145,7 @@ def _page_words(output: OutputFolder, graph: Json) -> dict[str, str]:
     return {}
 
 
-def _validated(output: OutputFolder, saved: Saved) -> Json:
+def _validated(output: OutputFolder, saved: Saved, origin: Origin) -> Json:
     from ...schemas.validation import validate_graph
 
     result = validate_graph(saved.graph)
@@ -154,4 +154,5 @@ def _validated(output: OutputFolder, saved: Saved) -> Json:
         raise InsightError(
             f"{output.graph} cannot be used. {problem} Run `insight build` to make it again."
         )
+    origin.dropped = sum(issue.level == "dropped" for issue in result.issues)
     return result.data

@@ -205,7 +205,7 @@ class Prose:
     def _saved(self) -> SavedGraph:
         run = self._run
         graph = None if run.options.no_cache else run.saved.graph
-        if graph is None and self._record.summaries and not run.options.no_cache:
+        if graph is None and run.saved.may_have_prose and not run.options.no_cache:
             self._report_loss()
         return SavedGraph({} if graph is None or graph.get("kind") == "knowledge" else graph)
 

@@ -65,6 +65,8 @@ class Origin(Struct, array_like=True):
     signature: list[int] = []
     """Sizes, times and inodes, by which a query sees that nothing was saved since."""
     branch: str = ""
+    dropped: int = 0
+    """How many entries of the graph were invalid."""
 
 
 class Node(Struct, gc=False):

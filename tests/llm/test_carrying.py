@@ -3,6 +3,7 @@
 import hashlib
 import random
 import shutil
+import subprocess
 
 import pytest
 
@@ -96,8 +97,26 @@ def test_structure_equals_a_fresh_builds_after_any_edits(server, root, first):
         assert "shop/cli.py:main" in by_model(graph)
 
 
-def test_an_unreadable_graph_is_kept_aside_and_its_replies_are_reused(server, root, first):
-    write(root, {f"{OUTPUT}/knowledge-graph.json": "<<<<<<< HEAD\n"})
+def test_a_merge_conflict_in_the_graph_costs_no_prose(root, first):
+    commit(root)
+    git(root, "branch", "side")
+    for branch in ("side", "main"):
+        git(root, "checkout", "-q", branch)
+        write(root, {f"shop/on_{branch}.py": "def added(): ...\n"})
+        rebuild(root)
+        commit(root)
+    with pytest.raises(subprocess.CalledProcessError):
+        git(root, "merge", "side")
+    assert b"\n=======" in (root / OUTPUT / "knowledge-graph.json").read_bytes()
+    merged = rebuild(root)
+    assert by_model(merged) == by_model(first)
+    assert structure(merged) == structure(fresh_build(root))
+
+
+@pytest.mark.parametrize("cut", [["knowledge-graph.json"], ["knowledge-graph.json", "meta.json"]])
+def test_an_unreadable_graph_is_kept_aside_and_its_replies_are_reused(server, root, first, cut):
+    for name in cut:
+        (root / OUTPUT / name).write_bytes((root / OUTPUT / name).read_bytes()[:-9])
     assert any("trash" in notice for notice in rebuild(root).report.notices)
     assert list((root / OUTPUT).glob(".trash-*/tmp/knowledge-graph.json"))
     assert content(ask(root)) == content(first)

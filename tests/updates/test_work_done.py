@@ -131,6 +131,22 @@ def test_the_small_caches_only_save_time(root, tmp_path, name, damage):
     assert saved_bytes(root) == saved_bytes(fresh)
 
 
+def test_a_graph_checked_out_with_crlf_is_still_current(root, tmp_path):
+    for path in (root / OUTPUT).glob("*.json"):
+        path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
+    assert rebuild(root).report.reason == "no file has changed"
+    edit = {"app.py": "def other(): ..."}
+    write(root, edit)
+    rebuild(root)
+    assert saved_bytes(root) == saved_bytes(build_repo(tmp_path / "b/project", FIRST | edit).root)
+
+
+def test_an_answer_says_when_entries_of_the_graph_were_invalid(root):
+    path = root / OUTPUT / "knowledge-graph.json"
+    path.write_text(path.read_text().replace('"forward"', '"sideways"', 2))
+    assert any("left out (2)" in each for each in Codebase.open(root).search("run").notices)
+
+
 def test_a_new_extractor_reads_everything_again(root, monkeypatch):
     monkeypatch.setattr("insight.storage._versions.code_version", lambda *_: "next")
     report = rebuild(root).report
