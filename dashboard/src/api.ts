@@ -1,7 +1,7 @@
 /** Questions to the server. Each is asked again when the project's files are rewritten. */
 
 import { createContext } from "preact";
-import { useContext, useEffect, useState } from "preact/hooks";
+import { useContext, useLayoutEffect, useState } from "preact/hooks";
 import type { Answers } from "./answers";
 import { t } from "./words";
 
@@ -47,7 +47,7 @@ export function useAnswer<N extends keyof Answers>(
   const version = useContext(Version);
   const question = parameters ? questionOf(name, parameters) : "";
   const [last, setLast] = useState<Omit<Asked<Answers[N]>, "isPending">>({ question: "" });
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (!question) return setLast({ question });
     const stop = new AbortController();
     ask<Answers[N]>(question, stop.signal).then(
@@ -65,7 +65,7 @@ export function useAnswer<N extends keyof Answers>(
 export function useVersion(): { version?: string; error?: string } {
   const [version, setVersion] = useState<string>();
   const [error, setError] = useState<string>();
-  useEffect(() => {
+  useLayoutEffect(() => {
     let timer = 0;
     const poll = () =>
       ask<string>(questionOf("version", {}))

@@ -1,6 +1,6 @@
 /** Calls to a function that runs in a worker, so that the page stays responsive. */
 
-import { useEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 
 /** In the worker. */
 export function serve<I, O>(job: (input: I) => O): void {
@@ -20,7 +20,7 @@ export function useWorker<S, O>(
   inputOf: (subject: S) => unknown,
 ) {
   const [done, setDone] = useState<{ subject: S; output?: O; error?: string }>();
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (subject === undefined) return;
     const { port1, port2 } = new MessageChannel();
     port1.onmessage = ({ data }) => setDone({ subject, ...data });

@@ -4,6 +4,7 @@ import json
 from functools import partial
 from pathlib import Path
 
+from anyio import Lock, to_thread
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -29,7 +30,10 @@ def make_app(viewer: Viewer, token: str, bundle: Path) -> ASGIApp:
         **{f"/api/{name}": answer for name, answer in ENDPOINTS.items()},
     }
     routes = [
-        *(Route(path, partial(_answer, viewer, answer)) for path, answer in answers.items()),
+        *(
+            Route(path, partial(_answer, viewer, answer, Lock()))
+            for path, answer in answers.items()
+        ),
         *(
             Route(f"/{name}", partial(_saved, viewer, name))
             for name in (GRAPH, DOMAIN_GRAPH, OVERLAY, META)
@@ -40,8 +44,13 @@ def make_app(viewer: Viewer, token: str, bundle: Path) -> ASGIApp:
     return Guard(Starlette(routes=routes, exception_handlers=handlers), token, files)
 
 
-def _answer(viewer: Viewer, answer: Endpoint, request: Request) -> Response:
-    return Response(json.dumps(answer(viewer, Query(request.query_params))), media_type=_JSON)
+async def _answer(viewer: Viewer, answer: Endpoint, turn: Lock, request: Request) -> Response:
+    """Questions of one kind take turns, so that those a reader has clicked past can be dropped."""
+    async with turn:
+        if await request.is_disconnected():
+            return Response()
+        found = await to_thread.run_sync(answer, viewer, Query(request.query_params))
+    return Response(json.dumps(found), media_type=_JSON)
 
 
 def _saved(viewer: Viewer, name: str, _: Request) -> Response:

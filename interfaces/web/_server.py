@@ -18,7 +18,6 @@ HOST = "127.0.0.1"
 USUAL_PORT = 5173
 BUNDLE = Path(__file__).with_name("_static")
 _TOKEN_BYTES = 16
-_SHUTDOWN_SECONDS = 2
 _OBJECTS_BETWEEN_COLLECTIONS = 500_000
 
 
@@ -42,7 +41,6 @@ def serve(project: Project, port: int | None, on_ready: Callable[[str], None]) -
             lifespan="off",
             ws="none",
             proxy_headers=False,
-            timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
         )
         on_ready(f"http://{HOST}:{listener.getsockname()[1]}/?token={token}")
         uvicorn.Server(config).run([listener])

@@ -136,7 +136,7 @@ def test_the_view_is_exported_as_svg_and_png(shop, page):
     for kind in ("SVG", "PNG"):
         with page.expect_download() as download:
             page.get_by_role("button", name=kind).click()
-        assert download.value.suggested_filename == f"Cart.total.{kind.lower()}"
+        assert download.value.suggested_filename == f"total.{kind.lower()}"
         saved[kind] = download.value.path().read_bytes()
     svg = ElementTree.fromstring(saved["SVG"])
     assert {"Cart.total", "rate", "calls"} <= set(svg.itertext())

@@ -34,7 +34,6 @@ export interface Arrow {
 
 export interface Picture {
   subject: string;
-  title: string;
   cards: Card[];
   /** The strongest come first. */
   arrows: Arrow[];
@@ -45,6 +44,7 @@ export interface Picture {
 }
 
 interface Props {
+  title: string;
   /** Memoised. The last picture stays on show until the next is laid out. */
   picture?: Picture;
   /** Whether the next picture has been asked for. */
@@ -52,7 +52,7 @@ interface Props {
   chosen?: { from?: string; to?: string };
 }
 
-export function Diagram({ picture, isPending, chosen }: Props) {
+export function Diagram({ title, picture, isPending, chosen }: Props) {
   const room = useRef<HTMLDivElement>(null);
   const size = useSize(room);
   const { allArrows } = currentRoute();
@@ -70,6 +70,7 @@ export function Diagram({ picture, isPending, chosen }: Props) {
           key={done.subject.picture.subject}
           {...done.subject}
           layout={done.output}
+          title={title}
           chosen={chosen}
         />
       )}
@@ -120,8 +121,9 @@ function Laid({
   plan,
   allArrows,
   layout,
+  title,
   chosen,
-}: Job & Pick<Props, "chosen"> & { layout: Layout }) {
+}: Job & Pick<Props, "title" | "chosen"> & { layout: Layout }) {
   const [attended, setAttended] = useState<string>();
   const { cards, arrows } = picture;
   const touches = (arrow: Arrow) => arrow.source === attended || arrow.target === attended;
@@ -149,7 +151,7 @@ function Laid({
   return (
     <Viewport
       subject={picture.subject}
-      title={picture.title}
+      title={title}
       bounds={{ x: 0, y: 0, width: layout.width, height: layout.height }}
       size={size}
       largestFit={1.1}

@@ -9,8 +9,15 @@ export interface Font {
   weight: number;
 }
 
+let family: string | undefined;
+let penFont: Font | undefined;
+
 export function widthOf(text: string, font: Font): number {
-  pen.font = `${font.weight} ${font.size}px ${getComputedStyle(document.body).fontFamily}`;
+  if (font !== penFont) {
+    family ??= getComputedStyle(document.body).fontFamily;
+    pen.font = `${font.weight} ${font.size}px ${family}`;
+    penFont = font;
+  }
   return pen.measureText(text).width;
 }
 

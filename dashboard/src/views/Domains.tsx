@@ -62,7 +62,7 @@ function AllDomains({ route }: { route: Route }) {
   );
   return (
     <Screen trail={[top()]} panel={panel}>
-      <Diagram picture={picture} chosen={route} />
+      <Diagram title={t("Domains")} picture={picture} chosen={route} />
     </Screen>
   );
 }
@@ -76,7 +76,6 @@ function overviewOf({ domains, links }: Answers["domains"]): Picture {
   }
   return {
     subject: "domains",
-    title: t("Domains"),
     cards: domains.map((domain, at) =>
       cardOf(
         domain,
@@ -161,7 +160,7 @@ function OneDomain({ id, step }: { id: string; step?: string }) {
   return (
     <Screen trail={[top(), ...trail]} panel={panel}>
       {domain.flows.length ? (
-        <Diagram picture={picture} />
+        <Diagram title={domain.name} picture={picture} />
       ) : (
         <Notice title={t("This domain has no flows")} />
       )}
@@ -183,7 +182,7 @@ function flowsOf(domain: Answers["domain"], chosen?: string): Picture {
       const card = cardOf(flow, caption, { at: domain.id, step: flow.id }, domain.tint);
       return { ...card, note: flow.meta.entryPoint || card.note };
     });
-    return { subject: domain.id, title: domain.name, cards, arrows: [] };
+    return { subject: domain.id, cards, arrows: [] };
   }
   const columns = (areFew ? domain.flows : [open!]).map((flow) =>
     [flow, ...flow.steps].map((entry, at): Card => {
@@ -201,20 +200,17 @@ function flowsOf(domain: Answers["domain"], chosen?: string): Picture {
   );
   return {
     subject: areFew ? domain.id : open!.id,
-    title: domain.name,
     keepsAll: true,
     columns: columns.length,
     cards: columns.flat(),
     arrows: columns.flatMap((cards) =>
-      cards
-        .slice(1)
-        .map((card, at) => ({
-          source: cards[at].id,
-          target: card.id,
-          label: "",
-          description: "",
-          thickness: 0.2,
-        })),
+      cards.slice(1).map((card, at) => ({
+        source: cards[at].id,
+        target: card.id,
+        label: "",
+        description: "",
+        thickness: 0.2,
+      })),
     ),
   };
 }

@@ -16,7 +16,7 @@ export function MapView({ route, facts, status }: { route: Route; facts: Facts; 
   const question = { at: route.at, hide: route.hide };
   const scene = useAnswer("scene", question);
   const { answer: details } = useAnswer("details", { id: route.at });
-  const picture = useScenePicture(scene, details ? nameOf(details) : "", route);
+  const picture = useScenePicture(scene, route);
   const trail = (details?.trail ?? [{ id: "", kind: "", name: facts.project.name, path: "" }]).map(
     (each) => ({
       name: nameOf(each),
@@ -57,7 +57,12 @@ export function MapView({ route, facts, status }: { route: Route; facts: Facts; 
           <a href={linkWith({ hide: "" })}>{t("Show all")}</a>
         </Notice>
       ) : (
-        <Diagram picture={picture} isPending={scene.isPending} chosen={route} />
+        <Diagram
+          title={trail.at(-1)!.name}
+          picture={picture}
+          isPending={scene.isPending}
+          chosen={route}
+        />
       )}
     </Screen>
   );

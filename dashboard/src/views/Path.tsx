@@ -68,7 +68,7 @@ export function PathView({ route }: { route: Route }) {
       ) : chain?.total === 0 ? (
         <Notice title={t("No chain of links joins these two")} />
       ) : (
-        <Diagram picture={picture} isPending={isPending} />
+        <Diagram title={t("Path")} picture={picture} isPending={isPending} />
       )}
     </Screen>
   );
@@ -88,7 +88,6 @@ function pictureOf({ nodes, steps }: Chain, subject: string): Picture {
   const names = new Map(nodes.map((node) => [node.id, node.name]));
   return {
     subject,
-    title: `${nodes[0]?.name} → ${nodes.at(-1)?.name}`,
     keepsAll: true,
     columns: 1,
     cards: nodes.map((node, at) => ({

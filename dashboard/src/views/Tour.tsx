@@ -20,7 +20,7 @@ export function TourView({ route, facts, status }: { route: Route; facts: Facts;
   const step = tour[number - 1];
   const question = { around: step.nodeIds, hide: route.hide };
   const scene = useAnswer("scene", step.nodeIds.length ? question : null);
-  const picture = useScenePicture(scene, step.title, route);
+  const picture = useScenePicture(scene, route);
   const linkToStep = (to: number) => linkTo({ view: "tour", step: `${to}` });
   const previous = number > 1 ? linkToStep(number - 1) : undefined;
   const next = number < tour.length ? linkToStep(number + 1) : undefined;
@@ -87,7 +87,7 @@ export function TourView({ route, facts, status }: { route: Route; facts: Facts;
       {scene.error || !step.nodeIds.length ? (
         <Notice title={t("This step has nothing to draw")} text={scene.error} />
       ) : (
-        <Diagram picture={picture} isPending={scene.isPending} chosen={route} />
+        <Diagram title={step.title} picture={picture} isPending={scene.isPending} chosen={route} />
       )}
     </Screen>
   );

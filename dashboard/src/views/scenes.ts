@@ -10,7 +10,6 @@ import { contents, counted, nameOf, t, term } from "../words";
 
 export function useScenePicture(
   { answer: scene, question }: Asked<Scene>,
-  title: string,
   route: Route,
 ): Picture | undefined {
   return useMemo(() => {
@@ -20,7 +19,6 @@ export function useScenePicture(
     const most = Math.max(8, ...scene.arrows.map((arrow) => arrow.strength));
     return {
       subject: question,
-      title,
       cards: scene.boxes.map((box) => cardOf(box, !!route.changes, isAround)),
       arrows: scene.arrows.map(({ source, target, count, types, strength }) => {
         const parts = Object.entries(types).map(
@@ -37,7 +35,7 @@ export function useScenePicture(
       }),
       footnote: scene.omitted ? t("Neighbours not drawn: {0}.", scene.omitted) : "",
     };
-  }, [scene, title, route.changes, route.allArrows]);
+  }, [scene, route.changes, route.allArrows]);
 }
 
 function cardOf(box: Box, showsChanges: boolean, isAround: boolean): Card {
