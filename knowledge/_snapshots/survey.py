@@ -30,15 +30,16 @@ class Survey:
         self.digests = {path: file.digest for path, file in self.files.items()}
         self.kinds = {path: kind_of(path) for path in self.files}
         self.exclusion_rules = load_rules(checkout)[0].lines
-        self._cache = analysis_cache(OutputFolder(checkout.output))
-        self._is_cached = False
+        self._output = OutputFolder(checkout.output)
+        self._cache = analysis_cache(self._output)
+        self._is_kept = False
 
     @cached_property
     def analysis(self) -> Analysis:
         previous = Analysis()
         if self._trusts_cache:
             with suppress(UnusableCacheError):
-                previous, self._is_cached = self._cache.load(), True
+                previous, self._is_kept = self._cache.load(), self._output.graph.exists()
         sources = Sources(self.checkout.root, self.digests, set())
         analysis = analyse(sources, self.inventory, previous, Work(), self._progress)
         if sources.unsettled:
@@ -46,12 +47,12 @@ class Survey:
         return analysis
 
     def keep_facts(self) -> None:
-        """Fill the fact cache if it was of no use. A usable one is the build's to update."""
+        """Save the facts, unless the cache is a graph's, whose next update starts from it."""
         analysis = self.analysis
-        if not self._is_cached:
+        if not self._is_kept:
             with suppress(InsightError):
                 self._cache.store(analysis)
-            self._is_cached = True
+            self._is_kept = True
 
     @cached_property
     def graph(self) -> ImpactGraph:
