@@ -83,15 +83,10 @@ def _conclude(
     keeper: Keeper, plan: Plan, reading: Reading, validation: Validation, *samples: list[FileRecord]
 ) -> Receipt:
     oracle = keeper.check_sample(plan, *samples)
-    status = "accepted" if validation.status == "pass" else "provisional"
-    status = status if oracle.status == "pass" else "invalid"
-    if status == "accepted":
-        keeper.take(plan, reading)
-    receipt = keeper.receipt(plan, status, [reading], oracle)
-    receipt.validation = validation
-    if status == "accepted":
-        keeper.save(plan, receipt)
-    return receipt
+    if oracle.status == validation.status == "pass":
+        return keeper.commit(plan, [reading], oracle, validation)
+    status = "provisional" if oracle.status == "pass" else "invalid"
+    return replace(keeper.receipt(plan, status, [reading], oracle), validation=validation)
 
 
 def _duplicate(keeper: Keeper, plan_id: str, batch_id: str) -> Receipt | None:

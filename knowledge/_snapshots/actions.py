@@ -111,7 +111,7 @@ def observe(keeper: Keeper, request: Request, batch_id: str | None) -> Observati
 
 
 def bootstrap(keeper: Keeper, request: Request, progress: Progress) -> Receipt:
-    plan = left = require_unblocked(keeper.plan(request))
+    plan = require_unblocked(keeper.plan(request))
     oracle = keeper.check_sample(plan)
     if oracle.status == "fail":
         return keeper.receipt(plan, "invalid", [], oracle)
@@ -120,11 +120,8 @@ def bootstrap(keeper: Keeper, request: Request, progress: Progress) -> Receipt:
     readings = []
     for batch in plan.batches:
         readings.append(Reading(batch, keeper.observe(batch.paths, plan.lens), is_judged=False))
-        left = keeper.take(left, readings[-1])
         progress("observe", len(readings), len(plan.batches))
-    receipt = keeper.receipt(plan, "accepted", readings, oracle)
-    keeper.save(plan, receipt)
-    return receipt
+    return keeper.commit(plan, readings, oracle)
 
 
 def refusal_of(receipt: Receipt) -> SnapshotError | None:

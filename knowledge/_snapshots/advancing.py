@@ -1,4 +1,4 @@
-"""Moves a snapshot forward by one checked batch, in memory.
+"""Moves a snapshot forward by checked batches, in memory.
 
 A plan's first batch also retires all that the plan invalidates, under every lens. From then on the
 snapshot describes today's inventory, so voiding the plan loses nothing and trusts nothing stale.
@@ -31,15 +31,23 @@ class Reading:
     """Files that the reader could not read. They stay in the lens's gap."""
 
 
-def advance(before: Snapshot | None, plan: Plan, reading: Reading, survey: Survey) -> Snapshot:
-    """`plan` is what is left of it. `before` is not changed."""
+def advance(
+    before: Snapshot | None, plan: Plan, readings: Sequence[Reading], survey: Survey
+) -> Snapshot:
+    """`plan` is what is left of it, and `readings` its next batches. `before` is not changed."""
     snapshot = begun(before, plan, survey)
     wanted = paths_of(plan.lens, survey.files)
-    spoken_of = {r.path for r in reading.records if r.judgements}
-    spoken_of.update(each.path for each in reading.findings if each.path)
-    read = (wanted.intersection(reading.batch.paths) | spoken_of).difference(reading.unread)
-    judged = read if reading.is_judged else set()
-    _take_records(snapshot, plan, reading.records, judged)
+    read: set[str] = set()
+    judged: set[str] = set()
+    for reading in readings:
+        paths = wanted.intersection(reading.batch.paths)
+        paths.update(each.path for each in reading.records if each.judgements)
+        paths.update(each.path for each in reading.findings if each.path)
+        paths.difference_update(reading.unread)
+        read |= paths
+        judged |= paths if reading.is_judged else set()
+    _take_records(snapshot, plan, [r for each in readings for r in each.records], judged)
+    findings = [finding for each in readings for finding in each.findings]
 
     known = snapshot.lens(plan.lens.lens_id)
     assert known
@@ -47,13 +55,13 @@ def advance(before: Snapshot | None, plan: Plan, reading: Reading, survey: Surve
     lens = replace(
         known,
         coverage_paths=sorted(covered),
-        finding_anchors=_merged(known.finding_anchors, reading.findings, judged),
+        finding_anchors=_merged(known.finding_anchors, findings, judged),
         status="accepted" if wanted <= covered else "partial",
     )
     snapshot.lenses = [lens if each is known else each for each in snapshot.lenses]
-    accepted = [*plan.accepted_batch_ids, reading.batch.batch_id]
+    accepted = [*plan.accepted_batch_ids, *(each.batch.batch_id for each in readings)]
     snapshot.plan_progress = replace(snapshot.plan_progress, accepted_batch_ids=accepted)
-    if len(plan.batches) == 1:
+    if len(plan.batches) == len(readings):
         snapshot.status, snapshot.pending_plan = "accepted", None
     return snapshot
 

@@ -48,7 +48,7 @@ class Judging:
         by_path: dict[str, list[Judgement]] = {}
         for each in judgements:
             by_path.setdefault(each.path, []).append(each)
-        earlier = self._earlier(renamed)
+        earlier = self._earlier(renamed) if by_path else {}
         claims, findings = [], []
         for path, given in by_path.items():
             source = self._survey.source(path)

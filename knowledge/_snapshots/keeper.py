@@ -1,6 +1,6 @@
 """One look at a project and its snapshot, and the steps that every way of using them shares."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from ...analysis._analysis import Progress
 from ...analysis._inventory import Checkout
@@ -23,6 +23,9 @@ class Validation(Shape, kw_only=True):
     status: str = "inconclusive"
     """pass, fail or inconclusive."""
     notes: list[str] = []
+
+
+PASSED = Validation(status="pass")
 
 
 class Receipt(Shape, kw_only=True):
@@ -50,7 +53,7 @@ class Receipt(Shape, kw_only=True):
 
 
 class Keeper:
-    """To call `save` or `check_sample`, take the output folder's lock before making one."""
+    """To call `commit` or `check_sample`, take the output folder's lock before making one."""
 
     def __init__(self, checkout: Checkout, store: Store, progress: Progress) -> None:
         self.store = store
@@ -96,19 +99,26 @@ class Keeper:
         batch: Batch,
         judged: tuple[list[Claim], list[Finding]],
         unread: Iterable[str] = (),
+        passed_over: Container[str] = (),
     ) -> Reading:
         """A batch of Insight's own observations, with a reader's claims added."""
         claims, findings = judged
         records = self.observe(batch.paths, plan.lens)
         for record in records:
             own = [each for each in claims if each.path == record.path]
-            record.set_judgements(own, plan.request.depth)
+            record.set_judgements(own, "" if record.path in passed_over else plan.request.depth)
         return Reading(batch, records, findings, unread=set(unread))
 
-    def take(self, plan: Plan, reading: Reading) -> Plan:
-        """Accept the next batch in memory, and give what is left of the plan."""
-        self.snapshot = advance(self.snapshot, plan, reading, self.survey)
-        return plan.after(self.snapshot.plan_progress.accepted_batch_ids)
+    def commit(
+        self, plan: Plan, readings: list[Reading], oracle: Verdict, validation: Validation = PASSED
+    ) -> Receipt:
+        """Accept the plan's next batches, in one write."""
+        self.snapshot = advance(self.snapshot, plan, readings, self.survey)
+        receipt = self.receipt(plan, "accepted", readings, oracle)
+        receipt.validation = validation
+        self.survey.keep_facts()  # Before the mark of a failed oracle goes.
+        self.store.save(self.snapshot, plan, receipt)
+        return receipt
 
     def receipt(self, plan: Plan, status: str, readings: list[Reading], oracle: Verdict) -> Receipt:
         """`plan` is as it was before the readings, which have been taken if they are `accepted`."""
@@ -133,16 +143,10 @@ class Keeper:
             files_invalidated=len(plan.changed) + len(plan.affected) + len(plan.delta.lost),
             claims=sum(len(record.claims) for each in readings for record in each.records),
             oracle=oracle,
-            validation=Validation(status="pass"),
             findings=[stored.get(each.finding_id, each) for each in findings],
             backlog=self.backlog(rest) if is_taken and not left else None,
             evidence=str(self.store.evidence_folder(plan.plan_id)) if is_taken else "",
         )
-
-    def save(self, plan: Plan, receipt: Receipt) -> None:
-        assert self.snapshot
-        self.survey.keep_facts()  # Before the mark of a failed oracle goes.
-        self.store.save(self.snapshot, plan, receipt)
 
     def backlog(self, plan: Plan) -> Backlog:
         """`plan` is what is left of it. Findings that it makes stale are so before it starts."""

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
+from ...analysis._describe.purpose import Purpose, purpose_of
 from ...analysis._inventory import Checkout, run_git
 from ...schemas.build import Note
 from .identity import identity_of
@@ -99,7 +100,7 @@ def _choose_files(
         consumers=graph.stats.unknown_consumer_paths,
     )
     # With nothing to read there may still be tombstones to record, which takes an empty batch.
-    groups = list(_groups(plan.read_paths, plan.request.batch_size))
+    groups = list(_groups(plan.read_paths, plan.request))
     plan.batches = [
         Batch(
             batch_id=f"batch-{number:03}",
@@ -200,9 +201,12 @@ def _has_orphans(snapshot: Snapshot | None, plan: Plan, survey: Survey) -> bool:
     )
 
 
-def _groups(paths: list[str], size: int) -> Iterator[list[str]]:
+def _groups(paths: list[str], request: Request) -> Iterator[list[str]]:
     by_folder: dict[str, list[str]] = defaultdict(list)
     for path in paths:
         by_folder[path.partition("/")[0] if "/" in path else ""].append(path)
-    for _, group in sorted(by_folder.items()):
+    groups, size = [group for _, group in sorted(by_folder.items())], request.batch_size
+    if request.source_first:
+        groups.sort(key=lambda group: -sum(purpose_of(p) is Purpose.SOURCE for p in group))
+    for group in groups:
         yield from (group[start : start + size] for start in range(0, len(group), size))

@@ -21,6 +21,8 @@ class Request(Shape, kw_only=True):
     depth: Depth = "standard"
     batch_size: Positive = BATCH_SIZE
     high_risk: bool = False
+    source_first: bool = False
+    """Start with the folders that hold source, for a reader who may not get to the end."""
     test_route: str = "default"
     profile: str = "default"
     max_files: Positive | None = None
@@ -122,7 +124,8 @@ class Plan(Shape, kw_only=True):
         """What is left of it."""
         if not accepted:
             return self
-        left = [batch for batch in self.batches if batch.batch_id not in accepted]
+        done = set(accepted)
+        left = [batch for batch in self.batches if batch.batch_id not in done]
         paths = sorted(path for batch in left for path in batch.paths)
         return replace(
             self, batches=left, read_paths=paths, accepted_batch_ids=accepted, resumed=True

@@ -39,9 +39,10 @@ class Survey:
         previous = Analysis()
         if self._trusts_cache:
             with suppress(UnusableCacheError):
-                previous, self._is_kept = self._cache.load(), self._output.graph.exists()
-        sources = Sources(self.checkout.root, self.digests, set())
-        analysis = analyse(sources, self.inventory, previous, Work(), self._progress)
+                previous = self._cache.load()
+        sources, work = Sources(self.checkout.root, self.digests, set()), Work()
+        analysis = analyse(sources, self.inventory, previous, work, self._progress)
+        self._is_kept = bool(previous.extracts) and (not work.parsed or self._output.graph.exists())
         if sources.unsettled:
             raise _edited(min(sources.unsettled))
         return analysis

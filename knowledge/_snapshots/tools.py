@@ -89,7 +89,8 @@ SNAPSHOT_TOOLS: tuple[Tool[Checkout, Json], ...] = (
 
 
 def _request(question: str, only: Sequence[str]) -> Request:
-    return Request(lens=lens_for("agent", question, "1", only), batch_size=_BATCH_SIZE)
+    lens = lens_for("agent", question, "1", only)
+    return Request(lens=lens, batch_size=_BATCH_SIZE, source_first=True)
 
 
 def _next_batch(keeper: Keeper, plan: Plan) -> Json:

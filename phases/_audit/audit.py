@@ -2,13 +2,14 @@
 
 from functools import cached_property
 
+from ...analysis._secrets import is_secret_file
 from ...knowledge._snapshots.accepting import judge
 from ...knowledge._snapshots.advancing import Reading
 from ...knowledge._snapshots.findings import Finding
 from ...knowledge._snapshots.keeper import Keeper
 from ...knowledge._snapshots.kinds import CONFIG, SOURCE
 from ...knowledge._snapshots.lenses import lens_for, paths_of
-from ...knowledge._snapshots.plans import Batch, Request
+from ...knowledge._snapshots.plans import Batch, Plan, Request
 from ...knowledge._snapshots.reports import Report
 from ...knowledge._snapshots.store import Store
 from ...llm._cache import ReplyCache
@@ -42,6 +43,7 @@ class Audit:
             lens=lens_for("audit", brief.question, version, brief.only),
             depth=options.depth,
             high_risk=options.full or options.no_cache,
+            source_first=True,
         )
         self._in_hand: list[Batch] = []
         self._provisional: list[Finding] = []
@@ -89,20 +91,21 @@ class Audit:
         """In order, up to the first batch that the cap or the endpoint has cut short."""
         keeper, reader, start = self._keeper, self._reader, self._left
         if self._run.options.dry_run:
-            self._left = start.after([*start.accepted_batch_ids, *_ids(self._in_hand)])
+            self._left = _after(start, self._in_hand)
             return Artifact("nothing", self._in_hand[0].batch_id)
         readings: list[Reading] = []
         for batch in self._in_hand:
             self._is_stopped |= not reader.put_off.isdisjoint(batch.paths)
             read = [path for path in batch.paths if self._is_stopped or reader.is_read(path)]
-            judged = judge(keeper, self._left, batch, list(reader.judgements(read)))
+            judged = judge(keeper, start, batch, list(reader.judgements(read)))
             if self._is_stopped:
                 self._provisional += judged[1]
                 continue
-            readings.append(keeper.reading(start, batch, judged, set(batch.paths) - set(read)))
-            self._left = keeper.take(self._left, readings[-1])
+            unread = set(batch.paths) - set(read)
+            readings.append(keeper.reading(start, batch, judged, unread, self._passed_over))
         if readings:
-            keeper.save(start, keeper.receipt(start, "accepted", readings, self._oracle))
+            keeper.commit(start, readings, self._oracle)
+            self._left = _after(start, [each.batch for each in readings])
         self._show_progress()
         return Artifact("snapshot.json", self._in_hand[0].batch_id)
 
@@ -123,6 +126,7 @@ class Audit:
             files=len(self._wanted),
             read_paths=to_read,
             sent_paths=sorted(reader.sent),
+            recalled=len(reader.recalled - reader.sent),
             batches_accepted=len(left.accepted_batch_ids),
             batch_total=len(plan.accepted_batch_ids) + len(plan.batches),
             backlog=self._keeper.backlog(left),
@@ -131,7 +135,7 @@ class Audit:
             missing=spent.missing,
             not_asked=sorted(Note(*each) for each in self._passed_over.items()),
             withheld=spent.withheld,
-            skipped=plan.skipped,
+            skipped=[each for each in plan.skipped if not is_secret_file(each.path)],
             model_calls=spent.model_calls,
             usage=spent.usage,
             estimate=spent.estimate,
@@ -191,5 +195,5 @@ class Audit:
         ]
 
 
-def _ids(batches: list[Batch]) -> list[str]:
-    return [each.batch_id for each in batches]
+def _after(plan: Plan, batches: list[Batch]) -> Plan:
+    return plan.after([*plan.accepted_batch_ids, *(each.batch_id for each in batches)])

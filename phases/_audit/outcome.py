@@ -27,7 +27,9 @@ class AuditReport(Shape, kw_only=True):
     read_paths: list[str]
     """What the plan had left to read of them."""
     sent_paths: list[str]
-    """Those that went to the model. The others had a reply already, or are listed below."""
+    """Those that went to the model."""
+    recalled: int
+    """How many others were answered by earlier replies."""
     batches_accepted: int
     batch_total: int
     backlog: Backlog

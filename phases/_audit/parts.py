@@ -88,7 +88,7 @@ class Parts:
             if body and len(body) <= bodies:
                 bodies -= len(body)
                 yield f"- {target.path}, which has changed:\n{body}"
-            elif len(entry := f"- {target.path}: {found.header or found.key}") <= headers:
+            elif len(entry := f"- {target.path}, {found.key}: {found.header}") <= headers:
                 headers -= len(entry)
                 yield entry
 

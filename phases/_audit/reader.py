@@ -61,6 +61,7 @@ class Reader:
         self._answers: dict[str, dict[int, Answer | None]] = {}
         self._lock = threading.Lock()
         self.sent: set[str] = set()
+        self.recalled: set[str] = set()
         self.rejected: list[Note] = []
         self.put_off: set[str] = set()
         """Files that the cap or the endpoint stopped, so that their batch must wait."""
@@ -71,12 +72,14 @@ class Reader:
         room = 0
         for part in (part for path in paths for part in self.parts.of(path)):
             answer = self._answers.setdefault(part.path, {})[part.first] = self._recall(part)
-            if answer is None:
-                if part.size > room:
-                    packed.append([])
-                    room = MAX_CHARACTERS
-                packed[-1].append(part)
-                room -= part.size
+            if answer is not None:
+                self.recalled.add(part.path)
+                continue
+            if part.size > room:
+                packed.append([])
+                room = MAX_CHARACTERS
+            packed[-1].append(part)
+            room -= part.size
         many = len(packed) > 1
         return {f"{name}, part {n}" if many else name: each for n, each in enumerate(packed, 1)}
 

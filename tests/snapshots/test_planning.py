@@ -8,7 +8,7 @@ import pytest
 
 from support.building import OUTPUT, rebuild
 from support.repos import commit, git, write
-from support.snapshots import PROJECT, digest_without
+from support.snapshots import PROJECT, Project, digest_without
 
 
 def test_looking_writes_nothing(new):
@@ -229,6 +229,17 @@ def test_every_reason_is_listed_and_a_full_plan_resumes_with_reuse_off(shop):
     assert reasons == ["reuse-disabled", "high-risk-change", "profile-mismatch"]
     assert shop.review([])["backlog"]["status"] == "final"
     assert not shop("status")["reuseAllowed"]
+
+
+def test_a_plain_folder_and_a_worktree_each_have_their_own(shop, tmp_path, capsys):
+    git(shop.root, "worktree", "add", "-q", tmp_path / "tree")
+    before = shop.path.read_bytes(), shop.path
+    for root in (write(tmp_path / "plain", PROJECT), tmp_path / "tree"):
+        other = Project(root, capsys)
+        assert other("bootstrap")["filesReused"] == 0
+        other.append("tools/tool1.py")
+        assert other("plan")["readPaths"] == ["tools/tool1.py"]
+    assert before[1].read_bytes() == before[0]
 
 
 def test_a_v1_snapshot_is_only_reported(new):

@@ -103,6 +103,8 @@ def _lines(report: AuditReport) -> Iterator[str]:
         yield f"  {report.model} read {sent}, and took {spending(report.usage)}"
     else:
         yield "  The model was not asked"
+    if report.recalled:
+        yield f"  Earlier replies still hold for {counted(report.recalled, 'file')}"
     yield from note_lines("Without a reply, which the next run asks for", report.missing)
     yield from note_lines("Not worth a request", report.not_asked)
     yield from note_lines("Withheld from the model", report.withheld)

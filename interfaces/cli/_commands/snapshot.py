@@ -199,9 +199,10 @@ def _status_lines(found: Json) -> Iterator[str]:
     records, tombstones = found["recordCount"], found["tombstoneCount"]
     if records:
         graph = found["graph"]
+        share = int(1000 * graph["coverage"]) / 10
         yield f"  {found['snapshotPath']} ({found['snapshotStatus']})"
         yield f"  {counted(records, 'record')}, {counted(tombstones, 'tombstone')}"
-        yield f"  {counted(graph['edges'], 'edge')}, {graph['coverage']:.1%} of imports resolved"
+        yield f"  {counted(graph['edges'], 'edge')}, {share}% of local imports resolved"
     yield from _some("Changed", found["changed"])
     for lens in found["lenses"]:
         counts = f"{counted(lens['coveredFiles'], 'file')}, {counted(lens['findings'], 'finding')}"
@@ -228,7 +229,7 @@ def _plan_lines(plan: Plan) -> Iterator[str]:
         yield from _some("Renamed", [f"{each.old} to {each.new}" for each in plan.delta.renames])
         yield from _some("Affected", plan.affected)
         yield from _some("Not yet read for this lens", plan.lens_gap)
-    yield from _some("Left out", [f"{each.path} ({each.reason})" for each in plan.skipped], 2)
+    yield from _some("Left out", [each.path for each in plan.skipped])
 
 
 def _observation_lines(seen: actions.Observation) -> Iterator[str]:
@@ -265,7 +266,7 @@ def _counts(receipt: Receipt) -> str:
     return f"{read}; {receipt.files_reused:,} reused"
 
 
-def _some(title: str, paths: list[str], most: int = _PATHS_SHOWN) -> Iterator[str]:
+def _some(title: str, paths: list[str]) -> Iterator[str]:
     if paths:
-        more = f" and {len(paths) - most:,} more" if len(paths) > most else ""
-        yield f"  {title}: {', '.join(paths[:most])}{more}"
+        more = f" and {len(paths) - _PATHS_SHOWN:,} more" if len(paths) > _PATHS_SHOWN else ""
+        yield f"  {title}: {', '.join(paths[:_PATHS_SHOWN])}{more}"
