@@ -111,6 +111,18 @@ def test_parts_share_members_and_supertypes(tmp_path):
     assert graph.nodes["A.cs:A"]["summary"] == "One thing."
 
 
+def test_every_branch_of_a_conditional_is_read_or_that_is_reported(tmp_path):
+    methods = "void X() {} void Y() {}"
+    files = {
+        "A.cs": f"class A {{ {methods} void F() {{\n#if Z\nX();\n#else\nY();\n#endif\n}} }}",
+        "B.cs": f"#if Z\nclass B {{\n#else\nstruct B {{\n#endif\n{methods} void F() => X(); }}",
+    }
+    graph = build_repo(tmp_path, files)
+    assert graph.targets("A.cs:A.F") == {"A.cs:A.X", "A.cs:A.Y"}
+    assert graph.targets("B.cs:B.F") == {"B.cs:B.X"}
+    assert graph.skipped == {"B.cs": "only the first branch of each #if was read"}
+
+
 def test_project_references_choose_among_namesakes(tmp_path):
     util = "namespace P; public class Util { public static void Run() {} }"
     reference = '<ItemGroup><ProjectReference Include="..\\New\\New.csproj" /></ItemGroup>'

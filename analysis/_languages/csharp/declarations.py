@@ -1,5 +1,7 @@
 """C#'s files, namespaces, usings, types and their members."""
 
+import re
+
 from tree_sitter import Node
 
 from ..._facts.expressions import (
@@ -22,6 +24,7 @@ from .types import NAMES, initializer, with_arity
 INVOKE = "Invoke"
 _GLOBAL_USINGS = "<global usings>"
 """A namespace with one partial class of the same name, whose members are what they bring in."""
+_CONDITIONAL = re.compile(rb"^[ \t]*+#[ \t]*+(if|elif|else|endif)\b[^\r\n]*+", re.MULTILINE)
 _BODIES = ("declaration_list", "enum_member_declaration_list", "accessor_list")
 _CODE = ("block", "arrow_expression_clause")
 _METHOD_ROLES = {
@@ -35,7 +38,14 @@ _METHOD_ROLES = {
 
 def extract(text: str, path: str) -> FileFacts:
     walker = _FileWalker(text, is_prelude=not path)
-    return walker.extract(parse("csharp", walker.source))
+    # Left to itself, the grammar passes over every branch of an `#if` but the first.
+    flat, count = _CONDITIONAL.subn(lambda found: b" " * len(found[0]), walker.source)
+    root = parse("csharp", flat)
+    if count and root.has_error:
+        root = parse("csharp", walker.source)
+        if any(each[1] in (b"elif", b"else") for each in _CONDITIONAL.finditer(walker.source)):
+            walker.out.problem("only the first branch of each #if was read")
+    return walker.extract(root)
 
 
 class _FileWalker(ExpressionWalker):
