@@ -48,6 +48,7 @@ export interface Box extends Label {
   note: string;
   holds: Counts;
   tint: number;
+  isSource: boolean;
   changed: number;
   affected: number;
 }

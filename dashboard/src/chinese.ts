@@ -52,6 +52,8 @@ export const CHINESE = {
   "Nothing leads this way, so this is the path the other way.":
     "此方向没有路径，以下是反方向的路径。",
   "Nothing matches.": "没有匹配项。",
+  "Only the graph file is shown. The lines of calls need `insight build`.":
+    "当前仅显示图谱文件。要查看调用所在的行，请运行 `insight build`。",
   "Open the file": "打开文件",
   "Open the file ({0} more lines)": "打开文件（还有 {0} 行）",
   "Other test files that import it, at any distance: {0}": "直接或间接导入它的其他测试文件：{0}",

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property
 
 from ...schemas._errors import InsightError
@@ -27,16 +27,19 @@ class Atlas:
         self.nodes = {node.key: node for node in index.all_nodes()}
         self.outgoing: dict[int, list[Link]] = defaultdict(list)
         self.incoming: dict[int, list[Link]] = defaultdict(list)
-        self.edge_counts: Counter[str] = Counter()
+        links = index.links_of_kind(*sorted(DRAWN_EDGES))
+        self.edge_counts = Counter(link.kind for link in links)
+        for link in links:
+            self.outgoing[link.source].append(link)
+            self.incoming[link.target].append(link)
+        self._source = {key for key, node in self.nodes.items() if node.purpose == "source"}
+        files = {key for key, node in self.nodes.items() if node.is_file}
         holders: dict[int, int] = {}
-        for link in index.links_of_kind("contains", *sorted(DRAWN_EDGES)):
-            if link.kind != "contains":
-                self.outgoing[link.source].append(link)
-                self.incoming[link.target].append(link)
-                self.edge_counts[link.kind] += 1
-            elif not (holder := self.nodes[link.source]).is_file:
-                other = self.nodes[holders.setdefault(link.target, link.source)]
-                holders[link.target] = holder.key if holder.id < other.id else other.key
+        for holder, held in index.containments():
+            if holder not in files and (
+                held not in holders or self.nodes[holder].id < self.nodes[holders[held]].id
+            ):
+                holders[held] = holder
         weights = {key: self._weight(node) for key, node in self.nodes.items()}
         project, layers = index.about("project"), index.about("layers")
         self.root = arrange(project, layers, self.nodes.values(), holders, weights, is_wiki=is_wiki)
@@ -79,9 +82,10 @@ class Atlas:
         trail = list(self.upward(place))
         return self.root.children.index(trail[-2]) if len(trail) > 1 else 0
 
-    def strength(self, link: Link) -> float:
-        ends = self.nodes[link.source].purpose, self.nodes[link.target].purpose
-        return 1 if ends == ("source", "source") else MINOR_WEIGHT
+    def strength(self, links: Collection[Link]) -> float:
+        source = self._source
+        major = len([link for link in links if link.source in source and link.target in source])
+        return major + MINOR_WEIGHT * (len(links) - major)
 
     @cached_property
     def lowered_names(self) -> list[tuple[str, Node]]:
@@ -90,5 +94,5 @@ class Atlas:
     def _weight(self, node: Node) -> float:
         if node.purpose != "source":
             return MINOR_WEIGHT * (1 + len(self.incoming.get(node.key, ())))
-        uses = sum(map(self.strength, self.incoming.get(node.key, ())))
+        uses = self.strength(self.incoming.get(node.key, ()))
         return 1 + math.sqrt(uses + len(self.outgoing.get(node.key, ())) / 2)

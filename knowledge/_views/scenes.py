@@ -71,7 +71,7 @@ class Scene:
         strengths: dict[Place, float] = defaultdict(float)
         for key, links in ends.items():
             if key in box_of:
-                strengths[box_of[key]] += sum(map(self.atlas.strength, links))
+                strengths[box_of[key]] += self.atlas.strength(links)
         return sorted(strengths, key=lambda p: (-round(strengths[p], 3), -p.weight, p.id))
 
 
@@ -126,7 +126,7 @@ def drawn(scene: Scene, overlay: Overlay) -> Json:
             "target": target.id,
             "count": len(links),
             "types": dict(sorted(Counter(link.kind for link in links).items())),
-            "strength": round(sum(map(scene.atlas.strength, links)), 3),
+            "strength": round(scene.atlas.strength(links), 3),
         }
         for (source, target), links in scene.arrows.items()
     ]
@@ -170,12 +170,13 @@ def _has_content(scene: Scene, place: Place) -> bool:
 def _box(scene: Scene, place: Place, overlay: Overlay) -> Json:
     role = scene.roles[place]
     changed, affected = overlay.within(place)
-    box = label_of(place, in_full=role != "inside")
+    box, units = label_of(place, in_full=role != "inside"), place.units()
     return box | {
         "role": role,
         "tint": scene.atlas.tint_of(place),
         "note": note_of(place),
-        "holds": dict(Counter(unit.kind for unit in place.units())),
+        "holds": dict(Counter(unit.kind for unit in units)),
+        "isSource": any(each.node and each.node.purpose == "source" for each in [place, *units]),
         "changed": len(changed),
         "affected": len(affected),
     }

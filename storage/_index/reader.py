@@ -135,6 +135,11 @@ class Reader:
     def links_of_kind(self, *kinds: str) -> list[Link]:
         return self._links(f"kind IN {_LISTED}", _listed(kinds))
 
+    def containments(self) -> list[tuple[int, int]]:
+        """The keys of each holder and what it holds."""
+        query = "SELECT source, target FROM links WHERE kind = 'contains'"
+        return self._db.execute(query).fetchall()
+
     def use_counts(self, keys: Iterable[int] | None = None) -> dict[int, int]:
         """How many places outside tests call, import, extend or mention each node."""
         chosen = "" if keys is None else f"AND target IN {_LISTED}"

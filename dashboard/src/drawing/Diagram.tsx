@@ -37,8 +37,7 @@ export interface Picture {
   cards: Card[];
   /** The strongest come first. */
   arrows: Arrow[];
-  keepsAll?: boolean;
-  /** So many boxes stand side by side, whether or not they fit. */
+  /** For chains: so many stand side by side, each in its order and with all its arrows. */
   columns?: number;
   footnote?: string;
 }
@@ -109,7 +108,8 @@ function prepare(picture: Picture, size: Size, allArrows: boolean) {
       labelWidth: arrow.label ? widthOf(arrow.label, LABEL) + 11 : 0,
     })),
     room,
-    keepsAll: allArrows || !!picture.keepsAll,
+    keepsAll: allArrows || !!picture.columns,
+    keepsOrder: !!picture.columns,
   };
   return { picture, size, texts, plan, allArrows };
 }

@@ -76,16 +76,21 @@ function attach(boxes: Slot[], tracks: Track[]): void {
       ["upper", "lower", 0],
       ["lower", "upper", -1],
     ] as const) {
-      const ports = tracks
+      const ends = tracks
         .filter((track) => track[near] === at)
-        .map(({ slots, [far]: other }) => {
-          const lane = slots.length > 2 && slots.at(end ? -2 : 1);
-          return Object.assign(slots.at(end)!, { x: lane ? lane.x : (box.x + boxes[other].x) / 2 });
-        });
+        .map(({ slots, [far]: other }) => ({
+          port: slots.at(end)!,
+          next: slots.length > 2 ? slots.at(end ? -2 : 1)! : boxes[other],
+        }))
+        .sort((a, b) => byX(a.next, b.next));
       const reach = box.width / 2 - CORNER;
+      for (const { port, next } of ends) {
+        // Two boxes meet halfway, and a lane stays where it is.
+        const toward = next.width ? (box.x + next.x) / 2 : next.x;
+        port.x = clamp(toward, box.x - reach * 0.6, box.x + reach * 0.6);
+      }
+      const ports = ends.map(({ port }) => port);
       const gap = Math.min(PORT_GAP, (2 * reach) / ports.length);
-      ports.sort(byX);
-      for (const port of ports) port.x = clamp(port.x, box.x - reach * 0.6, box.x + reach * 0.6);
       spread(ports, box.x - reach, box.x + reach, gap);
     }
   });

@@ -21,6 +21,8 @@ export interface Plan {
   room: Size;
   /** Otherwise weak arrows are left out, for a picture that fits the room. */
   keepsAll: boolean;
+  /** Whichever way an arrow points, its earlier box is the upper one. */
+  keepsOrder: boolean;
 }
 
 export interface Drawn {

@@ -3,6 +3,7 @@
 import { BOX_GAP, ROW_GAP, type Plan } from "./plan";
 
 const ARROWS_PER_MINOR_BOX = 2;
+const FEWEST_ROWS = 5;
 // A picture may be this much larger than its room, as its text is still readable when shrunk.
 const OVERFLOW = 1.1;
 
@@ -15,7 +16,7 @@ export interface Span {
 export function inRows(plan: Plan, mostArrows: number): { rows: number[][]; spans: Span[] } {
   const tallest = Math.max(...plan.boxes.map((box) => box.height));
   const fitting = Math.floor((plan.room.height + ROW_GAP) / (tallest + ROW_GAP));
-  const mostRows = Math.max(fitting, schedule(plan, []).length + 1);
+  const mostRows = Math.max(FEWEST_ROWS, fitting, schedule(plan, []).length + 1);
   const essential = strongestOfEachBox(plan);
   const spans: Span[] = [];
   const isFull = (box: number) =>
@@ -25,9 +26,13 @@ export function inRows(plan: Plan, mostArrows: number): { rows: number[][]; span
     const { source, target } = plan.arrows[arrow];
     const isSpare = !plan.keepsAll && !essential.includes(arrow);
     if (isSpare && (spans.length >= mostArrows || isFull(source) || isFull(target))) continue;
-    const [upper, lower] = leadsTo(spans, target, source) ? [target, source] : [source, target];
+    const pointsUp = plan.keepsOrder ? target < source : leadsTo(spans, target, source);
+    const [upper, lower] = pointsUp ? [target, source] : [source, target];
     spans.push({ arrow, upper, lower });
-    if (!plan.keepsAll && schedule(plan, spans).length > mostRows) spans.pop();
+    if (plan.keepsAll || schedule(plan, spans).length <= mostRows) continue;
+    spans.pop();
+    // Weaker arrows in its place would give a false picture.
+    if (isSpare) break;
   }
   return { rows: shortened(plan, schedule(plan, spans), spans), spans };
 }

@@ -200,7 +200,6 @@ function flowsOf(domain: Answers["domain"], chosen?: string): Picture {
   );
   return {
     subject: areFew ? domain.id : open!.id,
-    keepsAll: true,
     columns: columns.length,
     cards: columns.flat(),
     arrows: columns.flatMap((cards) =>

@@ -88,7 +88,6 @@ function pictureOf({ nodes, steps }: Chain, subject: string): Picture {
   const names = new Map(nodes.map((node) => [node.id, node.name]));
   return {
     subject,
-    keepsAll: true,
     columns: 1,
     cards: nodes.map((node, at) => ({
       ...node,

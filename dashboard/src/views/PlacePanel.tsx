@@ -112,6 +112,13 @@ function Project({ facts }: { facts: Facts }) {
           </a>
         </p>
       )}
+      {!facts.isAnalysedHere && !facts.isWiki && (
+        <div class="aside">
+          <Plain
+            text={t("Only the graph file is shown. The lines of calls need `insight build`.")}
+          />
+        </div>
+      )}
       {!facts.isAnalysedHere && <Repairs />}
     </>
   );

@@ -53,7 +53,7 @@ function cardOf(box: Box, showsChanges: boolean, isAround: boolean): Card {
     href: linkTo({ at: box.id }),
     look: `${box.role} ${change}`,
     badge: badges[change],
-    isMinor: box.kind === "group" || (box.role === "outside" && !isAround),
+    isMinor: box.kind === "group" || (!isAround && (box.role === "outside" || !box.isSource)),
   };
 }
 
