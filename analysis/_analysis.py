@@ -19,9 +19,10 @@ from ._extraction import Extract
 from ._facts.model import FileFacts
 from ._inventory import Inventory
 from ._limits import allow_deep_recursion
+from ._linker.barrels import top_level
 from ._linker.likeness import looks_alike
 from ._linker.links import FileLinks
-from ._linker.project import CONTENT, LACKS, Question
+from ._linker.project import CONTENT, LACKS, OFFERING, Question
 from ._linking import Linked, LinkedRun, Linking, LinkInputs, decode_facts
 from ._sources import Sources
 from ._workers import Workers
@@ -144,12 +145,18 @@ def _keep_valid_links(
     """Carry over the links of each file whose questions all get the answers they got before."""
     same_shape = _same_shape(analysis, previous, edited)
     alike = _alike(analysis, previous, edited)
+    same_names = same_shape and all(
+        path in alike and _top_names(analysis, path) == _top_names(previous, path)
+        for path in edited & previous.linked.keys()
+    )
     answers = list(previous.answers)
     changed: set[int] = set()
     for position, question in enumerate(previous.questions):
         kind, path = question[0], question[2]
         if kind == LACKS:  # If the file is not alike, those who asked are relinked anyway.
             is_open = path in alike
+        elif kind == OFFERING:
+            is_open = not same_names
         else:
             is_open = not same_shape or (kind == CONTENT and path in edited)
         if is_open:
@@ -187,6 +194,10 @@ def _alike(analysis: Analysis, previous: Analysis, edited: set[str]) -> set[str]
         if analysis.extracts[path].surface
         and looks_alike(previous.facts(path), analysis.facts(path))
     }
+
+
+def _top_names(analysis: Analysis, path: str) -> set[str]:
+    return set(top_level(analysis.facts(path)).names)
 
 
 def _same_shape(analysis: Analysis, previous: Analysis, edited: set[str]) -> bool:

@@ -67,12 +67,10 @@ class Evaluator:
         return self.project.answer(question)
 
     def unit(self, path: str) -> Unit | None:
-        """A file of this language. No other can be looked into, so calls never cross over."""
         if path not in self._units:
             self.ask(CONTENT, path)
-            surface = self.project.surfaces.get(path)
-            ours = surface is not None and surface.language == self.language.name
-            self._units[path] = Unit(path, self.project.facts_of(path)) if ours else None
+            facts = self.project.facts_in(self.language.name, path)
+            self._units[path] = Unit(path, facts) if facts else None
         return self._units[path]
 
     def evaluate(self, unit: Unit, ref: Ref, space: int = ANY) -> Values:

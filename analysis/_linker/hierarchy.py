@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from .._facts.model import Base, Extension
-from .project import EXTENDING
+from .project import ANY_MEMBER, BASES, EXTENDING
 from .values import Object, Self, Slot, Symbol, Unit, Values, Variable, make_object, substitute
 
 if TYPE_CHECKING:
@@ -11,6 +11,11 @@ if TYPE_CHECKING:
 
 MAX_ANCESTORS = 100
 """Supertypes beyond these are not searched. Real hierarchies stay far below it."""
+_FEW_FILES = 16
+"""Of more files than this that extend a class, only those that add what is wanted are read."""
+
+Extending = tuple[Unit, Extension, Object]
+"""An extension, with its file and the type that it says it extends."""
 
 
 class Hierarchy:
@@ -18,7 +23,8 @@ class Hierarchy:
         self._evaluator = evaluator
         self._ancestors: dict[Symbol, list[Object]] = {}
         self._parameters: dict[Symbol, list[Variable]] = {}
-        self._extensions: dict[Symbol, list[tuple[Unit, Extension, Object]]] = {}
+        self._extensions: dict[tuple[Symbol, tuple[str, ...]], list[Extending]] = {}
+        self._files: dict[str, tuple[str, ...]] = {}
         self._depth = 0
 
     def type_parameters(self, cls: Symbol) -> list[Variable]:
@@ -62,19 +68,27 @@ class Hierarchy:
 
     def _bases(self, cls: Symbol) -> list[Object]:
         bases = [each for base in cls.definition.bases for each in self.supertypes(cls.unit, base)]
-        for unit, extension, target in self.extensions(cls):
+        for unit, extension, target in self.extensions(cls, BASES):
             own = make_object(cls, tuple((each,) for each in self.type_parameters(cls)))
             known = extension_arguments(target, own)
             for base in extension.bases:
                 bases += [_fill(each, known) for each in self.supertypes(unit, base)]
         return bases[:MAX_ANCESTORS]
 
-    def extensions(self, cls: Symbol) -> list[tuple[Unit, Extension, Object]]:
-        """What is added to a class from elsewhere, each with the type it says it extends."""
-        if cls not in self._extensions:
-            found = self._extensions[cls] = []
-            name = cls.definition.name
-            for path in self._evaluator.ask(EXTENDING, name):
+    def extensions(self, cls: Symbol, wanted: str) -> list[Extending]:
+        """The extensions of a class that could add the `wanted` member, or `BASES`."""
+        name, ask = cls.definition.name, self._evaluator.ask
+        if name not in self._files:
+            self._files[name] = tuple(ask(EXTENDING, name))
+        if not (paths := self._files[name]):
+            return []
+        if len(paths) > _FEW_FILES:
+            paths = tuple(
+                sorted({*ask(EXTENDING, name, wanted), *ask(EXTENDING, name, ANY_MEMBER)})
+            )
+        if (cls, paths) not in self._extensions:
+            found = self._extensions[cls, paths] = []
+            for path in paths:
                 unit = self._evaluator.unit(path)
                 for extension in unit.facts.extensions if unit else ():
                     if unit and extension.name == name:
@@ -83,7 +97,7 @@ class Hierarchy:
                             for target in self._evaluator.evaluate(unit, extension.target)
                             if isinstance(target, Object) and target.cls == cls
                         ]
-        return self._extensions[cls]
+        return self._extensions[cls, paths]
 
 
 def extension_arguments(target: Object, instance: Object) -> dict[Slot, Values]:

@@ -143,7 +143,8 @@ class _FileLinker:
 
     def _own_methods(self, cls: Symbol, name: str) -> list[Symbol]:
         holders = [(cls.unit, cls.definition.members)]
-        holders += [(u, each.members) for u, each, _ in self._evaluator.hierarchy.extensions(cls)]
+        extensions = self._evaluator.hierarchy.extensions(cls, name)
+        holders += [(unit, each.members) for unit, each, _ in extensions]
         return [
             method
             for unit, scope in holders

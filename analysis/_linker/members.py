@@ -145,7 +145,7 @@ class Members:
         names, overloads = self._evaluator.names, self._evaluator.language.overloads
         functions: list[Value] = []
         for instance in lineage:
-            for unit, scope, target in self._scopes(instance, static):
+            for unit, scope, target in self._scopes(instance, name, static):
                 values = names.in_scope(unit, scope, name, space)
                 if values is None:
                     continue
@@ -157,9 +157,11 @@ class Members:
                     return ()  # Further overloads could not make it known again.
         return tuple(functions) or None
 
-    def _scopes(self, instance: Object, static: bool) -> Iterator[tuple[Unit, int, Object | None]]:
+    def _scopes(
+        self, instance: Object, name: str, static: bool
+    ) -> Iterator[tuple[Unit, int, Object | None]]:
         cls = instance.cls
-        extensions = self._evaluator.hierarchy.extensions(cls)
+        extensions = self._evaluator.hierarchy.extensions(cls, name)
         for unit, holder, target in ((cls.unit, cls.definition, None), *extensions):
             if static and holder.statics != NONE:
                 yield unit, holder.statics, target

@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING
 
 from .._facts.expressions import Name
 from .._facts.model import END, NONE, Binding
+from .barrels import MIN_WILDCARDS
+from .project import OFFERING
 from .values import Unit, Values, union
 
 if TYPE_CHECKING:
@@ -81,7 +83,10 @@ class Names:
         if key not in self._opened:
             self._opened[key] = None  # Wildcard imports may form a cycle.
             evaluator = self._evaluator
-            for ref in unit.facts.scopes[index].opens:
+            opens = unit.facts.scopes[index].opens
+            if len(opens) >= MIN_WILDCARDS and index == unit.facts.namespaces.get(""):
+                opens = [opens[n] for n in evaluator.ask(OFFERING, unit.path, name)]
+            for ref in opens:
                 found = evaluator.members.of_any(evaluator.evaluate(unit, ref), name, space)
                 if found is not None:
                     self._opened[key] = found

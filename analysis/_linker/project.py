@@ -5,29 +5,34 @@ valid for as long as the questions asked while linking it get the same answers.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping
-from functools import cache, cached_property
+from collections.abc import Callable, Collection, Iterator, Mapping
+from functools import cache, cached_property, partial
 from typing import Any
 
 from msgspec import Struct
 
 from .._facts.builder import FactsBuilder
-from .._facts.model import FileFacts
+from .._facts.model import NONE, Extension, FileFacts
 from .._language import ImportRules
 from .._languages import language_named
 from .._paths import folders_above
+from .barrels import Barrel
 
 Question = tuple[str, str, str, str]
 """A kind, a language, and two arguments."""
 
 CONTENT = "content"  # (path, ""): the file's digest
 LACKS = "lacks"  # (path, name): for each of its namespaces, whether the name is missing
+OFFERING = "offering"  # (path, name): which of its wildcard imports could supply the name
 MODULE = "module"  # (importer, specifier): a Module or None
 SUBMODULE = "submodule"  # (module name, member name): a Module or None
 IS_LOCAL = "is-local"  # (importer, source): whether an unresolved import is a broken one
 DECLARING = "declaring"  # (namespace, name): the files that declare it
 PREFERRED = "preferred"  # (asker, files joined by NUL): those that count, by the manifests
-EXTENDING = "extending"  # (class name, ""): the files that extend a class of that name
+EXTENDING = "extending"  # (class name, "" or what is added): the files that extend such a class
+
+BASES, ANY_MEMBER = "<bases>", "<any>"
+"""What an extension may add, besides a member of some name."""
 
 
 class Surface(Struct, array_like=True, gc=False):
@@ -35,7 +40,7 @@ class Surface(Struct, array_like=True, gc=False):
 
     language: str
     declares: dict[str, list[str]] = {}
-    extends: list[str] = []
+    extends: dict[str, list[str]] = {}
 
     @staticmethod
     def of(language: str, facts: FileFacts) -> "Surface":
@@ -44,7 +49,19 @@ class Surface(Struct, array_like=True, gc=False):
             for namespace, scope in facts.namespaces.items()
             if namespace
         }
-        return Surface(language, shared, sorted({each.name for each in facts.extensions}))
+        added: dict[str, set[str]] = defaultdict(set)
+        for each in facts.extensions:
+            added[each.name].update(_added_by(each, facts))
+        return Surface(language, shared, {name: sorted(each) for name, each in added.items()})
+
+
+def _added_by(extension: Extension, facts: FileFacts) -> Iterator[str]:
+    if extension.bases:
+        yield BASES
+    for index in {extension.members, extension.statics} - {NONE}:
+        yield from facts.scopes[index].names
+        if facts.scopes[index].opens:
+            yield ANY_MEMBER
 
 
 @cache
@@ -76,6 +93,7 @@ class Project:
         self._digests = digests
         self._read = read
         self._rules: dict[str, ImportRules] = {}
+        self._barrels: dict[tuple[str, str], Barrel] = {}
         self._answers: dict[Question, Any] = {}
 
     def read(self, path: str) -> str | None:
@@ -104,6 +122,8 @@ class Project:
         if kind == LACKS:
             facts = self.facts_of(first)
             return [second not in facts.scopes[each].names for each in facts.namespaces.values()]
+        if kind == OFFERING:
+            return self._barrel(language, first).offering(second)
         if kind == MODULE:
             return self.rules(language).resolve(first, second)
         if kind == SUBMODULE:
@@ -114,6 +134,20 @@ class Project:
             return self.rules(language).is_local(first, second)
         return self._contributors.get(question, [])
 
+    def facts_in(self, language: str, path: str) -> FileFacts | None:
+        """No file of another language can be looked into, so calls never cross over."""
+        surface = self.surfaces.get(path)
+        return self.facts_of(path) if surface and surface.language == language else None
+
+    def _barrel(self, language: str, path: str) -> Barrel:
+        if (language, path) not in self._barrels:
+            self._barrels[language, path] = Barrel(
+                path,
+                partial(self.facts_in, language),
+                lambda importer, specifier: self.answer((MODULE, language, importer, specifier)),
+            )
+        return self._barrels[language, path]
+
     @cached_property
     def _contributors(self) -> dict[Question, list[str]]:
         found: dict[Question, list[str]] = defaultdict(list)
@@ -121,8 +155,9 @@ class Project:
             for namespace, names in surface.declares.items():
                 for name in names:
                     found[DECLARING, surface.language, namespace, name].append(path)
-            for name in surface.extends:
-                found[EXTENDING, surface.language, name, ""].append(path)
+            for name, added in surface.extends.items():
+                for each in ("", *added):
+                    found[EXTENDING, surface.language, name, each].append(path)
         return found
 
     @cached_property

@@ -81,6 +81,49 @@ def test_a_name_that_comes_and_goes_is_linked_whenever_it_is_there(tmp_path):
         assert ("function:lib.py:late" in [each["id"] for each in callees]) == is_there
 
 
+def test_a_user_of_a_large_barrel_depends_only_on_the_files_that_have_its_names(tmp_path):
+    files = {
+        "index.ts": "".join(f'export * from "./part{n}";\n' for n in range(20)),
+        "user.ts": 'import { wanted } from "./index";\nwanted();\n',
+        "inner.ts": 'export * from "./part3";\n',
+        **{f"part{n}.ts": f"export function own{n}() {{}}\n" for n in range(20)},
+        "part3.ts": 'export * from "./inner";\n',
+    }
+    root, wanted = build_repo(tmp_path / "project", files).root, "export function wanted() {}\n"
+    for edit, reached, relinked in [
+        ({"part9.ts": files["part9.ts"] + wanted}, ["part9.ts"], 2),
+        ({"part1.ts": "export class Other {}\n"}, ["part9.ts"], 1),
+        ({"inner.ts": files["inner.ts"] + wanted}, ["inner.ts"], 2),
+        ({"inner.ts": None}, ["part9.ts"], 2),
+        ({"part9.ts": files["part9.ts"]}, [], 2),
+    ]:
+        write(root, edit)
+        assert rebuild(root).report.relinked == relinked
+        callees = Codebase.open(root).callees("user.ts").to_json()["results"]
+        assert [each["filePath"] for each in callees if each["name"] == "wanted"] == reached
+
+
+def test_a_type_with_methods_in_many_files_is_read_only_where_they_are_wanted(tmp_path):
+    def method(name, body=""):
+        return f"package api\nfunc (c *Client) {name}() {{ {body} }}\n"
+
+    files = {f"op{n}.go": method(f"Op{n}") for n in range(20)}
+    files |= {
+        "client.go": "package api\ntype Client struct{}\n",
+        "use.go": method("Use", "c.Late()"),
+    }
+    root = build_repo(tmp_path / "project", files).root
+    for edit, reached, relinked in [
+        ({"op3.go": method("Late")}, ["op3.go"], 2),
+        ({"op4.go": method("Other")}, ["op3.go"], 1),
+        ({"op3.go": method("Op3"), "op5.go": method("Late")}, ["op5.go"], 3),
+    ]:
+        write(root, edit)
+        assert rebuild(root).report.relinked == relinked
+        callees = Codebase.open(root).callees("Client.Use").to_json()["results"]
+        assert [each["filePath"] for each in callees] == reached
+
+
 def test_callers_left_pointing_at_nothing_are_reported(root):
     write(root, {"pkg/base.py": VERSIONS["pkg/base.py"][2]})
     (orphan,) = rebuild(root).report.orphaned_calls
