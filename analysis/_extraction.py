@@ -40,18 +40,23 @@ def extract_file(root: Path, file: InventoryFile, failure: str = "") -> Extract:
 
     With a `failure`, the file is known to be one that must not be parsed.
     """
-    problems: list[str] = []
     try:
         data = read_source(root, file.path)
     except OSError as error:
         data, failure = b"", f"could not be read ({error.strerror})"
+    try:
+        return _extract(file, data, failure)
+    except Exception as error:
+        cause = f"{type(error).__name__}: {error}".encode(errors="replace").decode()
+        return _extract(file, data, f"Insight failed on this file ({cause})")
+
+
+def _extract(file: InventoryFile, data: bytes, failure: str) -> Extract:
+    problems: list[str] = []
     package = package_for(file.language)
-    text, facts = _decoded(data, package, problems), None
+    text, facts = _decoded(data, None if failure else package, problems), None
     if package and not (failure := failure or _too_much(file, data, text)):
-        try:
-            facts = language_named(package).extract(text, file.path)
-        except Exception as error:
-            failure = f"Insight failed on this file ({type(error).__name__}: {error})"
+        facts = language_named(package).extract(text, file.path)
     problems += facts.problems if facts else []
     if failure:
         problems.append(f"{failure}; it has a node but no symbols")

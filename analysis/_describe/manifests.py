@@ -2,7 +2,6 @@
 
 import ast
 import configparser
-import json
 import re
 import tomllib
 import warnings
@@ -11,6 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any
 from xml.etree import ElementTree
 
+from ...storage._graph_file import decode_json
 from .wording import stem_of
 
 MANIFEST_ERRORS = (ValueError, SyntaxError, configparser.Error, RecursionError, MemoryError)
@@ -146,7 +146,7 @@ def _literal(node: ast.expr, constants: dict[str, ast.expr]) -> Any:
 
 
 def _package_json(text: str, _: str) -> Manifest:
-    data = json.loads(text)
+    data = decode_json(text.encode())
     tables = ("dependencies", "peerDependencies", "devDependencies")
     return Manifest(
         _text(data, "name"),
@@ -157,7 +157,7 @@ def _package_json(text: str, _: str) -> Manifest:
 
 
 def _composer(text: str, _: str) -> Manifest:
-    data = json.loads(text)
+    data = decode_json(text.encode())
     return Manifest(
         _text(data, "name"),
         _text(data, "description"),

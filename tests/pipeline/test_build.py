@@ -124,6 +124,21 @@ def test_bad_files_are_listed_and_stop_nothing(tmp_path):
     assert rebuild(tmp_path).skipped == graph.skipped
 
 
+def test_text_that_cannot_be_decoded_or_encoded_stops_nothing(tmp_path):
+    files = {
+        "odd.py": "# coding: idna\ndef f(): ...\n",
+        "package.json": '{"name": "shop", "description": "Cut in an emoji \\ud83d"}',
+    }
+    write(tmp_path, files)
+    report = insight.build(tmp_path, insight.BuildOptions(engine="inline"))
+    assert report.nodes == 2
+    assert [(note.path, "no symbols" in note.reason) for note in report.skipped] == [
+        ("odd.py", True)
+    ]
+    saved = (tmp_path / OUTPUT / "knowledge-graph.json").read_text("utf-8")
+    assert "Cut in an emoji \ufffd" in saved
+
+
 def test_secrets_in_source_stay_out_of_the_output(tmp_path):
     key = "sk-ant-" + "api03-" + "Zx9Qw8Er7Ty6Ui5Op4As3Df2Gh1Jk0Lm"
     build_repo(tmp_path, {"a.py": f'"""Use {key}."""\ndef call(key="{key}"): ...\n'})

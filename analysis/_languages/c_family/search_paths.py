@@ -1,10 +1,10 @@
 """The include folders that CMake files, Makefiles and compile_commands.json name."""
 
-import json
 import posixpath
 import re
 from collections.abc import Iterator
 
+from ....storage._graph_file import decode_json
 from ..._language import ProjectView
 from ..._paths import folders_above, join
 
@@ -99,7 +99,7 @@ def _from_database(project: ProjectView, path: str) -> Iterator[tuple[str, str]]
                 entry["file"].replace("\\", "/"),
                 entry.get("command", "") + " ".join(entry.get("arguments", ())),
             )
-            for entry in json.loads(project.read(path) or "")
+            for entry in decode_json((project.read(path) or "").encode())
         ]
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
         project.report(path, "is not a list of compile commands; its include folders are not used")

@@ -1,11 +1,11 @@
 """Where PHP finds a file: by Composer's autoloading rules, or by a path that is required."""
 
-import json
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+from ....storage._graph_file import decode_json
 from ..._language import ImportRules, Module, ProjectView
 from ..._paths import folders_above, join, shared_depth
 
@@ -59,7 +59,7 @@ class PhpImports(ImportRules):
 
     def _read_manifest(self, path: str) -> None:
         try:
-            manifest = json.loads(self.project.read(path) or "{}")
+            manifest = decode_json((self.project.read(path) or "{}").encode())
         except (ValueError, RecursionError) as error:
             self.project.report(path, f"autoloading rules not read: {error}")
             return

@@ -1,9 +1,9 @@
 """Reading tsconfig.json, package.json and their kin, as people write them."""
 
-import json
 import re
 from typing import Any
 
+from ....storage._graph_file import decode_json
 from ..._language import ProjectView
 
 Manifest = dict[str, Any]
@@ -21,7 +21,7 @@ def read_manifest(project: ProjectView, path: str) -> Manifest:
     text = _COMMENTS.sub(lambda found: found[1] or "\n" * found[0].count("\n"), text)
     text = _TRAILING_COMMAS.sub(lambda found: found[1] or "", text)
     try:
-        return table(json.loads(text)) if text.strip() else {}
+        return table(decode_json(text.encode())) if text.strip() else {}
     except (ValueError, RecursionError) as error:
         project.report(path, f"not valid JSON, so imports do not follow it: {error}")
         return {}
