@@ -112,15 +112,15 @@ def stalled(model):
     eventually(lambda: all(request.ended for request in model.requests), "the requests to end")
 
 
-def assert_crashed(served, project):
-    [run] = served.runs_of(project)
+def assert_crashed(served, shop):
+    [run] = served.runs_of(shop)
     assert served.ended(run["id"])["state_name"] == "Crashed"
     assert served.tasks(run["id"], last="scan")["scan"]["state_name"] == "Crashed"
 
 
-def wait_for_the_scan(served, project):
+def wait_for_the_scan(served, shop):
     def running():
-        ids = [run["id"] for run in served.runs_of(project)]
+        ids = [run["id"] for run in served.runs_of(shop)]
         wanted = {"flow_runs": {"id": {"any_": ids}}, "task_runs": {"name": {"any_": ["scan"]}}}
         return ids and served.ask("/task_runs/filter", wanted)
 
@@ -128,10 +128,10 @@ def wait_for_the_scan(served, project):
 
 
 @pytest.mark.parametrize("blow", ["ctrl-c", "kill the command", "kill its job"])
-def test_a_stopped_build_does_not_stay_running(served, stalled, project, blow):
-    with Command("build", project, "--llm", environment=served.environment) as build:
+def test_a_stopped_build_does_not_stay_running(served, stalled, shop, blow):
+    with Command("build", shop, "--llm", environment=served.environment) as build:
         build.until(lambda: stalled.requests, "a request")
-        wait_for_the_scan(served, project)
+        wait_for_the_scan(served, shop)
         [job] = build.started()
         if blow == "kill its job":
             job.kill()
@@ -143,15 +143,15 @@ def test_a_stopped_build_does_not_stay_running(served, stalled, project, blow):
         assert (status, "Traceback" in said) == (130, False)
     if blow == "kill its job":
         assert (status, "its process was killed" in said.splitlines()[-1]) == (1, True)
-    assert_crashed(served, project)
+    assert_crashed(served, shop)
 
 
-def test_a_killed_served_run_does_not_stay_running(served, stalled, project):
+def test_a_killed_served_run_does_not_stay_running(served, stalled, shop):
     before = served.started()
-    served.start_run(path=str(project), llm=True)
+    served.start_run(path=str(shop), llm=True)
     served.until(lambda: stalled.requests, "a request")
-    wait_for_the_scan(served, project)
+    wait_for_the_scan(served, shop)
     for process in served.started():
         if process not in before and "spawn_main" in " ".join(process.cmdline()):
             process.kill()
-    assert_crashed(served, project)
+    assert_crashed(served, shop)
