@@ -140,6 +140,15 @@ def test_a_header_s_own_source_and_real_code_come_before_namesakes(tmp_path):
     assert graph.targets("app/main.c:main") == {"lib/log.c:emit", "lib/flush.c:flush"}
 
 
+def test_a_name_in_parentheses_may_follow_a_named_type(tmp_path):
+    files = {
+        "api.h": "typedef int Number;\nAPI Number (count) (int n);\n",
+        "api.c": '#include "api.h"\nNumber (count) (int n) { return n; }\n',
+        "use.c": '#include "api.h"\nint use(void) { return count(1); }\n',
+    }
+    assert build_repo(tmp_path, files).targets("use.c:use") == {"api.c:count"}
+
+
 def test_a_call_reaches_each_platform_s_definition(tmp_path):
     source = "#if A\nint now() { return 1; }\n#else\nint now() { return 2; }\n#endif\n"
     graph = build_repo(tmp_path, {"a.c": source + "void f() { now(); }\n"})

@@ -169,6 +169,7 @@ class Masker:
                 self._hide(head[:-1])
                 self._disguise_as_function(head[-1], head[-1].group)
             return
+        position += self._unwrap_name(head, position)
         name, after = head[position], head[position + 1 :]
         if name.text == b"(" and position > 1 and (macro := head[position - 1]).kind == _Kind.MACRO:
             word = macro.group and _ONE_WORD.match(self._file.bare, macro.group[0])
@@ -183,6 +184,19 @@ class Masker:
         if not (name.group and any(each.kind in (_Kind.NAME, _Kind.PRIMITIVE) for each in after)):
             until = next((n for n, each in enumerate(after) if each.text == b","), len(after))
             self._hide([each for each in after[:until] if each.kind == _Kind.MACRO])
+
+    def _unwrap_name(self, head: list[_Item], position: int) -> bool:
+        """Turn `Type (name)(int a)` into `Type name (int a)`, if it is that."""
+        item, following = head[position], head[position + 1 : position + 2]
+        is_typed = any(each.kind in (_Kind.NAME, _Kind.PRIMITIVE) for each in head[:position])
+        if is_typed or not item.group or [each.text for each in following] != [b"("]:
+            return False
+        if not _ONE_WORD.match(self._file.bare, item.group[0]):
+            return False
+        self._file.blank(item.group[0], item.group[0] + 1)
+        self._file.blank(item.end - 1, item.end)
+        item.end, item.group = item.group[0], None
+        return True
 
     def _declarator(self, head: list[_Item]) -> int | None:
         """The position of the name that a head declares."""
