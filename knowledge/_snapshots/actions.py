@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from ...analysis._analysis import Progress
 from ...analysis._inventory import Checkout
 from ...schemas._json import Json
@@ -13,7 +15,7 @@ from .claims import Shape
 from .errors import SnapshotError
 from .keeper import Keeper, Receipt, require_unblocked
 from .oracle import Verdict
-from .plans import Plan, Request
+from .plans import Delta, Plan, Request
 from .records import FileRecord
 from .store import V1, Store
 from .switch import FEATURE
@@ -52,6 +54,8 @@ def status(keeper: Keeper) -> Json:
         last = snapshot.plan_progress.request
         request = Request(lens=last.lens, test_route=last.test_route, profile=last.profile)
     plan = keeper.plan_unchecked(request)
+    if plan.resumed:  # Its reasons and changes are in the snapshot already.
+        plan = replace(plan, state="coverage-gap", full_reasons=[], changed=[], delta=Delta())
     state = V1 if keeper.fault == V1 else "stale" if keeper.has_failed_oracle else plan.state
     graph = snapshot.impact_graph if snapshot else keeper.survey.graph
     pending = None

@@ -4,7 +4,6 @@ The store starts each claim on a line of its own. Each one that is found is chec
 digest, and against the files as they are now.
 """
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
@@ -35,6 +34,7 @@ def claims_of(checkout: Checkout, node: Node, analysed: str = "") -> list[NodeCl
         with suppress(OSError):
             return None if is_secret_file(path) else read_source(checkout.root, path)
 
+    @cache
     def is_as_recorded(path: str) -> bool:
         data = read(path)
         start = b'%s"contentIdentity":"%s"' % (_line_start(path), sha256(data or b"").encode())
@@ -78,12 +78,14 @@ def _line_start(path: str) -> bytes:
 
 def _stored_claims(stored: bytes, path: str) -> Iterator[tuple[Claim, bool]]:
     stale_from = stored.rfind(_STALE_SECTION)
-    pattern = re.escape(_line_start(path) + b'"type":') + b".*?" + re.escape(_CLAIM_END)
-    for match in re.finditer(pattern, stored):
+    opening = _line_start(path) + b'"type":'
+    start = stored.find(opening)
+    while start >= 0 and (end := stored.find(_CLAIM_END, start)) >= 0:
         with suppress(ValueError, RecursionError):
-            claim = msgspec.json.decode(match[0], type=Claim)
+            claim = msgspec.json.decode(stored[start : end + len(_CLAIM_END)], type=Claim)
             if claim.identity() == (claim.claim_digest, claim.claim_id):
-                yield claim, match.start() > stale_from
+                yield claim, start > stale_from
+        start = stored.find(opening, end)
 
 
 def _is_about(claim: Claim, lines: tuple[int, int], node: Node) -> bool:

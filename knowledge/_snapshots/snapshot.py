@@ -7,6 +7,7 @@ from .plans import Binding, Plan, Request
 from .records import FileRecord
 
 SCHEMA = "ProjectKnowledgeSnapshotV2"
+"""A snapshot's digest is of these shapes, so a new field in any of them needs a new schema."""
 
 
 class RepoIdentity(Shape, kw_only=True):

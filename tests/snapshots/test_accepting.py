@@ -113,7 +113,8 @@ def test_batches_go_in_order_and_findings_merge_into_one_backlog(new):
     assert new.refusal(*new.accepting(second))["code"] == "batch-out-of-order"
     found = [{"findingId": "a", "priority": "low", "severity": "grave"}]
     assert new.accept(first | {"findings": found})["backlog"] is None
-    assert new("status")["snapshotStatus"] == "partial"
+    unfinished = {"snapshotStatus": "partial", "state": "coverage-gap", "changed": []}
+    assert new("status").items() >= unfinished.items()
     plan = new("plan", "--batch-size", 3)
     assert (plan["resumed"], plan["planId"]) == (True, first["plan"]["planId"])
     assert plan["batches"][0]["batchId"] == "batch-002"
