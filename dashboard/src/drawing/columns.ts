@@ -7,7 +7,7 @@ import { byX, clamp, spread, untangle, type Slot, type Tie } from "./slots";
 
 const PORT_GAP = 30;
 const CORNER = 14;
-const ARROWS_PER_BOX = [1.5, 1.25, 1, 0];
+const ARROWS_PER_BOX = [1.3, 1.1, 0.9, 0];
 const SPARE_ARROWS = 2;
 const BEARABLE_CROSSINGS = 4;
 

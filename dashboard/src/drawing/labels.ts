@@ -14,16 +14,17 @@ export function placeLabels(arrows: Curve[][], widths: number[]): Point[] {
   const middles: Point[] = [];
   // Short arrows have the fewest places to choose from.
   for (const at of [...arrows.keys()].sort((a, b) => arrows[a].length - arrows[b].length)) {
-    const others = samples.filter((_, other) => other !== at).flat();
+    const others = samples.filter((_, other) => other !== at);
     const around = ({ x, y }: Point) => centred(x, y, widths[at] + 2, LABEL_HEIGHT + 1);
     const options = arrows[at].flatMap((curve) =>
       STOPS.map((stop, rank) => {
         const middle = along(curve, stop);
         const area = around(middle);
-        const isCramped = area.y < curve[0].y || area.y + area.height > curve[1].y;
-        const covered = others.filter((point) => overlap(area, { ...point, width: 0, height: 0 }));
+        // Near a row it would hide the heads of arrows.
+        const isCramped = Math.min(middle.y - curve[0].y, curve[1].y - middle.y) < LABEL_HEIGHT - 2;
+        const covered = others.filter((line) => line.some((point) => holds(area, point)));
         const hit = placed.filter((other) => overlap(area, other));
-        return { middle, cost: 1000 * hit.length + 200 * +isCramped + 3 * covered.length + rank };
+        return { middle, cost: 1000 * hit.length + 200 * +isCramped + 8 * covered.length + rank };
       }),
     );
     middles[at] = options.reduce((best, each) => (each.cost < best.cost ? each : best)).middle;
@@ -34,6 +35,10 @@ export function placeLabels(arrows: Curve[][], widths: number[]): Point[] {
 
 export function overlap(a: Rectangle, b: Rectangle): boolean {
   return a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
+}
+
+function holds(area: Rectangle, { x, y }: Point): boolean {
+  return area.x < x && x < area.x + area.width && area.y < y && y < area.y + area.height;
 }
 
 export function centred(x: number, y: number, width: number, height: number): Rectangle {

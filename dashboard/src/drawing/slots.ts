@@ -6,6 +6,7 @@ const SWEEPS = 6;
 const MOST_SHAKES = 120;
 // Counting crossings is quadratic, so large drawings get fewer tries.
 const EFFORT = 300_000;
+const MOST_STRETCH = 1.15;
 const PIXELS_PER_CROSSING = 350;
 
 /** A box in a row, the lane of an arrow that passes the row, or an arrow's end. `x` is its middle. */
@@ -67,11 +68,15 @@ export function untangle(levels: Slot[][], ties: Tie[][], room: number) {
   const inLine = (slot: Slot) => (slot.width ? [] : around(slot).filter((other) => !other.width));
   for (const level of [...levels, ...levels.toReversed()]) settle(level.sort(byX), inLine, false);
 
-  const left = Math.min(...slots.map((slot) => slot.x - slot.width / 2));
+  // Spare room is shared out between them.
+  const extent = () => Math.max(...slots.map((slot) => slot.x + slot.width / 2)) - leftOf(slots);
+  const stretch = clamp(room / extent(), 1, MOST_STRETCH);
+  for (const slot of slots) slot.x *= stretch;
+  const left = leftOf(slots);
   for (const slot of slots) slot.x -= left;
   return {
     crossings: best.crossings,
-    width: Math.max(...slots.map((slot) => slot.x + slot.width / 2)),
+    width: extent(),
   };
 }
 
@@ -83,7 +88,7 @@ function measure(ties: Tie[][]) {
       for (const other of gap) crossings += +(upper.x < other[0].x && lower.x > other[1].x);
     }
   }
-  return { crossings, cost: crossings * PIXELS_PER_CROSSING + sideways / 2 };
+  return { crossings, cost: crossings * PIXELS_PER_CROSSING + sideways };
 }
 
 /** Move slots as little as keeps them apart, in order and between the bounds. */
@@ -113,6 +118,7 @@ function offsetsOf(slots: Slot[], gap: number) {
   return { offsets, length };
 }
 
+const leftOf = (slots: Slot[]) => Math.min(...slots.map((slot) => slot.x - slot.width / 2));
 const mean = (slots: Slot[]) => slots.reduce((sum, slot) => sum + slot.x, 0) / slots.length;
 export const byX = (a: Slot, b: Slot) => a.x - b.x;
 export const clamp = (value: number, least: number, most: number) =>
