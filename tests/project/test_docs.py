@@ -1,10 +1,13 @@
 """The docs say what the product does."""
 
+import ast
 import re
 import runpy
+import tomllib
 from pathlib import Path
 
 CHECKOUT = Path(__file__).resolve().parents[2]
+API_PAGE = CHECKOUT / "docs/api.md"
 PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").rglob("*.md"))]
 
 
@@ -21,3 +24,17 @@ def test_links_lead_somewhere_and_every_page_is_linked():
         linked |= {(page.parent / target).resolve() for target in targets}
     assert [path for path in linked if not path.exists()] == []
     assert set(PAGES[1:]) <= linked
+
+
+def test_the_api_page_lists_exactly_the_public_names():
+    rows = re.findall(r"(?m)^\| `(insight[\w.]*)` \|(.*?)\|", API_PAGE.read_text("utf-8"))
+    listed = {module: set(re.findall(r"`(\w+)`", names)) for module, names in rows}
+    packages = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["tool"]["setuptools"]
+    public = {}
+    for package in (each for each in packages["packages"] if "._" not in each):
+        for path in CHECKOUT.joinpath(*package.split(".")[1:]).glob("*.py"):
+            module = f"{package}.{path.stem}".removesuffix(".__init__")
+            names = re.search(r"(?s)__all__ = (\[.*?\])", path.read_text("utf-8"))
+            if "._" not in module and (names or module != package):
+                public[module] = names and set(ast.literal_eval(names[1]))
+    assert listed == public
