@@ -21,10 +21,12 @@ def source_summary(path: str, facts: FileFacts, describer: Describer, docs: list
         return f"Database migration {number}: {' '.join(change) or 'unnamed'}."
     if is_test_name(path):
         return _tests(path, sum(map(describer.is_test, facts.definitions)))
+    wrappers = _wrappers(facts)
     top = [
-        (each, doc)
-        for each, doc in zip(facts.definitions, docs, strict=True)
-        if each.parent == NONE and not each.hidden and not describer.is_test(each)
+        (each, docs[index])
+        for index, each in enumerate(facts.definitions)
+        if each.parent in wrappers
+        and not (index in wrappers or each.hidden or describer.is_test(each))
     ]
     defined = {each.name for each, _ in top}
     passed_on = sum(name not in defined for name in facts.exports)
@@ -56,6 +58,17 @@ def source_summary(path: str, facts: FileFacts, describer: Describer, docs: list
 def is_migration(path: str) -> bool:
     *folders, name = path.split("/")
     return folders[-1:] in (["migrations"], ["migrate"]) and name[0].isdecimal()
+
+
+def _wrappers(facts: FileFacts) -> set[int]:
+    """The file, and its outer modules that only give a namespace to classes, as in Ruby."""
+    holding = {(each.parent, each.kind) for each in facts.definitions}
+    wrappers = {NONE}
+    for index, each in enumerate(facts.definitions):
+        only_classes = (index, "class") in holding and (index, "function") not in holding
+        if each.role == "module" and each.parent in wrappers and only_classes:
+            wrappers.add(index)
+    return wrappers
 
 
 def _lines(definitions: list[tuple[Definition, str]]) -> int:

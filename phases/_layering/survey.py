@@ -143,6 +143,13 @@ class Survey:
             for node in self.members(path).values()
             if "lineRange" in node and "test-case" not in node["tags"]
         }
+        holding = {(key.rpartition(".")[0], node["type"]) for key, node in named.items()}
+        for key in sorted(named):
+            # An outer module that only gives a namespace to classes, as in Ruby, says nothing.
+            only_classes = (key, "class") in holding and (key, "function") not in holding
+            is_outer = key.rpartition(".")[0] not in named
+            if only_classes and is_outer and named[key]["tags"][:1] == ["module"]:
+                del named[key]
         lines: Counter[str] = Counter()
         for key, node in named.items():
             first, last = node["lineRange"]
@@ -155,7 +162,7 @@ class Survey:
         weights = {
             key: count
             * (1 + uses[key])
-            * (_STANDS_OUT if words(key) == name else 1)
+            * (_STANDS_OUT if words(named[key]["name"]) == name else 1)
             * (_STANDS_OUT if "exported" in named[key]["tags"] else 1)
             for key, count in lines.items()
         }

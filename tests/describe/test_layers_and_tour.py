@@ -1,5 +1,6 @@
 """Layers and the tour, on a built project and on graphs of many shapes."""
 
+import json
 import random
 
 import pytest
@@ -9,7 +10,7 @@ from insight.phases._layering import derive_layers, place_files
 from insight.phases._layering.survey import Survey
 from insight.phases._touring import centrality, derive_tour
 from insight.schemas._vocabulary import make_edge
-from support.building import build_repo
+from support.building import OUTPUT, build_repo
 
 SHOP = {
     "README.md": "# Shop\n\nShop sells books online.\n",
@@ -159,3 +160,11 @@ def test_any_tree_gives_sound_layers_and_a_sound_tour(seed):
     for step in tour:
         assert 1 <= len(set(step["nodeIds"])) == len(step["nodeIds"]) <= 5
         assert set(step["nodeIds"]) <= set(ids)
+
+
+def test_a_file_is_not_named_for_the_namespace_around_its_class(tmp_path):
+    cart = "module Shop\n  class Cart\n    def add; end\n  end\nend\n"
+    graph = build_repo(tmp_path, {"lib/shop/cart.rb": cart})
+    assert graph.nodes["lib/shop/cart.rb"]["summary"].startswith("Defines Shop.Cart: class")
+    saved = json.loads((tmp_path / OUTPUT / "knowledge-graph.json").read_text())
+    assert "Cart (cart.rb)" in [step["title"] for step in saved["tour"]]
