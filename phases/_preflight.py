@@ -12,7 +12,7 @@ from ..schemas._json import Json
 from ..schemas.build import Note
 from ..storage._artifacts import Artifact
 from ..storage._cache import AmendedCache, UnusableCacheError
-from ..storage._config import update_config
+from ..storage._config import config_is_damaged, update_config
 from ..storage._versions import analysis_version
 from ._index import index_is_current
 from ._run import Run
@@ -60,6 +60,11 @@ def preflight(run: Run) -> Artifact | None:
 def begin(run: Run) -> None:
     """What every flow does first: tidy up, store the settings, and say what looks amiss."""
     options = run.options
+    if config_is_damaged(run.shared):
+        run.report.notices.append(
+            f"{run.shared.config.name} is not a valid JSON object, so its settings were not used. "
+            "Correct it, or give --language and --auto-update again."
+        )
     if not options.dry_run:
         run.output.sweep()
         _apply_settings(run)

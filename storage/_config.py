@@ -36,7 +36,11 @@ class ProjectConfig:
 
 def read_config(output: OutputFolder) -> ProjectConfig:
     """The stored options, with the default for any that is absent or unusable."""
-    return _interpret(_load(output))
+    return _interpret(_load(output) or {})
+
+
+def config_is_damaged(output: OutputFolder) -> bool:
+    return _load(output) is None
 
 
 def update_config(
@@ -53,7 +57,7 @@ def update_config(
                 f"{output_language!r} is not a language. "
                 "Give a code such as en or zh-TW, or a name such as Japanese."
             )
-    stored = _load(output)
+    stored = _load(output) or {}
     if any(stored.get(key) != value for key, value in changes.items()):
         stored = {"autoUpdate": False} | stored | changes
         output.prepare()
@@ -61,12 +65,12 @@ def update_config(
     return _interpret(stored)
 
 
-def _load(output: OutputFolder) -> Json:
+def _load(output: OutputFolder) -> Json | None:
     try:
         stored = json.loads(output.read(output.config) or b"{}")
     except (ValueError, RecursionError):
-        return {}
-    return stored if isinstance(stored, dict) else {}
+        return None
+    return stored if isinstance(stored, dict) else None
 
 
 def _interpret(stored: Json) -> ProjectConfig:

@@ -190,6 +190,11 @@ def test_an_answer_says_when_entries_of_the_graph_were_invalid(root):
     assert any("left out (2)" in each for each in Codebase.open(root).search("run").notices)
 
 
+def test_a_damaged_config_is_reported(root):
+    write(root, {f"{OUTPUT}/config.json": '{"outputLanguage": "ja",}'})
+    assert "config.json is not a valid JSON object" in rebuild(root).report.notices[0]
+
+
 def test_a_new_extractor_reads_everything_again(root, monkeypatch):
     monkeypatch.setattr("insight.storage._versions.code_version", lambda *_: "next")
     report = rebuild(root).report

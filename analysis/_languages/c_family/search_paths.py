@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from typing import Any, cast
 
 from ....storage._graph_file import decode_json
 from ..._language import ProjectView
@@ -99,7 +100,7 @@ def _from_database(project: ProjectView, path: str) -> Iterator[tuple[str, str]]
                 entry["file"].replace("\\", "/"),
                 entry.get("command", "") + " ".join(entry.get("arguments", ())),
             )
-            for entry in decode_json((project.read(path) or "").encode())
+            for entry in cast(Any, decode_json((project.read(path) or "").encode()))
         ]
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
         project.report(path, "is not a list of compile commands; its include folders are not used")
