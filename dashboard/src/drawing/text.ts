@@ -1,6 +1,8 @@
 /** SVG does not wrap text, so lines are measured and broken here. */
 
 const pen = document.createElement("canvas").getContext("2d")!;
+// As in the drawing, where hinted widths would change with the zoom.
+pen.textRendering = "geometricPrecision";
 // After a space, a separator or an ideograph, and before a capital in camel case.
 const BREAKS = /(?<=[\s/\-\p{Script=Han}])|(?<=[^_\s][_.])(?=[^_\s]{3})|(?<=[a-z])(?=[A-Z])/u;
 
