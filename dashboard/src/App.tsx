@@ -43,7 +43,7 @@ function Page() {
       {failure ? (
         <Notice title={t("This view could not be drawn")} text={`${failure}`} />
       ) : (
-        <View status={status} route={route} />
+        <View key={status.language} status={status} route={route} />
       )}
     </>
   );

@@ -30,7 +30,7 @@ export function useScenePicture(
           label: isAround && count === 1 ? term(Object.keys(types)[0]) : count.toLocaleString("en"),
           description: `${names.get(source)} → ${names.get(target)}: ${parts.join(", ")}`,
           thickness: Math.sqrt(strength / most),
-          href: linkWith({ from: source, to: target }),
+          href: linkWith({ from: source, to: target, file: "", lines: "" }),
         };
       }),
       footnote: scene.omitted ? t("Neighbours not drawn: {0}.", scene.omitted) : "",
