@@ -3,7 +3,6 @@
 import json
 import re
 import shutil
-import signal
 import socket
 import time
 from collections import defaultdict
@@ -35,7 +34,7 @@ def running(bench: Bench, command: Sequence[str], cwd: Path) -> Iterator[IO[str]
             assert process.stdout and process.stdout.readline(), f"{command} did not start"
             yield process.stdout
         finally:
-            process.send_signal(signal.SIGINT)
+            process.terminate()
 
 
 def compare(bench: Bench, runs: int) -> None:

@@ -6,6 +6,7 @@ This runs at import, before any test module can import Prefect, and child proces
 import atexit
 import os
 import shutil
+import signal
 import tempfile
 
 import pytest
@@ -30,6 +31,9 @@ os.environ |= {
     "DO_NOT_TRACK": "1",
     "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
 }
+
+# A shell's background job inherits Ctrl-C as ignored, and would hand that on to its commands.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")

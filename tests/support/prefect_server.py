@@ -2,7 +2,6 @@
 
 import json
 import os
-import signal
 import subprocess
 import tempfile
 import time
@@ -40,8 +39,6 @@ class Command:
             stdout=self._streams[0],
             stderr=self._streams[1],
             start_new_session=True,
-            # A shell's background job inherits SIGINT as ignored.
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
 
     def __enter__(self):
