@@ -119,7 +119,7 @@ def _objects(graph: Json, key: str) -> list[Json]:
 
 def _texts(entries: list[Json], key: str) -> list[str]:
     """`_text` of each entry. A sound graph takes the first way, which runs no Python per entry."""
-    values = list(map(dict.get, entries, repeat(key)))
+    values: list[Any] = list(map(dict.get, entries, repeat(key)))
     return values if set(map(type, values)) == {str} else [_text(each, key) for each in entries]
 
 
