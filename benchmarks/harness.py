@@ -20,7 +20,7 @@ HERE = Path(__file__).resolve().parent
 ACCURACY = HERE / "accuracy"
 OUTPUT = ".agentteam-insight"
 CODEGRAPH = "@colbymchenry/codegraph@1.6.1"
-_MEMORY_SAMPLE_SECONDS = 0.1
+_MEMORY_SAMPLE_SECONDS = 0.25
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """One build in progress: its options, its folders, and what its phases share in memory."""
 
 import gc
-import uuid
+import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
@@ -133,7 +133,7 @@ class Run:
     def inputs(self) -> str:
         """Unsettled files spoil the digest on purpose, so that the next run looks again."""
         return (
-            digest_of(self._files_digest, uuid.uuid4().hex)
+            digest_of(self._files_digest, os.urandom(16).hex())
             if self.unsettled
             else self._files_digest
         )
@@ -182,7 +182,7 @@ def open_run(
     A retry passes the `id` of its first attempt, and an automatic update its `memory`.
     """
     checkout = locate(path, redirect=options.redirect)
-    run = Run(checkout, options, engine, progress, id or uuid.uuid4().hex, memory)
+    run = Run(checkout, options, engine, progress, id or os.urandom(16).hex(), memory)
     if options.dry_run:  # It writes nothing, so it needs no folder and no lock.
         with _rare_collection():
             yield run

@@ -3,13 +3,14 @@
 The folder sits inside the analysed repository, so nothing found in it is trusted.
 """
 
+import fcntl
 import os
 import re
 import shutil
 import stat
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -122,22 +123,20 @@ class OutputFolder:
 
         Call `prepare` first. The system frees the lock when its holder dies.
         """
-        from filelock import FileLock, Timeout
-
         path = self.cache / "build.lock"
-        lock = FileLock(path)
-        try:
+        with ExitStack() as held:
             try:
-                lock.acquire(blocking=False)
-            except Timeout:
-                on_wait()
-                lock.acquire()
-        except OSError as error:
-            raise write_failure(path, error) from error
-        try:
+                # Not with filelock, whose import of asyncio is a tenth of a run with nothing to do.
+                lock = os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o666)
+                held.callback(os.close, lock)
+                try:
+                    fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                except BlockingIOError:
+                    on_wait()
+                    fcntl.flock(lock, fcntl.LOCK_EX)
+            except OSError as error:
+                raise write_failure(path, error) from error
             yield
-        finally:
-            lock.release()
 
     def retire_intermediate(self) -> None:
         """Move `tmp/` and every artifact but the scan into a new trash folder."""

@@ -6,14 +6,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from ...schemas._json import Json
+from .communities import communities_of
 
 MAX_COMMUNITY_FILES = 35
-UNCLUSTERED_BATCH_FILES = 12
 MAX_DIRECTORY_FILES = 20
 MIN_BATCH_FILES = 3
 POOLED_BATCH_FILES = 25
+UNCLUSTERED_BATCH_FILES = 12
 MAX_NEIGHBORS = 50
-_LOUVAIN_SEED = 0
 
 _ImportMap = Mapping[str, Sequence[str]]
 
@@ -70,27 +70,13 @@ def _group_code(paths: list[str], import_map: _ImportMap) -> list[list[str]]:
             if other in number and other != path
         }
     )
-    communities = _communities(links)
+    communities = communities_of(links)
     if communities is None:
         return _runs(paths, UNCLUSTERED_BATCH_FILES)
     communities += [{at} for at in set(range(len(paths))).difference(*communities)]
     groups = [run for members in communities for run in _even_runs(sorted(members))]
     groups.sort(key=lambda group: (-len(group), group[0]))
     return [[paths[at] for at in group] for group in groups]
-
-
-def _communities(links: list[tuple[int, int]]) -> list[set[int]] | None:
-    """The Louvain communities of the linked files, or None if clustering fails."""
-    if not links:
-        return []
-    import networkx
-
-    graph = networkx.Graph()
-    graph.add_edges_from(links)
-    try:
-        return networkx.community.louvain_communities(graph, seed=_LOUVAIN_SEED)
-    except networkx.NetworkXException:
-        return None
 
 
 def _even_runs(members: list[int]) -> Iterator[list[int]]:

@@ -10,6 +10,7 @@ from hypothesis import given
 
 from insight.analysis._test_files import is_test_file, production_candidates
 from insight.phases._rules.batching import make_batches
+from insight.phases._rules.communities import communities_of
 from insight.phases._rules.merge import merge_batches
 from insight.schemas._vocabulary import make_edge
 from support.graphs import damaged_graphs, node
@@ -58,11 +59,17 @@ def test_other_files_go_by_purpose_then_by_directory():
     assert groups(paths, {}) == [*units, pages[:20], ["README.md", pages[20]]]
 
 
-def test_failed_clustering_falls_back_to_runs(monkeypatch):
-    def fail(*_, **__):
-        raise networkx.NetworkXError
+@pytest.mark.parametrize("seed", range(5))
+def test_communities_are_as_modular_as_those_of_networkx(seed):
+    graph = networkx.powerlaw_cluster_graph(300, 2, 0.5, seed=seed)
+    theirs = networkx.community.louvain_communities(graph, seed=seed)
+    ours = communities_of(sorted(graph.edges))
+    modularity = networkx.community.modularity  # It refuses what is not a partition.
+    assert modularity(graph, ours) > modularity(graph, theirs) - 0.02
 
-    monkeypatch.setattr(networkx.community, "louvain_communities", fail)
+
+def test_failed_clustering_falls_back_to_runs(monkeypatch):
+    monkeypatch.setattr("insight.phases._rules.communities.MAX_ROUNDS", 1)
     paths = [f"{n:02}.py" for n in range(16)]
     assert groups(paths, {"00.py": ["15.py"]}) == [paths[:12], paths[12:]]
 
