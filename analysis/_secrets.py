@@ -92,7 +92,7 @@ _PLACEHOLDER = re.compile(
 )
 # Lexers and parsers assign words and punctuation to `token`; credentials are longer and mixed.
 _TOKEN_VALUE = re.compile(r"(?=.*\d)\S{8,}|(?=.*[a-z])(?=.*[A-Z])[A-Za-z]{24,}")
-_QUOTED_VALUE = re.compile(r"[:=>,][ \t]{0,40}+[bruBRU]?[\"'`]")
+_LINE_WITH_QUOTE = re.compile(r"^[^\n\"'`]*+[\"'`].*", re.MULTILINE)
 _MIGHT_HOLD_SECRET = re.compile(r"[=:'\"]|[\w.~+/-]{20}")
 
 
@@ -128,11 +128,13 @@ def redact(text: str, path: str = "") -> tuple[str, int]:
         start, end = match.span("value")
         return match.string[match.start() : start] + REDACTED + match.string[end : match.end()]
 
-    patterns = [_URL_PASSWORD, _WEBHOOK, _AUTHORIZATION, _CONNECTION, _SQL_PASSWORD]
-    # The slowest patterns need a quoted value, which few headers and comments have.
-    patterns += [_ASSIGNMENT, _DEFAULT] if _QUOTED_VALUE.search(text) else []
-    patterns += _SETTINGS if _SETTINGS_FILE.search(path) else []
-    for pattern in (*patterns, _ENVIRONMENT):
+    for pattern in (_URL_PASSWORD, _WEBHOOK, _AUTHORIZATION, _CONNECTION, _SQL_PASSWORD):
+        text = pattern.sub(hide_value, text)
+    # The slowest patterns need a quote and stay within a line, so most lines are spared them.
+    text = _LINE_WITH_QUOTE.sub(
+        lambda line: _DEFAULT.sub(hide_value, _ASSIGNMENT.sub(hide_value, line[0])), text
+    )
+    for pattern in (*(_SETTINGS if _SETTINGS_FILE.search(path) else ()), _ENVIRONMENT):
         text = pattern.sub(hide_value, text)
     if path and _SECRET_OBJECT.search(text):
         text = "\n---".join(

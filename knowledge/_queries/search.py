@@ -2,8 +2,8 @@
 
 import heapq
 import math
-from collections import defaultdict
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 from ...schemas._errors import InsightError
 from ...storage._index.reader import Reader
@@ -37,10 +37,15 @@ _STOP_WORDS = set(
 
 @dataclass
 class _Term:
-    weights: dict[int, float]
-    """How strongly each node has it."""
+    scores: dict[int, float]
+    """What it is worth to each node that has it."""
     in_name: set[int]
     rarity: float
+
+
+# Words that many nodes have cost the most, and are the ones that come again.
+_COMMON = 500
+_COMMON_TERMS: WeakKeyDictionary[Reader, dict[str, _Term]] = WeakKeyDictionary()
 
 
 def search(context: Context, text: str, limit: int | None) -> Search:
@@ -65,19 +70,13 @@ def ranked(context: Context, text: str, wanted: int) -> tuple[list[tuple[Node, f
     if len(words) > MAX_TERMS:
         context.notices.append(f"Only the first {MAX_TERMS} words were searched for.")
     terms = [term for word in words[:MAX_TERMS] if (term := _term(context, word))]
-    scores: dict[int, float] = defaultdict(float)
-    for term in terms:
-        for key, weight in term.weights.items():
-            scores[key] += weight * term.rarity
-    exact = {n.key for n in index.named(text.rpartition(".")[2]) + index.named(text)}
-    purposes = index.node_purposes
-    for key in exact:
-        scores[key] += 1
-    for key in scores:
-        scores[key] *= _PURPOSE_WEIGHTS.get(purposes[key], _OTHER_PURPOSE)
+    exact = {n.key: n for name in {text, text.rpartition(".")[2]} for n in index.named(name)}
+    named = {key: _worth(node.purpose) for key, node in exact.items()}
+    scores = _summed([*(term.scores for term in terms), named])
     # Ties are all kept, since the order of keys means nothing.
     least = min(heapq.nlargest(max(_SHORTLIST, wanted), scores.values()), default=0)
-    shortlist = index.nodes(key for key, score in scores.items() if score >= least or key in exact)
+    best = [key for key, score in scores.items() if score >= least and key not in exact]
+    shortlist = exact | index.nodes(best)
     uses = index.use_counts(shortlist)
     found = [
         (node, scores[key] * _closeness(node, terms, text) * _centrality(uses.get(key, 0)))
@@ -87,12 +86,28 @@ def ranked(context: Context, text: str, wanted: int) -> tuple[list[tuple[Node, f
     return found[:wanted], len(scores)
 
 
+def _summed(parts: list[dict[int, float]]) -> dict[int, float]:
+    total: dict[int, float] = {}
+    for part in parts:
+        total |= part | {key: total[key] + part[key] for key in total.keys() & part.keys()}
+    return total
+
+
+def _worth(purpose: str) -> float:
+    return _PURPOSE_WEIGHTS.get(purpose, _OTHER_PURPOSE)
+
+
 def _term(context: Context, word: str) -> _Term | None:
     index = context.index
+    common = _COMMON_TERMS.setdefault(index, {})
+    if word in common:
+        return common[word]
     found = _lookup(index, word, as_prefix=is_unspaced(word) and len(word) == 1)
     found = found or _lookup(index, word, as_prefix=True)
     if not found and (meant := _respelled(index, word)):
-        found = _lookup(index, meant, as_prefix=True)
+        return _lookup(index, meant, as_prefix=True)
+    if found and len(found.scores) >= _COMMON:
+        common[word] = found
     return found
 
 
@@ -107,7 +122,9 @@ def _lookup(index: Reader, word: str, as_prefix: bool) -> _Term | None:
             weights[key] = weights[key] + weight * _REPEAT_WEIGHT if key in weights else weight
     if not weights:
         return None
-    return _Term(weights, in_name, math.log(1 + index.node_count / len(weights)))
+    rarity, purposes = math.log(1 + index.node_count / len(weights)), index.node_purposes
+    scores = {key: weight * rarity * _worth(purposes[key]) for key, weight in weights.items()}
+    return _Term(scores, in_name, rarity)
 
 
 def _respelled(index: Reader, word: str) -> str | None:
@@ -129,7 +146,7 @@ def _closeness(node: Node, terms: list[_Term], text: str) -> float:
     """Favours a node that has every word, and whose name says little else."""
     if text.lower() in (node.name.lower(), node.qualified.lower()):
         return _EXACT_NAME_BOOST * (1.25 if text in (node.name, node.qualified) else 1) * 2
-    covered = sum(t.rarity for t in terms if node.key in t.weights)
+    covered = sum(t.rarity for t in terms if node.key in t.scores)
     coverage = covered / (sum(t.rarity for t in terms) or 1)
     named = sum(node.key in term.in_name for term in terms) / max(1, len(words_of(node.name)))
     return (0.5 + coverage) * (1 + 0.3 * min(1, named))

@@ -142,13 +142,26 @@ class Reader:
 
     def use_counts(self, keys: Iterable[int] | None = None) -> dict[int, int]:
         """How many places outside tests call, import, extend or mention each node."""
-        chosen = "" if keys is None else f"AND target IN {_LISTED}"
+        if keys is None:
+            return self._count_uses("")
+        wanted, known = list(keys), self._uses
+        if new := [key for key in wanted if key not in known]:
+            known |= dict.fromkeys(new, 0) | self._count_uses(
+                f"AND target IN {_LISTED}", _listed(new)
+            )
+        return {key: known[key] for key in wanted if known[key]}
+
+    @cached_property
+    def _uses(self) -> dict[int, int]:
+        return {}
+
+    def _count_uses(self, chosen: str, *values: str) -> dict[int, int]:
         query = (
             "SELECT target, count(DISTINCT source) FROM links JOIN nodes n ON n.key = source "
             "JOIN files f ON f.key = n.file WHERE purpose != 'test' AND kind IN "
             f"('calls', 'imports', 'inherits', 'implements', 'mentions') {chosen} GROUP BY target"
         )
-        return dict(self._db.execute(query, () if keys is None else (_listed(keys),)))
+        return dict(self._db.execute(query, values))
 
     def sites_named(self, names: Iterable[str]) -> list[Site]:
         query = f"SELECT name, source, line FROM unresolved WHERE name IN {_LISTED}"
