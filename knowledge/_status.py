@@ -5,7 +5,7 @@ from typing import Literal
 
 import msgspec
 
-from ..analysis._inventory import take_inventory
+from ..analysis._inventory.scan import take_inventory
 from ..analysis._wiki.layout import find_layout
 from ..schemas._vocabulary import GraphKind
 from ..storage._config import read_config

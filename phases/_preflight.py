@@ -6,7 +6,7 @@ from typing import Any, cast
 
 import msgspec
 
-from ..analysis._inventory import ensure_ignore_file
+from ..analysis._inventory.ignore_file import ensure_ignore_file
 from ..schemas._errors import InsightError
 from ..schemas._json import Json
 from ..schemas.build import Note

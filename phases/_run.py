@@ -9,8 +9,9 @@ from pathlib import Path
 from subprocess import Popen
 from typing import TYPE_CHECKING
 
-from ..analysis._inventory import Checkout, Inventory, locate, take_inventory
+from ..analysis._inventory import Checkout, Inventory, locate
 from ..analysis._inventory.checkout import printable
+from ..analysis._inventory.scan import take_inventory
 from ..schemas._errors import InsightError
 from ..schemas._json import Json
 from ..schemas.build import BuildOptions, BuildReport

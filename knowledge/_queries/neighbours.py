@@ -6,7 +6,6 @@ from typing import Literal, NamedTuple
 
 from ...storage._index.reader import Site
 from ...storage._index.rows import Link, Node
-from .._snapshots.lookup import claims_of
 from .answers import Calls, Explanation, Group, Reference
 from .context import Context, clipped, symbol
 from .dispatch import overridden_by, overriding
@@ -142,6 +141,8 @@ def with_members(context: Context, node: Node) -> set[int]:
 
 
 def explain(context: Context, node: Node, limit: int | None) -> Explanation:
+    from .._snapshots.lookup import claims_of
+
     index, details = context.index, context.index.details(node)
     incoming, outgoing = (
         _by_kind(index.links_to([node.key])),

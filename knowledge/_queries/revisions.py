@@ -13,16 +13,10 @@ from typing import NamedTuple
 
 from ...analysis._extraction import MAX_PARSED_BYTES
 from ...analysis._facts.model import Definition
-from ...analysis._inventory import (
-    MAX_FILE_BYTES,
-    Checkout,
-    classify,
-    read_source,
-    run_git,
-    take_inventory,
-)
+from ...analysis._inventory import MAX_FILE_BYTES, Checkout, classify, read_source, run_git
 from ...analysis._inventory.git import complaint
 from ...analysis._inventory.reading import on_disk
+from ...analysis._inventory.scan import take_inventory
 from ...analysis._languages import language_named, package_for
 from ...analysis._limits import allow_deep_recursion
 from ...analysis._text import decode_text

@@ -5,8 +5,9 @@ from functools import cached_property
 
 from ...analysis._analysis import Analysis, Progress, Work, analyse, analysis_cache
 from ...analysis._extraction import extract_file
-from ...analysis._inventory import NO_COMMIT, Checkout, read_source, take_inventory
+from ...analysis._inventory import NO_COMMIT, Checkout, read_source
 from ...analysis._inventory.ignore import load_rules
+from ...analysis._inventory.scan import take_inventory
 from ...analysis._linking import decode_facts
 from ...analysis._sources import Sources
 from ...schemas._errors import InsightError

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import msgspec
 
-from ...analysis._inventory import ensure_ignore_file
+from ...analysis._inventory.ignore_file import ensure_ignore_file
 from ...analysis._sources import Sources
 from ...analysis._wiki.layout import Layout, find_layout, is_page
 from ...analysis._wiki.pages import Page, page_cache, read_page

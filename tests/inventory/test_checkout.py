@@ -2,7 +2,8 @@ import shutil
 
 import pytest
 
-from insight.analysis._inventory import NO_COMMIT, locate, take_inventory
+from insight.analysis._inventory import NO_COMMIT, locate
+from insight.analysis._inventory.scan import take_inventory
 from insight.schemas._errors import InsightError
 from support.repos import git, make_repo, write
 

@@ -3,7 +3,9 @@ import re
 
 import pytest
 
-from insight.analysis._inventory import ensure_ignore_file, locate, take_inventory
+from insight.analysis._inventory import locate
+from insight.analysis._inventory.ignore_file import ensure_ignore_file
+from insight.analysis._inventory.scan import take_inventory
 from support.repos import git, make_repo, write
 
 RULES = ".agentteam-insightignore"

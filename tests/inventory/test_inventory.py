@@ -15,14 +15,15 @@ from insight.analysis._inventory import (
     locate,
     read_source,
     scan,
-    take_inventory,
 )
+from insight.analysis._inventory.scan import take_inventory
 from support.repos import commit, git, make_repo, write
 from support.unprivileged import run_unprivileged
 
 PRINT_PATHS = """
 import json, pathlib, sys
-from insight.analysis._inventory import locate, read_source, take_inventory
+from insight.analysis._inventory import locate, read_source
+from insight.analysis._inventory.scan import take_inventory
 checkout = locate(pathlib.Path(sys.argv[1]))
 files = take_inventory(checkout).files
 print(json.dumps({file.path: read_source(checkout.root, file.path).decode() for file in files}))
