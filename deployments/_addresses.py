@@ -6,9 +6,10 @@ from contextlib import ExitStack, contextmanager, suppress
 
 import msgspec
 
-from ..flows._state import holding, is_held, made_state_folder, state_folder
+from ..flows._state import made_state_folder, state_folder
 from ..schemas._errors import InsightError
 from ..storage._atomic import write_atomic
+from ..storage._locks import holding, is_held
 
 _ADDRESS, _LOCK = "serving.json", "serving.lock"
 

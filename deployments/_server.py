@@ -8,7 +8,8 @@ import sys
 import threading
 from pathlib import Path
 
-from ..flows._state import holding, state_folder
+from ..flows._state import state_folder
+from ..storage._locks import holding
 
 
 def main(descriptor: int, temporary: bool) -> None:

@@ -18,7 +18,8 @@ from prefect.settings import get_current_settings
 from prefect.states import Cancelled, Crashed
 
 from ..storage._digests import digest_of
-from ._state import OWN_SERVER, holding, is_held, made_state_folder
+from ..storage._locks import holding, is_held
+from ._state import OWN_SERVER, made_state_folder
 
 UNFINISHED = (StateType.PENDING, StateType.RUNNING, StateType.CANCELLING)
 # The server records tasks a little after it is told of them, so a dead run is looked at again.

@@ -1,8 +1,5 @@
-"""Where Prefect's local state lives, and the file locks that say which of its owners are alive."""
+"""Where Prefect's local state lives."""
 
-import fcntl
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from ..storage._atomic import write_failure
@@ -26,21 +23,3 @@ def made_state_folder(name: str = "") -> Path:
     except OSError as error:
         raise write_failure(folder, error) from error
     return folder
-
-
-@contextmanager
-def holding(path: Path) -> Iterator[None]:
-    """Lock a file, after waiting for any other holder. The system frees it if this process dies."""
-    with path.open("ab") as file:
-        fcntl.flock(file, fcntl.LOCK_EX)
-        yield
-
-
-def is_held(path: Path) -> bool:
-    """The probe is a shared lock, so that two who ask at once do not see each other as holders."""
-    try:
-        with path.open("rb") as file:
-            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
-    except OSError as error:
-        return isinstance(error, BlockingIOError)
-    return False

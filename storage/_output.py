@@ -3,7 +3,6 @@
 The folder sits inside the analysed repository, so nothing found in it is trusted.
 """
 
-import fcntl
 import os
 import re
 import shutil
@@ -16,6 +15,7 @@ from pathlib import Path
 
 from ..schemas._errors import InsightError
 from ._atomic import TEMP_SUFFIX, write_atomic, write_failure, writer_of
+from ._locks import LOCK_FILE, holding
 
 OUTPUT_NAME = ".agentteam-insight"
 IGNORE_NAME = ".agentteam-insightignore"
@@ -126,14 +126,7 @@ class OutputFolder:
         path = self.cache / "build.lock"
         with ExitStack() as held:
             try:
-                # Not with filelock, whose import of asyncio is a tenth of a run with nothing to do.
-                lock = os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o666)
-                held.callback(os.close, lock)
-                try:
-                    fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                except BlockingIOError:
-                    on_wait()
-                    fcntl.flock(lock, fcntl.LOCK_EX)
+                held.enter_context(holding(path, LOCK_FILE | os.O_NOFOLLOW, on_wait))
             except OSError as error:
                 raise write_failure(path, error) from error
             yield

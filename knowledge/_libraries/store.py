@@ -1,6 +1,5 @@
 """Library files: listing, loading and saving `<folder>/<name>/graph.json`, the only state."""
 
-import fcntl
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,6 +13,7 @@ from ...schemas._errors import InsightError
 from ...schemas._json import Json
 from ...storage._atomic import write_atomic, write_failure
 from ...storage._graph_file import decode_json
+from ...storage._locks import holding
 from .graph import Edge, MemoryGraph, Node
 
 FILE_NAME = "graph.json"
@@ -162,12 +162,8 @@ def _locked(name: str, path: Path, *, create: bool) -> Iterator[None]:
     try:
         if create:
             path.parent.mkdir(parents=True, exist_ok=True)
-        descriptor = os.open(path.parent, os.O_RDONLY | os.O_DIRECTORY)
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        with holding(path.parent, os.O_RDONLY | os.O_DIRECTORY):
             yield
-        finally:
-            os.close(descriptor)
     except FileNotFoundError:
         raise _no_library(name, path) from None
     except OSError as error:

@@ -87,6 +87,7 @@ def ranked(context: Context, text: str, wanted: int) -> tuple[list[tuple[Node, f
 
 
 def _summed(parts: list[dict[int, float]]) -> dict[int, float]:
+    """Python runs only for the keys that parts share, since a common word has thousands."""
     total: dict[int, float] = {}
     for part in parts:
         total |= part | {key: total[key] + part[key] for key in total.keys() & part.keys()}

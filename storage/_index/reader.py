@@ -36,6 +36,7 @@ class Reader:
 
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._db = connection
+        self._uses: dict[int, int] = {}
         self.origin = read_origin(connection)
 
     def about(self, name: str) -> Any:
@@ -150,10 +151,6 @@ class Reader:
                 f"AND target IN {_LISTED}", _listed(new)
             )
         return {key: known[key] for key in wanted if known[key]}
-
-    @cached_property
-    def _uses(self) -> dict[int, int]:
-        return {}
 
     def _count_uses(self, chosen: str, *values: str) -> dict[int, int]:
         query = (
