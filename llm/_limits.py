@@ -5,7 +5,7 @@ Both rest on file locks, which the system frees when their holder dies.
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
 import msgspec
@@ -22,6 +22,8 @@ MAX_SLOWDOWN = 32.0
 _POLL_SECONDS = 0.02
 
 Sleep = Callable[[float], None]
+SharedSlot = Callable[[], AbstractContextManager[object]]
+"""Holds one of the slots that several machines share, for the length of a request."""
 
 
 class _Pace(msgspec.Struct):
@@ -36,8 +38,9 @@ class _Pace(msgspec.Struct):
 
 
 class Limits:
-    def __init__(self, settings: ModelSettings, sleep: Sleep) -> None:
+    def __init__(self, settings: ModelSettings, sleep: Sleep, shared_slot: SharedSlot) -> None:
         self._settings = settings
+        self._shared_slot = shared_slot
         self._sleep = sleep
         self._folder = insight_home() / "limits"
         self._pace_file = self._folder / f"pace-{digest_of(settings.base_url)[:16]}.json"
@@ -49,7 +52,8 @@ class Limits:
         try:
             while (wait := self._admit(tokens)) > 0:
                 self._sleep(wait)
-            yield
+            with self._shared_slot():
+                yield
         finally:
             slot.release()
 

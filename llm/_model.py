@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -10,7 +11,7 @@ import tenacity
 from ..schemas._errors import InsightError
 from ._budget import Budget
 from ._errors import EndpointError, NoReplyError, RehearsedError
-from ._limits import Limits
+from ._limits import Limits, SharedSlot
 from ._parsing import Shape, parse_reply
 from ._prompt import Prompt
 from ._settings import credentials, load_settings
@@ -38,6 +39,7 @@ class Model:
         name: str | None = None,
         max_tokens: int | None = None,
         dry_run: bool = False,
+        shared_slot: SharedSlot = nullcontext,
     ) -> None:
         if not (consent or dry_run):
             raise InsightError("This would send source to a model. Add --llm to allow that.")
@@ -49,7 +51,7 @@ class Model:
         self.failure: str | None = None
         """Why the endpoint failed, with the next step, if it ever did."""
         self._dry_run = dry_run
-        self._limits = Limits(self.settings, self._sleep)
+        self._limits = Limits(self.settings, self._sleep, shared_slot)
         self._halted = threading.Event()
         self._lock = threading.Lock()
         self._endpoint: Endpoint | None = None

@@ -3,7 +3,7 @@
 import gc
 import os
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from functools import cached_property
 from pathlib import Path
 from subprocess import Popen
@@ -80,6 +80,7 @@ class Run:
             graph=printable(self.output.graph),
         )
         self.dispatch: Dispatch = in_threads
+        self.shared_slot: Callable[[], AbstractContextManager[object]] = nullcontext
         self.resumable = True
         """Whether phases write their artifacts. An inline update is too quick to need them."""
         self.patch: Patch | None = None

@@ -49,6 +49,10 @@ class BuildOptions:
     """In a dry run, also report the prompts."""
     no_cache: bool = False
     """Discard the prose that a model has written, and its cached replies."""
+    batch: bool = False
+    """Send the model's requests as Message Batches, which cost half and may take a day."""
+    store: str | None = None
+    """A folder or fsspec URL that receives the graph and the model's replies."""
     redirect: bool = True
     """In a git worktree, put the output in the main checkout."""
 

@@ -5,7 +5,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from ..schemas._errors import InsightError
+from ..schemas._errors import InsightError, TemporaryError
 
 TEMP_SUFFIX = ".insight-tmp"
 
@@ -55,7 +55,9 @@ def write_failure(path: Path, error: OSError) -> InsightError:
         advice = f"Make {path.parent} writable"
     else:
         advice = "Move away whatever is in its place"
-    return InsightError(f"Cannot write {path}: {error.strerror or error}. {advice} and run again.")
+    return TemporaryError(
+        f"Cannot write {path}: {error.strerror or error}. {advice} and run again."
+    )
 
 
 def _sync_folder(folder: Path) -> None:

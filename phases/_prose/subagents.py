@@ -33,6 +33,7 @@ class Subagents:
             name=options.model,
             max_tokens=options.max_tokens,
             dry_run=options.dry_run,
+            shared_slot=run.shared_slot,
         )
         self.settings = digest_of(self.model.name, options.depth, run.language)[:RECIPE_LENGTH]
         self.missing: dict[str, str] = {}
