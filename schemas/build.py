@@ -118,6 +118,8 @@ class BuildReport(msgspec.Struct, kw_only=True, rename="camel"):
     node_types: dict[str, int] = {}
     """How many nodes of each type a domain graph or a wiki's graph has."""
     model_calls: int = 0
+    described: int = 0
+    """How many nodes, and parts such as the tour, got prose that this run paid for."""
     model: str | None = None
     usage: Usage | None = None
     estimate: Estimate | None = None
