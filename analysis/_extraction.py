@@ -36,9 +36,10 @@ class Extract(Struct, array_like=True, gc=False):
 
 
 def extract_file(root: Path, file: InventoryFile, failure: str = "") -> Extract:
-    """Never raises: a bad file keeps its node, and says what went wrong.
+    """Read, parse, describe and fingerprint one file.
 
-    With a `failure`, the file is known to be one that must not be parsed.
+    This never raises: a bad file keeps its node, and says what went wrong. A `failure` is a reason,
+    known beforehand, not to parse the file.
     """
     try:
         data = read_source(root, file.path)
@@ -55,7 +56,7 @@ def _extract(file: InventoryFile, data: bytes, failure: str) -> Extract:
     problems: list[str] = []
     package = package_for(file.language)
     text, facts = _decoded(data, None if failure else package, problems), None
-    if package and not (failure := failure or _too_much(file, data, text)):
+    if package and not (failure := failure or _reason_not_to_parse(file, data, text)):
         facts = language_named(package).extract(text, file.path)
     problems += facts.problems if facts else []
     if failure:
@@ -81,7 +82,7 @@ def _decoded(data: bytes, package: str | None, problems: list[str]) -> str:
     return text
 
 
-def _too_much(file: InventoryFile, data: bytes, text: str) -> str:
+def _reason_not_to_parse(file: InventoryFile, data: bytes, text: str) -> str:
     if len(data) > MAX_PARSED_BYTES:
         return f"larger than {MAX_PARSED_BYTES >> 20} MiB"
     dense = len(text) > max(MINIFIED_MIN_BYTES, MINIFIED_LINE_LENGTH * (text.count("\n") + 1))

@@ -22,8 +22,8 @@ from ..schemas._errors import InsightError
 from ._extraction import Extract, extract_file
 from ._inventory import InventoryFile
 from ._languages import package_for
-from ._limits import allow_deep_recursion
-from ._linking import LinkedRun, Linking, LinkInputs
+from ._linker.chunks import ChunkLinker, LinkedChunk, LinkInputs
+from ._recursion import allow_deep_recursion
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -66,7 +66,9 @@ class Workers:
         largest_first = dict(sorted(efforts.items(), key=lambda pair: -pair[1]))
         return self._map(_Worker.extract, _chunks(largest_first))
 
-    def link(self, paths: list[str], inputs: LinkInputs, here: Linking) -> Iterator[LinkedRun]:
+    def link(
+        self, paths: list[str], inputs: LinkInputs, here: ChunkLinker
+    ) -> Iterator[LinkedChunk]:
         efforts = {path: len(inputs.facts[path]) for path in paths}
         if not self._hire(sum(efforts.values()) // FACTS_PER_WORKER):
             return map(here.link, _chunks(efforts))
@@ -131,12 +133,12 @@ class _Worker:
             return {files[0].path: extract_file(self._root, files[0], "the parser crashed")}
         return {file.path: self.extract([file])[file.path] for file in files}
 
-    def link(self, paths: list[str], inputs: bytes) -> LinkedRun:
+    def link(self, paths: list[str], inputs: bytes) -> LinkedChunk:
         if not self._has_inputs:
             self._insist(inputs)
             self._has_inputs = True
         reply = self._insist(msgspec.msgpack.encode(_LinkJob(paths)))
-        return msgspec.msgpack.decode(reply, type=LinkedRun)
+        return msgspec.msgpack.decode(reply, type=LinkedChunk)
 
     def _insist(self, request: bytes) -> bytes:
         if reply := self._ask(request):
@@ -169,16 +171,16 @@ def serve() -> None:
     """A worker's whole life."""
     allow_deep_recursion()
     gc.set_threshold(100_000)
-    root, linking = Path(sys.argv[1]), None
+    root, linker = Path(sys.argv[1]), None
     with suppress(BrokenPipeError), open(sys.stdout.fileno(), "wb", closefd=False) as replies:
         while request := _receive(sys.stdin.buffer):
             job = msgspec.msgpack.decode(request, type=_ExtractJob | LinkInputs | _LinkJob)
             if isinstance(job, _ExtractJob):
                 reply = {file.path: extract_file(root, file) for file in job.files}
             elif isinstance(job, LinkInputs):
-                reply, linking = None, Linking(root, job)
+                reply, linker = None, ChunkLinker(root, job)
             else:
-                reply = linking and linking.link(job.paths)
+                reply = linker and linker.link(job.paths)
             _send(replies, msgspec.msgpack.encode(reply))
 
 

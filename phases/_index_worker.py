@@ -6,7 +6,7 @@ import sys
 import threading
 from pathlib import Path
 
-from ..analysis._analysis import analysis_cache
+from ..analysis._incremental import analysis_cache
 from ..knowledge._queries.contents import from_analysis
 from ..knowledge._queries.indexing import stage
 from ..storage._output import OutputFolder

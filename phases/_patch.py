@@ -8,7 +8,7 @@ merging everything, there is no patch and everything is merged.
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..analysis._analysis import Analysis
+from ..analysis._incremental import Analysis
 from ..analysis._inventory import Inventory
 from ..analysis._test_files import production_candidates
 from ..schemas._json import Json

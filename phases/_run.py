@@ -26,7 +26,7 @@ from ._dispatch import Dispatch, in_threads
 from ._memory import Caches, Memory
 
 if TYPE_CHECKING:
-    from ..analysis._analysis import Analysis
+    from ..analysis._incremental import Analysis
     from ..analysis._sources import Sources
     from ._layering.survey import Survey
     from ._layering.tally import Tally
@@ -97,7 +97,7 @@ class Run:
 
     @cached_property
     def analysis_cache(self) -> "AmendedCache[Analysis]":
-        from ..analysis._analysis import analysis_cache
+        from ..analysis._incremental import analysis_cache
 
         return analysis_cache(self.output)
 

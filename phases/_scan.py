@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from ..analysis._analysis import Analysis, Work, analyse
 from ..analysis._describe.project import describe_project
-from ..analysis._orphans import find_orphans
+from ..analysis._incremental import Analysis, Work, extract_and_link
+from ..analysis._orphaned_calls import find_orphans
 from ..analysis._sources import Sources
 from ..schemas._json import Json
 from ..schemas.build import Note
@@ -49,7 +49,7 @@ def analyse_files(run: Run) -> None:
     previous, work = _previous(run) if trusted else Analysis(), Work()
     digests = {file.path: file.digest for file in run.inventory.files}
     run.sources = Sources(run.checkout.root, digests, run.unsettled)
-    run.analysis = analyse(run.sources, run.inventory, previous, work, run.progress)
+    run.analysis = extract_and_link(run.sources, run.inventory, previous, work, run.progress)
     run.report.parsed, run.report.relinked = len(work.parsed), len(work.relinked)
     if not (run.resumable or run.prose or run.options.review) and _was_saved(run, previous):
         run.patch = Patch.between(previous, run.analysis)

@@ -2,7 +2,7 @@
 
 from itertools import islice
 
-from ..analysis._analysis import Analysis
+from ..analysis._incremental import Analysis
 from ..analysis._inventory import Inventory
 from ..analysis._linker.links import NOT_EDGES, End, Link
 from ..analysis._test_files import is_test_file, production_candidates

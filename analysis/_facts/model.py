@@ -1,6 +1,6 @@
 """A file's definitions, scopes, imports and sites."""
 
-from msgspec import Struct
+from msgspec import Struct, msgpack
 
 from .expressions import ANY, UNKNOWN, Expression, Ref
 
@@ -166,3 +166,11 @@ class FileFacts(_Fact):
     is_script: bool = False
     has_computed_import: bool = False
     problems: list[str] = []
+
+
+_DECODER = msgpack.Decoder(FileFacts)
+
+
+def decode_facts(encoded: memoryview) -> FileFacts:
+    """Decode facts from the cache. A file that no language reads has empty ones."""
+    return _DECODER.decode(encoded) if encoded else FileFacts()

@@ -3,7 +3,7 @@
 from functools import cache
 from importlib import import_module
 
-from .._language import Language
+from .language import Language
 
 _FORMATS = (
     "dockerfile", "graphql", "graphqls", "json", "markdown", "protobuf", "sql", "terraform", "yaml",

@@ -30,8 +30,8 @@ from .._facts.expressions import (
     Without,
 )
 from .._facts.model import NONE, Base, Extension, Import, Parameter, Signature
-from .._language import ImportRules, Module, ProjectView
 from .._paths import folders_above
+from .language import ImportRules, Module, ProjectView
 from .walker import Walker, first_line, last_line
 
 ROOT = "<root>"

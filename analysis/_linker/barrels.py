@@ -8,14 +8,17 @@ from collections.abc import Callable
 
 from .._facts.expressions import ModuleNamed, Ref, Wildcard
 from .._facts.model import FileFacts, Scope
-from .._language import Module
+from .._languages.language import Module
 
 MIN_WILDCARDS = 16
 """With fewer, it is quicker to look into each."""
 
 
 class Barrel:
-    """`facts_of` gives None for a file that the barrel's language cannot look into."""
+    """An index, by name, of what one file's wildcard imports supply.
+
+    `facts_of` gives None for a file that the barrel's language cannot look into.
+    """
 
     def __init__(
         self,

@@ -13,8 +13,8 @@ from msgspec import Struct
 
 from .._facts.builder import FactsBuilder
 from .._facts.model import NONE, Extension, FileFacts
-from .._language import ImportRules
 from .._languages import language_named
+from .._languages.language import ImportRules
 from .._paths import folders_above
 from .barrels import Barrel
 
@@ -112,10 +112,10 @@ class Project:
 
     def answer(self, question: Question) -> Any:
         if question not in self._answers:
-            self._answers[question] = self._work_out(question)
+            self._answers[question] = self._compute(question)
         return self._answers[question]
 
-    def _work_out(self, question: Question) -> Any:
+    def _compute(self, question: Question) -> Any:
         kind, language, first, second = question
         if kind == CONTENT:
             return self._digests.get(first)
@@ -135,7 +135,7 @@ class Project:
         return self._contributors.get(question, [])
 
     def facts_in(self, language: str, path: str) -> FileFacts | None:
-        """No file of another language can be looked into, so calls never cross over."""
+        """A file's facts, or None if it is in another language, so that calls never cross over."""
         surface = self.surfaces.get(path)
         return self.facts_of(path) if surface and surface.language == language else None
 

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from .._facts.expressions import Ref
 from .._facts.model import Definition, FileFacts
-from .._language import Module
+from .._languages.language import Module
 
 # Past these, a value says nothing useful, and types that feed on themselves would grow unbounded.
 MAX_ALTERNATIVES = 16

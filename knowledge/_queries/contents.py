@@ -8,9 +8,9 @@ from typing import cast
 
 import msgspec
 
-from ...analysis._analysis import Analysis
 from ...analysis._describe.purpose import Purpose, is_test_name, purpose_of
 from ...analysis._facts.model import NONE, Definition, FileFacts, Signature
+from ...analysis._incremental import Analysis
 from ...analysis._linker.links import End
 from ...analysis._secrets import redact
 from ...schemas._json import Json

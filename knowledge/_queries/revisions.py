@@ -18,7 +18,7 @@ from ...analysis._inventory.git import complaint
 from ...analysis._inventory.reading import on_disk
 from ...analysis._inventory.scan import take_inventory
 from ...analysis._languages import language_named, package_for
-from ...analysis._limits import allow_deep_recursion
+from ...analysis._recursion import allow_deep_recursion
 from ...analysis._text import decode_text
 from ...schemas._errors import InsightError
 from ...storage._output import OUTPUT_NAME

@@ -116,7 +116,7 @@ def _origin(output: OutputFolder, analysis: str) -> Origin:
 
 
 def _read_saved(output: OutputFolder) -> tuple["Contents", Json, Origin]:
-    from ...analysis._analysis import analysis_cache
+    from ...analysis._incremental import analysis_cache
     from ...storage._cache import UnusableCacheError
     from .._status import saved_digests
     from .contents import from_analysis, from_graph

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from ...analysis._analysis import Progress
+from ...analysis._incremental import Progress
 from ...analysis._inventory import Checkout
 from ...schemas._json import Json
 from .accepting import batch_named

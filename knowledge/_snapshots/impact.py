@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 
-from ...analysis._analysis import Analysis
+from ...analysis._incremental import Analysis
 from ...analysis._linker.links import Link
 from ...analysis._test_files import production_candidates
 from .claims import STRUCTURED, Shape

@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Iterable
 
-from ...analysis._analysis import Progress
+from ...analysis._incremental import Progress
 from ...analysis._inventory import Checkout
 from .advancing import Reading, advance, begun
 from .claims import Claim, Lens, Shape

@@ -3,12 +3,12 @@
 from contextlib import suppress
 from functools import cached_property
 
-from ...analysis._analysis import Analysis, Progress, Work, analyse, analysis_cache
 from ...analysis._extraction import extract_file
+from ...analysis._facts.model import decode_facts
+from ...analysis._incremental import Analysis, Progress, Work, analysis_cache, extract_and_link
 from ...analysis._inventory import NO_COMMIT, Checkout, read_source
 from ...analysis._inventory.ignore import load_rules
 from ...analysis._inventory.scan import take_inventory
-from ...analysis._linking import decode_facts
 from ...analysis._sources import Sources
 from ...schemas._errors import InsightError
 from ...storage._cache import UnusableCacheError
@@ -42,7 +42,7 @@ class Survey:
             with suppress(UnusableCacheError):
                 previous = self._cache.load()
         sources, work = Sources(self.checkout.root, self.digests, set()), Work()
-        analysis = analyse(sources, self.inventory, previous, work, self._progress)
+        analysis = extract_and_link(sources, self.inventory, previous, work, self._progress)
         self._is_kept = bool(previous.extracts) and (not work.parsed or self._output.graph.exists())
         if sources.unsettled:
             raise _edited(min(sources.unsettled))

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from ...analysis._analysis import Analysis
 from ...analysis._describe.definitions import Describer, marks_of
 from ...analysis._describe.purpose import Purpose, purpose_of
 from ...analysis._facts.model import FileFacts
+from ...analysis._incremental import Analysis
 from ...analysis._linker.links import End
 from ...schemas._json import Json
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from insight.analysis._analysis import analysis_cache
+from insight.analysis._incremental import analysis_cache
 from insight.storage._output import OutputFolder
 from support.building import OUTPUT, rebuild
 from support.repos import write

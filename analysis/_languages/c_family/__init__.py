@@ -2,7 +2,7 @@
 
 from importlib.resources import files
 
-from ..._language import Language
+from ..language import Language
 from .includes import Includes
 from .namespaces import CONSTRUCTOR
 from .translation_unit import extract

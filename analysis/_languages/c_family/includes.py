@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 
-from ..._language import ImportRules, Module, ProjectView
 from ..._paths import folders_above, join, shared_depth
 from ..._test_files import is_test_file
+from ..language import ImportRules, Module, ProjectView
 from .search_paths import named_folders
 
 # Specifiers besides `"a.h"`, `<a.h>` and a namespace's full name, such as `::a::b`.

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import Any, cast
 
 from ....storage._graph_file import decode_json
-from ..._language import ProjectView
 from ..._paths import folders_above, join
+from ..language import ProjectView
 
 _CMAKE_COMMAND = re.compile(
     r"\b(set|project|include_directories|target_include_directories)\s*+\(([^()]*+)\)",

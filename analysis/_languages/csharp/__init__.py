@@ -2,7 +2,7 @@
 
 from importlib.resources import files
 
-from ..._language import Language
+from ..language import Language
 from ..namespaces import CONSTRUCTOR
 from .declarations import INVOKE, extract
 from .imports import CSharpImports

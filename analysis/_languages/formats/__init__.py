@@ -9,7 +9,7 @@ import re
 from importlib import import_module
 
 from ..._facts.model import FileFacts
-from ..._language import Language
+from ..language import Language
 from .imports import FormatImports
 from .outline import Outline
 

@@ -7,8 +7,8 @@ from enum import StrEnum
 from fnmatch import fnmatchcase
 from functools import cached_property
 
-from ..._language import ImportRules, Module
 from ..._paths import folders_above, join
+from ..language import ImportRules, Module
 
 MAX_GLOB_MATCHES = 50
 """A pattern that takes more files than this says nothing about any one of them."""

@@ -2,7 +2,7 @@
 
 from importlib.resources import files
 
-from ..._language import Language
+from ..language import Language
 from .declarations import extract
 from .imports import GoImports
 from .types import CALL_MEMBER, UNDERLYING_MEMBER

@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from ..._language import ImportRules, Module, ProjectView
 from ..._paths import folders_above, join
+from ..language import ImportRules, Module, ProjectView
 
 # What the extractor may put before a specifier. No import path holds a space.
 OWN_PACKAGE = "package "

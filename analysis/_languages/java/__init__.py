@@ -2,7 +2,7 @@
 
 from importlib.resources import files
 
-from ..._language import Language
+from ..language import Language
 from ..namespaces import CONSTRUCTOR
 from .declarations import FUNCTIONAL_METHOD, extract
 from .imports import JvmImports

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from ..._language import Module
 from ..._paths import folders_above, join
+from ..language import Module
 from ..namespaces import NamespaceImports
 
 DEFAULT_PACKAGE = "<default>"

@@ -2,8 +2,8 @@
 
 from importlib.resources import files
 
-from ..._language import Language
 from ..java.imports import JvmImports
+from ..language import Language
 from ..namespaces import CONSTRUCTOR
 from .declarations import extract
 from .types import INVOKE

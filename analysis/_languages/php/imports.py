@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from ....storage._graph_file import decode_json
-from ..._language import ImportRules, Module, ProjectView
 from ..._paths import folders_above, join, shared_depth
+from ..language import ImportRules, Module, ProjectView
 
 SYMBOLS = "symbols"
 """The namespace of every class and function, under its full name in lower case."""

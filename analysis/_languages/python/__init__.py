@@ -4,7 +4,7 @@ import io
 import tokenize
 from importlib.resources import files
 
-from ..._language import Language
+from ..language import Language
 from .imports import PythonImports
 from .statements import extract
 

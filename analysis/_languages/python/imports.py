@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
-from ..._language import ImportRules, Module, ProjectView
 from ..._paths import folders_above, join, shared_depth
+from ..language import ImportRules, Module, ProjectView
 
 _MANIFESTS = frozenset({"pyproject.toml", "setup.cfg", "setup.py"})
 _CUSTOMARY_ROOTS = ("", "src", "lib", "python")

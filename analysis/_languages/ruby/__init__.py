@@ -2,7 +2,7 @@
 
 from importlib.resources import files
 
-from ..._language import Language
+from ..language import Language
 from .constants import PRELUDE_NAME
 from .imports import RubyImports
 from .statements import extract

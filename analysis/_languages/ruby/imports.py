@@ -4,8 +4,8 @@ import posixpath
 import re
 from collections.abc import Sequence
 
-from ..._language import ImportRules, Module, ProjectView
 from ..._paths import folders_above, join, shared_depth
+from ..language import ImportRules, Module, ProjectView
 
 CONSTANTS = "constants"
 """The namespace of every class, module and constant, under its full name."""

@@ -2,7 +2,7 @@
 
 from importlib.resources import files
 
-from ..._language import Language
+from ..language import Language
 from .imports import RustImports
 from .items import DEREF_TARGET, extract
 

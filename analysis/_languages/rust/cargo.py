@@ -5,8 +5,8 @@ import tomllib
 from collections.abc import Iterator
 from typing import Any
 
-from ..._language import ProjectView
 from ..._paths import folders_above, join
+from ..language import ProjectView
 
 _Table = dict[str, Any]
 

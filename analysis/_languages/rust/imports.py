@@ -1,6 +1,6 @@
 """Where Rust finds a module. A specifier is one of the words below, then a space and a name."""
 
-from ..._language import ImportRules, Module, ProjectView
+from ..language import ImportRules, Module, ProjectView
 from .cargo import Cargo
 from .module_tree import ModuleTree
 

@@ -10,8 +10,8 @@ from collections import defaultdict, deque
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..._language import ProjectView
 from ..._paths import join
+from ..language import ProjectView
 from ..walker import MAX_NESTING
 from .cargo import Cargo
 

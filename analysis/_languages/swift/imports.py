@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from ..._language import ImportRules, Module, ProjectView
 from ..._paths import folders_above, join
+from ..language import ImportRules, Module, ProjectView
 from ..walker import parse
 
 TOP_LEVEL = "top-level"

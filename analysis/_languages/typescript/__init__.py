@@ -2,7 +2,7 @@
 
 from importlib.resources import files
 
-from ..._language import Language
+from ..language import Language
 from .dialects import extract
 from .imports import TypeScriptImports
 from .scopes import CALL, WHOLE_MODULE

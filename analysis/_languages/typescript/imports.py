@@ -4,8 +4,8 @@ import posixpath
 import re
 from collections.abc import Iterable, Iterator
 
-from ..._language import ImportRules, Module, ProjectView
 from ..._paths import join
+from ..language import ImportRules, Module, ProjectView
 from .modules import GLOBALS, GLOBALS_SPECIFIER
 from .packages import Packages
 from .tsconfig import Config, Configs

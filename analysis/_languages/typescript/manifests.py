@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from ....storage._graph_file import decode_json
-from ..._language import ProjectView
+from ..language import ProjectView
 
 Manifest = dict[str, Any]
 

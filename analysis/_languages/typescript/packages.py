@@ -6,8 +6,8 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import Any
 
-from ..._language import ProjectView
 from ..._paths import folders_above, join, shared_depth
+from ..language import ProjectView
 from .manifests import Manifest, best_match, read_manifest, strings, table
 
 _MANIFEST = "package.json"

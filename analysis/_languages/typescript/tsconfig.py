@@ -4,8 +4,8 @@ import posixpath
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
-from ..._language import ProjectView
 from ..._paths import folders_above, join
+from ..language import ProjectView
 from .manifests import Manifest, best_match, read_manifest, strings, table
 
 _NAMES = ("tsconfig.json", "jsconfig.json")

@@ -1,4 +1,4 @@
-"""Room for the recursion that the walker's and the linker's own limits allow."""
+"""Raises Python's recursion limit to fit the extractors' and the linker's own depth limits."""
 
 import sys
 

@@ -1,10 +1,10 @@
-"""Calls that had a target before a change, and have none after it."""
+"""Finds the calls that had a target before a change, and have none after it."""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from ._analysis import Analysis
 from ._facts.model import CALLS, NONE
+from ._incremental import Analysis
 from ._linker.links import End
 
 

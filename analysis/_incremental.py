@@ -1,4 +1,4 @@
-"""Extract, then link, doing again only what a change could have affected.
+"""Extracts and links a project's files, doing again only what a change could have affected.
 
 A first build is the same code with nothing to reuse, which is why an update equals a rebuild.
 """
@@ -16,14 +16,14 @@ from ..storage._cache import AmendedCache
 from ..storage._output import OutputFolder
 from ..storage._versions import analysis_version
 from ._extraction import Extract
-from ._facts.model import FileFacts
+from ._facts.model import FileFacts, decode_facts
 from ._inventory import Inventory
-from ._limits import allow_deep_recursion
 from ._linker.barrels import top_level
-from ._linker.likeness import looks_alike
+from ._linker.chunks import ChunkLinker, Linked, LinkedChunk, LinkInputs
+from ._linker.file_interface import same_interface
 from ._linker.links import FileLinks
 from ._linker.project import CONTENT, LACKS, OFFERING, Question
-from ._linking import Linked, LinkedRun, Linking, LinkInputs, decode_facts
+from ._recursion import allow_deep_recursion
 from ._sources import Sources
 from ._workers import Workers
 
@@ -59,6 +59,7 @@ class Analysis(Struct):
         return decode_facts(self.extracts[path].facts)
 
     def has_links_of(self, other: "Analysis", path: str) -> bool:
+        """Whether a file has the same links here as in `other`."""
         ours, theirs = self.linked.get(path), other.linked.get(path)
         return ours is theirs or bool(ours and theirs and ours.links == theirs.links)
 
@@ -70,7 +71,10 @@ class Analysis(Struct):
         return msgspec.msgpack.decode(self.extracts[path].nodes)
 
     def since(self, base: "Analysis") -> "Analysis | None":
-        """What `analyse` keeps it keeps as the same object, so nothing need be compared."""
+        """The entries that differ from `base`, or None if the cache should be written whole.
+
+        `extract_and_link` reuses an entry as the same object, so identity tells which differ.
+        """
         asked = len(base.questions)
         if (self.extracts.keys(), self.linked.keys(), self.questions[:asked]) != (
             base.extracts.keys(),
@@ -85,6 +89,7 @@ class Analysis(Struct):
         return replace(self, extracts=extracts, linked=linked, questions=self.questions[asked:])
 
     def amended(self, changes: "Analysis") -> "Analysis":
+        """This analysis with the `changes` that `since` gave applied to it."""
         return replace(
             changes,
             extracts=self.extracts | changes.extracts,
@@ -99,15 +104,16 @@ def analysis_cache(output: OutputFolder) -> AmendedCache[Analysis]:
 
 @dataclass
 class Work:
-    """The files that `analyse` had to parse and to link."""
+    """The files that `extract_and_link` had to parse and to link."""
 
     parsed: list[str] = field(default_factory=list)
     relinked: list[str] = field(default_factory=list)
 
 
-def analyse(
+def extract_and_link(
     sources: Sources, inventory: Inventory, previous: Analysis, work: Work, progress: Progress
 ) -> Analysis:
+    """Analyse the inventory's files, reusing what still holds of `previous`."""
     allow_deep_recursion()
     known = previous.extracts
     stale = [f for f in inventory.files if f.path not in known or known[f.path].digest != f.digest]
@@ -124,15 +130,15 @@ def analyse(
             {path: each.surface for path, each in extracts.items() if each.surface},
             {path: each.facts for path, each in extracts.items() if each.surface},
         )
-        linking = Linking(sources.root, inputs)
+        linker = ChunkLinker(sources.root, inputs)
         analysis = Analysis(os.fsencode(sources.root.name), extracts)
-        _keep_valid_links(analysis, previous, set(fresh), linking)
+        _keep_valid_links(analysis, previous, set(fresh), linker)
         work.relinked += [path for path in inputs.surfaces if path not in analysis.linked]
         positions = {question: n for n, question in enumerate(analysis.questions)}
         kept = len(analysis.linked)
-        for run in workers.link(work.relinked, inputs, linking):
-            _take_in(analysis, run, positions)
-            sources.unsettled |= run.unsettled
+        for chunk in workers.link(work.relinked, inputs, linker):
+            _add_chunk(analysis, chunk, positions)
+            sources.unsettled |= chunk.unsettled
             progress("link", len(analysis.linked) - kept, len(work.relinked))
     analysis.linked = {path: analysis.linked[path] for path in inputs.surfaces}
     analysis.settled = not sources.unsettled
@@ -140,28 +146,28 @@ def analyse(
 
 
 def _keep_valid_links(
-    analysis: Analysis, previous: Analysis, edited: set[str], linking: Linking
+    analysis: Analysis, previous: Analysis, edited: set[str], linker: ChunkLinker
 ) -> None:
     """Carry over the links of each file whose questions all get the answers they got before."""
-    same_shape = _same_shape(analysis, previous, edited)
-    alike = _alike(analysis, previous, edited)
-    same_names = same_shape and all(
-        path in alike and _top_names(analysis, path) == _top_names(previous, path)
+    same_layout = _same_layout(analysis, previous, edited)
+    unchanged = _with_same_interface(analysis, previous, edited)
+    same_names = same_layout and all(
+        path in unchanged and _top_names(analysis, path) == _top_names(previous, path)
         for path in edited & previous.linked.keys()
     )
     answers = list(previous.answers)
     changed: set[int] = set()
     for position, question in enumerate(previous.questions):
         kind, path = question[0], question[2]
-        if kind == LACKS:  # If the file is not alike, those who asked are relinked anyway.
-            is_open = path in alike
+        if kind == LACKS:  # If its interface changed, those who asked are relinked anyway.
+            is_open = path in unchanged
         elif kind == OFFERING:
             is_open = not same_names
         else:
-            is_open = not same_shape or (kind == CONTENT and path in edited)
+            is_open = not same_layout or (kind == CONTENT and path in edited)
         if is_open:
-            answers[position] = linking.answer(question)
-            is_harmless = kind == CONTENT and path in alike
+            answers[position] = linker.answer(question)
+            is_harmless = kind == CONTENT and path in unchanged
             if answers[position] != previous.answers[position] and not is_harmless:
                 changed.add(position)
     kept = {
@@ -169,7 +175,7 @@ def _keep_valid_links(
         for path, each in previous.linked.items()
         if path not in edited and changed.isdisjoint(each.questions)
     }
-    if same_shape:
+    if same_layout:
         analysis.linked, analysis.answers = kept, answers
         analysis.questions = list(previous.questions)
         analysis.manifests = set(previous.manifests)
@@ -181,10 +187,10 @@ def _keep_valid_links(
         analysis.linked = {path: _renumbered(each, moved) for path, each in kept.items()}
         analysis.questions = [previous.questions[old] for old in needed]
         analysis.answers = [answers[old] for old in needed]
-        _take_in(analysis, linking.link([]), {})
+        _add_chunk(analysis, linker.link([]), {})
 
 
-def _alike(analysis: Analysis, previous: Analysis, edited: set[str]) -> set[str]:
+def _with_same_interface(analysis: Analysis, previous: Analysis, edited: set[str]) -> set[str]:
     """The edited files that other files cannot tell from what they were."""
     if len(edited) > _MAX_COMPARED_FILES:
         return set()
@@ -192,7 +198,7 @@ def _alike(analysis: Analysis, previous: Analysis, edited: set[str]) -> set[str]
         path
         for path in edited & previous.linked.keys()
         if analysis.extracts[path].surface
-        and looks_alike(previous.facts(path), analysis.facts(path))
+        and same_interface(previous.facts(path), analysis.facts(path))
     }
 
 
@@ -200,7 +206,7 @@ def _top_names(analysis: Analysis, path: str) -> set[str]:
     return set(top_level(analysis.facts(path)).names)
 
 
-def _same_shape(analysis: Analysis, previous: Analysis, edited: set[str]) -> bool:
+def _same_layout(analysis: Analysis, previous: Analysis, edited: set[str]) -> bool:
     """Whether all that import rules and shared namespaces go by is as it was."""
     new, old = analysis.extracts, previous.extracts
     return (
@@ -212,19 +218,20 @@ def _same_shape(analysis: Analysis, previous: Analysis, edited: set[str]) -> boo
     )
 
 
-def _take_in(analysis: Analysis, run: LinkedRun, positions: dict[Question, int]) -> None:
+def _add_chunk(analysis: Analysis, chunk: LinkedChunk, positions: dict[Question, int]) -> None:
+    """Add a chunk's links, renumbering its questions by their `positions` in the analysis."""
     moved: dict[int, int] = {}
-    for old, question in enumerate(run.questions):
+    for old, question in enumerate(chunk.questions):
         if question not in positions:
             positions[question] = len(analysis.questions)
             analysis.questions.append(question)
             analysis.answers.append(b"")
         moved[old] = positions[question]
         # An answer that no kept file relied on may not have been worked out again.
-        analysis.answers[moved[old]] = run.answers[old]
-    analysis.linked |= {path: _renumbered(each, moved) for path, each in run.linked.items()}
-    analysis.manifests |= run.manifests
-    analysis.manifest_problems |= run.problems
+        analysis.answers[moved[old]] = chunk.answers[old]
+    analysis.linked |= {path: _renumbered(each, moved) for path, each in chunk.linked.items()}
+    analysis.manifests |= chunk.manifests
+    analysis.manifest_problems |= chunk.problems
 
 
 def _renumbered(linked: Linked, moved: dict[int, int]) -> Linked:

@@ -1,7 +1,7 @@
-"""Whether an edit has left a file looking the same to the files that use it.
+"""Compares a file's interface, which is all that other files can see of it, across an edit.
 
 Another file can reach only what hangs from this one's top-level names and extensions. That part of
-the facts is spelt out as a stream of values, with table positions replaced by the order in which
+the facts is serialized as a stream of values, with table positions replaced by the order in which
 they are met, and byte positions by how they compare. Equal streams give the linker equal answers.
 """
 
@@ -19,22 +19,26 @@ _NOT_REFS = frozenset({"space", "position", "name", "specifier", "keywords", "sp
 _Values = Iterator[object]
 
 
-def looks_alike(old: FileFacts, new: FileFacts) -> bool:
-    """New top-level names do not count: a file that missed one has asked a `LACKS` question."""
+def same_interface(old: FileFacts, new: FileFacts) -> bool:
+    """Whether other files would link to `new` exactly as they did to `old`.
+
+    New top-level names do not count: a file that missed one has asked a `LACKS` question.
+    """
     if list(old.namespaces) != list(new.namespaces) or old.wildcard_names != new.wildcard_names:
         return False
     names = [list(old.scopes[scope].names) for scope in old.namespaces.values()]
-    pairs = zip_longest(*(_Outside(facts).spell(names) for facts in (old, new)), fillvalue=...)
+    before, after = _Interface(old).serialize(names), _Interface(new).serialize(names)
+    pairs = zip_longest(before, after, fillvalue=...)
     return all(a == b and count < _MAX_COMPARED for count, (a, b) in enumerate(pairs))
 
 
-class _Outside:
+class _Interface:
     def __init__(self, facts: FileFacts) -> None:
         self._facts = facts
         self._numbers: dict[tuple[object, int], int] = {}
         self._waiting: deque[_Values] = deque()
 
-    def spell(self, names: list[list[str]]) -> _Values:
+    def serialize(self, names: list[list[str]]) -> _Values:
         for scope, wanted in zip(self._facts.namespaces.values(), names, strict=True):
             yield from self._members(scope, wanted)
         for extension in self._facts.extensions:
@@ -42,14 +46,14 @@ class _Outside:
         while self._waiting:
             yield from self._waiting.popleft()
 
-    def _number(self, spell: Callable[[int], _Values], position: int) -> int | None:
-        """An entry's place in the order of meeting. It is spelt out in its turn."""
+    def _number(self, serialize: Callable[[int], _Values], position: int) -> int | None:
+        """An entry's place in the order of meeting. It is serialized in its turn."""
         if position == NONE:
             return None
-        if (spell, position) not in self._numbers:
-            self._numbers[spell, position] = len(self._numbers)
-            self._waiting.append(spell(position))
-        return self._numbers[spell, position]
+        if (serialize, position) not in self._numbers:
+            self._numbers[serialize, position] = len(self._numbers)
+            self._waiting.append(serialize(position))
+        return self._numbers[serialize, position]
 
     def _ref(self, ref: Ref) -> int | None:
         return self._number(self._expression, ref) if ref else None

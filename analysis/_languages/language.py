@@ -6,8 +6,8 @@ from typing import Protocol
 
 from msgspec import Struct
 
-from ._facts.model import FileFacts
-from ._paths import shared_depth
+from .._facts.model import FileFacts
+from .._paths import shared_depth
 
 
 class Module(Struct, frozen=True, array_like=True):

@@ -1,4 +1,4 @@
-"""Links a run of files, and packs the result with what it depends on."""
+"""The linker's entry point: links a chunk of files, and encodes the links with their questions."""
 
 import zlib
 from functools import lru_cache
@@ -7,16 +7,14 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from ._facts.model import FileFacts
-from ._linker.links import link_file
-from ._linker.project import Project, Question, Surface
-from ._sources import Sources
+from .._facts.model import decode_facts
+from .._sources import Sources
+from .links import link_file
+from .project import Project, Question, Surface
 
 # Decoded facts are several times the size of encoded ones. The files that many others import
 # stay among these, and the rest are needed only for a moment.
 _DECODED_FILES = 500
-
-_FACTS = msgspec.msgpack.Decoder(FileFacts)
 
 
 class Linked(Struct, array_like=True, gc=False):
@@ -30,7 +28,7 @@ class Linked(Struct, array_like=True, gc=False):
     broken_imports: list[tuple[str, int]]
 
 
-class LinkedRun(Struct):
+class LinkedChunk(Struct):
     """Some files' links. Their positions refer to these `questions`."""
 
     linked: dict[str, Linked] = {}
@@ -49,11 +47,9 @@ class LinkInputs(Struct, tag=True):
     facts: dict[str, memoryview]
 
 
-def decode_facts(encoded: memoryview) -> FileFacts:
-    return _FACTS.decode(encoded) if encoded else FileFacts()
+class ChunkLinker:
+    """Links any files of one project, in this process."""
 
-
-class Linking:
     def __init__(self, root: Path, inputs: LinkInputs) -> None:
         self._sources = Sources(root, inputs.digests, set())
         self._manifests: set[str] = set()
@@ -67,7 +63,7 @@ class Linking:
     def answer(self, question: Question) -> bytes:
         return msgspec.msgpack.encode(self._project.answer(question))
 
-    def link(self, paths: list[str]) -> LinkedRun:
+    def link(self, paths: list[str]) -> LinkedChunk:
         positions: dict[Question, int] = {}
         linked: dict[str, Linked] = {}
         for path in paths:
@@ -83,4 +79,4 @@ class Linking:
             )
         answers = [self.answer(question) for question in positions]
         problems, unsettled = self._project.problems, self._sources.unsettled
-        return LinkedRun(linked, list(positions), answers, self._manifests, problems, unsettled)
+        return LinkedChunk(linked, list(positions), answers, self._manifests, problems, unsettled)
