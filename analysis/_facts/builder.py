@@ -9,14 +9,19 @@ from .._secrets import redact
 from .expressions import (
     ANY,
     UNKNOWN,
+    Alias,
     Builtin,
     Call,
     Either,
     Expression,
     FirstOf,
+    Function,
     Instance,
+    Item,
     Member,
+    ModuleNamed,
     Name,
+    ParameterOf,
     Ref,
     Unknown,
 )
@@ -28,6 +33,7 @@ from .model import (
     Binding,
     Definition,
     FileFacts,
+    Parameter,
     Scope,
     Signature,
     Site,
@@ -46,6 +52,7 @@ class FactsBuilder:
         self._text = text
         self._members: dict[tuple[Ref, str, int], Ref] = {}
         self._builtins: dict[str, Ref] = {}
+        self._modules: dict[str, Ref] = {}
         self._functions: dict[tuple[int, int, str], int] = {}
         self._keys: Counter[tuple[str, str]] = Counter()
         self._last_child: dict[int, int] = {}
@@ -83,6 +90,25 @@ class FactsBuilder:
             self._builtins[name] = self.instance(self.add(Builtin(name)))
         return self._builtins[name]
 
+    def module(self, specifier: str) -> Ref:
+        if specifier not in self._modules:
+            self._modules[specifier] = self.add(ModuleNamed(specifier))
+        return self._modules[specifier]
+
+    def function(self, parameters: list[Parameter], returns: Ref) -> Ref:
+        """A function with no definition: a lambda, a function type, or a member that is implied."""
+        return self.add(Function(self.signature(Signature(parameters, returns))))
+
+    def parameter_of(self, function: Ref, position: int) -> Ref:
+        return function and self.add(ParameterOf(function, position))
+
+    def item(self, of: Ref, position: int) -> Ref:
+        return of and self.add(Item(of, position))
+
+    def alias(self, parameters: Sequence[Ref], type_: Ref) -> Ref:
+        """A type alias, which without parameters is just the type."""
+        return self.add(Alias(tuple(parameters), type_)) if parameters else type_
+
     def either(self, options: Iterable[Ref]) -> Ref:
         return self._choice(Either, options)
 
@@ -98,6 +124,12 @@ class FactsBuilder:
     def scope(self, parent: int = NONE, *, deferred: bool = False, hoists: bool = False) -> int:
         self.facts.scopes.append(Scope(parent, deferred=deferred, hoists=hoists))
         return len(self.facts.scopes) - 1
+
+    def namespace(self, name: str) -> int:
+        """The scope of what this file adds to a namespace."""
+        if name not in self.facts.namespaces:
+            self.facts.namespaces[name] = self.scope()
+        return self.facts.namespaces[name]
 
     def bind(
         self,

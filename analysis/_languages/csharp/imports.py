@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Sequence
 
 from ..._paths import join
-from ..namespaces import NamespaceImports
+from ..namespace_imports import NamespaceImports
+from ..xml_manifests import read_xml
 
 
 class CSharpImports(NamespaceImports):
@@ -16,7 +17,7 @@ class CSharpImports(NamespaceImports):
         folder = manifest.rpartition("/")[0]
         return [
             join(folder, each.get("Include", "").replace("\\", "/")).rpartition("/")[0]
-            for each in self.read_xml(manifest).iterfind(".//{*}ProjectReference")
+            for each in read_xml(self.project, manifest).iterfind(".//{*}ProjectReference")
         ]
 
     def prefer(self, asker: str, declaring: Sequence[str]) -> Sequence[str]:

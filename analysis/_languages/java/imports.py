@@ -7,7 +7,8 @@ from functools import cached_property
 
 from ..._paths import folders_above, join
 from ..language import Module
-from ..namespaces import NamespaceImports
+from ..namespace_imports import NamespaceImports
+from ..xml_manifests import read_xml
 
 DEFAULT_PACKAGE = "<default>"
 _FILE_OF = "<file>"
@@ -73,7 +74,8 @@ class JvmImports(NamespaceImports):
     def dependencies(self, manifest: str) -> Iterable[str]:
         if manifest.endswith(_GRADLE_BUILDS):
             return self._gradle_dependencies(manifest)
-        listed = self.read_xml(manifest).iterfind("{*}dependencies/{*}dependency/{*}artifactId")
+        root = read_xml(self.project, manifest)
+        listed = root.iterfind("{*}dependencies/{*}dependency/{*}artifactId")
         names = ((each.text or "").strip() for each in listed)
         return [self._artifacts[name] for name in names if name in self._artifacts]
 
@@ -97,7 +99,7 @@ class JvmImports(NamespaceImports):
     @cached_property
     def _artifacts(self) -> dict[str, str]:
         return {
-            self.read_xml(path).findtext("{*}artifactId", "").strip(): folder
+            read_xml(self.project, path).findtext("{*}artifactId", "").strip(): folder
             for folder, paths in self.manifests.items()
             for path in paths
             if path.endswith(".xml")

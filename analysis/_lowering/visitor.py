@@ -1,0 +1,144 @@
+"""The walk over a tree: a handler for each type of node, a limit on depth, and the source text."""
+
+from collections.abc import Callable, Mapping
+from types import ModuleType
+from typing import Any, TypeVarTuple
+
+from tree_sitter import Node
+
+from .._facts.builder import FactsBuilder
+from .._facts.expressions import UNKNOWN, Ref
+from .._facts.model import FileFacts
+from .syntax import comment_text, field, first_error_line, first_line, last_line, operands
+
+MAX_NESTING = 400
+"""Syntax nested deeper than this is reported and not read."""
+
+_TOO_DEEP = f"syntax nested over {MAX_NESTING} levels deep was not read"
+# Each step back along a run of comments rescans the run.
+_MAX_COMMENT_LINES = 500
+
+Handler = Callable[[Any, Node], Ref | None]
+_Arguments = TypeVarTuple("_Arguments")
+
+
+def handlers_in(*modules: ModuleType) -> dict[str, Handler]:
+    """The modules' handlers by node type. The function `on_x` handles nodes of the type `x`."""
+    handlers: dict[str, Handler] = {}
+    for module in modules:
+        for name, handler in vars(module).items():
+            if name.startswith("on_") and handlers.setdefault(name[3:], handler) is not handler:
+                raise ValueError(f"{module.__name__} has a second {name}")
+    return handlers
+
+
+def literal(builtin: str) -> Callable[["Visitor", Node], Ref]:
+    """A handler that gives an instance of a prelude class: `on_true = literal("Boolean")`."""
+    return lambda visitor, node: visitor.out.builtin(builtin)
+
+
+class Visitor:
+    """Visits each node once, writing facts to `out` and giving back the node's value.
+
+    A node with no handler has its children visited, and an unknown value.
+    """
+
+    def __init__(self, text: str) -> None:
+        self.source = text.encode()
+        self.out = FactsBuilder(text)
+        self.facts = self.out.facts
+        self.depth = 0
+        self._handlers: Mapping[str, Handler] = {}
+        self._expected: tuple[Node | None, Ref] = (None, UNKNOWN)
+
+    def extract(self, root: Node, handlers: Mapping[str, Handler]) -> FileFacts:
+        """Walk a file's tree and give its facts."""
+        self._handlers = handlers
+        if root.has_error:
+            self.out.problem(f"syntax error at line {first_error_line(root)}; read around it")
+        self.visit(root)
+        return self.out.finish()
+
+    def visit(self, node: Node | None) -> Ref:
+        if node is None:
+            return UNKNOWN
+        handler = self._handlers.get(node.type)
+        if handler is None and not node.child_count:
+            return UNKNOWN
+        # This repeats `descend`, to save a call for every node.
+        if self.depth >= MAX_NESTING:
+            self.out.problem(_TOO_DEEP)
+            return UNKNOWN
+        self.depth += 1
+        value = handler(self, node) if handler else self.visit_children(node)
+        self.depth -= 1
+        return value or UNKNOWN
+
+    def descend(self, read: Callable[[*_Arguments], Ref | None], *arguments: *_Arguments) -> Ref:
+        """Call `read` one level down. Any recursion that avoids `visit` must go through here."""
+        if self.depth >= MAX_NESTING:
+            self.out.problem(_TOO_DEEP)
+            return UNKNOWN
+        self.depth += 1
+        value = read(*arguments)
+        self.depth -= 1
+        return value or UNKNOWN
+
+    def visit_children(self, node: Node) -> None:
+        for child in node.named_children:
+            self.visit(child)
+
+    def visit_operands(self, node: Node | None) -> list[Ref]:
+        return [self.visit(each) for each in operands(node)]
+
+    def visit_sequence(self, node: Node | None) -> Ref:
+        """Visit the operands, and give the value of the last."""
+        value = UNKNOWN
+        for each in operands(node):
+            value = self.visit(each)
+        return value
+
+    def skip(self, node: Node) -> None:
+        """The handler of a node that has nothing to read, or that another handler reads."""
+
+    def visit_as(self, node: Node | None, expected: Ref) -> Ref:
+        """Visit an expression that may take its type from where it stands, as a lambda does."""
+        if not expected:
+            return self.visit(node)
+        outer, self._expected = self._expected, (node, expected)
+        value = self.visit(node)
+        self._expected = outer
+        return value
+
+    def expected_of(self, node: Node) -> Ref:
+        """The type that `visit_as` gave for the node that is being handled."""
+        return self._expected[1] if self._expected[0] is node else UNKNOWN
+
+    def text(self, node: Node | None) -> str:
+        return "" if node is None else self.source[node.start_byte : node.end_byte].decode()
+
+    def field_text(self, node: Node, name: str) -> str:
+        return self.text(field(node, name))
+
+    def starts_with(self, node: Node, prefix: bytes | tuple[bytes, ...]) -> bool:
+        return self.source.startswith(prefix, node.start_byte)
+
+    def header(self, node: Node, body: Node | None, start: int | None = None) -> str:
+        """A definition's text up to its body. `start` is a later byte, past its annotations."""
+        end = node.end_byte if body is None else body.start_byte
+        return self.source[node.start_byte if start is None else start : end].decode()
+
+    def comment_above(self, node: Node) -> str:
+        """The comments on the lines just above a node."""
+        comments: list[str] = []
+        line, previous = first_line(node), node.prev_named_sibling
+        while previous and "comment" in previous.type and len(comments) < _MAX_COMMENT_LINES:
+            before = previous.prev_named_sibling
+            trails_code = before is not None and last_line(before) == first_line(previous)
+            if trails_code or last_line(previous) < line - 1:
+                break
+            comments.append(comment_text(self.text(previous)))
+            if self.starts_with(previous, b"/*"):
+                break
+            line, previous = first_line(previous), before
+        return "\n".join(reversed(comments))

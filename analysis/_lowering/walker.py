@@ -1,0 +1,298 @@
+"""What every language does alike: scopes, names, definitions, bodies and calls."""
+
+from collections.abc import Iterable, Sequence
+from typing import ClassVar, Generic
+
+from tree_sitter import Node
+
+from .._facts.expressions import (
+    ANY,
+    TYPE,
+    UNKNOWN,
+    VALUE,
+    Call,
+    Expected,
+    Member,
+    Name,
+    Ref,
+    TypeVariable,
+)
+from .._facts.model import END, NONE, Import, Signature
+from .frames import AnyFrame, Nested
+from .syntax import first_line, last_line
+from .visitor import Visitor
+
+Argument = tuple[str, Node]
+"""An argument's keyword, or the empty string, and its syntax."""
+Annotation = tuple[str, Node]
+"""The name of a decorator, an annotation or an attribute, and its syntax."""
+Named = Node | str | None
+"""An identifier, or the text of a name that is not written as one."""
+
+
+def positional(nodes: Iterable[Node]) -> list[Argument]:
+    return [("", each) for each in nodes]
+
+
+class Walker(Visitor, Generic[AnyFrame]):
+    """A visitor that knows where it is. Each language has one subclass.
+
+    To move, assign `scope`, `definition`, `branch_end` or a field of `frame` inside a `with` block
+    of `nested`, `block`, `branch`, `function_body` or `type_body`. The block's end undoes it.
+    """
+
+    target_typed: ClassVar[frozenset[str]] = frozenset()
+    """The node types, such as lambdas, that need to know which type a callee expects of them."""
+    string_class: ClassVar[str] = "String"
+    """The prelude's class of string literals."""
+    site_line = staticmethod(last_line)
+    """The line on which a call or a mention is listed, given the node that it is `at`."""
+
+    def __init__(self, text: str, frame: AnyFrame) -> None:
+        super().__init__(text)
+        self.definitions = self.facts.definitions
+        self.scope = 0
+        self.definition = NONE
+        """The definition that the code being read belongs to."""
+        self.branch_end = END
+        """The end of the code that runs whenever this code does."""
+        self.frame = frame
+        self.narrowed_paths: set[str] = set()
+        """Members such as `self.a` that a test has narrowed, and that are bound by that text."""
+
+    # Scopes and bodies
+
+    def nested(self) -> Nested[AnyFrame]:
+        return Nested(self)
+
+    def block(self) -> Nested[AnyFrame]:
+        """Walk in a new scope."""
+        nested = Nested(self)
+        self.scope = self.out.scope(self.scope)
+        return nested
+
+    def branch(self, node: Node) -> Nested[AnyFrame]:
+        """Walk code that may not run, so that what it assigns is only a possibility after it."""
+        nested = Nested(self)
+        self.branch_end = node.end_byte
+        return nested
+
+    def function_body(
+        self, definition: int | None = None, returns: Ref = UNKNOWN, scope: int | None = None
+    ) -> Nested[AnyFrame]:
+        """Walk a function, in a new scope unless one is given. A lambda has no definition."""
+        nested, frame = Nested(self), self.frame
+        self.scope = self.out.scope(self.scope) if scope is None else scope
+        self.definition = self.definition if definition is None else definition
+        self.branch_end = END
+        frame.returns, frame.results, frame.yields, frame.members = returns, [], [], NONE
+        return nested
+
+    def type_body(self, definition: int, this: Ref, scope: int | None = None) -> Nested[AnyFrame]:
+        """Give a type a scope for its members, and walk it in a new scope unless one is given."""
+        nested, frame = Nested(self), self.frame
+        frame.members = self.definitions[definition].members = self.out.scope()
+        self.scope = self.out.scope(self.scope) if scope is None else scope
+        self.definition = frame.owner = definition
+        self.branch_end, frame.this = END, this
+        return nested
+
+    def visit_block(self, node: Node) -> None:
+        """The handler of a statement that has a scope of its own."""
+        outer = self.scope
+        self.scope = self.out.scope(outer)
+        self.visit_children(node)
+        self.scope = outer
+
+    def visit_branch(self, node: Node) -> None:
+        """The handler of a statement that may not run, and has no scope of its own."""
+        outer, self.branch_end = self.branch_end, node.end_byte
+        self.visit_children(node)
+        self.branch_end = outer
+
+    # Names
+
+    def word(self, name: Named) -> str:
+        """The name that an identifier spells. A language that can quote names overrides this."""
+        if type(name) is Node:
+            return self.source[name.start_byte : name.end_byte].decode()
+        return name if isinstance(name, str) else ""
+
+    def name(self, node: Node, space: int = ANY) -> Ref:
+        """The value of an identifier, as seen from here."""
+        return self.out.add(Name(self.word(node), self.scope, node.start_byte, space))
+
+    def member(self, of: Ref, name: Node | None, space: int = ANY) -> Ref:
+        """The value of `of.name`."""
+        return of and self.out.member(of, self.word(name), space)
+
+    def look_up(self, name: str, space: int = ANY, at: int = 0) -> Ref:
+        """The value of a name that is not written as one identifier."""
+        return self.out.add(Name(name, self.scope, at, space))
+
+    def bind(self, name: Named, value: Ref, at: int = 0, spaces: int = VALUE) -> None:
+        """Bind a name in the current scope, from the byte `at` to the end of the branch."""
+        self.out.bind(self.scope, self.word(name), value, at, self.branch_end, spaces=spaces)
+
+    def variable(self, name: Node | None, value: Ref, at: int = 0) -> None:
+        """Bind the variable that an identifier declares, from there on or else from `at`."""
+        if name is not None:
+            self.bind(name, value, at or name.start_byte)
+
+    def declare(self, name: Named, value: Ref, spaces: int, at: int = 0) -> None:
+        """Bind a member or, outside a type, a name in the current scope that holds from `at`."""
+        if self.frame.members == NONE:
+            self.out.bind(self.scope, self.word(name), value, at, spaces=spaces)
+        else:
+            self.out.bind(self.frame.members, self.word(name), value, spaces=spaces)
+
+    def type_parameter(self, name: Named, bound: Ref, spaces: int = TYPE) -> Ref:
+        """Bind a type parameter in the current scope, and give its variable."""
+        variable = self.out.add(TypeVariable(bound))
+        self.out.bind(self.scope, self.word(name), variable, spaces=spaces)
+        return variable
+
+    def scope_with(self, name: str, scope: int) -> int:
+        """The nearest scope, from `scope` outwards, that has bound a name so far, or `NONE`."""
+        scopes = self.facts.scopes
+        while scope != NONE and name not in scopes[scope].names:
+            scope = scopes[scope].parent
+        return scope
+
+    def narrow(self, name: Named, type_: Ref, at: int, until: int, spaces: int = VALUE) -> None:
+        """Give a variable the type that a test has shown it to have, between two bytes."""
+        self.out.bind(self.scope, self.word(name), type_, at, until, spaces=spaces, narrows=True)
+
+    def as_narrowed(self, path: Node, value: Ref, space: int = VALUE) -> Ref:
+        """The value of a member, unless it is one of `narrowed_paths` and narrowed here."""
+        if self.narrowed_paths and self.text(path) in self.narrowed_paths:
+            return self.out.first_of(self.name(path, space), value)
+        return value
+
+    def visit_string(self, node: Node) -> Ref:
+        """The handler of a string literal, and of any expressions that it interpolates."""
+        self.visit_children(node)
+        return self.out.builtin(self.string_class)
+
+    # Definitions
+
+    def define(
+        self,
+        node: Node,
+        name: Named,
+        kind: str,
+        role: str,
+        *,
+        header: str = "",
+        doc: str = "",
+        qualifier: str = "",
+        scope: int | None = None,
+        first: Node | None = None,
+    ) -> int:
+        """Add a definition inside the current one, without binding its name.
+
+        Functions of one name and one `scope` are overloads. `first` is where it starts, if that
+        is before `node`.
+        """
+        if scope is None:
+            scope = self.scope if self.frame.members == NONE else self.frame.members
+        return self.out.define(
+            self.word(name),
+            kind,
+            role,
+            parent=self.definition,
+            scope=scope,
+            lines=(first_line(first or node), last_line(node)),
+            header=header,
+            doc=doc,
+            qualifier=qualifier,
+        )
+
+    def decorate(self, definition: int, annotations: Iterable[Annotation]) -> None:
+        """Record a definition's annotations, but for those that an earlier overload had."""
+        names = self.definitions[definition].decorators
+        names += [name for name, _ in annotations if name not in names]
+
+    def add_signature(self, definition: int, signature: Signature) -> int:
+        index = self.out.signature(signature)
+        self.definitions[definition].signatures.append(index)
+        return index
+
+    def add_import(self, node: Node, source: str, names: list[str], *targets: Ref) -> Import:
+        statement = Import(source, names, first_line(node), list(targets))
+        self.facts.imports.append(statement)
+        return statement
+
+    # Calls
+
+    def call(
+        self,
+        callee: Ref,
+        name: str,
+        at: Node,
+        arguments: Iterable[Argument] = (),
+        type_arguments: Sequence[Ref] = (),
+        spread: bool = False,
+    ) -> Ref:
+        """Visit a call's arguments, record the call, and give its result.
+
+        If the callee is never found, the call is listed as unresolved under `name`, if any.
+        """
+        call, place = self.lower_call(callee, arguments, type_arguments, spread)
+        return self.out.call(call, name, self.definition, self.site_line(at), place)
+
+    def lower_call(
+        self,
+        callee: Ref,
+        arguments: Iterable[Argument],
+        type_arguments: Sequence[Ref] = (),
+        spread: bool = False,
+    ) -> tuple[Call, Ref]:
+        """The first half of `call`, for a language that needs the arguments' values.
+
+        Gives the call, and the place reserved for it if an argument takes its type from it.
+        """
+        place = UNKNOWN
+        values: list[Ref] = []
+        keywords: list[str] = []
+        for keyword, node in arguments:
+            if callee and self.is_target_typed(node):
+                place = place or self.out.reserve()
+                values.append(self.visit_as(node, self.out.add(Expected(place, len(values)))))
+            else:
+                values.append(self.visit(node))
+            if keyword:
+                keywords.append(keyword)
+            elif keywords:  # Named arguments before an unnamed one stand in their own positions.
+                keywords.clear()
+        return Call(callee, tuple(values), tuple(keywords), tuple(type_arguments), spread), place
+
+    def record_call(self, call: Call, name: str, at: Node, place: Ref = UNKNOWN) -> Ref:
+        """The second half of `call`."""
+        return self.out.call(call, name, self.definition, self.site_line(at), place)
+
+    def implied_call(self, callee: Ref, arguments: Iterable[Argument]) -> None:
+        """Visit the arguments of a call that makes no edge, such as an enum's of itself."""
+        call, place = self.lower_call(callee, arguments)
+        if place:
+            self.facts.expressions[place] = call
+
+    def is_target_typed(self, node: Node) -> bool:
+        return node.type in self.target_typed
+
+    def mention(self, value: Ref, at: Node) -> Ref:
+        """Record a value that is passed or stored, in case it is a function, and give it back."""
+        if type(self.facts.expressions[value]) in (Name, Member):
+            self.out.mention(value, self.definition, self.site_line(at))
+        return value
+
+    def visit_stored(self, node: Node | None, expected: Ref = UNKNOWN) -> Ref:
+        """Visit a value that is kept somewhere, and so may be a function that is called later."""
+        return UNKNOWN if node is None else self.mention(self.visit_as(node, expected), node)
+
+    def visit_unrun(self, node: Node) -> Ref:
+        """The value of an expression whose calls never happen, such as one inside a type."""
+        sites = len(self.facts.sites)
+        value = self.visit(node)
+        del self.facts.sites[sites:]
+        return value
