@@ -11,7 +11,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ..schemas._json import Json
+from ..schemas._graph_types import NodeDict
 from ..storage._cache import AmendedCache
 from ..storage._output import OutputFolder
 from ..storage._versions import analysis_version
@@ -66,7 +66,7 @@ class Analysis(Struct):
     def links(self, path: str) -> FileLinks:
         return _LINKS.decode(self.linked[path].links) if path in self.linked else FileLinks()
 
-    def nodes(self, path: str) -> list[Json]:
+    def nodes(self, path: str) -> list[NodeDict]:
         """The file's node, then its definitions' nodes."""
         return msgspec.msgpack.decode(self.extracts[path].nodes)
 

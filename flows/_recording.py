@@ -17,8 +17,8 @@ from prefect.runtime import deployment, flow_run
 from prefect.utilities.callables import get_parameter_defaults
 
 from ..phases._run import Run, open_run
+from ..schemas._artifact_types import FileChanges
 from ..schemas._errors import InsightError
-from ..schemas._json import Json
 from ..schemas.build import BuildOptions, BuildReport
 from ..tasks._clone import repository_name, reserved_clone, update_clone, without_credentials
 from ..tasks._phases import PhaseTasks, named_task
@@ -62,7 +62,7 @@ def run_recorded(phases: Callable[[Run, Wrapper], BuildReport], title: str) -> B
 
 @contextmanager
 def reporting(
-    run: Run, title: str, changes: Callable[[], Json | None] = lambda: None
+    run: Run, title: str, changes: Callable[[], FileChanges | None] = lambda: None
 ) -> Iterator[None]:
     """Show the run's report at the end, whether or not it fails."""
     failure = ""

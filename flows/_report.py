@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from ..schemas._json import Json
+from ..schemas._artifact_types import FileChanges
 from ..schemas.build import BuildReport
 
 LINES_SHOWN = 50
@@ -16,12 +16,12 @@ _CHANGES = {
 }
 
 
-def build_markdown(report: BuildReport, changes: Json | None, failure: str = "") -> str:
+def build_markdown(report: BuildReport, changes: FileChanges | None, failure: str = "") -> str:
     """`changes` is None if there was no earlier graph to compare with."""
     return "\n\n".join(_sections(report, changes, failure)) + "\n"
 
 
-def _sections(report: BuildReport, changes: Json | None, failure: str) -> Iterator[str]:
+def _sections(report: BuildReport, changes: FileChanges | None, failure: str) -> Iterator[str]:
     if failure:
         yield from ("## Failed", fenced([failure]), "Retry this run to resume it.")
     if report.nodes:

@@ -7,7 +7,7 @@ from prefect.runtime import flow_run
 
 from ..phases._changes import changes_since_save
 from ..phases._run import Run
-from ..schemas._json import Json
+from ..schemas._artifact_types import FileChanges
 from ..schemas.build import BuildReport
 from ..storage._artifacts import Artifact
 from ..tasks._phases import PhaseTasks
@@ -70,7 +70,7 @@ def build_graph(
 
 def _build(run: Run) -> BuildReport:
     tasks = PhaseTasks(call_directly)
-    changes: Json | None = None
+    changes: FileChanges | None = None
 
     def run_phase(name: str, run: Run, *after: Artifact) -> Artifact | None:
         nonlocal changes

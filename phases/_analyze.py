@@ -3,12 +3,13 @@
 from contextlib import suppress
 from functools import partial
 
-from ..schemas._json import Json
+from ..schemas._artifact_types import BatchDict
+from ..schemas._graph_types import EdgeDict, NodeDict, Subgraph
 from ..storage._artifacts import Artifact
 from ..storage._cache import UnusableCacheError
 from ..storage._digests import digest_of
 from ..storage._lines import lines_of
-from ._patch import PATCHED, Patch
+from ._patch import PATCHED, Patch, PatchedGraph
 from ._rules.merge import RETAINED_BATCH
 from ._run import Run
 from ._structure import Structure
@@ -34,7 +35,7 @@ def analyze(run: Run, batches: Artifact) -> Artifact:
     return Artifact.of_parts("batch-*.json", parts)
 
 
-def _patched(run: Run, patch: Patch) -> Json | None:
+def _patched(run: Run, patch: Patch) -> PatchedGraph | None:
     receipt, graph = run.saved.receipt, run.saved.graph_bytes
     with suppress(UnusableCacheError):
         about, tallies = run.caches.read(run.tally_cache)
@@ -44,7 +45,7 @@ def _patched(run: Run, patch: Patch) -> Json | None:
     return None
 
 
-def _store(run: Run, batches: Artifact, graphs: dict[str, Json]) -> Artifact:
+def _store(run: Run, batches: Artifact, graphs: dict[str, Subgraph]) -> Artifact:
     """Prose comes from the saved graph and from replies, so it is an input of its own."""
     parts = [
         run.produce(name, [batches, digest_of(graph) if run.resumable else ""], graph.copy)
@@ -53,9 +54,9 @@ def _store(run: Run, batches: Artifact, graphs: dict[str, Json]) -> Artifact:
     return Artifact.of_parts("batch-*.json", parts)
 
 
-def _batch_graph(structure: Structure, entry: Json) -> Json:
-    nodes: list[Json] = []
-    edges: list[Json] = []
+def _batch_graph(structure: Structure, entry: BatchDict) -> Subgraph:
+    nodes: list[NodeDict] = []
+    edges: list[EdgeDict] = []
     for file in entry["batchFiles"]:
         file_nodes, file_edges = structure.of(file["path"])
         nodes += file_nodes

@@ -2,7 +2,7 @@
 
 import msgspec
 
-from ..schemas._json import Json
+from ..schemas._artifact_types import BatchDict, BatchesResult, ScanResult
 from ..storage._artifacts import Artifact
 from ._rules.batching import make_batches
 from ._run import Run
@@ -12,11 +12,14 @@ class _Exports(msgspec.Struct):
     exports: list[str]
 
 
-def batch(run: Run, scanned: Artifact) -> Artifact:
-    def make() -> Json:
+def batch(run: Run, scanned: Artifact[ScanResult]) -> Artifact[BatchesResult]:
+    def make() -> BatchesResult:
         scan = run.load(scanned)
         if not run.resumable:  # Batches are units of resumption and of a model's work.
-            return {"batches": [{"batchIndex": 1, "batchFiles": scan["files"]}]}
+            whole = BatchDict(
+                batchIndex=1, batchFiles=scan["files"], batchImportData={}, neighborMap={}
+            )
+            return {"batches": [whole]}
         exports = {
             path: msgspec.json.decode(extract.fingerprint, type=_Exports).exports
             for path, extract in run.analysis.extracts.items()

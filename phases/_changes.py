@@ -2,12 +2,12 @@
 
 import msgspec
 
-from ..schemas._json import Json
+from ..schemas._artifact_types import FileChanges
 from ._rules.update_action import classify_changes, decide_update
 from ._run import Run
 
 
-def changes_since_save(run: Run) -> Json:
+def changes_since_save(run: Run) -> FileChanges:
     """The five lists of `classify_changes`, for the files whose fingerprints differ at all."""
     old = run.saved.fingerprints or {}
     new = {path: extract.fingerprint for path, extract in run.analysis.extracts.items()}

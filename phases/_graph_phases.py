@@ -8,13 +8,15 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from ..llm._cache import ReplyCache
+from ..schemas._artifact_types import ReviewResult
 from ..schemas._errors import InsightError
+from ..schemas._graph_types import GraphDict, Subgraph
 from ..schemas._json import Json
 from ..schemas._vocabulary import GRAPH_VERSION
-from ..storage._artifacts import Artifact
+from ..storage._artifacts import Artifact, Content
 from ..storage._atomic import write_atomic
 from ._review import findings, stamped
 from ._run import Run
@@ -50,12 +52,12 @@ class GraphPhases:
         return Subagents(self.run, lambda: self._replies)
 
     def review(self, assembled: Artifact) -> Artifact:
-        def make() -> Json:
+        def make() -> ReviewResult:
             from ..schemas.validation import validate_graph
 
             graph = self._whole(assembled)
             found, validated = findings(graph), validate_graph(graph)
-            return found | {"issues": found["issues"] + [i.message for i in validated.issues]}
+            return {**found, "issues": found["issues"] + [i.message for i in validated.issues]}
 
         return self.produce("review", [assembled], make)
 
@@ -76,11 +78,11 @@ class GraphPhases:
                 raise failure
         return Artifact(self.name, digest, cached=not run.report.saved)
 
-    def write(self, graph: Json) -> str:
+    def write(self, graph: GraphDict) -> str:
         """Save the graph if it differs from the saved one, and give its digest."""
         raise NotImplementedError
 
-    def produce(self, what: str, inputs: list[object], make: Callable[[], Json]) -> Artifact:
+    def produce(self, what: str, inputs: list[object], make: Callable[[], Content]) -> Artifact:
         return self.run.produce(f"{self.name}-{what}.json", inputs, make)
 
     def check_replaceable(self, saved: Json | None, path: Path) -> None:
@@ -105,7 +107,7 @@ class GraphPhases:
             f"{run.report.graph} was made by another tool. Add --full to replace it."
         )
 
-    def carried(self, saved: Json | None) -> Json:
+    def carried(self, saved: Json | None) -> Subgraph:
         """The saved graph made safe to read, for the prose that a model has written in it."""
         from ._prose.annotations import MODEL
 
@@ -120,9 +122,9 @@ class GraphPhases:
                 return graph
         return {"nodes": [], "edges": []}
 
-    def _whole(self, assembled: Artifact) -> Json:
-        graph = self.run.load(assembled)
-        return {"version": GRAPH_VERSION} | graph | {"project": stamped(self.run, graph["project"])}
+    def _whole(self, assembled: Artifact) -> GraphDict:
+        graph: Json = {"version": GRAPH_VERSION} | self.run.load(assembled)
+        return cast(GraphDict, graph | {"project": stamped(self.run, graph["project"])})
 
     @cached_property
     def _replies(self) -> ReplyCache:

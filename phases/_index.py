@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 from ..knowledge._queries.indexing import origin_now, stored_origin, write_index
-from ..schemas._json import Json
+from ..schemas._graph_types import GraphDict
 from ..storage._output import OutputFolder
 from ..storage._saved import Saved
 from ..storage._versions import analysis_version
@@ -27,7 +27,7 @@ def start_index(run: Run) -> None:
         run.index_worker = run.cleanup.enter_context(worker)
 
 
-def update_index(run: Run, graph: Json, graph_digest: str) -> None:
+def update_index(run: Run, graph: GraphDict, graph_digest: str) -> None:
     """Call this after the graph and meta are written, as the index notes their sizes and times."""
     from ..knowledge._queries.contents import from_analysis
 

@@ -7,15 +7,16 @@ merging everything, there is no patch and everything is merged.
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypedDict
 
 from ..analysis._incremental import Analysis
 from ..analysis._inventory import Inventory
 from ..analysis._test_files import production_candidates
-from ..schemas._json import Json
-from ..storage._lines import EDGE_KEY, NODE_KEY, Key, Lines
+from ..schemas._graph_types import EdgeDict, NodeDict, Subgraph
+from ..storage._lines import EDGE_KEY, NODE_KEY, Entry, Key, Lines
 from ._layering.tally import Tally, tally_files
 from ._rules.merge import merge_batches
-from ._rules.paths import sanitize_paths
+from ._rules.paths import sanitize_nodes
 from ._rules.review import review_graph
 from ._rules.tested_by import with_tested_tag
 from ._structure import Structure
@@ -25,6 +26,12 @@ PATCHED = "patched-graph.json"
 
 # Each change shifts the lists, so past this many files a merge is quicker.
 MAX_PATCHED_FILES = 300
+
+
+class PatchedGraph(TypedDict):
+    nodes: Lines[NodeDict]
+    edges: Lines[EdgeDict]
+    tallies: dict[str, Tally]
 
 
 @dataclass(frozen=True)
@@ -49,12 +56,12 @@ class Patch:
 
     def apply(
         self,
-        nodes: Lines,
-        edges: Lines,
+        nodes: Lines[NodeDict],
+        edges: Lines[EdgeDict],
         tallies: dict[str, Tally],
         inventory: Inventory,
         root: Path,
-    ) -> Json | None:
+    ) -> PatchedGraph | None:
         """The saved graph's nodes and edges, still encoded, and its tallies, as they now are."""
         old, new = (self._merged(each, inventory) for each in (self.before, self.after))
         if old is None or new is None or not _can_be_saved(new, root):
@@ -75,7 +82,7 @@ class Patch:
             )
         return {"nodes": nodes, "edges": edges, "tallies": tallies}
 
-    def _merged(self, analysis: Analysis, inventory: Inventory) -> Json | None:
+    def _merged(self, analysis: Analysis, inventory: Inventory) -> Subgraph | None:
         """The patched files' nodes and edges, merged among the nodes that those edges can reach."""
         structure = Structure(analysis, inventory)
         reached, edges = set(self.paths), []
@@ -90,10 +97,10 @@ class Patch:
         merged = merge_batches({"batch-1.json": {"nodes": nodes, "edges": edges}}, {})
         return {"nodes": merged.nodes, "edges": merged.edges}
 
-    def _own(self, merged: Json) -> Json:
+    def _own(self, merged: Subgraph) -> Subgraph:
         own = set(self.paths)
         return {
-            "nodes": [node for node in merged["nodes"] if node["filePath"] in own],
+            "nodes": [node for node in merged["nodes"] if node.get("filePath") in own],
             "edges": [
                 edge
                 for edge in merged["edges"]
@@ -102,14 +109,14 @@ class Patch:
         }
 
 
-def _can_be_saved(part: Json, root: Path) -> bool:
+def _can_be_saved(part: Subgraph, root: Path) -> bool:
     """The checks that a whole graph gets. The rest of the saved one has passed them already."""
     ids = [node["id"] for node in part["nodes"]]
-    part = part | {"layers": [{"nodeIds": ids}], "tour": []}
-    return not review_graph(part)["issues"] and sanitize_paths(part, root) == part
+    review = review_graph({**part, "layers": [{"nodeIds": ids}], "tour": []})
+    return not review["issues"] and sanitize_nodes(part["nodes"], root)[0] == part["nodes"]
 
 
-def _replace(entries: Lines, old: list[Json], new: list[Json], key: Key) -> bool:
+def _replace(entries: Lines[Entry], old: list[Entry], new: list[Entry], key: Key) -> bool:
     """False if the entries did not hold what they should have."""
     before, after = ({key(each): each for each in side} for side in (old, new))
     return all(
@@ -119,5 +126,5 @@ def _replace(entries: Lines, old: list[Json], new: list[Json], key: Key) -> bool
     )
 
 
-def _is_tested(id: str, edges: Lines) -> bool:
+def _is_tested(id: str, edges: Lines[EdgeDict]) -> bool:
     return any(edge["type"] == "tested_by" for edge in edges.between((id,), (f"{id}\0",)))

@@ -7,8 +7,8 @@ from typing import Any, cast
 import msgspec
 
 from ..analysis._inventory.ignore_file import ensure_ignore_file
+from ..schemas._artifact_types import ScanResult
 from ..schemas._errors import InsightError
-from ..schemas._json import Json
 from ..schemas.build import Note
 from ..storage._artifacts import Artifact
 from ..storage._cache import AmendedCache, UnusableCacheError
@@ -83,7 +83,7 @@ def _apply_settings(run: Run) -> None:
     update_config(run.shared, auto_update=options.auto_update, output_language=options.language)
 
 
-def report_scan(run: Run, scan: Json) -> None:
+def report_scan(run: Run, scan: ScanResult) -> None:
     """Put what a scan could not read or resolve in the report."""
     report = run.report
     report.resolved_imports = msgspec.convert(scan["resolvedImports"], int)
@@ -91,7 +91,7 @@ def report_scan(run: Run, scan: Json) -> None:
     report.skipped = sorted([*report.skipped, *msgspec.convert(scan["problems"], list[Note])])
 
 
-def derived_description(scan: Json) -> str:
+def derived_description(scan: ScanResult) -> str:
     """The project's description as the scan found it, before any model's took its place."""
     return scan.get("derivedDescription", scan["projectDescription"])
 

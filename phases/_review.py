@@ -3,8 +3,11 @@
 from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
 from functools import partial
+from typing import cast
 
-from ..schemas._json import Json
+from ..schemas._artifact_types import ReviewResult
+from ..schemas._graph_types import GraphDict, ProjectDict
+from ..schemas._json import JsonView
 from ..schemas._vocabulary import GRAPH_VERSION
 from ..storage._artifacts import Artifact
 from ._patch import PATCHED
@@ -16,7 +19,7 @@ from ._run import Run
 def review(run: Run, *parts: Artifact) -> Artifact:
     """`parts` are the scan, the assembled graph, the layers and the tour."""
 
-    def make() -> Json:
+    def make() -> ReviewResult:
         if is_patched(parts):
             return {"issues": [], "warnings": []}
         paths = [file.path for file in run.inventory.files]
@@ -35,21 +38,24 @@ def is_patched(parts: Sequence[Artifact]) -> bool:
     return any(part.name == PATCHED for part in parts)
 
 
-def findings(graph: Json, thorough: bool = False, paths: Collection[str] = ()) -> Json:
+def findings(graph: GraphDict, thorough: bool = False, paths: Collection[str] = ()) -> ReviewResult:
     """The review of a graph, or if it has issues, of the graph as it will be once repaired."""
     check = partial(review_graph, thorough=thorough, scanned_paths=paths)
     found = check(graph)
-    return check(repair_graph(graph)) | {"repaired": found["issues"]} if found["issues"] else found
+    if not found["issues"]:
+        return found
+    return {**check(repair_graph(graph)), "repaired": found["issues"]}
 
 
-def stamped(run: Run, project: Json) -> Json:
+def stamped(run: Run, project: JsonView) -> ProjectDict:
     now = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
-    return project | {"analyzedAt": now, "gitCommitHash": run.checkout.commit}
+    stamps = {"analyzedAt": now, "gitCommitHash": run.checkout.commit}
+    return cast(ProjectDict, {**project, **stamps})
 
 
 def whole_graph(
     run: Run, scanned: Artifact, assembled: Artifact, layers: Artifact, tour: Artifact
-) -> Json:
+) -> GraphDict:
     scan, graph = run.load(scanned), run.load(assembled)
     project = {
         "name": scan["projectName"],

@@ -15,7 +15,7 @@ from ..analysis._inventory.scan import take_inventory
 from ..schemas._errors import InsightError
 from ..schemas._json import Json
 from ..schemas.build import BuildOptions, BuildReport
-from ..storage._artifacts import Artifact, ArtifactStore
+from ..storage._artifacts import Artifact, ArtifactStore, Content
 from ..storage._cache import AmendedCache, CacheFile, UnusableCacheError
 from ..storage._config import language_code, read_config
 from ..storage._digests import digest_of
@@ -155,7 +155,9 @@ class Run:
             self._survey = Survey(nodes, edges, graph.get("tallies") or tally_files(nodes, edges))
         return self._survey
 
-    def produce(self, name: str, inputs: Sequence[object], make: Callable[[], Json]) -> Artifact:
+    def produce(
+        self, name: str, inputs: Sequence[object], make: Callable[[], Content]
+    ) -> Artifact[Content]:
         write = self.resumable and not self.options.dry_run
         return self.artifacts.produce(name, inputs, make, write=write)
 
@@ -166,7 +168,7 @@ class Run:
             return artifact
         return self.artifacts.put(artifact.name, inputs, amended, write=not self.options.dry_run)
 
-    def load(self, artifact: Artifact) -> Json:
+    def load(self, artifact: Artifact[Content]) -> Content:
         return self.artifacts.load(artifact)
 
 

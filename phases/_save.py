@@ -4,7 +4,8 @@ from collections.abc import Mapping
 
 import msgspec
 
-from ..schemas._json import Json
+from ..schemas._artifact_types import ReviewResult
+from ..schemas._graph_types import GraphDict
 from ..storage._artifacts import Artifact
 from ..storage._graph_file import encode_graph
 from ..storage._saved import ProseRecord, Receipt, Stamp, content_digest, encode_fingerprints
@@ -32,7 +33,7 @@ def save(run: Run, reviewed: Artifact, *parts: Artifact) -> Artifact:
         run.caches.store(run.tally_cache, tallies, about=digest)
         # The index has the rest of such a graph from the analysis.
         edges = [edge for tally in tallies.values() for edge in tally.other_edges]
-        graph = graph | {"nodes": [], "edges": edges}
+        graph = GraphDict({**graph, "nodes": [], "edges": edges})
     update_index(run, graph, digest)
     if run.prose and (failure := run.prose.failure()):
         raise failure  # The artifacts stay, for a retry.
@@ -40,7 +41,7 @@ def save(run: Run, reviewed: Artifact, *parts: Artifact) -> Artifact:
     return Artifact(run.output.graph.name, digest, cached=not report.saved)
 
 
-def final_graph(run: Run, graph: Json, review: Json) -> Json:
+def final_graph(run: Run, graph: GraphDict, review: ReviewResult) -> GraphDict:
     """The graph as it is to be saved. The report gets what its review found."""
     run.report.issues, run.report.warnings = review["issues"], review["warnings"]
     return sanitize_paths(repair_graph(graph) if "repaired" in review else graph, run.checkout.root)
@@ -48,7 +49,7 @@ def final_graph(run: Run, graph: Json, review: Json) -> Json:
 
 def write_graph(
     run: Run,
-    graph: Json,
+    graph: GraphDict,
     fingerprints: Mapping[str, bytes | msgspec.Raw],
     inputs: str,
     prose: ProseRecord,

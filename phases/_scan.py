@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
-from ..analysis._describe.project import describe_project
+from ..analysis._describe.project import ProjectDescription, describe_project
 from ..analysis._incremental import Analysis, Work, extract_and_link
 from ..analysis._orphaned_calls import find_orphans
 from ..analysis._sources import Sources
-from ..schemas._json import Json
+from ..schemas._artifact_types import ScanResult
 from ..schemas.build import Note
 from ..storage._artifacts import Artifact
 from ..storage._cache import UnusableCacheError
@@ -59,7 +59,7 @@ def analyse_files(run: Run) -> None:
     ]
 
 
-def describe(run: Run, report: Callable[[str, str], None]) -> Json:
+def describe(run: Run, report: Callable[[str, str], None]) -> ProjectDescription:
     """What the project is. `report` is told of each manifest that is broken."""
     name = run.report.root.rpartition("/")[2]
     return describe_project(name, run.inventory.files, run.sources.read, report)
@@ -80,7 +80,7 @@ def _previous(run: Run) -> Analysis:
         return Analysis()
 
 
-def _scan_result(run: Run) -> Json:
+def _scan_result(run: Run) -> ScanResult:
     analysis, files = run.analysis, run.inventory.files
     problems = {(p, reason) for p, each in analysis.extracts.items() for reason in each.problems}
     problems.update(analysis.manifest_problems.items())

@@ -6,7 +6,7 @@ from ..analysis._incremental import Analysis
 from ..analysis._inventory import Inventory
 from ..analysis._linker.links import NOT_EDGES, End, Link
 from ..analysis._test_files import is_test_file, production_candidates
-from ..schemas._json import Json
+from ..schemas._graph_types import EdgeDict, NodeDict
 from ..schemas._vocabulary import make_edge
 
 _USES = ("calls", "imports")
@@ -21,7 +21,7 @@ class Structure:
     def node_id(self, end: End) -> str:
         return f"{end.kind}:{end.path}:{end.key}" if end.kind else self._file_ids[end.path]
 
-    def of(self, path: str) -> tuple[list[Json], list[Json]]:
+    def of(self, path: str) -> tuple[list[NodeDict], list[EdgeDict]]:
         links = self._analysis.links(path).links
         edges = [
             make_edge(self.node_id(link.source), self.node_id(link.target), link.kind)

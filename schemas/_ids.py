@@ -1,12 +1,12 @@
 """Bring a node id written by a model or another tool into the form `<type>:<path>[:<name>]`."""
 
-from ._json import Json
+from ._json import JsonView
 from ._vocabulary import NODE_TYPES, slug
 
 _PREFIXES = {name: name for name in NODE_TYPES} | {"func": "function"}
 
 
-def normalize_id(id: str, node: Json) -> str:
+def normalize_id(id: str, node: JsonView) -> str:
     """The canonical id, given the node's `type`, `filePath`, `name` and `parentFlowSlug`."""
     type_, path = _text(node, "type"), _text(node, "filePath")
     flow = _text(node, "parentFlowSlug")
@@ -31,7 +31,7 @@ def normalize_id(id: str, node: Json) -> str:
     return f"{type_}:{rest}"
 
 
-def _text(node: Json, key: str) -> str:
+def _text(node: JsonView, key: str) -> str:
     value = node.get(key)
     return value if isinstance(value, str) else ""
 

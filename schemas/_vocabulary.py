@@ -4,7 +4,7 @@ import re
 import unicodedata
 from typing import Literal, get_args
 
-from ._json import Json
+from ._graph_types import EdgeDict
 
 GRAPH_VERSION = "1.0.0"
 NO_COMMIT = "0" * 40
@@ -127,9 +127,9 @@ DIRECTION_ALIASES = _by_word(
 )
 
 
-def make_edge(source: str, target: str, type: str, description: str | None = None) -> Json:
+def make_edge(source: str, target: str, type: str, description: str | None = None) -> EdgeDict:
     """A forward edge with its type's usual weight."""
-    edge = {
+    edge: EdgeDict = {
         "source": source,
         "target": target,
         "type": type,

@@ -6,10 +6,11 @@ Four tiers: tidy silently, repair and say so, drop broken entries, refuse what i
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import Literal
+from typing import Literal, cast
 
 from pydantic import BaseModel, ValidationError
 
+from ._graph_types import GraphDict
 from ._json import Json
 from ._repairs import Report, is_plain_edge, repair_edge, repair_node, without_nulls
 from ._vocabulary import GRAPH_KINDS, GRAPH_VERSION
@@ -52,7 +53,7 @@ class ValidationResult:
     """The usable graph in `data`, or in `fatal` the code that says why there is none."""
 
     success: bool
-    data: Json | None
+    data: GraphDict | None
     fatal: _Fatal | None
     issues: list[Issue]
 
@@ -108,7 +109,7 @@ def validate_graph(value: object) -> ValidationResult:
         "layers": list(_valid_groups(Layer, graph.get("layers", []), "layers", ids, issues)),
         "tour": list(_valid_groups(TourStep, steps, "tour", ids, issues)),
     }
-    return ValidationResult(success=True, data=data, fatal=None, issues=issues)
+    return ValidationResult(success=True, data=cast(GraphDict, data), fatal=None, issues=issues)
 
 
 def _repair_edge_if_needed(edge: Json, report: Report) -> Json:

@@ -7,10 +7,11 @@ therefore shows that it is whole, untouched, and made from today's inputs by tod
 import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
 
 import msgspec
 
-from ..schemas._json import Json
+from ..schemas._json import JsonView
 from ._atomic import write_atomic
 from ._digests import digest_of
 from ._output import OutputFolder
@@ -18,10 +19,15 @@ from ._output import OutputFolder
 _OPENING = b'{\n  "digest": "'
 _BODY_START = len(_OPENING) + 64 + len(b'",')
 
+Content = TypeVar("Content", bound=JsonView)
+
 
 @dataclass(frozen=True)
-class Artifact:
-    """A handle on a file in `intermediate/`, or on several. `cached` if nothing had to be made."""
+class Artifact(Generic[Content]):
+    """A handle on a file in `intermediate/`, or on several. `cached` if nothing had to be made.
+
+    Its type argument is the type of what `ArtifactStore.load` gives for it.
+    """
 
     name: str
     digest: str
@@ -40,11 +46,17 @@ class ArtifactStore:
     def __init__(self, output: OutputFolder, salt: str) -> None:
         self._output = output
         self._salt = salt
-        self._contents: dict[str, Json | bytes] = {}
+        self._contents: dict[str, Any] = {}
+        """By name: an artifact's content, or its bytes until it is first loaded."""
 
     def produce(
-        self, name: str, inputs: Sequence[object], make: Callable[[], Json], *, write: bool = True
-    ) -> Artifact:
+        self,
+        name: str,
+        inputs: Sequence[object],
+        make: Callable[[], Content],
+        *,
+        write: bool = True,
+    ) -> Artifact[Content]:
         """The artifact on disk if it was made from these inputs, else a new one."""
         if write and (found := self.find(name, inputs)):
             return found
@@ -61,8 +73,8 @@ class ArtifactStore:
         return Artifact(name, digest, cached=True)
 
     def put(
-        self, name: str, inputs: Sequence[object], content: Json, *, write: bool = True
-    ) -> Artifact:
+        self, name: str, inputs: Sequence[object], content: Content, *, write: bool = True
+    ) -> Artifact[Content]:
         self._contents[name] = content
         if not write:
             return Artifact(name, self._seal(name, inputs, b""))
@@ -75,7 +87,7 @@ class ArtifactStore:
         write_atomic(self._output.intermediate / name, sealed, durable=False)
         return Artifact(name, digest)
 
-    def load(self, artifact: Artifact) -> Json:
+    def load(self, artifact: Artifact[Content]) -> Content:
         content = self._contents[artifact.name]
         if isinstance(content, bytes):
             content = self._contents[artifact.name] = msgspec.json.decode(content)

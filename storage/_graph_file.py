@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 
 from ..schemas._errors import InsightError
-from ..schemas._json import Json
+from ..schemas._json import JsonView
 from ._lines import SEPARATOR, Lines
 
 _ONE_TO_A_LINE = ("nodes", "edges")
@@ -16,7 +16,7 @@ _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 _ENCODER = msgspec.json.Encoder()
 
 
-def encode_graph(graph: Json) -> bytes:
+def encode_graph(graph: JsonView) -> bytes:
     """UTF-8 JSON made for diffs: a line for each node, each edge and each id of a layer or step.
 
     Order is kept. What UTF-8 JSON cannot hold is replaced: NaN and infinities by null, and lone
@@ -65,7 +65,7 @@ def _as_valid_text(value: object) -> str:
     return _LONE_SURROGATE.sub("\ufffd", json.dumps(value, ensure_ascii=False))
 
 
-def _lay_out(graph: Json) -> bytes:
+def _lay_out(graph: JsonView) -> bytes:
     pieces: list[bytes | memoryview] = [b"{"]
     for key, value in graph.items():
         pieces += [b",\n  " if len(pieces) > 1 else b"\n  ", _ENCODER.encode(key), b": "]

@@ -3,11 +3,11 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from operator import itemgetter
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import msgspec
 
-from ..schemas._json import Json
+from ..schemas._graph_types import EdgeDict, NodeDict
 
 SEPARATOR = b",\n    "
 NODE_KEY = itemgetter("id", "type")
@@ -20,16 +20,16 @@ _NODES, _EDGES, _LAYERS = (
     b'\n  ],\n  "layers"',
 )
 
-Key = Callable[[Json], Any]
-_Block = memoryview | list[Json]
+Entry = TypeVar("Entry", NodeDict, EdgeDict)
+Key = Callable[[Any], Any]
 
 
-class Lines:
+class Lines(Generic[Entry]):
     """Entries in the order of `key`, held as blocks of the file's lines until they are needed."""
 
     def __init__(self, graph: bytes, start: int, end: int, key: Key, count: int) -> None:
         self._key, self._count = key, count
-        self._blocks: list[_Block] = []
+        self._blocks: list[memoryview | list[Entry]] = []
         while start < end:
             cut = graph.find(SEPARATOR, start + _BLOCK_BYTES, end)
             self._blocks.append(memoryview(graph)[start : end if cut < 0 else cut])
@@ -38,7 +38,7 @@ class Lines:
     def __len__(self) -> int:
         return self._count
 
-    def between(self, low: Any, high: Any) -> Iterator[Json]:
+    def between(self, low: Any, high: Any) -> Iterator[Entry]:
         """The entries whose key is at least `low`, and less than `high`."""
         for at in range(self._block_for(low), len(self._blocks)):
             entries = self._open(at)
@@ -46,7 +46,7 @@ class Lines:
             if self._key(entries[-1]) >= high:
                 return
 
-    def put(self, key: Any, entry: Json | None) -> bool:
+    def put(self, key: Any, entry: Entry | None) -> bool:
         """Set or remove the entry with this key, and say whether there was one."""
         at = self._block_for(key)
         entries = self._open(at) if self._blocks else []
@@ -65,19 +65,19 @@ class Lines:
     def _block_for(self, key: Any) -> int:
         return max(bisect_right(self._blocks, key, key=self._first_key) - 1, 0)
 
-    def _first_key(self, block: _Block) -> Any:
+    def _first_key(self, block: memoryview | list[Entry]) -> Any:
         if isinstance(block, list):
             return self._key(block[0])
         return self._key(msgspec.json.decode(block.tobytes().partition(SEPARATOR)[0]))
 
-    def _open(self, at: int) -> list[Json]:
+    def _open(self, at: int) -> list[Entry]:
         block = self._blocks[at]
         if not isinstance(block, list):
             block = self._blocks[at] = msgspec.json.decode(b"[%b]" % block)
         return block
 
 
-def lines_of(graph: bytes, nodes: int, edges: int) -> tuple[Lines, Lines]:
+def lines_of(graph: bytes, nodes: int, edges: int) -> tuple[Lines[NodeDict], Lines[EdgeDict]]:
     """The nodes and edges of a built graph that has this many of each, and at least one of each.
 
     No JSON string holds a line break, so the layout cannot be mistaken.
@@ -90,7 +90,9 @@ def lines_of(graph: bytes, nodes: int, edges: int) -> tuple[Lines, Lines]:
     )
 
 
-def between(entries: "Sequence[Json] | Lines", key: Key, low: Any, high: Any) -> Iterator[Json]:
+def between(
+    entries: Sequence[Entry] | Lines[Entry], key: Key, low: Any, high: Any
+) -> Iterator[Entry]:
     """Of entries in the order of `key`, those from `low` up to `high`."""
     if isinstance(entries, Lines):
         return entries.between(low, high)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import lru_cache
 
-from ...schemas._json import Json
+from ...schemas._graph_types import NodeDict
 from .._facts.model import NONE, Definition, FileFacts
 from .._inventory.records import InventoryFile
 from .definitions import Describer, is_async, marks_of, role_name
@@ -15,11 +15,13 @@ from .wording import listing, stem_of, words
 
 MIN_TAGS, MAX_TAGS = 3, 5
 MODERATE_LINES, COMPLEX_LINES = 50, 200
+_COMPLEXITIES = ("simple", "moderate", "complex")
+_SIZE_TAGS = ("small", "medium-size", "large")
 _MAX_TAG_WORDS = 4
 _UNSPOKEN_FOLDERS = CONTAINER_FOLDERS | {"lc_messages", "locale", "locales", "test", "tests"}
 
 
-def describe_file(file: InventoryFile, text: str, facts: FileFacts | None) -> list[Json]:
+def describe_file(file: InventoryFile, text: str, facts: FileFacts | None) -> list[NodeDict]:
     """The file's node, then one for each definition that is not hidden."""
     path, purpose = file.path, purpose_of(file.path)
     name = path.rpartition("/")[2]
@@ -31,11 +33,20 @@ def describe_file(file: InventoryFile, text: str, facts: FileFacts | None) -> li
     describer = Describer(facts or FileFacts(), name, purpose is Purpose.TEST or is_test_name(path))
     definitions = facts.definitions if facts else []
     docs = [_from_doc(each.doc, each.name) for each in definitions]
-    members = [
-        _node(each.node_id(path), each.kind, each.name, path)
-        | {"lineRange": list(each.spans[0])}
-        | _content(docs[index] or describer.summary(index), bool(docs[index]))
-        | _measures([*_traits(each, describer), *traits, *topics, *language], each.code_lines)
+    members: list[NodeDict] = [
+        {
+            "id": each.node_id(path),
+            "type": each.kind,
+            "name": each.name,
+            "filePath": path,
+            "lineRange": list(each.spans[0]),
+            "summary": docs[index] or describer.summary(index),
+            "summarySource": "doc" if docs[index] else "derived",
+            "tags": _tags(
+                [*_traits(each, describer), *traits, *topics, *language], each.code_lines
+            ),
+            "complexity": _COMPLEXITIES[_size(each.code_lines)],
+        }
         for index, each in enumerate(definitions)
         if not each.hidden
     ]
@@ -49,33 +60,30 @@ def describe_file(file: InventoryFile, text: str, facts: FileFacts | None) -> li
             summary += f" It declares {listing(parts)}."
         traits += [described.tag, locale_of(path).lower() if purpose is Purpose.TRANSLATION else ""]
     lines = facts.code_lines if facts else sum(map(bool, map(str.strip, text.split("\n"))))
-    return [
-        _node(f"{file.node_type}:{path}", file.node_type, name, path)
-        | _content(summary, is_quoted)
-        | _measures([*traits, *topics, *language], lines),
-        *members,
-    ]
+    own: NodeDict = {
+        "id": f"{file.node_type}:{path}",
+        "type": file.node_type,
+        "name": name,
+        "filePath": path,
+        "summary": summary,
+        "summarySource": "doc" if is_quoted else "derived",
+        "tags": _tags([*traits, *topics, *language], lines),
+        "complexity": _COMPLEXITIES[_size(lines)],
+    }
+    return [own, *members]
 
 
-def _node(id: str, type_: str, name: str, path: str) -> Json:
-    return {"id": id, "type": type_, "name": name, "filePath": path}
+def _size(lines: int) -> int:
+    return 0 if lines < MODERATE_LINES else 1 if lines <= COMPLEX_LINES else 2
 
 
-def _content(summary: str, is_quoted: bool) -> Json:
-    return {"summary": summary, "summarySource": "doc" if is_quoted else "derived"}
-
-
-def _measures(tags: Iterable[str], lines: int) -> Json:
-    distinct = dict.fromkeys(map(_as_tag, tags))
+def _tags(candidates: Iterable[str], lines: int) -> list[str]:
+    distinct = dict.fromkeys(map(_as_tag, candidates))
     distinct.pop("", None)
-    size = 0 if lines < MODERATE_LINES else 1 if lines <= COMPLEX_LINES else 2
-    for filler in (("small", "medium-size", "large")[size], "source-text", "project-file"):
+    for filler in (_SIZE_TAGS[_size(lines)], "source-text", "project-file"):
         if len(distinct) < MIN_TAGS:
             distinct[filler] = None
-    return {
-        "tags": list(distinct)[:MAX_TAGS],
-        "complexity": ("simple", "moderate", "complex")[size],
-    }
+    return list(distinct)[:MAX_TAGS]
 
 
 @lru_cache(maxsize=1024)
@@ -84,7 +92,7 @@ def _as_tag(text: str) -> str:
 
 
 def _from_doc(doc: str, name: str) -> str:
-    """A doc comment that only repeats the name says nothing."""
+    """The summary in a doc comment, or nothing if it only repeats the name."""
     summary = doc_summary(doc) if doc else ""
     if len(summary) <= 2 * len(name) + 2 and words(summary) in (words(name), words(stem_of(name))):
         return ""

@@ -4,8 +4,8 @@ import posixpath
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
+from typing import TypedDict
 
-from ...schemas._json import Json
 from .._inventory.categories import is_source
 from .._inventory.records import InventoryFile
 from .._paths import folders_above, join
@@ -31,13 +31,24 @@ _TAGLINE = re.compile(r": | [-–—|] ")
 _PLACEHOLDERS = CONTAINER_FOLDERS | word_set("about monorepo overview readme root workspace")
 
 
+class ProjectDescription(TypedDict):
+    name: str
+    description: str
+    languages: list[str]
+    frameworks: list[str]
+    entryPoints: list[str]
+
+
 def describe_project(
     folder_name: str,
     files: Sequence[InventoryFile],
     read: Callable[[str], str | None],
     report: Callable[[str, str], None],
-) -> Json:
-    """`read` gives a file's text, and `report` is told of each manifest that is broken."""
+) -> ProjectDescription:
+    """Describe a project from its manifests, README and files.
+
+    `read` gives a file's text, and `report` is told of each manifest that is broken.
+    """
     paths = {file.path for file in files}
     source = [file for file in files if purpose_of(file.path) is Purpose.SOURCE]
     manifests = list(_manifests(paths, read, report))

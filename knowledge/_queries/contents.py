@@ -13,6 +13,7 @@ from ...analysis._facts.model import NONE, Definition, FileFacts, Signature
 from ...analysis._incremental import Analysis
 from ...analysis._linker.links import End
 from ...analysis._secrets import redact
+from ...schemas._graph_types import EdgeDict, GraphDict, NodeDict
 from ...schemas._json import Json
 from ...schemas._vocabulary import STRUCTURAL_EDGE_TYPES
 from ...storage._digests import digest_of
@@ -42,9 +43,9 @@ class Contents:
     edges: list[Edge] = field(default_factory=list)
 
 
-def from_analysis(analysis: Analysis, graph: Json | None = None) -> Contents:
+def from_analysis(analysis: Analysis, graph: GraphDict | None = None) -> Contents:
     """The graph adds what no file's text gives: a model's prose and concepts, and some edges."""
-    prose: dict[str, dict[str, Json]] = defaultdict(dict)
+    prose: dict[str, dict[str, NodeDict]] = defaultdict(dict)
     for node in graph["nodes"] if graph else ():
         if node.get("summarySource") not in _OUR_SUMMARIES:
             prose[node.get("filePath") or ""][node["id"]] = node
@@ -58,12 +59,12 @@ def from_analysis(analysis: Analysis, graph: Json | None = None) -> Contents:
     return Contents(stamps, _Analysed(analysis, prose).rows_of, edges)
 
 
-def from_graph(graph: Json, digests: dict[str, str], words: dict[str, str]) -> Contents:
+def from_graph(graph: GraphDict, digests: dict[str, str], words: dict[str, str]) -> Contents:
     """`graph` has been validated. `digests` are those of the files it was made from, if known.
 
     `words` are those of a wiki's pages by digest, since its graph has only the start of each.
     """
-    by_path: dict[str, dict[str, Json]] = defaultdict(dict)
+    by_path: dict[str, dict[str, NodeDict]] = defaultdict(dict)
     paths: dict[str, str] = {}
     for node in graph["nodes"]:
         if node["id"] not in paths:
@@ -88,7 +89,7 @@ def from_graph(graph: Json, digests: dict[str, str], words: dict[str, str]) -> C
 
 
 class _Analysed:
-    def __init__(self, analysis: Analysis, prose: dict[str, dict[str, Json]]) -> None:
+    def __init__(self, analysis: Analysis, prose: dict[str, dict[str, NodeDict]]) -> None:
         self._analysis = analysis
         self._prose = prose
         self._file_id = cache(lambda path: _first_id(analysis.extracts[path].nodes))
@@ -100,7 +101,7 @@ class _Analysed:
         rows.nodes += [_plain_node(node, path) for node in prose.values()]
         return rows
 
-    def _structure(self, path: str, prose: dict[str, Json]) -> NewFile:
+    def _structure(self, path: str, prose: dict[str, NodeDict]) -> NewFile:
         """Takes out of `prose` the nodes that the file defines."""
         extract, purpose = self._analysis.extracts[path], _purpose(path)
         facts = cast(FileFacts, _OUTLINE.decode(extract.facts)) if extract.facts else FileFacts()
@@ -149,7 +150,7 @@ def _first_id(nodes: memoryview) -> str:
     return msgspec.msgpack.decode(msgspec.msgpack.decode(nodes, type=list[msgspec.Raw])[0])["id"]
 
 
-def _plain_node(node: Json, path: str, doc: str = "") -> NewNode:
+def _plain_node(node: NodeDict, path: str, doc: str = "") -> NewNode:
     """A node of which only the graph's entry is known."""
     name, rest = node["name"], node["id"].partition(":")[2]
     qualified = rest.removeprefix(f"{path}:") if path and rest.startswith(path) else name
@@ -172,12 +173,12 @@ def _plain_node(node: Json, path: str, doc: str = "") -> NewNode:
     )
 
 
-def _content(node: Json) -> str:
+def _content(node: NodeDict) -> str:
     return node.get("knowledgeMeta", {}).get("content", "")
 
 
-def _rest(node: Json) -> Json:
-    rest = node.copy()
+def _rest(node: NodeDict) -> Json:
+    rest = dict(node)
     for column in ("id", "type", "name", "filePath", "lineRange", "summary"):
         rest.pop(column, None)
     return rest
@@ -189,5 +190,5 @@ def _purpose(path: str) -> str:
     return (Purpose.TEST if purpose == Purpose.EXAMPLE and is_test_name(path) else purpose).value
 
 
-def _edge(edge: Json) -> Edge:
+def _edge(edge: EdgeDict) -> Edge:
     return edge["type"], edge["source"], edge["target"]

@@ -88,7 +88,7 @@ def _everything(context: Context) -> _Drawing:
 
 
 def _layers(context: Context) -> _Drawing:
-    index, layers = context.index, context.index.about("layers")
+    index, layers = context.index, context.index.layers
     if not layers:
         raise InsightError("This graph has no layers. Give a node to export instead.")
     layer_of = {id: each["id"] for each in layers for id in each["nodeIds"]}
@@ -100,7 +100,7 @@ def _layers(context: Context) -> _Drawing:
 
 
 def _one_layer(context: Context, name: str) -> _Drawing:
-    index, layers = context.index, context.index.about("layers")
+    index, layers = context.index, context.index.layers
     wanted = name.casefold()
     found = [
         e for e in layers if wanted in (e["name"].casefold(), e["id"], e["id"].partition(":")[2])

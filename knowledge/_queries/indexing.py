@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ...schemas._errors import InsightError
+from ...schemas._graph_types import GraphDict
 from ...schemas._json import Json
 from ...storage._digests import code_version, digest_of
 from ...storage._index.location import IndexFile, connect
@@ -64,7 +65,7 @@ def stage(output: OutputFolder, contents: "Contents", analysis: str, *, afresh: 
 
 
 def write_index(
-    output: OutputFolder, contents: "Contents", graph: Json, origin: Origin, *, afresh: bool
+    output: OutputFolder, contents: "Contents", graph: GraphDict, origin: Origin, *, afresh: bool
 ) -> None:
     index, staged, about = index_file(output), _staged(output), _about(graph, origin)
     try:
@@ -93,7 +94,7 @@ def restamp(output: OutputFolder, origin: Origin) -> None:
             writer.commit()
 
 
-def index_in_memory(contents: "Contents", graph: Json, origin: Origin) -> sqlite3.Connection:
+def index_in_memory(contents: "Contents", graph: GraphDict, origin: Origin) -> sqlite3.Connection:
     connection = connect(":memory:")
     _write(Writer(connection, is_new=True), contents, _about(graph, origin))
     return connection
@@ -103,7 +104,7 @@ def _staged(output: OutputFolder) -> IndexFile:
     return index_file(output, "index.staged")
 
 
-def _about(graph: Json, origin: Origin) -> Json:
+def _about(graph: GraphDict, origin: Origin) -> Json:
     about = {"origin": origin, "kind": graph.get("kind", "codebase")}
     return about | {name: graph[name] for name in ("project", "layers", "tour")}
 

@@ -187,7 +187,7 @@ def explain(context: Context, node: Node, limit: int | None) -> Explanation:
 
 def layer_of(context: Context, node: Node) -> str | None:
     ids = {node.id} | {each.id for each in context.index.in_files([node.path]) if each.is_file}
-    layers = context.index.about("layers")
+    layers = context.index.layers
     return next((each["name"] for each in layers if not ids.isdisjoint(each["nodeIds"])), None)
 
 

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import msgspec
 
-from ...schemas._json import Json
+from ...schemas._graph_types import TourStepDict
 from ...storage._index.rows import Node
 from .answers import Cycle, Document, Hub, Layer, Overview, Stop, Symbol
 from .context import MAX_NAME_CHARACTERS, Context, clipped, symbol
@@ -24,8 +24,8 @@ class _Survey:
     def __init__(self, context: Context) -> None:
         self._context = context
         index = context.index
-        self._project, self._layers = index.about("project"), index.about("layers")
-        self._tour = sorted(index.about("tour"), key=lambda stop: stop["order"])
+        self._project, self._layers = index.project, index.layers
+        self._tour = sorted(index.tour, key=lambda stop: stop["order"])
         self._entry_points = _entry_points(context)
         self._uses = index.use_counts()
         used = [n for n in index.nodes(self._uses).values() if n.purpose == "source"]
@@ -62,7 +62,7 @@ class _Survey:
             reading=[self._stop(each, characters) for each in self._tour[:most]],
         )
 
-    def _stop(self, stop: Json, characters: int) -> Stop:
+    def _stop(self, stop: TourStepDict, characters: int) -> Stop:
         ids = stop["nodeIds"][:_NODES_PER_STOP]
         nodes = {node.id: node for node in self._context.index.with_ids(ids)}
         return Stop(

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, TypeVar
 
 from ...schemas._errors import InsightError
-from ...schemas._json import Json
+from ...schemas._graph_types import GraphDict
 from ...storage._index.reader import Reader, read_origin
 from ...storage._index.rows import Origin
 from ...storage._output import OutputFolder
@@ -115,7 +115,7 @@ def _origin(output: OutputFolder, analysis: str) -> Origin:
     return origin
 
 
-def _read_saved(output: OutputFolder) -> tuple["Contents", Json, Origin]:
+def _read_saved(output: OutputFolder) -> tuple["Contents", GraphDict, Origin]:
     from ...analysis._incremental import analysis_cache
     from ...storage._cache import UnusableCacheError
     from .._status import saved_digests
@@ -134,7 +134,7 @@ def _read_saved(output: OutputFolder) -> tuple["Contents", Json, Origin]:
     return from_graph(graph, saved_digests(saved), _page_words(output, graph)), graph, origin
 
 
-def _page_words(output: OutputFolder, graph: Json) -> dict[str, str]:
+def _page_words(output: OutputFolder, graph: GraphDict) -> dict[str, str]:
     from ...storage._cache import UnusableCacheError
 
     if graph.get("kind") == "knowledge":
@@ -145,7 +145,7 @@ def _page_words(output: OutputFolder, graph: Json) -> dict[str, str]:
     return {}
 
 
-def _validated(output: OutputFolder, saved: Saved, origin: Origin) -> Json:
+def _validated(output: OutputFolder, saved: Saved, origin: Origin) -> GraphDict:
     from ...schemas.validation import validate_graph
 
     result = validate_graph(saved.graph)

@@ -41,7 +41,7 @@ class Atlas:
             ):
                 holders[held] = holder
         weights = {key: self._weight(node) for key, node in self.nodes.items()}
-        project, layers = index.about("project"), index.about("layers")
+        project, layers = index.project, index.layers
         self.root = arrange(project, layers, self.nodes.values(), holders, weights, is_wiki=is_wiki)
         self.place_of: dict[int, Place] = {}
         self._places: dict[str, Place] = {}

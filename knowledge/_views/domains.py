@@ -2,15 +2,16 @@
 
 from collections import defaultdict
 
+from ...schemas._graph_types import EdgeDict, NodeDict, Subgraph
 from ...schemas._json import Json
 from .atlas import NotInGraphError
 
 
 class Domains:
-    def __init__(self, graph: Json) -> None:
+    def __init__(self, graph: Subgraph) -> None:
         """`graph` has been validated."""
         self._nodes = {node["id"]: node for node in graph["nodes"]}
-        self._edges: dict[str, dict[str, list[Json]]] = defaultdict(lambda: defaultdict(list))
+        self._edges: dict[str, dict[str, list[EdgeDict]]] = defaultdict(lambda: defaultdict(list))
         for edge in graph["edges"]:
             self._edges[edge["type"]][edge["source"]].append(edge)
         self.paths = {node.get("filePath") for node in graph["nodes"]}
@@ -40,13 +41,13 @@ class Domains:
         ]
         return _entry(self._nodes[id]) | {"flows": flows, "tint": ids.index(id)}
 
-    def _targets(self, type: str, id: str) -> list[Json]:
+    def _targets(self, type: str, id: str) -> list[NodeDict]:
         """The weight of an edge to a step is the step's position."""
         edges = sorted(self._edges[type].get(id, ()), key=lambda edge: edge["weight"])
         return [self._nodes[target] for target in dict.fromkeys(e["target"] for e in edges)]
 
 
-def _entry(node: Json) -> Json:
+def _entry(node: NodeDict) -> Json:
     lines = node.get("lineRange")
     return {
         "id": node["id"],

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
-from ...schemas._json import Json
+from ...schemas._graph_types import LayerDict, ProjectDict
 from ...storage._index.rows import Node
 from .._queries.context import clipped
 
@@ -59,8 +59,8 @@ class Place:
 
 
 def arrange(
-    project: Json,
-    layers: list[Json],
+    project: ProjectDict,
+    layers: list[LayerDict],
     nodes: Iterable[Node],
     holders: Mapping[int, int],
     weights: Mapping[int, float],
@@ -123,7 +123,7 @@ def _cut_cycles(holders: dict[int, int], keys: Iterable[int]) -> None:
             del holders[key]
 
 
-def _by_layer(layers: list[Json], units: list[Place]) -> Iterator[tuple[Place, list[Place]]]:
+def _by_layer(layers: list[LayerDict], units: list[Place]) -> Iterator[tuple[Place, list[Place]]]:
     position: dict[str, int] = {}
     for at, layer in enumerate(layers):
         for id in layer["nodeIds"]:

@@ -152,12 +152,12 @@ def _domains_from(saved: Json) -> Domains:
 def _facts(context: Context, atlas: Atlas) -> Json:
     index = context.index
     return {
-        "project": index.about("project"),
+        "project": index.project,
         "isWiki": atlas.is_wiki,
         "isAnalysedHere": bool(index.origin.analysis),
         "hasLayers": any(each.kind == "layer" for each in atlas.root.children),
         "hasTests": "test" in index.purposes.values(),
         "nodeTypes": dict(sorted(Counter(node.type for node in atlas.nodes.values()).items())),
         "edgeTypes": dict(sorted(atlas.edge_counts.items())),
-        "tour": sorted(index.about("tour"), key=lambda step: step["order"]),
+        "tour": sorted(index.tour, key=lambda step: step["order"]),
     }

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ...llm._errors import NoReplyError
-from ...schemas._json import Json
+from ...schemas._json import JsonView
 from ...schemas._replies import DomainsReply, FlowReply, FlowsReply
 from ...storage._digests import digest_of
 from .._prose.annotations import MAX_NAME_CHARACTERS, MODEL, tidy
@@ -54,7 +54,11 @@ def tell_flows(
 
 
 def divide_flows(
-    agents: Subagents, project: Json, flows: Sequence[Flow], naming: Naming, present: list[Domain]
+    agents: Subagents,
+    project: JsonView,
+    flows: Sequence[Flow],
+    naming: Naming,
+    present: list[Domain],
 ) -> None:
     """One request, made again only when a flow comes or goes."""
     part = Part("domains", "domain_analyser", 600 + 3 * len(flows), ())

@@ -9,14 +9,14 @@ from ...analysis._describe.purpose import Purpose, purpose_of
 from ...analysis._facts.model import FileFacts
 from ...analysis._incremental import Analysis
 from ...analysis._linker.links import End
-from ...schemas._json import Json
+from ...schemas._graph_types import NodeDict
 
 
 @dataclass(eq=False)
 class Symbol:
     """A definition, or a whole file."""
 
-    node: Json
+    node: NodeDict
     key: str = ""
     role: str = ""
     marks: list[str] = field(default_factory=list)
@@ -77,7 +77,7 @@ class Code:
     def __iter__(self) -> Iterator[Symbol]:
         return iter(self._symbols.values())
 
-    def _add_file(self, path: str, facts: FileFacts, nodes: list[Json]) -> None:
+    def _add_file(self, path: str, facts: FileFacts, nodes: list[NodeDict]) -> None:
         self.facts[path] = facts
         self.files[path] = self._symbols[End(path)] = Symbol(nodes[0])
         describer = Describer(facts, path, in_tests=False)

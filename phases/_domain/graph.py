@@ -5,16 +5,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import zip_longest
 
 from ...analysis._describe.wording import counted, listing
+from ...schemas._graph_types import NodeDict, NodeExtras
 from ...schemas._json import Json
 from ...schemas._vocabulary import make_edge
 from .areas import Domain, subject_of
-from .flows import Flow
+from .flows import Flow, Step
 
 MAX_ENTITIES, MAX_RULES = 10, 12
 
 
 def domain_graph(
-    domains: Sequence[Domain], flows: Sequence[Flow], marks: Mapping[str, Json]
+    domains: Sequence[Domain], flows: Sequence[Flow], marks: Mapping[str, NodeExtras]
 ) -> Json:
     """`marks` are further keys for nodes, by id."""
     by_id = {flow.id: flow for flow in flows}
@@ -38,13 +39,13 @@ def domain_graph(
     return {"nodes": nodes, "edges": edges, "layers": [], "tour": []}
 
 
-def _domain(domain: Domain, flows: Sequence[Flow], interactions: list[str]) -> Json:
+def _domain(domain: Domain, flows: Sequence[Flow], interactions: list[str]) -> NodeDict:
     entities = Counter(name for flow in flows for name in flow.entities)
     # Each flow's first rule comes before any flow's second. The flows themselves hold them all.
     rules = (rule for rank in zip_longest(*(flow.rules for flow in flows)) for rule in rank if rule)
     tags = ["domain", *sorted({flow.entry_type for flow in flows})]
-    return _node(domain.id, domain.name, domain.summary, domain.source, tags) | {
-        "complexity": _complexity(len(flows), 3, 10),
+    return {
+        **_node(domain, tags, _complexity(len(flows), 3, 10)),
         "domainMeta": {
             "entities": [name for name, _ in entities.most_common(MAX_ENTITIES)],
             "businessRules": list(dict.fromkeys(rules))[:MAX_RULES],
@@ -53,9 +54,11 @@ def _domain(domain: Domain, flows: Sequence[Flow], interactions: list[str]) -> J
     }
 
 
-def _flow_and_steps(flow: Flow) -> Iterator[Json]:
-    yield _node(flow.id, flow.name, flow.summary, flow.source, ["flow", flow.entry_type]) | {
-        "complexity": _complexity(len(flow.steps) + flow.further, 3, 12),
+def _flow_and_steps(flow: Flow) -> Iterator[NodeDict]:
+    yield {
+        **_node(
+            flow, ["flow", flow.entry_type], _complexity(len(flow.steps) + flow.further, 3, 12)
+        ),
         "filePath": flow.path,
         "lineRange": list(flow.lines),
         "codeNode": flow.handler,
@@ -68,9 +71,8 @@ def _flow_and_steps(flow: Flow) -> Iterator[Json]:
         },
     }
     for step in flow.steps:
-        tags = ["step", step.code.partition(":")[0]]
-        yield _node(step.id, step.name, step.summary, step.source, tags) | {
-            "complexity": step.complexity,
+        yield {
+            **_node(step, ["step", step.code.partition(":")[0]], step.complexity),
             "filePath": step.path,
             "lineRange": list(step.lines),
             "codeNode": step.code,
@@ -78,11 +80,15 @@ def _flow_and_steps(flow: Flow) -> Iterator[Json]:
         }
 
 
-def _node(id: str, name: str, summary: str, source: str, tags: list[str]) -> Json:
-    type = id.partition(":")[0]
-    return {"id": id, "type": type, "name": name, "summary": summary} | {
-        "summarySource": source,
+def _node(part: Domain | Flow | Step, tags: list[str], complexity: str) -> NodeDict:
+    return {
+        "id": part.id,
+        "type": part.id.partition(":")[0],
+        "name": part.name,
+        "summary": part.summary,
+        "summarySource": part.source,
         "tags": tags,
+        "complexity": complexity,
     }
 
 

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from ...analysis._secrets import redact
 from ...analysis._sources import Sources
-from ...schemas._json import Json
+from ...schemas._graph_types import NodeDict, NodeExtras, Subgraph
 from ...schemas._vocabulary import kebab
 from ...storage._digests import digest_of
 from .._prose.annotations import MAX_NAME_CHARACTERS, MODEL, tidy
@@ -71,9 +71,9 @@ class StepSource:
         return text.split("\n")
 
 
-def carry_naming(saved: Json, flows: Sequence[Flow], source: StepSource) -> Naming:
+def carry_naming(saved: Subgraph, flows: Sequence[Flow], source: StepSource) -> Naming:
     nodes = {node["id"]: node for node in saved["nodes"]}
-    parts: dict[str, list[Json]] = defaultdict(list)
+    parts: dict[str, list[NodeDict]] = defaultdict(list)
     for edge in saved["edges"]:
         if edge["type"] in ("contains_flow", "flow_step"):
             parts[edge["source"]].append(nodes[edge["target"]])
@@ -140,24 +140,26 @@ def divided(derived: Sequence[Domain], division: Division | None) -> list[Domain
     return [replace(each, flows=sorted(each.flows)) for each in domains.values() if each.flows]
 
 
-def node_marks(naming: Naming, domains: Sequence[Domain]) -> Mapping[str, Json]:
-    marks: dict[str, Json] = {
-        id: {"summaryOf": each.of, "summaryBy": each.by} | ({"stale": True} if each.stale else {})
-        for id, each in naming.flows.items()
+def node_marks(naming: Naming, domains: Sequence[Domain]) -> Mapping[str, NodeExtras]:
+    marks: dict[str, NodeExtras] = {
+        id: {"summaryOf": each.of, "summaryBy": each.by} for id, each in naming.flows.items()
     }
+    for id, each in naming.flows.items():
+        if each.stale:
+            marks[id]["stale"] = True
     if division := naming.division:
-        mark = {"summaryOf": division.of, "summaryBy": division.by}
+        mark: NodeExtras = {"summaryOf": division.of, "summaryBy": division.by}
         marks |= {domain.id: mark for domain in domains if domain.source == MODEL}
     return marks
 
 
-def _is_models(node: Json) -> bool:
+def _is_models(node: NodeDict) -> bool:
     return node.get("summarySource") == MODEL
 
 
-def _marks(node: Json) -> tuple[str, str]:
+def _marks(node: NodeDict) -> tuple[str, str]:
     return str(node.get("summaryOf", ""))[:64], str(node.get("summaryBy", ""))[:64]
 
 
-def _words(node: Json) -> tuple[str, str]:
+def _words(node: NodeDict) -> tuple[str, str]:
     return tidy(node["name"], MAX_NAME_CHARACTERS), tidy(node["summary"])

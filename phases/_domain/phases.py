@@ -7,6 +7,7 @@ import msgspec
 from ...analysis._inventory.categories import is_source
 from ...analysis._inventory.checkout import printable
 from ...schemas._errors import InsightError
+from ...schemas._graph_types import GraphDict
 from ...schemas._json import Json
 from ...schemas.build import BuildOptions, BuildReport, Note
 from ...storage._artifacts import Artifact
@@ -67,7 +68,7 @@ class DomainPhases(GraphPhases):
         analyse_files(run)
 
         def make() -> Json:
-            code, project = Code(run.analysis), describe(run, lambda *_: None)
+            code, project = Code(run.analysis), Json(describe(run, lambda *_: None))
             entries = find_entries(code, run.sources.read, project.pop("entryPoints"))
             if not entries:
                 raise InsightError(
@@ -116,7 +117,7 @@ class DomainPhases(GraphPhases):
 
         return self.produce("graph", [traced, described], make)
 
-    def write(self, graph: Json) -> str:
+    def write(self, graph: GraphDict) -> str:
         run, encoded = self.run, encode_graph(graph)
         digest, path = content_digest(encoded), run.output.domain_graph
         is_due = run.options.full or digest != content_digest(run.output.read(path) or b"")

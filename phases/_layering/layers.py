@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from ...analysis._describe.prose import opening
 from ...analysis._describe.purpose import FRONT_STEMS, Purpose
 from ...analysis._describe.wording import counted, listing, stem_of
-from ...schemas._json import Json
+from ...schemas._graph_types import LayerDict
 from ...schemas._vocabulary import kebab
 from .grouping import MIN_GROUPS, Group, group_parts
 from .naming import name_of
@@ -28,7 +28,7 @@ _SUPPORTING = {
 }
 
 
-def derive_layers(survey: Survey) -> list[Json]:
+def derive_layers(survey: Survey) -> list[LayerDict]:
     """Up to ten layers that hold each file-level node once."""
     held: dict[Purpose, list[str]] = defaultdict(list)
     for path, purpose in survey.purposes.items():

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 
 from ...analysis._describe.purpose import Purpose, purpose_of
 from ...analysis._paths import folders_above
-from ...schemas._json import Json
+from ...schemas._graph_types import LayerDict, NodeDict
 from ...schemas._vocabulary import FILE_LEVEL_TYPES
 
 
-def place_files(layers: Sequence[Json], nodes: Sequence[Json]) -> list[Json]:
+def place_files(layers: Sequence[LayerDict], nodes: Sequence[NodeDict]) -> list[LayerDict]:
     """The layers without ids that are gone, with each new file beside its like, and none empty.
 
     If no earlier id is left there is nothing to go by, and the result is empty.
@@ -27,10 +27,10 @@ def place_files(layers: Sequence[Json], nodes: Sequence[Json]) -> list[Json]:
         if node["type"] in FILE_LEVEL_TYPES and votes:
             nearest = next(each for each in _neighbourhoods(node) if each in votes)
             members[votes[nearest].most_common(1)[0][0]].append(id)
-    return [layer | {"nodeIds": ids} for layer, ids in zip(layers, members, strict=True) if ids]
+    return [{**layer, "nodeIds": ids} for layer, ids in zip(layers, members, strict=True) if ids]
 
 
-def _neighbourhoods(node: Json) -> Iterator[tuple[str, Purpose | None]]:
+def _neighbourhoods(node: NodeDict) -> Iterator[tuple[str, Purpose | None]]:
     """Where to look for a node's like, nearest first. A test beside its source joins the tests."""
     path = node.get("filePath") or ""
     places = [path, *folders_above(path)]

@@ -13,8 +13,8 @@ from ...analysis._describe.purpose import (
     purpose_of,
 )
 from ...analysis._describe.wording import stem_of, words
-from ...schemas._json import Json
-from ...storage._lines import EDGE_KEY, NODE_KEY, Key, Lines, between
+from ...schemas._graph_types import EdgeDict, NodeDict
+from ...storage._lines import EDGE_KEY, NODE_KEY, Entry, Key, Lines, between
 from .tally import USES, Tally, Use, dotted_name, tally_files
 
 _COMPLEXITY_WEIGHTS = {"simple": 1.0, "moderate": 2.0, "complex": 3.0}
@@ -37,12 +37,12 @@ class Survey:
 
     def __init__(
         self,
-        nodes: Sequence[Json] | Lines,
-        edges: Sequence[Json] | Lines,
+        nodes: Sequence[NodeDict] | Lines[NodeDict],
+        edges: Sequence[EdgeDict] | Lines[EdgeDict],
         tallies: dict[str, Tally],
     ) -> None:
         self._nodes, self._edges, self.tallies = nodes, edges, tallies
-        self.files: dict[str, Json] = {}
+        self.files: dict[str, NodeDict] = {}
         self.ids: dict[str, list[str]] = {}
         for path in sorted(tallies):
             for node in tallies[path].file_level:
@@ -63,15 +63,15 @@ class Survey:
                     self.outside_uses[used][user] = use.edges
 
     @staticmethod
-    def of(nodes: Iterable[Json], edges: Iterable[Json]) -> "Survey":
+    def of(nodes: Iterable[NodeDict], edges: Iterable[EdgeDict]) -> "Survey":
         nodes, edges = sorted(nodes, key=NODE_KEY), sorted(edges, key=EDGE_KEY)
         return Survey(nodes, edges, tally_files(nodes, edges))
 
-    def members(self, path: str) -> dict[str, Json]:
+    def members(self, path: str) -> dict[str, NodeDict]:
         found = self._of_file(path, self._nodes, NODE_KEY)
         return {node["id"]: node for node in found if node.get("filePath") == path}
 
-    def ties(self, user: str, used: str) -> list[tuple[str, Json, Json]]:
+    def ties(self, user: str, used: str) -> list[tuple[str, NodeDict, NodeDict]]:
         """The type, source and target of each edge by which one file uses another."""
         sources, targets = self.members(user), self.members(used)
         return [
@@ -80,7 +80,9 @@ class Survey:
             if edge["type"] in USES and edge["source"] in sources and edge["target"] in targets
         ]
 
-    def _of_file(self, path: str, entries: Sequence[Json] | Lines, key: Key) -> Iterator[Json]:
+    def _of_file(
+        self, path: str, entries: Sequence[Entry] | Lines[Entry], key: Key
+    ) -> Iterator[Entry]:
         for type_ in sorted(self.tallies[path].types):
             id = f"{type_}:{path}"
             yield from between(entries, key, (id,), (f"{id}\0",))
@@ -134,7 +136,7 @@ class Survey:
         scores = self.centrality
         return sorted((p for p in paths if p in scores), key=lambda path: (-scores[path], path))
 
-    def key_definitions(self, path: str) -> list[Json]:
+    def key_definitions(self, path: str) -> list[NodeDict]:
         """A source file's outermost definitions that stand out by size and by use, best first."""
         uses = Counter(name for user in self.users[path] for name in self.uses[user][path].names)
         name = words(stem_of(path))
@@ -151,14 +153,14 @@ class Survey:
             if only_classes and is_outer and named[key]["tags"][:1] == ["module"]:
                 del named[key]
         lines: Counter[str] = Counter()
-        for key, node in named.items():
-            first, last = node["lineRange"]
-            owner = named.get(key.rpartition(".")[0])
-            if owner is None:
+        spans = {key: node["lineRange"] for key, node in named.items() if "lineRange" in node}
+        for key, (first, last) in spans.items():
+            owner = key.rpartition(".")[0]
+            if owner not in spans:
                 lines[key] += last - first + 1
-            elif not owner["lineRange"][0] <= first <= owner["lineRange"][1]:
+            elif not spans[owner][0] <= first <= spans[owner][1]:
                 # As in Go and Rust, where methods are written outside their type.
-                lines[dotted_name(owner)] += last - first + 1
+                lines[owner] += last - first + 1
         weights = {
             key: count
             * (1 + uses[key])
@@ -183,7 +185,7 @@ class Survey:
         return Counter(path.rpartition("/")[2] for path in self.source)
 
 
-def is_public(node: Json) -> bool:
+def is_public(node: NodeDict) -> bool:
     return "lineRange" in node and node["name"] != "default" and not node["name"].startswith("_")
 
 

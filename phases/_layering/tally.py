@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from ...schemas._json import Json
+from ...schemas._graph_types import EdgeDict, NodeDict
 from ...schemas._vocabulary import FILE_LEVEL_TYPES, STRUCTURAL_EDGE_TYPES
 
 USES = frozenset({"imports", "calls", "inherits", "implements", "routes"})
@@ -19,17 +19,17 @@ class Use(Struct, array_like=True, gc=False):
 
 
 class Tally(Struct, array_like=True, gc=False):
-    file_level: list[Json] = []
+    file_level: list[NodeDict] = []
     members: int = 0
     """How many nodes the file has, its own included."""
     types: set[str] = set()
     last_line: int = 1
     uses: dict[str, Use] = {}
-    other_edges: list[Json] = []
+    other_edges: list[EdgeDict] = []
     """Those that are not structural. A test makes its own `tested_by`, so it has those too."""
 
 
-def tally_files(nodes: Iterable[Json], edges: Iterable[Json]) -> dict[str, Tally]:
+def tally_files(nodes: Iterable[NodeDict], edges: Iterable[EdgeDict]) -> dict[str, Tally]:
     tallies: dict[str, Tally] = {}
     places: dict[str, tuple[str, str]] = {}
     for node in nodes:
@@ -60,6 +60,6 @@ def tally_files(nodes: Iterable[Json], edges: Iterable[Json]) -> dict[str, Tally
     return tallies
 
 
-def dotted_name(node: Json) -> str:
+def dotted_name(node: NodeDict) -> str:
     """A definition's name within its file, such as `Class.method`. Empty for a file."""
-    return node["id"].partition(f":{node['filePath']}:")[2].partition("~")[0]
+    return node["id"].partition(f":{node.get('filePath')}:")[2].partition("~")[0]

@@ -8,11 +8,12 @@ node that are the model's and not a parser's.
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import cast
 
 from msgspec import Struct
 
 from ...analysis._secrets import redact
-from ...schemas._json import Json
+from ...schemas._graph_types import EdgeDict, NodeDict, NodeExtras, Subgraph
 from ...schemas._vocabulary import TESTED_TAG, kebab, make_edge
 
 MODEL = "model"
@@ -51,7 +52,7 @@ class Annotations:
     due: set[str] = field(default_factory=set)
     """The own nodes of files that changed in structure, or that lack some of their replies."""
 
-    def lay_over(self, batches: Sequence[Json]) -> Json:
+    def lay_over(self, batches: Sequence[Subgraph]) -> Subgraph:
         """Annotate the batches' nodes, and give the concepts and edges that the model adds."""
         ids = {node["id"] for batch in batches for node in batch["nodes"]}
         related = {id for id, each in self.by_id.items() if each.relations}
@@ -61,8 +62,8 @@ class Annotations:
             for edge in batch["edges"]
             if edge["source"] in related
         }
-        concepts: dict[str, Json] = {}
-        edges: dict[str, list[Json]] = {id: [] for id in sorted(related & ids)}
+        concepts: dict[str, NodeDict] = {}
+        edges: dict[str, list[EdgeDict]] = {id: [] for id in sorted(related & ids)}
         for id, added in edges.items():
             for each in sorted(self.by_id[id].relations, key=lambda r: (r.target, r.type)):
                 key = (id, each.target, each.type)
@@ -78,7 +79,7 @@ class Annotations:
             "edges": [edge for added in edges.values() for edge in added],
         }
 
-    def _written_on(self, node: Json, edges: list[Json]) -> Json:
+    def _written_on(self, node: NodeDict, edges: list[EdgeDict]) -> NodeDict:
         id = node["id"]
         if (annotation := self.by_id.get(id)) is None:
             return node
@@ -90,12 +91,13 @@ class Annotations:
             "summaryDue": id in self.due,
             "modelEdges": [[edge["type"], edge["target"]] for edge in edges],
         }
-        return (
-            node
-            | {"summary": annotation.summary, "summarySource": MODEL}
-            | {"tags": annotation.tags or node["tags"]}
-            | {key: value for key, value in optional.items() if value}
-        )
+        return {
+            **node,
+            "summary": annotation.summary,
+            "summarySource": MODEL,
+            "tags": annotation.tags or node["tags"],
+            **cast(NodeExtras, {key: value for key, value in optional.items() if value}),
+        }
 
 
 def tidy(text: str, limit: int = MAX_PROSE_CHARACTERS) -> str:
@@ -112,7 +114,7 @@ def tidy_tags(written: Iterable[str], derived: Iterable[str]) -> list[str]:
     return [*tags, *filler[: max(0, MIN_TAGS - len(tags))]][:MAX_TAGS]
 
 
-def _concept_node(id: str, concept: Concept) -> Json:
+def _concept_node(id: str, concept: Concept) -> NodeDict:
     return {
         "id": id,
         "type": "concept",

@@ -10,7 +10,8 @@ from functools import cached_property
 
 from ...analysis._describe.project import README_LENGTH, find_readme
 from ...analysis._secrets import redact
-from ...schemas._json import Json
+from ...schemas._artifact_types import AssembleReview, ReviewResult, ScanResult
+from ...schemas._graph_types import EdgeDict, GraphDict, LayerDict, NodeDict, Subgraph, TourStepDict
 from .._preflight import derived_description
 from .._run import Run
 from .._touring import centrality
@@ -26,7 +27,7 @@ MAX_SAMPLE_CHARACTERS = 900
 _SUMMARY_CHARACTERS = 200
 
 
-def project_brief(run: Run, scan: Json) -> Brief:
+def project_brief(run: Run, scan: ScanResult) -> Brief:
     paths = [file.path for file in run.inventory.files]
     readme = find_readme(paths)
     opening = redact(run.sources.read(readme) or "")[0][:README_LENGTH] if readme else ""
@@ -45,9 +46,9 @@ def project_brief(run: Run, scan: Json) -> Brief:
 
 
 class GraphBriefs:
-    def __init__(self, graph: Json, files: Mapping[str, SourceFile]) -> None:
-        self._nodes: dict[str, Json] = {node["id"]: node for node in graph["nodes"]}
-        self._edges: list[Json] = graph["edges"]
+    def __init__(self, graph: Subgraph, files: Mapping[str, SourceFile]) -> None:
+        self._nodes: dict[str, NodeDict] = {node["id"]: node for node in graph["nodes"]}
+        self._edges: list[EdgeDict] = graph["edges"]
         self._files = files
 
     @cached_property
@@ -58,7 +59,7 @@ class GraphBriefs:
     def _ranked(self) -> list[str]:
         return sorted(self._files, key=lambda path: (-self._scores.get(path, 0), path))
 
-    def assembly(self, merge: Json) -> Brief:
+    def assembly(self, merge: AssembleReview) -> Brief:
         linked = {path for pair in self._links() for path in pair}
         alone = [path for path in self._ranked if self._scores.get(path) and path not in linked]
         corrected = [f"{key}: {value}" for key, value in merge.items() if type(value) is int]
@@ -68,7 +69,7 @@ class GraphBriefs:
             f"Unconnected source files ({len(alone)})": self._file_lines(alone[:MAX_LINES]),
         }
 
-    def architecture(self, present: Sequence[Json]) -> Brief:
+    def architecture(self, present: Sequence[LayerDict]) -> Brief:
         unit_of = _units(self._ranked)
         members = defaultdict(list)
         for path in self._ranked:
@@ -87,7 +88,9 @@ class GraphBriefs:
             "Present layers": _layer_lines(present),
         }
 
-    def tour(self, layers: Sequence[Json], draft: Sequence[Json], *, samples: bool) -> Brief:
+    def tour(
+        self, layers: Sequence[LayerDict], draft: Sequence[TourStepDict], *, samples: bool
+    ) -> Brief:
         visited = (self._nodes[id].get("filePath") for step in draft for id in step["nodeIds"])
         paths = dict.fromkeys([*filter(None, visited), *self._ranked[:MAX_LINES]])
         return {
@@ -97,7 +100,7 @@ class GraphBriefs:
             "Samples": self._samples() if samples else [],
         }
 
-    def review(self, graph: Json, found: Json) -> Brief:
+    def review(self, graph: GraphDict, found: ReviewResult) -> Brief:
         layer_of = {id: layer["name"] for layer in graph["layers"] for id in layer["nodeIds"]}
         return {
             "Project": [graph["project"]["description"], *self._counts()],
@@ -145,7 +148,7 @@ class GraphBriefs:
         return samples
 
 
-def _is_use(edge: Json) -> bool:
+def _is_use(edge: EdgeDict) -> bool:
     return edge["type"] in ("imports", "calls", "inherits", "implements")
 
 
@@ -176,9 +179,9 @@ def _path_line(path: str, about: str) -> str:
     return f"Path: {json.dumps(path, ensure_ascii=False)} {about}"
 
 
-def _layer_lines(layers: Sequence[Json]) -> list[str]:
+def _layer_lines(layers: Sequence[LayerDict]) -> list[str]:
     return [f"{each['id']}, {each['name']}: {tidy(each['description'])}" for each in layers]
 
 
-def _step_lines(steps: Sequence[Json]) -> list[str]:
+def _step_lines(steps: Sequence[TourStepDict]) -> list[str]:
     return [f"{step['order']}. {step['title']}: {', '.join(step['nodeIds'])}" for step in steps]

@@ -9,8 +9,9 @@ from functools import partial
 from ...llm._budget import OVER_BUDGET
 from ...llm._errors import CutOffError, EndpointError, NoReplyError, OverBudgetError, TooLargeError
 from ...llm._prompt import Prompt
+from ...schemas._artifact_types import BatchDict
+from ...schemas._graph_types import Subgraph
 from ...schemas._ids import normalize_id
-from ...schemas._json import Json
 from ...schemas._replies import FilesReply
 from ...schemas._vocabulary import kebab
 from ...schemas.build import Note
@@ -50,7 +51,7 @@ class FileAnalyser:
         self._sent: set[str] = set()
         self._to_ask = 0
 
-    def analyse(self, entries: Sequence[Json], batches: Sequence[Json]) -> None:
+    def analyse(self, entries: Sequence[BatchDict], batches: Sequence[Subgraph]) -> None:
         agents, cap = self._agents, self._run.options.max_tokens
         edges = [edge for batch in batches for edge in batch["edges"]]
         pieces = list(self._pieces(Counter(e["target"] for e in edges if e["type"] in _USES)))

@@ -2,19 +2,20 @@
 
 from collections.abc import Mapping, Sequence
 
+from ...schemas._graph_types import LayerDict, NodeDict, TourStepDict
 from ...schemas._json import Json
 from .._layering import place_files
 from .._rules.outline import normalize_layers, normalize_tour
 
 
-def fit_layers(written: object, nodes: Sequence[Json]) -> list[Json]:
+def fit_layers(written: object, nodes: Sequence[NodeDict]) -> list[LayerDict]:
     """Every file in exactly one layer, or no layers if they name no file."""
     return place_files(normalize_layers(written, nodes), nodes)
 
 
-def fit_tour(written: object, nodes: Sequence[Json]) -> list[Json]:
+def fit_tour(written: object, nodes: Sequence[NodeDict]) -> list[TourStepDict]:
     steps = (step for step in normalize_tour(written, nodes) if step["nodeIds"])
-    return [step | {"order": order} for order, step in enumerate(steps, 1)]
+    return [{**step, "order": order} for order, step in enumerate(steps, 1)]
 
 
 def with_new_ids(groups: object, renamed: Mapping[str, str]) -> list[Json]:

@@ -10,7 +10,7 @@ from ...analysis._paths import folders_above
 from ...llm._errors import CutOffError, EndpointError, NoReplyError, TooLargeError
 from ...llm._parsing import Shape
 from ...llm._prompt import quote
-from ...schemas._json import Json
+from ...schemas._graph_types import LayerDict, NodeDict, TourStepDict
 from ...schemas._replies import AssembleReply, LayersReply, ProjectReply, ReviewReply, TourReply
 from ...schemas._vocabulary import FILE_LEVEL_TYPES, kebab
 from ...storage._digests import digest_of
@@ -41,10 +41,10 @@ class Overviews:
     def remarks(self, brief: Brief) -> list[str] | None:
         return self.get(ASSEMBLY, brief, AssembleReply, lambda reply: _remarks(reply.remarks))
 
-    def layers(self, brief: Brief, nodes: Sequence[Json]) -> list[Json] | None:
+    def layers(self, brief: Brief, nodes: Sequence[NodeDict]) -> list[LayerDict] | None:
         return self.get(LAYERS, brief, LayersReply, partial(_layers, nodes))
 
-    def tour(self, brief: Brief, nodes: Sequence[Json]) -> list[Json] | None:
+    def tour(self, brief: Brief, nodes: Sequence[NodeDict]) -> list[TourStepDict] | None:
         return self.get(TOUR, brief, TourReply, partial(_tour, nodes))
 
     def findings(self, brief: Brief) -> list[str] | None:
@@ -98,7 +98,7 @@ def _remarks(written: list[str]) -> list[str]:
     return [tidy(each) for each in written[:MAX_REMARKS]]
 
 
-def _layers(nodes: Sequence[Json], reply: LayersReply) -> list[Json]:
+def _layers(nodes: Sequence[NodeDict], reply: LayersReply) -> list[LayerDict]:
     """A file goes to the layer that names the longest part of its path."""
     claims: dict[str, int] = {}
     for position, layer in enumerate(reply.layers):
@@ -125,7 +125,7 @@ def _layers(nodes: Sequence[Json], reply: LayersReply) -> list[Json]:
     raise NoReplyError("the reply named no file of the project")
 
 
-def _tour(nodes: Sequence[Json], reply: TourReply) -> list[Json]:
+def _tour(nodes: Sequence[NodeDict], reply: TourReply) -> list[TourStepDict]:
     steps = [
         {
             "title": tidy(step.title, MAX_NAME_CHARACTERS),
@@ -136,5 +136,5 @@ def _tour(nodes: Sequence[Json], reply: TourReply) -> list[Json]:
         for step in reply.steps
     ]
     if fitted := fit_tour(steps, nodes)[:MAX_TOUR_STEPS]:
-        return [step | {"nodeIds": step["nodeIds"][:MAX_STEP_NODES]} for step in fitted]
+        return [{**step, "nodeIds": step["nodeIds"][:MAX_STEP_NODES]} for step in fitted]
     raise NoReplyError("the reply named no file of the project")

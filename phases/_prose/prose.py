@@ -10,7 +10,14 @@ from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
 from ...llm._cache import ReplyCache
-from ...schemas._json import Json
+from ...schemas._artifact_types import (
+    AssembleReview,
+    BatchDict,
+    FileChanges,
+    ReviewResult,
+    ScanResult,
+)
+from ...schemas._graph_types import GraphDict, LayerDict, NodeDict, Subgraph, TourStepDict
 from ...schemas.build import UnfinishedBuildError
 from ...storage._artifacts import Artifact
 from ...storage._atomic import write_atomic
@@ -35,6 +42,8 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 REPLIES = "replies"
+
+_Group = TypeVar("_Group", LayerDict, TourStepDict)
 
 
 class Prose:
@@ -69,7 +78,7 @@ class Prose:
             return replace(artifact, cached=False)
         return artifact
 
-    def describe(self, scan: Json, *, first: bool) -> str | None:
+    def describe(self, scan: ScanResult, *, first: bool) -> str | None:
         """The scan comes `first`, but under a cap the central files must be paid for before it."""
         if first and DESCRIPTION.name in self._marks:
             self.description = tidy(self._saved.project.description) or None
@@ -78,10 +87,10 @@ class Prose:
             self.description = new or self.description
         return self.description
 
-    def annotate(self, entries: Sequence[Json], batches: Sequence[Json]) -> Json:
+    def annotate(self, entries: Sequence[BatchDict], batches: Sequence[Subgraph]) -> Subgraph:
         """Write on the batches' nodes, and give the model's own nodes and edges."""
         run, changes = self._run, self._changes
-        nodes: dict[str, list[Json]] = {file.path: [] for file in run.inventory.files}
+        nodes: dict[str, list[NodeDict]] = {file.path: [] for file in run.inventory.files}
         for batch in batches:
             for node in batch["nodes"]:
                 nodes[node["filePath"]].append(node)
@@ -97,12 +106,12 @@ class Prose:
             FileAnalyser(self._agents, self._files, self._annotations).analyse(entries, batches)
         return self._annotations.lay_over(batches)
 
-    def remarks(self, graph: Json, merge: Json) -> list[str]:
+    def remarks(self, graph: Subgraph, merge: AssembleReview) -> list[str]:
         found = self._renew(ASSEMBLY, lambda o: o.remarks(self._briefs(graph).assembly(merge)))
         self._run.report.remarks += found or []
         return found or []
 
-    def layers(self, graph: Json, derive: Callable[[], list[Json]]) -> list[Json]:
+    def layers(self, graph: Subgraph, derive: Callable[[], list[LayerDict]]) -> list[LayerDict]:
         nodes = graph["nodes"]
         present = self._kept(LAYERS, self._saved.layers, fit_layers, nodes) or derive()
         new = self._renew(
@@ -110,8 +119,10 @@ class Prose:
         )
         return new or present
 
-    def tour(self, graph: Json, layers: list[Json], derive: Callable[[], list[Json]]) -> list[Json]:
-        def ask(overviews: "Overviews") -> list[Json] | None:
+    def tour(
+        self, graph: Subgraph, layers: list[LayerDict], derive: Callable[[], list[TourStepDict]]
+    ) -> list[TourStepDict]:
+        def ask(overviews: "Overviews") -> list[TourStepDict] | None:
             samples = self._run.options.depth != "light"
             return overviews.tour(
                 self._briefs(graph).tour(layers, derive(), samples=samples), nodes
@@ -121,7 +132,7 @@ class Prose:
         kept = self._kept(TOUR, self._saved.tour, fit_tour, nodes)
         return self._renew(TOUR, ask) or kept or derive()
 
-    def second_opinion(self, graph: Json, review: Json) -> list[str]:
+    def second_opinion(self, graph: GraphDict, review: ReviewResult) -> list[str]:
         overviews = self._overviews
         found = overviews and overviews.findings(self._briefs(graph).review(graph, review))
         self._run.report.remarks += found or []
@@ -163,15 +174,15 @@ class Prose:
         self,
         part: Part,
         saved: object,
-        fit: Callable[[object, Sequence[Json]], list[Json]],
-        nodes: Sequence[Json],
-    ) -> list[Json]:
+        fit: Callable[[object, Sequence[NodeDict]], list[_Group]],
+        nodes: Sequence[NodeDict],
+    ) -> list[_Group]:
         kept = fit(with_new_ids(saved, self._renamed), nodes) if part.name in self._marks else []
         if not kept:
             self._marks.pop(part.name, None)
         return kept
 
-    def _briefs(self, graph: Json) -> GraphBriefs:
+    def _briefs(self, graph: Subgraph) -> GraphBriefs:
         return GraphBriefs(graph, self._files)
 
     @cached_property
@@ -192,7 +203,7 @@ class Prose:
         return digest_of([(file.path, file.digest) for file in files])[:DIGEST_LENGTH]
 
     @cached_property
-    def _changes(self) -> Json:
+    def _changes(self) -> FileChanges:
         return changes_since_save(self._run)
 
     @cached_property

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import count
 
 from ...llm._prompt import most_tokens, quote
-from ...schemas._json import Json
+from ...schemas._artifact_types import BatchDict
 from .._rules.batching import MIN_BATCH_FILES
 from .excerpts import Excerpts
 from .source_file import SourceFile
@@ -81,7 +81,7 @@ def halves(request: Sequence[Piece]) -> list[list[Piece]]:
     return [[replace(piece, ids=ids)] for ids in parts]
 
 
-def by_batch(pieces: Sequence[Piece], entries: Sequence[Json]) -> dict[str, list[Piece]]:
+def by_batch(pieces: Sequence[Piece], entries: Sequence[BatchDict]) -> dict[str, list[Piece]]:
     """Named requests, in the order of their first pieces. Batches with little to ask are pooled."""
     index = {file["path"]: each["batchIndex"] for each in entries for file in each["batchFiles"]}
     batches: dict[int, list[Piece]] = defaultdict(list)

@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from ...analysis._facts.model import Definition
-from ...schemas._json import Json
+from ...schemas._graph_types import NodeDict
 from ...storage._digests import digest_of
 from .._run import Run
 
@@ -13,7 +13,7 @@ DIGEST_LENGTH = 12
 class SourceFile:
     """The text is read only if something asks for it."""
 
-    def __init__(self, run: Run, path: str, nodes: list[Json]) -> None:
+    def __init__(self, run: Run, path: str, nodes: list[NodeDict]) -> None:
         self._run = run
         self.path = path
         self.nodes = {node["id"]: node for node in nodes}

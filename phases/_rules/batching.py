@@ -5,7 +5,7 @@ import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from ...schemas._json import Json
+from ...schemas._artifact_types import BatchDict, BatchNeighbor, ScannedFile
 from .communities import communities_of
 
 MAX_COMMUNITY_FILES = 35
@@ -19,8 +19,8 @@ _ImportMap = Mapping[str, Sequence[str]]
 
 
 def make_batches(
-    files: list[Json], import_map: _ImportMap, exports: Mapping[str, list[str]]
-) -> list[Json]:
+    files: list[ScannedFile], import_map: _ImportMap, exports: Mapping[str, list[str]]
+) -> list[BatchDict]:
     """The entries of `batches.json` for the scan's files. The order of the input has no effect."""
     entries = {entry["path"]: entry for entry in files}
     code = sorted(path for path, entry in entries.items() if entry["fileCategory"] == "code")
@@ -40,7 +40,7 @@ def make_batches(
     ]
     batch_of = {path: index for index, group in enumerate(groups, 1) for path in group}
     neighbors = _neighbors_in_other_batches(batch_of, import_map)
-    as_neighbor = {
+    as_neighbor: dict[str, BatchNeighbor] = {
         path: {"path": path, "batchIndex": batch_of[path], "symbols": exports.get(path, [])}
         for path in neighbors
     }

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable
 
-from ...schemas._json import Json
+from ...schemas._graph_types import EdgeDict
 
 EdgeKey = tuple[str, str, str]
 
 
-def heaviest_edges(edges: Iterable[Json]) -> dict[EdgeKey, Json]:
+def heaviest_edges(edges: Iterable[EdgeDict]) -> dict[EdgeKey, EdgeDict]:
     """Of edges that share source, target and type, the heaviest, or the first on a tie."""
-    kept: dict[EdgeKey, Json] = {}
+    kept: dict[EdgeKey, EdgeDict] = {}
     for edge in edges:
         key = (edge["source"], edge["target"], edge["type"])
         rival = kept.setdefault(key, edge)
@@ -18,7 +18,7 @@ def heaviest_edges(edges: Iterable[Json]) -> dict[EdgeKey, Json]:
     return kept
 
 
-def _weight(edge: Json) -> float:
+def _weight(edge: EdgeDict) -> float:
     try:
         return float(edge["weight"])
     except (KeyError, TypeError, ValueError, OverflowError):

@@ -6,8 +6,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from ...schemas._artifact_types import AssembleReview
+from ...schemas._graph_types import EdgeDict, NodeDict
 from ...schemas._ids import normalize_id
-from ...schemas._json import Json
+from ...schemas._json import Json, JsonView
 from ...schemas._vocabulary import (
     COMPLEXITIES,
     COMPLEXITY_ALIASES,
@@ -42,8 +44,8 @@ _DIRECTION_WORDS = {word: word for word in DIRECTIONS} | DIRECTION_ALIASES
 class Merged:
     """The merged graph, and an account of what was changed to get it."""
 
-    nodes: list[Json] = field(default_factory=list)
-    edges: list[Json] = field(default_factory=list)
+    nodes: list[NodeDict] = field(default_factory=list)
+    edges: list[EdgeDict] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     nodes_recovered: int = 0
     """Nodes whose id was corrected."""
@@ -54,7 +56,7 @@ class Merged:
     types_remapped: int = 0
     complexity_remapped: int = 0
 
-    def to_review(self) -> Json:
+    def to_review(self) -> AssembleReview:
         """The content of `assemble-review.json`."""
         return {
             "fixedSectionOk": not self.warnings,
@@ -134,7 +136,7 @@ def _names_in_order(batches: Mapping[str, object], warnings: list[str]) -> list[
 
 def _merge_nodes(
     raw_nodes: list[Json], raw_edges: list[Json], merged: Merged
-) -> tuple[dict[str, Json], dict[str, str]]:
+) -> tuple[dict[str, NodeDict], dict[str, str]]:
     """The nodes by canonical id, and the canonical id for each one that was written otherwise."""
     named = [node for node in raw_nodes if _has_id(node)]
     if nameless := len(raw_nodes) - len(named):
@@ -203,8 +205,8 @@ def _complexity(value: object) -> str:
 
 
 def _merge_edges(
-    raw_edges: list[Json], nodes: dict[str, Json], renamed: dict[str, str], merged: Merged
-) -> list[Json]:
+    raw_edges: list[Json], nodes: dict[str, NodeDict], renamed: dict[str, str], merged: Merged
+) -> list[EdgeDict]:
     edges = []
     for edge in raw_edges:
         try:
@@ -224,7 +226,7 @@ def _merge_edges(
 
 
 def _correct_edge(
-    edge: Json, nodes: dict[str, Json], renamed: dict[str, str], merged: Merged
+    edge: Json, nodes: dict[str, NodeDict], renamed: dict[str, str], merged: Merged
 ) -> Json | None:
     if not _has_ends(edge):
         merged.warnings.append("Dropped an edge that lacks a source or a target")
@@ -250,12 +252,14 @@ def _correct_edge(
     return corrected
 
 
-def _describe(edge: Json) -> str:
+def _describe(edge: JsonView) -> str:
     return f"the {edge['type']} edge from {edge['source']!r} to {edge['target']!r}"
 
 
 def _add_missing_imports(
-    edges: dict[EdgeKey, Json], nodes: dict[str, Json], import_map: Mapping[str, Sequence[str]]
+    edges: dict[EdgeKey, EdgeDict],
+    nodes: dict[str, NodeDict],
+    import_map: Mapping[str, Sequence[str]],
 ) -> int:
     before = len(edges)
     files = {

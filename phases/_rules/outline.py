@@ -6,14 +6,15 @@ from collections.abc import Iterable
 from functools import cached_property
 from operator import itemgetter
 
+from ...schemas._graph_types import LayerDict, NodeDict, TourStepDict
 from ...schemas._json import Json
 from ...schemas._vocabulary import FILE_LEVEL_TYPES, kebab
 
 
-def normalize_layers(raw: object, nodes: Iterable[Json]) -> list[Json]:
+def normalize_layers(raw: object, nodes: Iterable[NodeDict]) -> list[LayerDict]:
     """Valid layers with distinct ids, whose members are all nodes. `raw` may be any JSON value."""
     finder = _NodeFinder(nodes)
-    layers = []
+    layers: list[LayerDict] = []
     taken: set[str] = set()
     repeats: Counter[str] = Counter()
     for position, entry in enumerate(_entries(raw, "layers"), 1):
@@ -35,13 +36,13 @@ def normalize_layers(raw: object, nodes: Iterable[Json]) -> list[Json]:
     return layers
 
 
-def normalize_tour(raw: object, nodes: Iterable[Json]) -> list[Json]:
+def normalize_tour(raw: object, nodes: Iterable[NodeDict]) -> list[TourStepDict]:
     """Valid steps in order, whose members are all nodes. `raw` may be any JSON value."""
     finder = _NodeFinder(nodes)
     steps = []
     for position, entry in enumerate(_entries(raw, "steps"), 1):
         order = _order(entry.get("order"), position)
-        step = {
+        step: TourStepDict = {
             "order": order,
             "title": _text(entry, "title") or f"Step {order}",
             "description": _text(entry, "description") or _text(entry, "whyItMatters"),
@@ -56,7 +57,7 @@ def normalize_tour(raw: object, nodes: Iterable[Json]) -> list[Json]:
 class _NodeFinder:
     """Finds the nodes meant by an id, a bare path, or `file:` before a path of another type."""
 
-    def __init__(self, nodes: Iterable[Json]) -> None:
+    def __init__(self, nodes: Iterable[NodeDict]) -> None:
         self._nodes = list(nodes)
         self._ids: set[str] = set(map(itemgetter("id"), self._nodes))
 

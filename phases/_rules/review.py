@@ -5,7 +5,9 @@ from collections.abc import Collection, Iterator
 from itertools import repeat
 from typing import Any
 
-from ...schemas._json import Json
+from ...schemas._artifact_types import ReviewResult, ReviewStats
+from ...schemas._graph_types import GraphDict
+from ...schemas._json import Json, JsonView
 from ...schemas._vocabulary import FILE_LEVEL_TYPES
 
 MIN_TOUR_STEPS = 5
@@ -27,8 +29,8 @@ _TYPICAL_EDGES = {
 
 
 def review_graph(
-    graph: Json, *, thorough: bool = False, scanned_paths: Collection[str] = ()
-) -> Json:
+    graph: JsonView, *, thorough: bool = False, scanned_paths: Collection[str] = ()
+) -> ReviewResult:
     """The content of `review.json`: issues, which need repair, warnings and counts.
 
     A thorough review also validates the graph, judges its quality and compares it with the scan.
@@ -48,7 +50,7 @@ def review_graph(
         *_not_arrays(graph, "layers", "tour"),
         *(f"Node {id!r} has no edges" for id in ids if id not in ends),
     ]
-    stats = {
+    stats: ReviewStats = {
         "totalNodes": len(nodes),
         "totalEdges": len(edges),
         "totalLayers": len(layers),
@@ -56,7 +58,7 @@ def review_graph(
         "nodeTypes": _count_types(nodes),
         "edgeTypes": _count_types(edges),
     }
-    review: Json = {"issues": issues, "warnings": warnings, "stats": stats}
+    review: ReviewResult = {"issues": issues, "warnings": warnings, "stats": stats}
     if thorough:
         _validate(graph, issues, warnings)
         issues += [] if edges else ["The graph has no edges"]
@@ -72,17 +74,17 @@ def review_graph(
     return review
 
 
-def repair_graph(graph: Json) -> Json:
+def repair_graph(graph: GraphDict) -> GraphDict:
     """A copy without bad nodes, edges and references, and with every summary and tag list filled.
 
     A node listed in several layers stays in the first, and a layer left empty is removed.
     """
-    nodes = {
+    nodes: dict[str, Any] = {
         node["id"]: _fill(node)
         for node in _objects(graph, "nodes")
         if all(_text(node, key) for key in _IDENTITY)
     }
-    edges = [
+    edges: list[Any] = [
         edge
         for edge in _objects(graph, "edges")
         if _text(edge, "source") in nodes and _text(edge, "target") in nodes
@@ -93,8 +95,8 @@ def repair_graph(graph: Json) -> Json:
         if members := _among(layer, unplaced):
             layers.append(layer | {"nodeIds": members})
             unplaced.difference_update(members)
-    tour = [step | {"nodeIds": _among(step, nodes)} for step in _objects(graph, "tour")]
-    return graph | {"nodes": list(nodes.values()), "edges": edges, "layers": layers, "tour": tour}
+    tour: list[Any] = [step | {"nodeIds": _among(step, nodes)} for step in _objects(graph, "tour")]
+    return {**graph, "nodes": list(nodes.values()), "edges": edges, "layers": layers, "tour": tour}
 
 
 def _fill(node: Json) -> Json:
@@ -107,7 +109,7 @@ def _among(group: Json, ids: Collection[str]) -> list[str]:
     return list(dict.fromkeys(id for id in _members(group) if isinstance(id, str) and id in ids))
 
 
-def _objects(graph: Json, key: str) -> list[Json]:
+def _objects(graph: JsonView, key: str) -> list[Json]:
     """The entries of an array. One that is not an object counts as an object with no fields."""
     entries = graph.get(key)
     if not isinstance(entries, list):
@@ -144,7 +146,7 @@ def _count_types(entries: list[Json]) -> dict[str, int]:
     return dict(sorted(Counter(_texts(entries, "type")).items()))
 
 
-def _not_arrays(graph: Json, *keys: str) -> list[str]:
+def _not_arrays(graph: JsonView, *keys: str) -> list[str]:
     return [f"{key} is not an array" for key in keys if not isinstance(graph.get(key), list)]
 
 
@@ -185,7 +187,7 @@ def _membership_issues(
             yield f"Node {id!r} is in no layer"
 
 
-def _validate(graph: Json, issues: list[str], warnings: list[str]) -> None:
+def _validate(graph: JsonView, issues: list[str], warnings: list[str]) -> None:
     from ...schemas.validation import validate_graph
 
     result = validate_graph(graph)

@@ -4,19 +4,19 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from ...analysis._test_files import is_test_file, production_candidates
-from ...schemas._json import Json
+from ...schemas._graph_types import EdgeDict, NodeDict
 from ...schemas._vocabulary import TESTED_TAG, make_edge
 from .edges import heaviest_edges
 
 
 class TestLinks(NamedTuple):
-    edges: list[Json]
-    tagged: dict[str, Json]
+    edges: list[EdgeDict]
+    tagged: dict[str, NodeDict]
     """Copies of the production nodes that have a test, with the tag, by id."""
-    dropped: list[Json]
+    dropped: list[EdgeDict]
 
 
-def link_tests(nodes: Mapping[str, Json], claimed: Iterable[Json]) -> TestLinks:
+def link_tests(nodes: Mapping[str, NodeDict], claimed: Iterable[EdgeDict]) -> TestLinks:
     """Every `tested_by` edge of the graph, given its nodes by id and the edges claimed so far."""
     paths = {id: _path(node) for id, node in nodes.items() if id.startswith("file:")}
     tests = {id for id, path in paths.items() if is_test_file(path)}
@@ -43,11 +43,11 @@ def link_tests(nodes: Mapping[str, Json], claimed: Iterable[Json]) -> TestLinks:
     return TestLinks(edges, tagged, dropped)
 
 
-def _path(node: Json) -> str:
+def _path(node: NodeDict) -> str:
     path = node.get("filePath")
     return path if path and isinstance(path, str) else node["id"].removeprefix("file:")
 
 
-def with_tested_tag(node: Json) -> Json:
+def with_tested_tag(node: NodeDict) -> NodeDict:
     tags = node["tags"] if isinstance(node.get("tags"), list) else []
-    return node if TESTED_TAG in tags else node | {"tags": [*tags, TESTED_TAG]}
+    return node if TESTED_TAG in tags else {**node, "tags": [*tags, TESTED_TAG]}

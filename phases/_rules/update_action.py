@@ -5,17 +5,12 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from ...analysis._fingerprints import ChangeLevel, change_level
+from ...schemas._artifact_types import FileChanges
 from ...schemas._json import Json
 
 MAX_PARTIAL_FILES = 10
 MAX_ARCHITECTURE_FILES = 30
 MAX_CHANGED_SHARE = 0.5
-
-_LIST_OF_LEVEL = {
-    ChangeLevel.STRUCTURAL: "structurallyChangedFiles",
-    ChangeLevel.COSMETIC: "cosmeticOnlyFiles",
-    ChangeLevel.NONE: "unchangedFiles",
-}
 
 
 class UpdateAction(StrEnum):
@@ -36,32 +31,35 @@ class UpdateDecision:
 
 def classify_changes(
     old_fingerprints: Mapping[str, Json], new_fingerprints: Mapping[str, Json]
-) -> Json:
+) -> FileChanges:
     """Put each path of either mapping in one of five sorted lists."""
-    analysis = {
+    kept: dict[ChangeLevel, list[str]] = {level: [] for level in ChangeLevel}
+    for path in sorted(old_fingerprints.keys() & new_fingerprints.keys()):
+        kept[change_level(old_fingerprints[path], new_fingerprints[path])].append(path)
+    return {
         "newFiles": sorted(new_fingerprints.keys() - old_fingerprints.keys()),
         "deletedFiles": sorted(old_fingerprints.keys() - new_fingerprints.keys()),
-        **{name: [] for name in _LIST_OF_LEVEL.values()},
+        "structurallyChangedFiles": kept[ChangeLevel.STRUCTURAL],
+        "cosmeticOnlyFiles": kept[ChangeLevel.COSMETIC],
+        "unchangedFiles": kept[ChangeLevel.NONE],
     }
-    for path in sorted(old_fingerprints.keys() & new_fingerprints.keys()):
-        level = change_level(old_fingerprints[path], new_fingerprints[path])
-        analysis[_LIST_OF_LEVEL[level]].append(path)
-    return analysis
 
 
-def decide_update(analysis: Json, total_files: int, known_files: Collection[str]) -> UpdateDecision:
+def decide_update(
+    changes: FileChanges, total_files: int, known_files: Collection[str]
+) -> UpdateDecision:
     """The action for `classify_changes`'s lists, given the graph's files before the change."""
-    action, reason = _choose(analysis, total_files, known_files)
+    action, reason = _choose(changes, total_files, known_files)
     rerun = action in (UpdateAction.ARCHITECTURE_UPDATE, UpdateAction.FULL_UPDATE)
-    files = [*analysis["structurallyChangedFiles"], *analysis["newFiles"]]
+    files = [*changes["structurallyChangedFiles"], *changes["newFiles"]]
     return UpdateDecision(action, reason, files, rerun_architecture=rerun, rerun_tour=rerun)
 
 
-def _choose(analysis: Json, total: int, known: Collection[str]) -> tuple[UpdateAction, str]:
-    new, deleted = analysis["newFiles"], analysis["deletedFiles"]
-    count = len(new) + len(deleted) + len(analysis["structurallyChangedFiles"])
+def _choose(changes: FileChanges, total: int, known: Collection[str]) -> tuple[UpdateAction, str]:
+    new, deleted = changes["newFiles"], changes["deletedFiles"]
+    count = len(new) + len(deleted) + len(changes["structurallyChangedFiles"])
     if count == 0:
-        cosmetic = len(analysis["cosmeticOnlyFiles"])
+        cosmetic = len(changes["cosmeticOnlyFiles"])
         reason = f"{_files(cosmetic)} changed, but not in structure" if cosmetic else "No changes"
         return UpdateAction.SKIP, reason
     changed = f"{_files(count)} changed in structure"

@@ -7,7 +7,7 @@ from operator import attrgetter
 
 from ...analysis._describe.purpose import FRONT_STEMS
 from ...analysis._describe.wording import stem_of
-from ...schemas._json import Json
+from ...schemas._graph_types import LayerDict
 from .._layering.parts import FOUNDATION, TESTING, theme_of
 from .._layering.survey import Survey
 
@@ -60,7 +60,7 @@ def entry_files(survey: Survey, named: Sequence[str]) -> list[str]:
 
 
 def choose_stops(
-    survey: Survey, layers: Sequence[Json], entries: Sequence[str], least: int, most: int
+    survey: Survey, layers: Sequence[LayerDict], entries: Sequence[str], least: int, most: int
 ) -> list[Stop]:
     """From `least` to `most` stops, if there are the files, spread over the layers."""
     # An entry point with much code of its own, such as a command line, still deserves a stop.

@@ -8,7 +8,7 @@ from ...analysis._describe.project import find_readme
 from ...analysis._describe.prose import opening
 from ...analysis._describe.purpose import Purpose, is_test_name
 from ...analysis._describe.wording import counted, listing, words
-from ...schemas._json import Json
+from ...schemas._graph_types import EdgeDict, LayerDict, NodeDict, TourStepDict
 from .._layering.survey import Survey, is_public
 from .._layering.tally import dotted_name
 from .stops import Stop, choose_stops, entry_files
@@ -32,13 +32,15 @@ class _Step(NamedTuple):
     node_ids: list[str]
 
 
-def centrality(nodes: Sequence[Json], edges: Sequence[Json]) -> dict[str, float]:
+def centrality(nodes: Sequence[NodeDict], edges: Sequence[EdgeDict]) -> dict[str, float]:
     """Each file's importance to a reader, by path: up to 1 for source, and 0 for other files."""
     survey = Survey.of(nodes, edges)
     return dict.fromkeys(survey.purposes, 0.0) | survey.centrality
 
 
-def derive_tour(survey: Survey, layers: Sequence[Json], entry_points: Sequence[str]) -> list[Json]:
+def derive_tour(
+    survey: Survey, layers: Sequence[LayerDict], entry_points: Sequence[str]
+) -> list[TourStepDict]:
     """Five to fifteen steps, or fewer if the project has too few files."""
     entries = entry_files(survey, entry_points)
     steps = [*_readme_step(survey, layers), *_entry_step(survey, entries)]
@@ -62,7 +64,7 @@ def derive_tour(survey: Survey, layers: Sequence[Json], entry_points: Sequence[s
     ]
 
 
-def _readme_step(survey: Survey, layers: Sequence[Json]) -> list[_Step]:
+def _readme_step(survey: Survey, layers: Sequence[LayerDict]) -> list[_Step]:
     readme = find_readme(survey.files)
     if readme is None:
         return []
@@ -141,7 +143,7 @@ def _looser_reason(survey: Survey, path: str, latest_layer: set[str], later: lis
     return "It comes next as the most central file left in this part of the project."
 
 
-def _tie(ties: list[tuple[str, Json, Json]], source_place: str, target_place: str) -> str:
+def _tie(ties: list[tuple[str, NodeDict, NodeDict]], source_place: str, target_place: str) -> str:
     """One edge in words: of the most telling type, and to the target that most of them share."""
     for type_, verb in _VERBS.items():
         if pairs := [(source, target) for each, source, target in ties if each == type_]:

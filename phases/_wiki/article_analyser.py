@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 
 from ...analysis._secrets import redact
 from ...analysis._wiki.pages import MAX_PAGE_CHARACTERS
-from ...schemas._json import Json
+from ...schemas._graph_types import NodeDict, Subgraph
 from ...schemas._replies import ArticleReply, ArticlesReply
 from ...schemas.build import Note
 from ...storage._digests import digest_of
@@ -27,12 +27,12 @@ _PIECE = re.compile(rf".{{1,{PIECE_CHARACTERS}}}(?:\n|\Z)|.{{1,{PIECE_CHARACTERS
 
 
 def read_articles(
-    agents: Subagents, structure: Json, kept: Mapping[str, Reading]
+    agents: Subagents, structure: Subgraph, kept: Mapping[str, Reading]
 ) -> dict[str, Reading]:
     """New readings of the articles that are due one, the most linked first."""
     run, recipe = agents.run, agents.recipe(SUBAGENT)
     nodes = {node["id"]: node for node in structure["nodes"]}
-    linked: dict[str, list[Json]] = defaultdict(list)
+    linked: dict[str, list[NodeDict]] = defaultdict(list)
     for edge in structure["edges"]:
         if edge["type"] != "categorized_under":
             linked[edge["source"]].append(nodes[edge["target"]])
@@ -58,7 +58,7 @@ def read_articles(
     }
 
 
-def _subjects(id: str, text: str, linked: list[Json]) -> list[Subject]:
+def _subjects(id: str, text: str, linked: list[NodeDict]) -> list[Subject]:
     """A long article is read in pieces. Editing its neighbours does not call for a new reply."""
     links = "".join(
         f"Links to: {json.dumps(to['id'], ensure_ascii=False)} {to['name']}: {to['summary']}\n"

@@ -3,6 +3,7 @@
 from collections import defaultdict
 
 from ...analysis._describe.wording import listing
+from ...schemas._graph_types import LayerDict, NodeDict, Subgraph, TourStepDict
 from ...schemas._json import Json
 from ...schemas._vocabulary import kebab
 
@@ -10,7 +11,7 @@ OTHER = "layer:other"
 STEP_ARTICLES = 3
 
 
-def layers_and_tour(graph: Json) -> Json:
+def layers_and_tour(graph: Subgraph) -> Json:
     """A node is in one layer only: that of the first topic, or first article, that has it."""
     nodes = {node["id"]: node for node in graph["nodes"]}
     filed: dict[str, list[str]] = defaultdict(list)
@@ -21,8 +22,8 @@ def layers_and_tour(graph: Json) -> Json:
         elif nodes[edge["target"]]["type"] in ("entity", "claim"):
             found_in[edge["source"]].append(edge["target"])
     unplaced = dict.fromkeys(nodes, True)
-    layers: dict[str, Json] = {}
-    steps = []
+    layers: dict[str, LayerDict] = {}
+    steps: list[TourStepDict] = []
     for topic in (node for node in nodes.values() if node["type"] == "topic"):
         articles = filed[topic["id"]]
         members = [topic["id"], *articles, *(id for each in articles for id in found_in[each])]
@@ -32,7 +33,7 @@ def layers_and_tour(graph: Json) -> Json:
         layers[id] = _layer(id, topic["name"], topic["summary"])
         layers[id]["nodeIds"] += [each for each in members if unplaced.pop(each, False)]
         if articles:
-            steps.append(_step(topic["name"], [nodes[each] for each in articles]))
+            steps.append(_step(len(steps) + 1, topic["name"], [nodes[each] for each in articles]))
     if unplaced:
         about = "What is under no topic." if layers else "The wiki has no topics."
         other = _layer(OTHER, "Other" if layers else "Notes", about)
@@ -40,19 +41,19 @@ def layers_and_tour(graph: Json) -> Json:
     if not steps:
         articles = [node for node in nodes.values() if node["type"] == "article"]
         articles.sort(key=lambda node: -len(node["knowledgeMeta"]["backlinks"]))
-        steps.append(_step("The most linked notes", articles))
-    tour = [{"order": order} | step for order, step in enumerate(steps, 1)]
-    return {"layers": list(layers.values()), "tour": tour}
+        steps.append(_step(1, "The most linked notes", articles))
+    return {"layers": list(layers.values()), "tour": steps}
 
 
-def _layer(id: str, name: str, description: str) -> Json:
+def _layer(id: str, name: str, description: str) -> LayerDict:
     return {"id": id, "name": name, "description": description, "nodeIds": []}
 
 
-def _step(title: str, articles: list[Json]) -> Json:
+def _step(order: int, title: str, articles: list[NodeDict]) -> TourStepDict:
     first, *rest = articles[:STEP_ARTICLES]
     then = f" Then read {listing([each['name'] for each in rest])}." if rest else ""
     return {
+        "order": order,
         "title": title,
         "description": f"Start with {first['name']}: {first['summary']}{then}",
         "nodeIds": [each["id"] for each in (first, *rest)],

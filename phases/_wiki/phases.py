@@ -9,6 +9,7 @@ from ...analysis._sources import Sources
 from ...analysis._wiki.layout import Layout, find_layout, is_page
 from ...analysis._wiki.pages import Page, page_cache, read_page
 from ...schemas._errors import InsightError
+from ...schemas._graph_types import GraphDict
 from ...schemas._json import Json
 from ...schemas.build import Note
 from ...storage._artifacts import Artifact
@@ -81,11 +82,11 @@ class WikiPhases(GraphPhases):
             readings = msgspec.convert(self.run.load(read)["readings"], dict[str, Reading])
             graph = lay_over(structure, readings)
             head = {"kind": "knowledge", "project": structure["project"]}
-            return head | graph | layers_and_tour(graph)
+            return {**head, **graph, **layers_and_tour(graph)}
 
         return self.produce("graph", [linked, read], make)
 
-    def write(self, graph: Json) -> str:
+    def write(self, graph: GraphDict) -> str:
         digests, empty = self._layout.digests, ("functions", "imports", "classes", "exports")
         fingerprints = {
             path: msgspec.json.encode(

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Mapping
 from msgspec import Struct
 
 from ...analysis._sources import Sources
-from ...schemas._json import Json
+from ...schemas._graph_types import NodeDict, NodeExtras, Subgraph
 from ...schemas._vocabulary import make_edge, slug
 from ...storage._digests import digest_of
 from .._prose.annotations import MAX_NAME_CHARACTERS, MODEL, tidy
@@ -51,7 +51,9 @@ def text_digest(text: str) -> str:
     return digest_of(text.split())[:DIGEST_LENGTH]
 
 
-def carry_readings(saved: Json, nodes: Iterable[Json], sources: Sources) -> dict[str, Reading]:
+def carry_readings(
+    saved: Subgraph, nodes: Iterable[NodeDict], sources: Sources
+) -> dict[str, Reading]:
     """By today's article ids. A page that was moved as it was keeps its reading."""
     old = _saved_readings(saved)
     by_text = {reading.of: reading for reading in old.values()}
@@ -65,7 +67,7 @@ def carry_readings(saved: Json, nodes: Iterable[Json], sources: Sources) -> dict
     return readings
 
 
-def _saved_readings(saved: Json) -> dict[str, Reading]:
+def _saved_readings(saved: Subgraph) -> dict[str, Reading]:
     nodes = {node["id"]: node for node in saved["nodes"]}
     readings = {
         id: Reading(node["readOf"], node["readBy"])
@@ -91,9 +93,9 @@ def _saved_readings(saved: Json) -> dict[str, Reading]:
     return readings
 
 
-def lay_over(structure: Json, readings: Mapping[str, Reading]) -> Json:
+def lay_over(structure: Subgraph, readings: Mapping[str, Reading]) -> Subgraph:
     """The structure's nodes and edges, then the model's. Entities of one name are one node."""
-    nodes: dict[str, Json] = {node["id"]: node for node in structure["nodes"]}
+    nodes: dict[str, NodeDict] = {node["id"]: node for node in structure["nodes"]}
     edges = {(e["source"], e["target"], e["type"]): e for e in structure["edges"]}
     linkable = {id for id, node in nodes.items() if node["type"] != "topic"}
     stems = Counter(_stem(id) for id, node in nodes.items() if node["type"] == "article")
@@ -104,7 +106,7 @@ def lay_over(structure: Json, readings: Mapping[str, Reading]) -> Json:
             edges.setdefault((source, target, type), make_edge(source, target, type, description))
 
     for id, reading in readings.items():
-        article = nodes[id] = nodes[id] | {"readOf": reading.of, "readBy": reading.by}
+        nodes[id] = {**nodes[id], "readOf": reading.of, "readBy": reading.by}
         named: dict[str, str] = {}
         for each in reading.entities:
             entity = named[_key(each.name)] = f"entity:{_key(each.name)}"
@@ -114,10 +116,10 @@ def lay_over(structure: Json, readings: Mapping[str, Reading]) -> Json:
         owner = _stem(id) if stems[_stem(id)] == 1 else id.partition(":")[2]
         claims = {_key(each.name): f"claim:{owner}:{_key(each.name)}" for each in reading.claims}
         for each in reading.claims:
-            claim, whole = claims[_key(each.name)], article["lineRange"]
+            claim, whole = claims[_key(each.name)], nodes[id]["lineRange"]
             lines = [each.line] * 2 if 0 < each.line <= whole[1] else whole
-            place = {"filePath": article["filePath"], "lineRange": lines}
-            nodes.setdefault(claim, _node(claim, each) | place | _staleness(reading.stale))
+            place: NodeExtras = {"filePath": nodes[id]["filePath"], "lineRange": lines}
+            nodes.setdefault(claim, {**_node(claim, each), **place, **_staleness(reading.stale)})
             add_edge(id, claim, "contains")
         for each in reading.relations:
             source = claims.get(_key(each.claim)) if each.claim else id
@@ -125,12 +127,13 @@ def lay_over(structure: Json, readings: Mapping[str, Reading]) -> Json:
             if source and (target := each.target if each.target in linkable else found):
                 add_edge(source, target, each.type, each.description)
     for id, articles in mentions.items():
-        nodes[id] |= {"knowledgeMeta": {"backlinks": list(articles)}}
-        nodes[id] |= _staleness(all(articles.values()))
+        nodes[id]["knowledgeMeta"] = {"backlinks": list(articles)}
+        if all(articles.values()):
+            nodes[id]["stale"] = True
     return {"nodes": list(nodes.values()), "edges": list(edges.values())}
 
 
-def _node(id: str, finding: Finding) -> Json:
+def _node(id: str, finding: Finding) -> NodeDict:
     type = id.partition(":")[0]
     return {
         "id": id,
@@ -143,7 +146,7 @@ def _node(id: str, finding: Finding) -> Json:
     }
 
 
-def _staleness(is_stale: bool) -> Json:
+def _staleness(is_stale: bool) -> NodeExtras:
     return {"stale": True} if is_stale else {}
 
 

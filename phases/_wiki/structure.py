@@ -9,6 +9,7 @@ from ...analysis._describe.wording import capitalized, counted, listing
 from ...analysis._wiki.layout import Layout, without_ending
 from ...analysis._wiki.links import Linker
 from ...analysis._wiki.pages import Link, Page
+from ...schemas._graph_types import KnowledgeMetaDict, NodeDict
 from ...schemas._json import Json
 from ...schemas._vocabulary import make_edge, slug
 
@@ -127,38 +128,41 @@ def _topic_id(name: str) -> str:
     return f"topic:{slug(name)}"
 
 
-def _topic(name: str, titles: list[str]) -> Json:
+def _topic(name: str, titles: list[str]) -> NodeDict:
     summary = counted(len(titles), "article") + (f": {listing(titles, 3)}." if titles else ".")
     return _node(_topic_id(name), name, summary, ["topic"], len(titles))
 
 
-def _article(id: str, path: str, page: Page, category: str, backlinks: list[str]) -> Json:
+def _article(id: str, path: str, page: Page, category: str, backlinks: list[str]) -> NodeDict:
     name = page.title or without_ending(posixpath.basename(path))
     folder = posixpath.basename(posixpath.dirname(id.partition(":")[2]))
     tags = dict.fromkeys(tag.lower() for tag in (category, folder, *page.tags) if tag)
     wikilinks = dict.fromkeys(link.target for link in page.links if link.is_wikilink)
-    meta = {"wikilinks": list(wikilinks), "backlinks": backlinks}
-    meta |= {"category": category} if category else {}
+    meta: KnowledgeMetaDict = {"wikilinks": list(wikilinks), "backlinks": backlinks}
+    if category:
+        meta["category"] = category
     summary = page.summary or "A page with no opening paragraph."
-    return _node(id, name, summary, list(tags) or ["article"], len(page.links)) | {
+    return {
+        **_node(id, name, summary, list(tags) or ["article"], len(page.links)),
         "summarySource": "doc" if page.summary else "derived",
         "filePath": path,
         "lineRange": [1, page.lines],
-        "knowledgeMeta": meta | {"content": page.content},
+        "knowledgeMeta": {**meta, "content": page.content},
     }
 
 
-def _source(id: str, path: str, backlinks: list[str]) -> Json:
+def _source(id: str, path: str, backlinks: list[str]) -> NodeDict:
     name = posixpath.basename(path)
     summary = f"Source material, cited by {counted(len(backlinks), 'article')}."
     tags = filter(None, ("source", posixpath.splitext(name)[1][1:].lower()))
-    return _node(id, name, summary, list(dict.fromkeys(tags)), len(backlinks)) | {
+    return {
+        **_node(id, name, summary, list(dict.fromkeys(tags)), len(backlinks)),
         "filePath": path,
         "knowledgeMeta": {"backlinks": backlinks},
     }
 
 
-def _node(id: str, name: str, summary: str, tags: list[str], links: int) -> Json:
+def _node(id: str, name: str, summary: str, tags: list[str], links: int) -> NodeDict:
     size = (links > MODERATE_LINKS) + (links > COMPLEX_LINKS)
     return {
         "id": id,

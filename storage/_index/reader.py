@@ -7,6 +7,7 @@ from typing import Any
 
 import msgspec
 
+from ...schemas._graph_types import LayerDict, ProjectDict, TourStepDict
 from ...schemas._json import Json
 from ...schemas._vocabulary import TESTED_TAG
 from .rows import SLOT_BITS, Details, Link, Node, Origin
@@ -39,14 +40,21 @@ class Reader:
         self._uses: dict[int, int] = {}
         self.origin = read_origin(connection)
 
-    def about(self, name: str) -> Any:
-        """`kind`, `project`, `layers` or `tour`, as the graph has them."""
-        row = self._db.execute("SELECT value FROM about WHERE name = ?", (name,)).fetchone()
-        return msgspec.msgpack.decode(row[0])
+    @property
+    def project(self) -> ProjectDict:
+        return self._about("project")
+
+    @property
+    def layers(self) -> list[LayerDict]:
+        return self._about("layers")
+
+    @property
+    def tour(self) -> list[TourStepDict]:
+        return self._about("tour")
 
     @property
     def is_wiki(self) -> bool:
-        return self.about("kind") == "knowledge"
+        return self._about("kind") == "knowledge"
 
     def digest(self, path: str) -> str:
         """Of the bytes that were analysed, or empty if that is not known."""
@@ -191,6 +199,10 @@ class Reader:
         """The stems that start with a letter, in order, and how many nodes have each."""
         query = "SELECT term, doc FROM vocabulary WHERE term >= ? AND term < ?"
         return self._db.execute(query, (initial, chr(ord(initial) + 1)))
+
+    def _about(self, name: str) -> Any:
+        row = self._db.execute("SELECT value FROM about WHERE name = ?", (name,)).fetchone()
+        return msgspec.msgpack.decode(row[0])
 
     def _nodes(self, condition: str, *values: str) -> list[Node]:
         return [Node(*row) for row in self._db.execute(f"{_NODES} WHERE {condition}", values)]

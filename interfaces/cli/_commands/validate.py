@@ -29,6 +29,8 @@ def validate(file: Path, /, *, json: JsonFlag = False) -> int:
     if result.data is None:
         say(f"{file} cannot be loaded. {result.fatal_message}")
         return 1
-    sizes = (counted(len(result.data[f"{noun}s"]), noun) for noun in ("node", "edge", "layer"))
+    graph = result.data
+    parts = {"node": graph["nodes"], "edge": graph["edges"], "layer": graph["layers"]}
+    sizes = (counted(len(entries), noun) for noun, entries in parts.items())
     say(f"{file} is valid: {', '.join(sizes)}, {counted(len(result.issues), 'issue')}.")
     return 0
