@@ -6,9 +6,10 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
+from .._system.files import read_source
 from ._describe.nodes import describe_file
 from ._fingerprints import make_fingerprint
-from ._inventory import InventoryFile, read_source
+from ._inventory import InventoryFile
 from ._languages import language_named, package_for
 from ._linker.project import Surface
 from ._text import decode_text

@@ -11,6 +11,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from .._system.interpreter import allow_deep_recursion
 from ..schemas._graph_types import NodeDict
 from ..storage._cache import AmendedCache
 from ..storage._output import OutputFolder
@@ -23,7 +24,6 @@ from ._linker.chunks import ChunkLinker, Linked, LinkedChunk, LinkInputs
 from ._linker.file_interface import same_interface
 from ._linker.links import FileLinks
 from ._linker.project import CONTENT, LACKS, OFFERING, Question
-from ._recursion import allow_deep_recursion
 from ._sources import Sources
 from ._workers import Workers
 

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Mapping
 from pathlib import Path
 
-from ._inventory import read_source
+from .._system.files import read_source
 from ._text import decode_text
 
 

@@ -6,8 +6,6 @@ directory, which may be the analysed repository, on the module path. A worker en
 does, so none outlives a killed build.
 """
 
-import gc
-import os
 import subprocess
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -18,12 +16,13 @@ from typing import IO, TypeVar
 
 import msgspec
 
+from .._system.interpreter import WORKER, allow_deep_recursion, tune_collector
+from .._system.processes import start_python, usable_cores
 from ..schemas._errors import InsightError
 from ._extraction import Extract, extract_file
 from ._inventory import InventoryFile
 from ._languages import package_for
 from ._linker.chunks import ChunkLinker, LinkedChunk, LinkInputs
-from ._recursion import allow_deep_recursion
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -60,7 +59,7 @@ class Workers:
 
     def extract(self, files: Sequence[InventoryFile]) -> Iterator[dict[str, Extract]]:
         efforts = {file: file.size if package_for(file.language) else 0 for file in files}
-        if not self._hire(sum(efforts.values()) // SOURCE_PER_WORKER):
+        if not self._start_workers(sum(efforts.values()) // SOURCE_PER_WORKER):
             return ({file.path: extract_file(self._root, file)} for file in files)
         # Largest first, so that no worker is left alone with a big file at the end.
         largest_first = dict(sorted(efforts.items(), key=lambda pair: -pair[1]))
@@ -70,14 +69,14 @@ class Workers:
         self, paths: list[str], inputs: LinkInputs, here: ChunkLinker
     ) -> Iterator[LinkedChunk]:
         efforts = {path: len(inputs.facts[path]) for path in paths}
-        if not self._hire(sum(efforts.values()) // FACTS_PER_WORKER):
+        if not self._start_workers(sum(efforts.values()) // FACTS_PER_WORKER):
             return map(here.link, _chunks(efforts))
         encoded = msgspec.msgpack.encode(inputs)
         return self._map(lambda worker, chunk: worker.link(chunk, encoded), _chunks(efforts))
 
-    def _hire(self, worth: int) -> bool:
-        cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
-        count = min(cores or 1, MAX_WORKERS, worth)
+    def _start_workers(self, worth: int) -> bool:
+        """Have up to `worth` workers ready, and say whether there are enough to be of use."""
+        count = min(usable_cores(), MAX_WORKERS, worth)
         if count < 2:
             return False
         self._workers += [_Worker(self._root) for _ in range(count - len(self._workers))]
@@ -128,32 +127,27 @@ class _Worker:
         if reply := self._ask(msgspec.msgpack.encode(_ExtractJob(files))):
             return msgspec.msgpack.decode(reply, type=dict[str, Extract])
         self.stop()
-        self._insist(msgspec.msgpack.encode(_ExtractJob([])))
+        self._ask_or_fail(msgspec.msgpack.encode(_ExtractJob([])))
         if len(files) == 1:
             return {files[0].path: extract_file(self._root, files[0], "the parser crashed")}
         return {file.path: self.extract([file])[file.path] for file in files}
 
     def link(self, paths: list[str], inputs: bytes) -> LinkedChunk:
         if not self._has_inputs:
-            self._insist(inputs)
+            self._ask_or_fail(inputs)
             self._has_inputs = True
-        reply = self._insist(msgspec.msgpack.encode(_LinkJob(paths)))
+        reply = self._ask_or_fail(msgspec.msgpack.encode(_LinkJob(paths)))
         return msgspec.msgpack.decode(reply, type=LinkedChunk)
 
-    def _insist(self, request: bytes) -> bytes:
+    def _ask_or_fail(self, request: bytes) -> bytes:
         if reply := self._ask(request):
             return reply
         raise InsightError("A worker process died, perhaps for lack of memory. Run again.")
 
     def _ask(self, request: bytes) -> bytes | None:
         if self._process is None:
-            self._process = subprocess.Popen(
-                [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()", self._root],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                cwd="/",
-                process_group=0,  # Ctrl-C is for the parent, which then stops its workers.
-            )
+            program = f"from {__name__} import serve; serve()"
+            self._process = start_python("-c", program, self._root, stdout=subprocess.PIPE)
         assert self._process.stdin and self._process.stdout
         with suppress(BrokenPipeError):
             _send(self._process.stdin, request)
@@ -168,9 +162,9 @@ class _Worker:
 
 
 def serve() -> None:
-    """A worker's whole life."""
+    """The main function of a worker: answer each request on standard input until it closes."""
     allow_deep_recursion()
-    gc.set_threshold(100_000)
+    tune_collector(WORKER)
     root, linker = Path(sys.argv[1]), None
     with suppress(BrokenPipeError), open(sys.stdout.fileno(), "wb", closefd=False) as replies:
         while request := _receive(sys.stdin.buffer):

@@ -6,7 +6,6 @@ gone, and this process ends with everything that it started.
 
 import json
 import os
-import signal
 import sys
 import threading
 import time
@@ -15,6 +14,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
 
+from .._system.processes import kill_group
 from ..schemas._errors import InsightError
 from ..schemas.build import UnfinishedBuildError
 
@@ -69,13 +69,13 @@ def main(job: str, arguments: dict[str, object]) -> None:
 
 
 def _end() -> None:
-    os.killpg(os.getpid(), signal.SIGKILL)
+    kill_group(os.getpid())
 
 
 def _end_with_parent(parent: int) -> None:
     while os.getppid() == parent:
         time.sleep(_PARENT_POLL_SECONDS)
-    os.killpg(0, signal.SIGKILL)
+    kill_group(0)
 
 
 if __name__ == "__main__":

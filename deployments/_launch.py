@@ -8,10 +8,8 @@ does for us if this process is killed.
 
 import json
 import os
-import signal
 import socket
 import subprocess
-import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -21,6 +19,7 @@ from typing import Any
 
 import msgspec
 
+from .._system.processes import kill_group, start_python
 from ..flows._state import made_state_folder
 from ..schemas._errors import InsightError
 from ..schemas.build import BuildReport, UnfinishedBuildError
@@ -140,22 +139,20 @@ def _child(
     except OSError as error:
         raise write_failure(log, error) from error
     with errors:
-        child = subprocess.Popen(
-            [sys.executable, "-P", "-m", f"{__package__}.{module}", *arguments],
+        child = start_python(
+            *("-m", f"{__package__}.{module}", *arguments),
             cwd=made_state_folder(),
             env=environment,
-            stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=errors,
             pass_fds=fds,
-            start_new_session=True,  # Ctrl-C is for this process, which then stops things in order.
+            new_session=True,
         )
     with child:
         try:
             yield child
         finally:
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(child.pid, signal.SIGKILL)
+            kill_group(child.pid)
             child.wait()
 
 

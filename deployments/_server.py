@@ -5,22 +5,17 @@ import os
 import shutil
 import socket
 import sys
-import threading
 from pathlib import Path
 
+from .._system.processes import exit_when_input_closes
 from ..flows._state import state_folder
 from ..storage._locks import holding
 
 
 def main(descriptor: int, temporary: bool) -> None:
     os.dup2(2, 1)
-    threading.Thread(target=_end_with_input, daemon=True).start()
+    exit_when_input_closes()
     asyncio.run(_serve(socket.socket(fileno=descriptor), temporary))
-
-
-def _end_with_input() -> None:
-    os.read(0, 1)
-    os._exit(0)
 
 
 async def _serve(listener: socket.socket, temporary: bool) -> None:

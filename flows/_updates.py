@@ -6,10 +6,10 @@ from pathlib import Path
 from threading import Event
 
 from ..analysis._inventory import Checkout
-from ..phases._memory import Memory
 from ..phases._run import Progress, open_run
 from ..schemas._errors import InsightError
 from ..schemas.build import BuildOptions, BuildReport
+from ..storage._memory_cache import MemoryCaches
 from ..storage._output import IGNORE_NAME, OUTPUT_NAME
 from ..storage._saved import Saved
 from ._order import call_directly, run_phases, wiki_phases
@@ -27,7 +27,7 @@ class Updater:
     def __init__(self, checkout: Checkout) -> None:
         self._root = checkout.root
         self._options = BuildOptions(engine="inline", redirect=checkout.is_redirected)
-        self._memory = Memory()
+        self._memory = MemoryCaches()
 
     def update(self, progress: Progress = lambda *_: None) -> BuildReport:
         with open_run(self._root, self._options, "inline", progress, memory=self._memory) as run:

@@ -1,15 +1,12 @@
 """The `insight` program. A quick command is mostly starting and ending, so this trims both."""
 
-import gc
-
-# Importing makes many objects that all stay, and the collector would keep looking through them.
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000
+from .._system.interpreter import COMMAND, skip_last_collection, tune_collector
 
 
 def run() -> int:
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    tune_collector(COMMAND)
     from .cli import main
 
     code = main()
-    gc.freeze()
+    skip_last_collection()
     return code

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from .._system.processes import move_to_background
 from ..analysis._inventory import locate
 from ..flows._updates import Updater
 from ..schemas._errors import InsightError
@@ -38,7 +39,5 @@ def update_after_git(folder: Path, installed_for: Path) -> None:
 
 
 if __name__ == "__main__":
-    with suppress(OSError):
-        os.setsid()  # Closing the terminal must not end the update.
-    os.nice(10)
+    move_to_background()
     update_after_git(*(Path(os.fsdecode(bytes.fromhex(each))) for each in sys.argv[1:]))

@@ -76,10 +76,12 @@ def begin(run: Run) -> None:
 
 def _apply_settings(run: Run) -> None:
     options = run.options
-    if options.auto_update is not None:
-        from ._hooks import set_hooks
+    if options.auto_update and not run.checkout.in_git:
+        raise InsightError("--auto-update needs a git repository. Try `insight watch` instead.")
+    if options.auto_update is not None and run.checkout.in_git:
+        from ..storage._git_hooks import set_hooks
 
-        set_hooks(run.checkout, options.auto_update)
+        set_hooks(run.checkout.root, run.checkout.output, options.auto_update)
     update_config(run.shared, auto_update=options.auto_update, output_language=options.language)
 
 

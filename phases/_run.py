@@ -1,6 +1,5 @@
 """One build in progress: its options, its folders, and what its phases share in memory."""
 
-import gc
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
@@ -9,6 +8,7 @@ from pathlib import Path
 from subprocess import Popen
 from typing import TYPE_CHECKING
 
+from .._system.interpreter import BUILD, tune_collector
 from ..analysis._inventory import Checkout, Inventory, locate
 from ..analysis._inventory.checkout import printable
 from ..analysis._inventory.scan import take_inventory
@@ -19,11 +19,11 @@ from ..storage._artifacts import Artifact, ArtifactStore, Content
 from ..storage._cache import AmendedCache, CacheFile, UnusableCacheError
 from ..storage._config import language_code, read_config
 from ..storage._digests import digest_of
+from ..storage._memory_cache import Caches, MemoryCaches
 from ..storage._output import OutputFolder
 from ..storage._saved import Saved
 from ..storage._versions import analysis_version, pipeline_version
 from ._dispatch import Dispatch, in_threads
-from ._memory import Caches, Memory
 
 if TYPE_CHECKING:
     from ..analysis._incremental import Analysis
@@ -57,7 +57,7 @@ class Run:
         engine: str,
         progress: Progress,
         id: str,
-        memory: Memory | None = None,
+        memory: MemoryCaches | None = None,
     ) -> None:
         self.id = id
         self.checkout = checkout
@@ -179,7 +179,7 @@ def open_run(
     engine: str,
     progress: Progress,
     id: str = "",
-    memory: Memory | None = None,
+    memory: MemoryCaches | None = None,
 ) -> Iterator[Run]:
     """A run that holds its output folder's lock.
 
@@ -202,10 +202,8 @@ def open_run(
 
 @contextmanager
 def _rare_collection() -> Iterator[None]:
-    """A graph is a million long-lived containers, which the collector would keep scanning."""
-    usual = gc.get_threshold()
-    gc.set_threshold(50_000, 20, 1000)
+    usual = tune_collector(BUILD)
     try:
         yield
     finally:
-        gc.set_threshold(*usual)
+        tune_collector(usual)

@@ -5,6 +5,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
+from .._system.files import sync_folder
 from ..schemas._errors import InsightError, TemporaryError
 
 TEMP_SUFFIX = ".insight-tmp"
@@ -38,7 +39,7 @@ def write_atomic(path: Path, data: bytes, *, durable: bool = True, temp_name: st
             raise write_failure(path, error) from error
         raise
     if durable:
-        _sync_folder(path.parent)
+        sync_folder(path.parent)
 
 
 def writer_of(temp: Path) -> int | None:
@@ -58,13 +59,3 @@ def write_failure(path: Path, error: OSError) -> InsightError:
     return TemporaryError(
         f"Cannot write {path}: {error.strerror or error}. {advice} and run again."
     )
-
-
-def _sync_folder(folder: Path) -> None:
-    # Some file systems cannot sync a folder. The file is in place either way.
-    with suppress(OSError):
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)

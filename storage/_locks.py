@@ -1,15 +1,16 @@
 """File locks that the system frees when their holder dies.
 
-These do without filelock, whose import of asyncio is a tenth of a run with nothing to do.
+They exclude `filelock.FileLock` too. filelock is imported late, as most queries take no lock.
 """
 
-import fcntl
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-LOCK_FILE = os.O_RDWR | os.O_CREAT
+from .._system.files import LOCK_FILE, LOCK_FOLDER
+
+_POLL_SECONDS = 0.005
 
 
 @contextmanager
@@ -17,23 +18,25 @@ def holding(
     path: Path, flags: int = LOCK_FILE, on_wait: Callable[[], None] = lambda: None
 ) -> Iterator[None]:
     """Lock what `flags` opens, calling `on_wait` once if another holder has to finish first."""
+    from filelock import lock_descriptor
+
     descriptor = os.open(path, flags, 0o666)
     try:
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
+        if not lock_descriptor(descriptor, blocking=False):
             on_wait()
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
+            lock_descriptor(descriptor, poll_interval=_POLL_SECONDS)
         yield
     finally:
         os.close(descriptor)
 
 
 def is_held(path: Path) -> bool:
-    """The probe is a shared lock, so that two who ask at once do not see each other as holders."""
+    """Whether any process holds the lock on `path` now."""
+    from filelock import lock_descriptor
+
     try:
-        with path.open("rb") as file:
-            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
-    except OSError as error:
-        return isinstance(error, BlockingIOError)
-    return False
+        # Asking takes the lock for a moment, so askers take turns or they would see each other.
+        with holding(path.parent, LOCK_FOLDER), path.open("rb") as file:
+            return not lock_descriptor(file.fileno(), blocking=False)
+    except OSError:
+        return False

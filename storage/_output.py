@@ -13,9 +13,10 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from .._system.files import read_regular
 from ..schemas._errors import InsightError
 from ._atomic import TEMP_SUFFIX, write_atomic, write_failure, writer_of
-from ._locks import LOCK_FILE, holding
+from ._locks import holding
 
 OUTPUT_NAME = ".agentteam-insight"
 IGNORE_NAME = ".agentteam-insightignore"
@@ -112,8 +113,7 @@ class OutputFolder:
         try:
             if any(p.is_symlink() for p in path.parents if p.is_relative_to(self.path)):
                 return None
-            with open(path, "rb", opener=_open_plainly) as file:
-                return file.read(limit) if stat.S_ISREG(os.fstat(file.fileno()).st_mode) else None
+            return read_regular(path, limit)
         except OSError:
             return None
 
@@ -126,7 +126,7 @@ class OutputFolder:
         path = self.cache / "build.lock"
         with ExitStack() as held:
             try:
-                held.enter_context(holding(path, LOCK_FILE | os.O_NOFOLLOW, on_wait))
+                held.enter_context(holding(path, on_wait=on_wait))
             except OSError as error:
                 raise write_failure(path, error) from error
             yield
@@ -175,10 +175,6 @@ class OutputFolder:
                 yield entry
                 if entry.is_dir(follow_symlinks=False):
                     pending.append(Path(entry.path))
-
-
-def _open_plainly(path: str, flags: int) -> int:
-    return os.open(path, flags | os.O_NOFOLLOW | os.O_NONBLOCK)
 
 
 def _entries(folder: Path) -> list[os.DirEntry[str]]:

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from ..analysis._inventory.git import complaint
+from .._system.git import complaint
 from ..schemas._errors import InsightError
 from ..storage._atomic import write_atomic, write_failure
 from ..storage._digests import digest_of

@@ -5,12 +5,9 @@
 
 from .categories import FileKind, classify
 from .checkout import NO_COMMIT, Checkout, locate
-from .git import run_git
-from .reading import MAX_FILE_BYTES, read_source
 from .records import Inventory, InventoryFile, Skipped
 
 __all__ = [
-    "MAX_FILE_BYTES",
     "NO_COMMIT",
     "Checkout",
     "FileKind",
@@ -19,6 +16,4 @@ __all__ = [
     "Skipped",
     "classify",
     "locate",
-    "read_source",
-    "run_git",
 ]

@@ -6,10 +6,10 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..._system.files import read_source
+from ..._system.git import NOT_INSTALLED, complaint, run_git
 from ...schemas._errors import InsightError
 from ...storage._output import OUTPUT_NAME
-from .git import NOT_INSTALLED, complaint, run_git
-from .reading import read_source
 
 NO_COMMIT = "0" * 40
 

@@ -4,11 +4,11 @@ import errno
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ..._system.files import read_source
 from ...storage._output import IGNORE_NAME, OUTPUT_NAME
 from .._text import decode_text
 from .checkout import Checkout
 from .patterns import Patterns, Rule
-from .reading import read_source
 from .records import Skipped
 
 DEFAULT_RULES = (

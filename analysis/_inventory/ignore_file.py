@@ -4,12 +4,12 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
+from ..._system.files import read_source
 from ...storage._atomic import write_atomic
 from ...storage._output import OutputFolder
 from .._text import decode_text
 from .checkout import Checkout
 from .ignore import DEFAULT_RULES
-from .reading import read_source
 
 _HEADER = """\
 # Files for Insight to leave out, in gitignore syntax and any letter case.

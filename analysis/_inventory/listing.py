@@ -5,14 +5,14 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ..._system.files import on_disk, path_text, read_source
+from ..._system.git import complaint, run_git
 from ...schemas._errors import InsightError
 from ...storage._output import OUTPUT_NAME
 from .._text import decode_text
 from .checkout import Checkout, linked_worktree
-from .git import complaint, run_git
 from .ignore import Hidden, IgnoreRules
 from .patterns import Patterns
-from .reading import on_disk, path_text, read_source
 from .records import Skipped
 
 _NEVER_LISTED = (".git", OUTPUT_NAME)

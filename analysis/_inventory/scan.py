@@ -8,13 +8,7 @@ import stat
 import time
 from pathlib import Path
 
-from .._secrets import is_secret_file
-from .._text import decode_text
-from .categories import classify
-from .checkout import Checkout
-from .ignore import load_rules
-from .listing import list_paths
-from .reading import (
+from ..._system.files import (
     MAX_FILE_BYTES,
     NOT_REGULAR,
     TOO_LARGE,
@@ -23,6 +17,12 @@ from .reading import (
     path_text,
     read_source,
 )
+from .._secrets import is_secret_file
+from .._text import decode_text
+from .categories import classify
+from .checkout import Checkout
+from .ignore import load_rules
+from .listing import list_paths
 from .records import Inventory, InventoryFile, Signature, Skipped
 from .selection import select
 

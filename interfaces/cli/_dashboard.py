@@ -1,12 +1,12 @@
 """Runs the dashboard for `view` and `build --open`."""
 
-import signal
 import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
+from ..._system.processes import interrupt_on_termination
 from ._output import say
 
 
@@ -30,7 +30,6 @@ def show_dashboard(
             # Some browsers do not return until they are closed.
             threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
 
-    for stop in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(stop, signal.default_int_handler)
+    interrupt_on_termination()
     with suppress(KeyboardInterrupt):
         serve(find_project(root), port, on_ready)

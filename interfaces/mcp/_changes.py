@@ -16,7 +16,8 @@ from pathlib import Path
 from watchfiles import Change, watch
 from watchfiles.main import FileChange
 
-from ...analysis._inventory import Checkout, run_git
+from ..._system.git import run_git
+from ...analysis._inventory import Checkout
 from ...analysis._inventory.ignore import IgnoreRules, load_rules
 from ...storage._atomic import TEMP_SUFFIX
 from ...storage._output import IGNORE_NAME, OUTPUT_NAME, OutputFolder

@@ -1,7 +1,6 @@
 """Runs the dashboard's server on loopback until it is interrupted."""
 
 import errno
-import gc
 import os
 import secrets
 import socket
@@ -10,6 +9,7 @@ from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
+from ..._system.interpreter import DASHBOARD, tune_collector
 from ...knowledge._project import Project
 from ...knowledge._views.viewer import Viewer
 from ...schemas._errors import InsightError
@@ -18,14 +18,12 @@ HOST = "127.0.0.1"
 USUAL_PORT = 5173
 BUNDLE = Path(__file__).with_name("_static")
 _TOKEN_BYTES = 16
-_OBJECTS_BETWEEN_COLLECTIONS = 500_000
 
 
 def serve(project: Project, port: int | None, on_ready: Callable[[str], None]) -> None:
     """`on_ready` is given the address, with its token. With no `port`, any free one will do."""
     _require_bundle()
-    # A large graph is many objects that all stay, so frequent collections only slow loading.
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    tune_collector(DASHBOARD)
     token = secrets.token_hex(_TOKEN_BYTES)
     with _listen(port) as listener, closing(Viewer(project)) as viewer:
         # The graph is read while the server loads and the browser starts.

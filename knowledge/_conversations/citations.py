@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from ...analysis._inventory import read_source
+from ..._system.files import read_source
 from ...analysis._secrets import is_secret_file
 from ...analysis._text import decode_text
 from .._queries.context import Context

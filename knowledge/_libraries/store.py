@@ -8,7 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from ...analysis._inventory import MAX_FILE_BYTES, read_source
+from ..._system.files import LOCK_FOLDER, MAX_FILE_BYTES, read_source
 from ...schemas._errors import InsightError
 from ...schemas._json import Json
 from ...storage._atomic import write_atomic, write_failure
@@ -162,7 +162,7 @@ def _locked(name: str, path: Path, *, create: bool) -> Iterator[None]:
     try:
         if create:
             path.parent.mkdir(parents=True, exist_ok=True)
-        with holding(path.parent, os.O_RDONLY | os.O_DIRECTORY):
+        with holding(path.parent, LOCK_FOLDER):
             yield
     except FileNotFoundError:
         raise _no_library(name, path) from None

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import msgspec
 
-from ...analysis._inventory import read_source
+from ..._system.files import read_source
 from ...schemas._errors import InsightError
 from ...storage._index.reader import Reader
 from ...storage._index.rows import Node

@@ -11,14 +11,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
+from ..._system.files import MAX_FILE_BYTES, on_disk, read_source
+from ..._system.git import complaint, run_git
+from ..._system.interpreter import allow_deep_recursion
 from ...analysis._extraction import MAX_PARSED_BYTES
 from ...analysis._facts.model import Definition
-from ...analysis._inventory import MAX_FILE_BYTES, Checkout, classify, read_source, run_git
-from ...analysis._inventory.git import complaint
-from ...analysis._inventory.reading import on_disk
+from ...analysis._inventory import Checkout, classify
 from ...analysis._inventory.scan import take_inventory
 from ...analysis._languages import language_named, package_for
-from ...analysis._recursion import allow_deep_recursion
 from ...analysis._text import decode_text
 from ...schemas._errors import InsightError
 from ...storage._output import OUTPUT_NAME

@@ -10,7 +10,8 @@ from functools import cache
 
 import msgspec
 
-from ...analysis._inventory import Checkout, read_source
+from ..._system.files import read_source
+from ...analysis._inventory import Checkout
 from ...analysis._secrets import is_secret_file, redact
 from ...storage._index.rows import Node
 from ...storage._output import OutputFolder

@@ -4,8 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
+from ..._system.git import run_git
 from ...analysis._describe.purpose import Purpose, purpose_of
-from ...analysis._inventory import Checkout, run_git
+from ...analysis._inventory import Checkout
 from ...schemas.build import Note
 from .identity import identity_of
 from .impact import BUILDER_VERSION, reach

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import msgspec
 
-from ...analysis._inventory import Checkout, run_git
+from ..._system.git import run_git
+from ...analysis._inventory import Checkout
 from ...schemas._errors import InsightError
 from ...storage._atomic import TEMP_SUFFIX, write_atomic
 from ...storage._output import OutputFolder

@@ -3,10 +3,11 @@
 from contextlib import suppress
 from functools import cached_property
 
+from ..._system.files import read_source
 from ...analysis._extraction import extract_file
 from ...analysis._facts.model import decode_facts
 from ...analysis._incremental import Analysis, Progress, Work, analysis_cache, extract_and_link
-from ...analysis._inventory import NO_COMMIT, Checkout, read_source
+from ...analysis._inventory import NO_COMMIT, Checkout
 from ...analysis._inventory.ignore import load_rules
 from ...analysis._inventory.scan import take_inventory
 from ...analysis._sources import Sources

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from http import HTTPStatus
 from pathlib import Path, PureWindowsPath
 
-from ...analysis._inventory import read_source
+from ..._system.files import read_source
 from ...analysis._inventory.categories import classify
 from ...analysis._secrets import is_secret_file, redact
 from ...analysis._text import decode_text

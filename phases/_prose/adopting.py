@@ -8,7 +8,8 @@ from contextlib import suppress
 
 import msgspec
 
-from ...analysis._inventory import read_source, run_git
+from ..._system.files import read_source
+from ..._system.git import run_git
 from ...schemas._ids import normalize_id
 from ...schemas._semantic import SEMANTIC_EDGE_TYPES
 from ...schemas._vocabulary import FILE_LEVEL_TYPES

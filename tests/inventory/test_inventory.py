@@ -8,21 +8,16 @@ import sys
 import msgspec
 import pytest
 
-from insight.analysis._inventory import (
-    MAX_FILE_BYTES,
-    Inventory,
-    classify,
-    locate,
-    read_source,
-    scan,
-)
+from insight._system.files import MAX_FILE_BYTES, read_source
+from insight.analysis._inventory import Inventory, classify, locate, scan
 from insight.analysis._inventory.scan import take_inventory
 from support.repos import commit, git, make_repo, write
 from support.unprivileged import run_unprivileged
 
 PRINT_PATHS = """
 import json, pathlib, sys
-from insight.analysis._inventory import locate, read_source
+from insight._system.files import read_source
+from insight.analysis._inventory import locate
 from insight.analysis._inventory.scan import take_inventory
 checkout = locate(pathlib.Path(sys.argv[1]))
 files = take_inventory(checkout).files

@@ -14,7 +14,7 @@ from support.repos import git, make_repo
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 PACKAGED = ("analysis", "deployments", "flows", "interfaces", "knowledge", "llm", "phases")
-PACKAGED += ("prompts", "schemas", "storage", "tasks", "__init__.py", "py.typed")
+PACKAGED += ("_system", "prompts", "schemas", "storage", "tasks", "__init__.py", "py.typed")
 
 
 def test_a_wheel_holds_every_source_file_and_builds_a_graph(tmp_path):

@@ -2,7 +2,6 @@
 
 import json as json_text
 import shlex
-import signal
 import sys
 from collections.abc import Iterator
 from typing import Annotated
@@ -10,6 +9,7 @@ from typing import Annotated
 import msgspec
 from cyclopts import Parameter, validators
 
+from ...._system.processes import interrupt_on_termination
 from ....deployments import _serving
 from ....deployments._serving import NIGHTLY, Service, Serving, find_projects
 from ....schemas.build import BuildOptions, Depth
@@ -68,8 +68,7 @@ def serve(
         as_json = json_text.dumps(msgspec.to_builtins(serving))
         say(as_json if json else "\n".join(_lines(serving, pool)))
 
-    for stop in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(stop, signal.default_int_handler)
+    interrupt_on_termination()
     say("starting Prefect", sys.stderr)
     try:
         _serving.serve(service, port, announce)

@@ -4,7 +4,7 @@ import os
 import subprocess
 from pathlib import Path
 
-from ...schemas._errors import InsightError
+from ..schemas._errors import InsightError
 
 GIT_TIMEOUT_SECONDS = 120
 NOT_INSTALLED = 127

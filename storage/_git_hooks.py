@@ -11,10 +11,10 @@ import stat
 import sys
 from pathlib import Path
 
-from ..analysis._inventory import Checkout, run_git
+from .._system.git import run_git
 from ..schemas._errors import InsightError
-from ..storage._atomic import write_atomic, write_failure
-from ..storage._digests import digest_of
+from ._atomic import write_atomic, write_failure
+from ._digests import digest_of
 
 _HOOKS = ("post-checkout", "post-commit", "post-merge", "post-rewrite")
 _MARK = b"# agentteam-insight"
@@ -27,15 +27,11 @@ if [ -x "$0{_SET_ASIDE}" ]; then exec "$0{_SET_ASIDE}" "$@"; fi
 """.encode()
 
 
-def set_hooks(checkout: Checkout, wanted: bool) -> None:
+def set_hooks(root: Path, output: Path, wanted: bool) -> None:
     """Add or remove this project's line, leaving other hooks and other projects' lines alone."""
-    if not checkout.in_git:
-        if wanted:
-            raise InsightError("--auto-update needs a git repository. Try `insight watch` instead.")
-        return
-    top = _git_path(checkout.root, "--show-toplevel")
-    mark = b"%b %b\n" % (_MARK, digest_of(os.fsencode(checkout.output))[:12].encode())
-    line = _command(checkout, top) + b" " + mark if wanted else b""
+    top = _git_path(root, "--show-toplevel")
+    mark = b"%b %b\n" % (_MARK, digest_of(os.fsencode(output))[:12].encode())
+    line = _command(root.relative_to(top), output) + b" " + mark if wanted else b""
     folder = _hooks_folder(top)
     for name in _HOOKS:
         try:
@@ -44,9 +40,9 @@ def set_hooks(checkout: Checkout, wanted: bool) -> None:
             raise write_failure(folder / name, error) from error
 
 
-def _command(checkout: Checkout, top: Path) -> bytes:
+def _command(folder: Path, output: Path) -> bytes:
     module = f"{__name__.partition('.')[0]}.interfaces._hook"
-    paths = (os.fsencode(each).hex() for each in (checkout.root.relative_to(top), checkout.output))
+    paths = (os.fsencode(each).hex() for each in (folder, output))
     # Paths go in hexadecimal, so that no character in them can break the line.
     words = shlex.join([sys.executable, "-P", "-m", module, *paths])
     return os.fsencode(f"({words} </dev/null >/dev/null 2>&1 &) || :")

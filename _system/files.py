@@ -1,4 +1,4 @@
-"""Read a file of the analysed project without being led out of it or held up by it.
+"""Opens untrusted files without following a link or blocking on a pipe or a device.
 
 Paths are always the UTF-8 reading of a name's bytes, whatever the locale, so they go back to the
 system as bytes. A name that is not UTF-8 keeps its bytes as surrogates until it is reported.
@@ -7,11 +7,15 @@ system as bytes. A name that is not UTF-8 keeps its bytes as surrogates until it
 import errno
 import os
 import stat
+from contextlib import suppress
 from pathlib import Path
 
 MAX_FILE_BYTES = 32 * 1024 * 1024
 TOO_LARGE = f"larger than {MAX_FILE_BYTES >> 20} MiB"
 NOT_REGULAR = "not a regular file"
+# Flags that open something to be locked.
+LOCK_FILE = os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW
+LOCK_FOLDER = os.O_RDONLY | os.O_DIRECTORY
 
 _OPEN = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK | os.O_NOCTTY
 
@@ -51,3 +55,20 @@ def read_source(root: Path, path: str) -> bytes:
             return file.read(status.st_size)
     finally:
         os.close(descriptor)
+
+
+def read_regular(path: Path, limit: int = -1) -> bytes | None:
+    """Up to `limit` bytes of a file, or None if it is not regular. Raises OSError for a link."""
+    with open(path, "rb", opener=lambda name, _: os.open(name, _OPEN)) as file:
+        return file.read(limit) if stat.S_ISREG(os.fstat(file.fileno()).st_mode) else None
+
+
+def sync_folder(folder: Path) -> None:
+    """Make the folder's entries survive a power cut."""
+    # Some file systems cannot sync a folder. The file is in place either way.
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

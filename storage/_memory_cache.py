@@ -32,7 +32,7 @@ class Caches:
         file.store(value, about)
 
 
-class Memory(Caches):
+class MemoryCaches(Caches):
     """Keeps what it reads, and puts off writing until `flush`.
 
     A cache says what it was made from, so an old one on disk costs others time, never accuracy.

@@ -1,0 +1,1 @@
+"""What depends on the operating system or the interpreter. A port starts here."""
