@@ -7,6 +7,7 @@ from typing import Any, cast
 import msgspec
 
 from ..analysis._inventory.ignore_file import ensure_ignore_file
+from ..knowledge._index.updating import index_is_current
 from ..schemas._artifact_types import ScanResult
 from ..schemas._errors import InsightError
 from ..schemas.build import Note
@@ -14,7 +15,6 @@ from ..storage._artifacts import Artifact
 from ..storage._cache import AmendedCache, UnusableCacheError
 from ..storage._config import config_is_damaged, update_config
 from ..storage._versions import analysis_version
-from ._index import index_is_current
 from ._run import Run
 
 SCAN_RESULT = "scan-result.json"

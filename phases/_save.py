@@ -4,12 +4,12 @@ from collections.abc import Mapping
 
 import msgspec
 
+from ..knowledge._index.updating import update_index
 from ..schemas._artifact_types import ReviewResult
 from ..schemas._graph_types import GraphDict
 from ..storage._artifacts import Artifact
 from ..storage._graph_file import encode_graph
 from ..storage._saved import ProseRecord, Receipt, Stamp, content_digest, encode_fingerprints
-from ._index import update_index
 from ._review import is_patched, whole_graph
 from ._rules.paths import sanitize_paths
 from ._rules.review import repair_graph
@@ -34,7 +34,9 @@ def save(run: Run, reviewed: Artifact, *parts: Artifact) -> Artifact:
         # The index has the rest of such a graph from the analysis.
         edges = [edge for tally in tallies.values() for edge in tally.other_edges]
         graph = GraphDict({**graph, "nodes": [], "edges": edges})
-    update_index(run, graph, digest)
+    update_index(
+        run.output, run.analysis, graph, digest, afresh=run.options.full, staging=run.index_worker
+    )
     if run.prose and (failure := run.prose.failure()):
         raise failure  # The artifacts stay, for a retry.
     run.output.retire_intermediate()

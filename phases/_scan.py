@@ -6,17 +6,18 @@ from ..analysis._describe.project import ProjectDescription, describe_project
 from ..analysis._incremental import Analysis, Work, extract_and_link
 from ..analysis._orphaned_calls import find_orphans
 from ..analysis._sources import Sources
+from ..knowledge._index.updating import start_staging
 from ..schemas._artifact_types import ScanResult
 from ..schemas.build import Note
 from ..storage._artifacts import Artifact
 from ..storage._cache import UnusableCacheError
 from ._changes import report_changes
-from ._index import start_index
 from ._patch import Patch
 from ._preflight import SCAN_RESULT, derived_description, report_scan
 from ._run import Run, inputs_digest
 
 _SIZES = ((30, "small"), (150, "moderate"), (500, "large"))
+_FILES_WORTH_A_PROCESS = 300
 
 
 def scan(run: Run, plan: Artifact) -> Artifact:
@@ -26,7 +27,7 @@ def scan(run: Run, plan: Artifact) -> Artifact:
     writes = not run.options.dry_run
     if writes:
         run.caches.store(run.analysis_cache, run.analysis, about=run.inputs)
-        start_index(run)
+        _start_index(run)
     if resumed is None or run.report.parsed:
         result = _scan_result(run)
         resumed = run.artifacts.put(SCAN_RESULT, [run.inputs], result, write=writes)
@@ -78,6 +79,13 @@ def _previous(run: Run) -> Analysis:
         if run.saved.receipt is not None:
             run.report.notices.append(f"The cache is {error}, so every file was read again.")
         return Analysis()
+
+
+def _start_index(run: Run) -> None:
+    """After a scan that read most of a large project, begin the index beside the later phases."""
+    mostly_new = 2 * run.report.parsed > len(run.analysis.extracts)
+    if mostly_new and run.report.relinked >= _FILES_WORTH_A_PROCESS and not run.is_automatic:
+        run.index_worker = run.cleanup.enter_context(start_staging(run.output))
 
 
 def _scan_result(run: Run) -> ScanResult:

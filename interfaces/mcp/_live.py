@@ -13,8 +13,8 @@ from queue import Empty, SimpleQueue
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from ...flows._updates import Updater
+from ...knowledge._index.updating import signature_of
 from ...knowledge._project import Project
-from ...knowledge._queries.indexing import signature_of
 from ...knowledge.queries import Codebase
 from ...schemas._errors import InsightError
 from ._changes import Changes

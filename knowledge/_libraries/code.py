@@ -7,8 +7,8 @@ from functools import lru_cache
 from ...schemas._errors import InsightError
 from ...schemas._json import Json
 from ...schemas._vocabulary import EDGE_WEIGHTS
-from ...storage._index import rows
-from ...storage._index.reader import Reader
+from .._index import rows
+from .._index.reader import Reader
 from .._queries.context import Context
 from .._queries.session import Session
 from .graph import Edge, Node

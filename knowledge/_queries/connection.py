@@ -1,6 +1,6 @@
 """The shortest chain of links between two nodes."""
 
-from ...storage._index.rows import Link, Node
+from .._index.rows import Link, Node
 from .answers import Connection, Step
 from .context import MAX_NAME_CHARACTERS, Context, clipped, symbol
 from .neighbours import CALLING, with_members

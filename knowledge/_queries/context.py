@@ -8,8 +8,8 @@ import msgspec
 
 from ..._system.files import read_source
 from ...schemas._errors import InsightError
-from ...storage._index.reader import Reader
-from ...storage._index.rows import Node
+from .._index.reader import Reader
+from .._index.rows import Node
 from .._project import Project
 from .answers import Answer, Symbol
 

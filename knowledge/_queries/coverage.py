@@ -6,8 +6,8 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from ...schemas._errors import InsightError
-from ...storage._index.location import connect
-from ...storage._index.rows import Node
+from .._index.file import connect
+from .._index.rows import Node
 from .context import Context
 
 _HOW_TO_RECORD = (

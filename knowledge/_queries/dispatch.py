@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from ...storage._index.rows import Link, Node
+from .._index.rows import Link, Node
 from .context import Context
 
 

@@ -1,6 +1,6 @@
 """The source that is shown for a node."""
 
-from ...storage._index.rows import Node
+from .._index.rows import Node
 from .answers import Excerpt
 from .context import Context, clipped
 

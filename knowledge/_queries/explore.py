@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from ...schemas._errors import InsightError
-from ...storage._index.rows import Link, Node
+from .._index.rows import Link, Node
 from .answers import Exploration, Finding
 from .connection import step
 from .context import Context, symbol, tokens_in, writable

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from ...storage._index.rows import Node
+from .._index.rows import Node
 from .context import Context
 
 _HOOK_NAMES = re.compile(

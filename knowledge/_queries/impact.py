@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from ...analysis._describe.purpose import is_test_name
-from ...storage._index.rows import Node
+from .._index.rows import Node
 from .answers import Affected, FileCount, Impact, Tests
 from .context import Context, symbol
 from .neighbours import with_members

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-from ...storage._index.reader import Site
-from ...storage._index.rows import Link, Node
+from .._index.reader import Site
+from .._index.rows import Link, Node
 from .answers import Calls, Explanation, Group, Reference
 from .context import Context, clipped, symbol
 from .dispatch import overridden_by, overriding

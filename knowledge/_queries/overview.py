@@ -5,7 +5,7 @@ from contextlib import suppress
 import msgspec
 
 from ...schemas._graph_types import TourStepDict
-from ...storage._index.rows import Node
+from .._index.rows import Node
 from .answers import Cycle, Document, Hub, Layer, Overview, Stop, Symbol
 from .context import MAX_NAME_CHARACTERS, Context, clipped, symbol
 from .markdown import guide_markdown

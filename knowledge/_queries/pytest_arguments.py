@@ -7,7 +7,7 @@ from collections import defaultdict
 from contextlib import suppress
 from fnmatch import fnmatchcase
 
-from ...storage._index.rows import Node
+from .._index.rows import Node
 from .context import Context
 from .dispatch import lineage
 

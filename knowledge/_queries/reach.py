@@ -10,8 +10,8 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from ...storage._index.reader import Site
-from ...storage._index.rows import Link, Node
+from .._index.reader import Site
+from .._index.rows import Link, Node
 from .answers import Affected, Symbol, TrailEnd
 from .context import MAX_NAME_CHARACTERS, Context, clipped, symbol
 from .dispatch import lineage, overridden_by

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from ...schemas._errors import InsightError
-from ...storage._index.rows import Node
+from .._index.rows import Node
 from .answers import Symbol
 from .context import MAX_NAME_CHARACTERS, Context, clipped, symbol, writable
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
 from ...schemas._errors import InsightError
-from ...storage._index.reader import Reader
-from ...storage._index.rows import Node
-from ...storage._index.terms import COLUMNS, is_unspaced, words_of
+from .._index.reader import Reader
+from .._index.rows import Node
+from .._index.terms import COLUMNS, is_unspaced, words_of
 from .answers import Search
 from .context import DEFAULT_LIMIT, Context, symbol, writable
 

@@ -7,8 +7,8 @@ from functools import cached_property
 
 from ...schemas._errors import InsightError
 from ...schemas._vocabulary import EDGE_WEIGHTS
-from ...storage._index.reader import Reader
-from ...storage._index.rows import Link, Node
+from .._index.reader import Reader
+from .._index.rows import Link, Node
 from .places import Place, arrange
 
 # Containment is drawn as nesting, and a file's exports are its own contents or its imports.

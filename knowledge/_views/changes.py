@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ...schemas._json import Json
-from ...storage._index.rows import Node
+from .._index.rows import Node
 from .labels import reference_to
 from .places import Place
 

@@ -5,7 +5,7 @@ from collections import Counter
 import msgspec
 
 from ...schemas._json import Json
-from ...storage._index.rows import Node
+from .._index.rows import Node
 from .._queries.answers import Reference
 from .._queries.context import Context
 from .._queries.impact import tests

@@ -4,7 +4,7 @@ import heapq
 from itertools import pairwise
 
 from ...schemas._json import Json
-from ...storage._index.rows import Node
+from .._index.rows import Node
 from .._queries.connection import connect
 from .._queries.context import MAX_SUMMARY_CHARACTERS, Context, clipped
 from .._queries.resolve import resolve

@@ -3,7 +3,7 @@
 import heapq
 
 from ...schemas._json import Json
-from ...storage._index.rows import Node
+from .._index.rows import Node
 from .._queries.context import MAX_NAME_CHARACTERS, MAX_SUMMARY_CHARACTERS, clipped
 from .places import Place
 

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from ...schemas._graph_types import LayerDict, ProjectDict
-from ...storage._index.rows import Node
+from .._index.rows import Node
 from .._queries.context import clipped
 
 MAX_BOXES = 14

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from ...schemas._json import Json
-from ...storage._index.rows import Link, Node
+from .._index.rows import Link, Node
 from .atlas import Atlas
 from .changes import Overlay
 from .labels import label_of, note_of, reference_to

@@ -12,9 +12,9 @@ from ...schemas._json import Json
 from ...storage._config import ProjectConfig, read_config
 from ...storage._digests import digest_of
 from ...storage._output import OutputFolder
+from .._index.file import INDEX_NAME
 from .._project import Project
 from .._queries.context import Context
-from .._queries.indexing import INDEX_NAME
 from .._queries.session import Session
 from .._snapshots.places import snapshot_path
 from .atlas import Atlas, NotInGraphError

@@ -17,7 +17,7 @@ from ...schemas._graph_types import EdgeDict, GraphDict, NodeDict
 from ...schemas._json import Json
 from ...schemas._vocabulary import STRUCTURAL_EDGE_TYPES
 from ...storage._digests import digest_of
-from ...storage._index.rows import Details, Edge, NewFile, NewNode
+from .rows import Details, Edge, NewFile, NewNode
 
 MAX_DOC_CHARACTERS = 2000
 

@@ -1,34 +1,29 @@
 """Keeps an output folder's index in step with its graph. A writer holds the folder's lock."""
 
 import sqlite3
+import subprocess
 from contextlib import closing, suppress
-from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ..._system.processes import start_python
 from ...schemas._errors import InsightError
 from ...schemas._graph_types import GraphDict
 from ...schemas._json import Json
-from ...storage._digests import code_version, digest_of
-from ...storage._index.location import IndexFile, connect
-from ...storage._index.reader import read_origin
-from ...storage._index.rows import Origin
-from ...storage._index.writer import Writer
 from ...storage._output import OutputFolder
 from ...storage._saved import Saved
+from ...storage._versions import analysis_version
+from .file import IndexFile, connect
+from .reader import read_origin
+from .rows import Origin
+from .writer import Writer
 
 if TYPE_CHECKING:
+    from ...analysis._incremental import Analysis
     from .contents import Contents
-
-INDEX_NAME = "index.sqlite"
 
 # When more than this share of the files differ, starting afresh is quicker.
 _MOST_REPLACED = 0.3
 _FEW_FILES = 50
-
-
-def index_file(output: OutputFolder, name: str = INDEX_NAME) -> IndexFile:
-    contents = Path(__file__).with_name("contents.py").read_bytes()
-    return IndexFile(output, digest_of(code_version("storage/_index"), contents), name)
 
 
 def signature_of(output: OutputFolder) -> list[int]:
@@ -41,33 +36,73 @@ def signature_of(output: OutputFolder) -> list[int]:
     return signature
 
 
-def origin_now(output: OutputFolder, graph_digest: str, inputs: str, analysis: str) -> Origin:
-    branch = (Saved(output).meta or {}).get("branch")
-    branch = branch if isinstance(branch, str) else ""
-    return Origin(graph_digest, inputs, analysis, signature_of(output), branch)
+def origin_now(output: OutputFolder, graph_digest: str, analysis: str) -> Origin:
+    """The origin of an index that is made from what is saved now."""
+    # The signature comes first, so that a graph written meanwhile is noticed next time.
+    signature, saved = signature_of(output), Saved(output)
+    branch = (saved.meta or {}).get("branch")
+    inputs = saved.receipt.inputs if saved.receipt else ""
+    return Origin(
+        graph_digest, inputs, analysis, signature, branch if isinstance(branch, str) else ""
+    )
 
 
 def stored_origin(output: OutputFolder) -> Origin:
     """What the index was made from, which is nothing if it cannot be used."""
-    if connection := index_file(output).open():
+    if connection := IndexFile(output).open():
         with closing(connection), suppress(sqlite3.Error):
             return read_origin(connection)
     return Origin()
 
 
-def stage(output: OutputFolder, contents: "Contents", analysis: str, *, afresh: bool) -> None:
-    """If the index has to be made anew, do the bulk of that now, where no query will look."""
-    if not afresh and _update(index_file(output), contents, analysis, None):
-        return
+def index_is_current(output: OutputFolder, graph_digest: str) -> bool:
+    """Whether the index was made from this graph, the saved inputs and today's code.
+
+    An edit can move a call and leave the graph as it was, which is why the inputs count.
+    """
+    held, now = stored_origin(output), origin_now(output, graph_digest, analysis_version())
+    return (held.graph, held.inputs, held.analysis) == (now.graph, now.inputs, now.analysis)
+
+
+def start_staging(output: OutputFolder) -> subprocess.Popen[bytes]:
+    """Begin a new index from the analysis cache in another process.
+
+    This only saves time: if that process fails, `update_index` does the same work.
+    """
+    return start_python("-m", f"{__package__}.worker", output.path, stderr=subprocess.DEVNULL)
+
+
+def update_index(
+    output: OutputFolder,
+    analysis: "Analysis",
+    graph: GraphDict,
+    graph_digest: str,
+    *,
+    afresh: bool,
+    staging: subprocess.Popen[bytes] | None,
+) -> None:
+    """Bring the index up to date with the graph and meta that a build has just written."""
+    from .contents import from_analysis
+
+    origin = origin_now(output, graph_digest, analysis_version())
+    contents = from_analysis(analysis, graph)
+    if staging:
+        staging.wait()
+    write_index(output, contents, graph, origin, afresh=afresh)
+
+
+def stage(output: OutputFolder, contents: "Contents") -> None:
+    """Write the bulk of a new index where no query will look, for `write_index` to finish."""
+    about = {"origin": Origin(analysis=analysis_version())}
     # `write_index` meets the same failure, and reports it.
     with suppress(OSError, sqlite3.Error), closing(_staged(output).create()) as connection:
-        _write(Writer(connection, is_new=True), contents, {"origin": Origin(analysis=analysis)})
+        _write(Writer(connection, is_new=True), contents, about)
 
 
 def write_index(
     output: OutputFolder, contents: "Contents", graph: GraphDict, origin: Origin, *, afresh: bool
 ) -> None:
-    index, staged, about = index_file(output), _staged(output), _about(graph, origin)
+    index, staged, about = IndexFile(output), _staged(output), _about(graph, origin)
     try:
         if not _update(staged, contents, origin.analysis, about):
             if not afresh and _update(index, contents, origin.analysis, about):
@@ -87,7 +122,7 @@ def write_index(
 
 def restamp(output: OutputFolder, origin: Origin) -> None:
     """Note that the graph was written again with the content that the index already has."""
-    if connection := index_file(output).open(writable=True):
+    if connection := IndexFile(output).open(writable=True):
         with closing(connection):
             writer = Writer(connection)
             writer.set_about("origin", origin)
@@ -101,7 +136,7 @@ def index_in_memory(contents: "Contents", graph: GraphDict, origin: Origin) -> s
 
 
 def _staged(output: OutputFolder) -> IndexFile:
-    return index_file(output, "index.staged")
+    return IndexFile(output, "index.staged")
 
 
 def _about(graph: GraphDict, origin: Origin) -> Json:
@@ -109,8 +144,8 @@ def _about(graph: GraphDict, origin: Origin) -> Json:
     return about | {name: graph[name] for name in ("project", "layers", "tour")}
 
 
-def _update(index: IndexFile, contents: "Contents", analysis: str, about: Json | None) -> bool:
-    """Whether the index is worth updating in place. Given `about`, it then has been."""
+def _update(index: IndexFile, contents: "Contents", analysis: str, about: Json) -> bool:
+    """Update the index in place, if that is possible and worth it, and say whether it was."""
     if not analysis or not (connection := index.open(writable=True)):
         return False
     with closing(connection), suppress(sqlite3.Error):
@@ -120,8 +155,7 @@ def _update(index: IndexFile, contents: "Contents", analysis: str, about: Json |
         most = max(_FEW_FILES, _MOST_REPLACED * len(contents.stamps))
         if len(writer.differing(contents.stamps)) > most:
             return False
-        if about:
-            _write(writer, contents, about)
+        _write(writer, contents, about)
         return True
     return False
 

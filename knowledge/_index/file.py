@@ -7,9 +7,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from .._digests import digest_of
-from .._output import OutputFolder
+from ...storage._digests import code_version, digest_of
+from ...storage._output import OutputFolder
 
+INDEX_NAME = "index.sqlite"
 BUSY_SECONDS = 30
 
 # From SQLite's header: page size, page count, user version and application id.
@@ -19,8 +20,7 @@ _HEADER = struct.Struct(">16xH10xI28xi4xi")
 @dataclass(frozen=True)
 class IndexFile:
     output: OutputFolder
-    version: str
-    name: str
+    name: str = INDEX_NAME
 
     @property
     def path(self) -> Path:
@@ -62,7 +62,8 @@ class IndexFile:
     def _seal(self) -> tuple[int, int]:
         # An index that came with a repository must not be able to pass for one made here.
         here = os.fsencode(self.output.path), self.output.cache.stat().st_ino
-        return struct.unpack_from(">ii", bytes.fromhex(digest_of(self.version, *here)))
+        seal = digest_of(code_version("knowledge/_index"), *here)
+        return struct.unpack_from(">ii", bytes.fromhex(seal))
 
 
 def connect(uri: str) -> sqlite3.Connection:
