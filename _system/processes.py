@@ -24,8 +24,8 @@ def start_python(
     It imports nothing from the working directory, which may be the analysed repository.
     """
     usual: dict[str, Any] = {"stdin": subprocess.PIPE, "cwd": "/"}
-    group = {"start_new_session": True} if new_session else {"process_group": 0}
-    return subprocess.Popen([sys.executable, "-P", *arguments], **usual | group | options)
+    usual |= {"start_new_session": True} if new_session else {"process_group": 0}
+    return subprocess.Popen([sys.executable, "-P", *arguments], **usual | options)
 
 
 def kill_group(leader: int) -> None:

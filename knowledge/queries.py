@@ -14,35 +14,37 @@ import os
 from pathlib import Path
 from typing import Literal, Self
 
-from ._project import find_project
-from ._queries.answers import (
-    Affected,
+from ._answers.answers import (
     Answer,
     Calls,
-    Change,
     Connection,
-    Cycle,
     Diff,
     Document,
-    Excerpt,
     Explanation,
     Exploration,
+    Impact,
+    Overview,
+    Search,
+    Tests,
+)
+from ._answers.parts import (
+    Affected,
+    Change,
+    Cycle,
+    Excerpt,
     FileCount,
     Finding,
     Group,
     Hub,
-    Impact,
     Layer,
     NodeClaim,
-    Overview,
     Reference,
-    Search,
     Step,
     Stop,
     Symbol,
-    Tests,
     TrailEnd,
 )
+from ._project import find_project
 from ._queries.context import MAX_DEFAULT_TOKENS, Context, symbol
 from ._queries.neighbours import callees, callers, explain
 from ._queries.resolve import UnknownNodeError, resolve

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from cyclopts import Parameter, validators
 
-from ...knowledge._queries.text import footnotes
+from ...knowledge._answers.answers import footnotes
 from ...knowledge.queries import Answer, Tests
 from ._output import say, say_json
 

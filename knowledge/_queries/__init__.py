@@ -1,1 +1,1 @@
-"""The work behind `knowledge.queries`, and the text of each answer."""
+"""The work behind `knowledge.queries`: a module for each question, and what they share."""

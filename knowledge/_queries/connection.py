@@ -1,7 +1,8 @@
 """The shortest chain of links between two nodes."""
 
+from .._answers.answers import Connection
+from .._answers.parts import Step
 from .._index.rows import Link, Node
-from .answers import Connection, Step
 from .context import MAX_NAME_CHARACTERS, Context, clipped, symbol
 from .neighbours import CALLING, with_members
 

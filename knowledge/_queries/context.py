@@ -8,10 +8,11 @@ import msgspec
 
 from ..._system.files import read_source
 from ...schemas._errors import InsightError
+from .._answers.answers import Answer
+from .._answers.parts import Symbol
 from .._index.reader import Reader
 from .._index.rows import Node
 from .._project import Project
-from .answers import Answer, Symbol
 
 A = TypeVar("A", bound=Answer)
 S = TypeVar("S", bound=Symbol)

@@ -7,7 +7,8 @@ import msgspec
 from ...schemas._errors import InsightError
 from ...schemas._vocabulary import EDGE_WEIGHTS, GRAPH_VERSION
 from ...storage._atomic import write_atomic
-from .answers import Change, Diff
+from .._answers.answers import Diff
+from .._answers.parts import Change
 from .context import Context
 from .impact import Selection
 from .reach import Reach

@@ -1,7 +1,7 @@
 """The source that is shown for a node."""
 
+from .._answers.parts import Excerpt
 from .._index.rows import Node
-from .answers import Excerpt
 from .context import Context, clipped
 
 MAX_LINE_CHARACTERS = 200

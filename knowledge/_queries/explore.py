@@ -3,8 +3,9 @@
 from collections import defaultdict
 
 from ...schemas._errors import InsightError
+from .._answers.answers import Exploration
+from .._answers.parts import Finding
 from .._index.rows import Link, Node
-from .answers import Exploration, Finding
 from .connection import step
 from .context import Context, symbol, tokens_in, writable
 from .excerpts import excerpt

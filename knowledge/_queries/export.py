@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple
 
 from ...schemas._errors import InsightError
 from ...schemas._vocabulary import EDGE_WEIGHTS
+from .._answers.answers import Document
 from .._index.rows import Node
-from .answers import Document
 from .context import MAX_NAME_CHARACTERS, Context, clipped, require_positive
 
 Format = Literal["mermaid", "dot", "graphml"]

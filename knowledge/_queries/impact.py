@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from ...analysis._describe.purpose import is_test_name
+from .._answers.answers import Impact, Tests
+from .._answers.parts import Affected, FileCount
 from .._index.rows import Node
-from .answers import Affected, FileCount, Impact, Tests
 from .context import Context, symbol
 from .neighbours import with_members
 from .pytest_arguments import pytest_arguments

@@ -4,15 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
+from .._answers.answers import Calls, Explanation
+from .._answers.parts import Group, Reference
 from .._index.reader import Site
 from .._index.rows import Link, Node
-from .answers import Calls, Explanation, Group, Reference
 from .context import Context, clipped, symbol
 from .dispatch import overridden_by, overriding
 from .excerpts import MAX_LINE_CHARACTERS, excerpt
 
 CALLING = frozenset({"calls", "constructs", "routes"})
-LINK_VERBS = {"mentions": "refers to", "routes": "routes to"}
 LINES_SHOWN = 3
 SOURCE_LINES_PER_ENTRY = 6
 

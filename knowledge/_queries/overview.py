@@ -5,10 +5,11 @@ from contextlib import suppress
 import msgspec
 
 from ...schemas._graph_types import TourStepDict
+from .._answers.answers import Document, Overview
+from .._answers.guide import guide_markdown
+from .._answers.parts import Cycle, Hub, Layer, Stop, Symbol
 from .._index.rows import Node
-from .answers import Cycle, Document, Hub, Layer, Overview, Stop, Symbol
 from .context import MAX_NAME_CHARACTERS, Context, clipped, symbol
-from .markdown import guide_markdown
 
 _NODES_PER_STOP = 4
 _LOOP_SHOWN = 8

@@ -10,13 +10,14 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from .._answers.parts import Affected, Symbol, TrailEnd
+from .._answers.text import LINK_VERBS
 from .._index.reader import Site
 from .._index.rows import Link, Node
-from .answers import Affected, Symbol, TrailEnd
 from .context import MAX_NAME_CHARACTERS, Context, clipped, symbol
 from .dispatch import lineage, overridden_by
 from .fixtures import Fixtures
-from .neighbours import CALLING, LINK_VERBS, could_name
+from .neighbours import CALLING, could_name
 
 CHAIN_STEPS_SHOWN = 8
 

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from ...schemas._errors import InsightError
+from .._answers.parts import Symbol
 from .._index.rows import Node
-from .answers import Symbol
 from .context import MAX_NAME_CHARACTERS, Context, clipped, symbol, writable
 
 CANDIDATES_SHOWN = 15

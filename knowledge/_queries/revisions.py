@@ -22,7 +22,7 @@ from ...analysis._languages import language_named, package_for
 from ...analysis._text import decode_text
 from ...schemas._errors import InsightError
 from ...storage._output import OUTPUT_NAME
-from .answers import Change
+from .._answers.parts import Change
 
 _BLOBS_AT_ONCE = 100
 _UP_TO_NOW = re.compile(r"\.\.\.?(HEAD)?$")

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
 from ...schemas._errors import InsightError
+from .._answers.answers import Search
 from .._index.reader import Reader
 from .._index.rows import Node
 from .._index.terms import COLUMNS, is_unspaced, words_of
-from .answers import Search
 from .context import DEFAULT_LIMIT, Context, symbol, writable
 
 MAX_QUERY_CHARACTERS = 1000

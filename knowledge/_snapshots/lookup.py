@@ -14,8 +14,8 @@ from ..._system.files import read_source
 from ...analysis._inventory import Checkout
 from ...analysis._secrets import is_secret_file, redact
 from ...storage._output import OutputFolder
+from .._answers.parts import NodeClaim
 from .._index.rows import Node
-from .._queries.answers import NodeClaim
 from .claims import POLICY_VERSION, Claim
 from .identity import lines_of, sha256
 from .places import snapshot_path

@@ -12,7 +12,7 @@ from urllib.parse import quote
 
 from ...analysis._secrets import redact
 from ...schemas._json import Json
-from .._queries.markdown import as_code, as_plain
+from .._answers.markdown import as_code, as_plain
 from .claims import Lens
 from .findings import NO_THEME, PRIORITIES, STATES, Backlog, Finding
 from .identity import sha256

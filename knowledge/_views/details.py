@@ -5,8 +5,8 @@ from collections import Counter
 import msgspec
 
 from ...schemas._json import Json
+from .._answers.parts import Reference
 from .._index.rows import Node
-from .._queries.answers import Reference
 from .._queries.context import Context
 from .._queries.impact import tests
 from .._queries.neighbours import explain

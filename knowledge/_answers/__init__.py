@@ -1,0 +1,1 @@
+"""What queries return, and how it reads as text and as Markdown."""

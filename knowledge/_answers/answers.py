@@ -1,0 +1,369 @@
+"""The answers to questions about code, each with the text that the command line and MCP print.
+
+A `total` counts what a list held before it was cut.
+"""
+
+from collections.abc import Iterator
+from typing import Literal
+
+import msgspec
+
+from ...schemas._json import Json
+from .markdown import as_code, list_section, name_and_place, quoted, with_chain
+from .parts import (
+    Affected,
+    Change,
+    Cycle,
+    Excerpt,
+    FileCount,
+    Finding,
+    Group,
+    Hub,
+    Layer,
+    NodeClaim,
+    Reference,
+    Step,
+    Stop,
+    Symbol,
+    TrailEnd,
+    Value,
+)
+from .text import (
+    affected_line,
+    claim_line,
+    described,
+    located,
+    reference_line,
+    section,
+    source_lines,
+    step_line,
+)
+
+
+class Answer(Value, kw_only=True):
+    stale_files: list[str] = []
+    """Files in this answer that have changed since the build. Their lines may have moved."""
+    notices: list[str] = []
+
+    def to_json(self) -> Json:
+        return msgspec.json.decode(msgspec.json.encode(self))
+
+    def to_text(self) -> str:
+        """A compact form for people and agents."""
+        return "\n".join([*self._lines(), *footnotes(self)])
+
+    def _lines(self) -> Iterator[str]:
+        raise NotImplementedError(type(self))
+
+
+class Search(Answer, kw_only=True):
+    query: str
+    total: int
+    results: list[Symbol]
+
+    def _lines(self) -> Iterator[str]:
+        if not self.total:
+            yield f'Nothing matches "{self.query}". Try other words, or part of a name.'
+        yield from section("Matches", self.total, self.results, described)
+
+
+class Calls(Answer, kw_only=True):
+    """Callers or callees."""
+
+    node: Symbol
+    direction: Literal["callers", "callees"]
+    total: int
+    results: list[Reference]
+    indirect_total: int
+    indirect: list[Reference]
+    """Uses as a value, and calls that may be dispatched to an override."""
+    possible_total: int
+    possible: list[Reference]
+    """Calls whose target is unknown but has the same name."""
+
+    def _lines(self) -> Iterator[str]:
+        yield f"{self.node.type} {located(self.node)}"
+        if not self.total:
+            yield f"No resolved {self.direction}."
+        yield from section(self.direction.title(), self.total, self.results, reference_line)
+        title = "Indirect: as a value, or by overriding"
+        yield from section(title, self.indirect_total, self.indirect, reference_line)
+        title = "Possible: unresolved calls of the same name"
+        yield from section(title, self.possible_total, self.possible, reference_line)
+
+
+class Explanation(Answer, kw_only=True):
+    node: Symbol
+    summary_source: str
+    summary_is_stale: bool
+    signature: str
+    tags: list[str]
+    layer: str | None
+    source: Excerpt | None
+    groups: list[Group]
+    claim_total: int
+    claims: list[NodeClaim]
+
+    def _lines(self) -> Iterator[str]:
+        yield f"{self.node.type} {located(self.node)}"
+        origin = self.summary_source + (", stale" if self.summary_is_stale else "")
+        yield f"{self.node.summary} ({origin})"
+        if self.layer:
+            yield f"Layer: {self.layer}"
+        if self.source:
+            yield from source_lines(self.source)
+        elif self.signature:
+            yield self.signature
+        for group in self.groups:
+            line = located if group.relation in ("in", "members", "overrides") else reference_line
+            yield from section(group.relation.capitalize(), group.total, group.results, line)
+        yield from section("Claims", self.claim_total, self.claims, claim_line)
+
+
+class Connection(Answer, kw_only=True):
+    """The shortest chain between two nodes."""
+
+    source: Symbol
+    target: Symbol
+    direction: Literal["forward", "backward", "mixed", "none"]
+    """`backward` if the target leads to the source, `mixed` if neither leads to the other."""
+    total: int
+    nodes: list[Symbol]
+    steps: list[Step]
+
+    def _lines(self) -> Iterator[str]:
+        source, target = self.source.name, self.target.name
+        title = {
+            "forward": f"Steps from {source} to {target}",
+            "backward": f"{source} does not lead to {target}. Steps the other way",
+            "mixed": f"Neither of {source} and {target} leads to the other. Links between them",
+        }.get(self.direction)
+        if title is None:
+            yield f"Nothing in the graph connects {source} and {target}."
+        elif not self.total:
+            yield f"Both are {located(self.source)}."
+        else:
+            yield from section(title, self.total, self.steps, step_line)
+
+
+class Impact(Answer, kw_only=True):
+    """What a change to a node can reach by resolved links, nearest first and tests last."""
+
+    node: Symbol
+    total: int
+    results: list[Affected]
+    test_total: int
+    file_total: int
+    files: list[FileCount]
+    trail_end_total: int
+    trail_ends: list[TrailEnd]
+
+    def _lines(self) -> Iterator[str]:
+        yield f"{self.node.type} {located(self.node)}"
+        outside = self.total - self.test_total
+        yield f"Reached by resolved links: {outside:,} outside tests, {self.test_total:,} in tests."
+        yield from section("Affected", self.total, self.results, affected_line)
+        yield from _files_and_ends(self)
+
+
+class Tests(Answer, kw_only=True):
+    """Tests to run. One whose cases have no names of their own is given as its file."""
+
+    node: Symbol | None
+    """None within a diff."""
+    total: int
+    resolved_total: int
+    suite_total: int
+    results: list[Affected]
+    file_total: int
+    files: list[FileCount]
+    possible_total: int
+    possible: list[Affected]
+    """Test files that are reached only through imports."""
+    trail_end_total: int
+    trail_ends: list[TrailEnd]
+    pytest_arguments: list[str] | None = None
+    """Every selected Python test, uncut, if that was asked for."""
+
+    def _lines(self) -> Iterator[str]:
+        if self.node:
+            yield f"{self.node.type} {located(self.node)}"
+        yield selection_line(self)
+        yield from section("Tests", self.total, self.results, affected_line)
+        yield from _files_and_ends(self)
+        yield from section(
+            "Possibly affected: reached only through imports",
+            self.possible_total,
+            self.possible,
+            lambda file: f"{file.name}  {', '.join(file.chain)}",
+        )
+
+
+class Diff(Answer, kw_only=True):
+    """What differs between a commit and the files as they are now, and what that reaches."""
+
+    revision: str
+    commit: str
+    file_total: int
+    files: list[str]
+    changed_total: int
+    changed: list[Change]
+    affected_total: int
+    affected: list[Affected]
+    tests: Tests
+
+    def to_markdown(self) -> str:
+        """For a pull request."""
+        tests = self.tests
+        lines = [
+            f"## Changes since {as_code(self.revision)}",
+            "",
+            f"Files changed: {self.file_total:,}. {selection_line(tests)}",
+            *list_section(
+                "### Changed",
+                self.changed_total,
+                self.changed,
+                lambda c: f"{c.status} {name_and_place(c)}",
+            ),
+            *list_section("### Affected", self.affected_total, self.affected, with_chain),
+            *list_section("### Tests to run", tests.total, tests.results, with_chain),
+            *list_section(
+                "### Possibly affected, by imports",
+                tests.possible_total,
+                tests.possible,
+                name_and_place,
+            ),
+            *list_section(
+                "### Where the static trail ends",
+                tests.trail_end_total,
+                tests.trail_ends,
+                lambda end: f"{name_and_place(end)}: {end.reason}",
+            ),
+            *quoted(footnotes(self)),
+        ]
+        return "\n".join(lines)
+
+    def _lines(self) -> Iterator[str]:
+        base = f"{self.revision} ({self.commit[:12]})"
+        if not self.file_total:
+            yield f"No analysed file differs from {base}."
+            return
+        yield f"Files changed since {base}: {self.file_total:,}."
+        yield from section(
+            "Changed", self.changed_total, self.changed, lambda c: f"{c.status:8} {located(c)}"
+        )
+        yield from section("Affected", self.affected_total, self.affected, affected_line)
+        yield from self.tests._lines()
+
+
+class Exploration(Answer, kw_only=True):
+    """The symbols that best answer a question, their source, links and users."""
+
+    query: str
+    total: int
+    results: list[Finding]
+    connections: list[Step]
+    related: list[Symbol]
+
+    def _lines(self) -> Iterator[str]:
+        if not self.total:
+            yield f'Nothing matches "{self.query}". Try other words, or part of a name.'
+            return
+        yield f"The best {len(self.results)} of {self.total:,} matches."
+        yield from section("Links", len(self.connections), self.connections, step_line)
+        for finding in self.results:
+            yield from ("", f"{finding.type} {described(finding)}")
+            yield from source_lines(finding.source) if finding.source else ()
+            yield from section("Used by", finding.user_total, finding.users, reference_line)
+        if self.related:
+            yield ""
+            yield from section("See also", len(self.related), self.related, located)
+
+
+class Overview(Answer, kw_only=True):
+    name: str
+    description: str
+    languages: list[str]
+    frameworks: list[str]
+    file_total: int
+    node_total: int
+    layer_total: int
+    layers: list[Layer]
+    entry_point_total: int
+    entry_points: list[Symbol]
+    hub_total: int
+    hubs: list[Hub]
+    cycle_total: int
+    cycles: list[Cycle]
+    reading_total: int
+    reading: list[Stop]
+    """What to read first: the tour."""
+
+    def _lines(self) -> Iterator[str]:
+        yield f"{self.name}: {self.description}"
+        sizes = f"Files: {self.file_total:,}. Nodes: {self.node_total:,}."
+        yield f"{sizes} {', '.join(self.languages + self.frameworks)}".rstrip()
+        yield from section(
+            "Layers", self.layer_total, self.layers, lambda e: f"{e.name}: {e.description}"
+        )
+        yield from section("Entry points", self.entry_point_total, self.entry_points, described)
+        yield from section(
+            "Most used", self.hub_total, self.hubs, lambda e: f"{e.users:,} × {described(e)}"
+        )
+        yield from section(
+            "Import cycles",
+            self.cycle_total,
+            self.cycles,
+            lambda e: f"{e.file_total:,} files, such as {' → '.join(e.loop + e.loop[:1])}",
+        )
+        yield from section(
+            "Read in this order",
+            self.reading_total,
+            self.reading,
+            lambda e: f"{e.title}: {', '.join(e.nodes)}{', …' * (e.total > len(e.nodes))}",
+        )
+
+
+class Document(Answer, kw_only=True):
+    """A guide or a diagram. It holds `shown` of `total` stops or nodes."""
+
+    format: Literal["markdown", "mermaid", "dot", "graphml"]
+    content: str
+    shown: int
+    total: int
+
+    def to_text(self) -> str:
+        """The document alone, as notices would spoil it."""
+        return self.content
+
+
+def footnotes(answer: Answer) -> Iterator[str]:
+    """What must be said beside an answer: its stale files and its notices."""
+    if answer.stale_files:
+        yield (
+            f"Changed since the build, so lines may have moved: {', '.join(answer.stale_files)}. "
+            "Run `insight build`, or for a wiki `insight wiki`."
+        )
+    yield from answer.notices
+
+
+def selection_line(tests: Tests) -> str:
+    if not tests.suite_total:
+        return "The graph holds no tests."
+    others = tests.total - tests.resolved_total
+    beyond = f", {others:,} beyond where those end" if others else ""
+    basis = f" ({tests.resolved_total:,} by resolved links{beyond})" if tests.total else ""
+    return f"Tests selected: {tests.total:,} of {tests.suite_total:,}{basis}."
+
+
+def _files_and_ends(answer: Impact | Tests) -> Iterator[str]:
+    if answer.total > len(answer.results):
+        yield from section(
+            "By file", answer.file_total, answer.files, lambda f: f"{f.file_path}  {f.count:,}"
+        )
+    yield from section(
+        "The static trail ends at",
+        answer.trail_end_total,
+        answer.trail_ends,
+        lambda end: f"{located(end)}  {end.reason}",
+    )

@@ -1,0 +1,136 @@
+"""The values that answers are made of."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+
+class Value(Struct, kw_only=True, rename="camel"):
+    """The base of answers and their parts, whose JSON keys are in camel case."""
+
+
+class Symbol(Value, kw_only=True, omit_defaults=True):
+    """A node. `name` includes its class, and a file's is its path."""
+
+    id: str
+    type: str
+    name: str
+    file_path: str | None
+    line_range: tuple[int, int] | None
+    summary: str = ""
+
+
+class Reference(Symbol, kw_only=True):
+    """The node at the other end of a link."""
+
+    relation: str
+    at: list[str]
+    """Where the link is made, each as `file:line`. Only the first few are given."""
+    count: int
+    """On how many lines it is made."""
+    how: str = ""
+    """How its target was found."""
+    through: str = ""
+    """The overridden method that the call names, if it may land on an override."""
+
+
+class Step(Value, kw_only=True):
+    """One link of a chain, between two nodes that are given by name."""
+
+    source: str
+    relation: str
+    target: str
+    file_path: str | None
+    line: int | None
+
+
+class Excerpt(Value, kw_only=True):
+    """Lines of a file that has not changed since the build, without their secrets."""
+
+    first_line: int
+    lines: list[str]
+    total: int
+    skipped: tuple[int, int] | None = None
+    """The first and last line of the part of a long docstring that `lines` leaves out."""
+
+
+class Group(Value, kw_only=True):
+    """The nodes that stand in one relation to another."""
+
+    relation: str
+    total: int
+    results: list[Reference]
+
+
+class NodeClaim(Value, kw_only=True):
+    """An accepted statement about a node, from the project's snapshot."""
+
+    claim_id: str
+    type: str
+    statement: str
+    authority: str
+    """inventory-only, content-structured (a parser's) or agent-semantic (a reader's judgement)."""
+    lens_id: str
+    line_range: tuple[int, int]
+    freshness: Literal["fresh", "stale"]
+    stale_because: str = ""
+
+
+class Affected(Symbol, kw_only=True):
+    """A node that leads to the one asked about."""
+
+    depth: int
+    basis: Literal["resolved", "inferred", "coverage"]
+    """`inferred` if the chain has a step that may not happen, such as a call matched by name."""
+    at: str | None
+    """The `file:line` of the chain's first step."""
+    chain: list[str]
+    """Each step from here, as a relation and a name. The middle of a long chain is left out."""
+
+
+class TrailEnd(Symbol, kw_only=True):
+    """A node that may be reached in ways that the source does not show."""
+
+    reason: str
+
+
+class FileCount(Value, kw_only=True):
+    file_path: str
+    count: int
+
+
+class Change(Symbol, kw_only=True):
+    """A definition, or a file's top level. A removed one has the lines that it used to have."""
+
+    status: Literal["added", "modified", "removed"]
+
+
+class Finding(Symbol, kw_only=True):
+    source: Excerpt | None
+    user_total: int
+    users: list[Reference]
+
+
+class Layer(Value, kw_only=True):
+    name: str
+    description: str
+    file_total: int
+
+
+class Hub(Symbol, kw_only=True):
+    users: int
+    """How many places outside tests use it."""
+
+
+class Cycle(Value, kw_only=True):
+    """Files that all import each other, directly or not, and one short loop among them."""
+
+    file_total: int
+    loop: list[str]
+
+
+class Stop(Value, kw_only=True):
+    title: str
+    description: str
+    total: int
+    nodes: list[str]

@@ -1,0 +1,97 @@
+"""The parts of an answer as lines of compact text."""
+
+from collections.abc import Callable, Iterator
+from textwrap import dedent
+from typing import TypeVar
+
+from .parts import (
+    Affected,
+    Excerpt,
+    NodeClaim,
+    Reference,
+    Step,
+    Symbol,
+)
+
+T = TypeVar("T")
+
+LINK_VERBS = {"mentions": "refers to", "routes": "routes to"}
+
+
+def place(symbol: Symbol) -> str:
+    return (
+        f"{symbol.file_path}:{symbol.line_range[0]}"
+        if symbol.line_range
+        else symbol.file_path or ""
+    )
+
+
+def located(symbol: Symbol) -> str:
+    return (
+        symbol.name
+        if symbol.name == symbol.file_path
+        else f"{symbol.name}  {place(symbol)}".strip()
+    )
+
+
+def count_of(shown: int, total: int) -> str:
+    return f"{total:,}" if shown == total else f"{shown:,} of {total:,}"
+
+
+def section(title: str, total: int, entries: list[T], line: Callable[[T], str]) -> Iterator[str]:
+    """A title with a count, then a line for each entry. Nothing for an empty list."""
+    if total:
+        yield f"{title} ({count_of(len(entries), total)}):"
+        yield from (f"  {line(entry)}" for entry in entries)
+
+
+def described(symbol: Symbol) -> str:
+    return f"{located(symbol)}  {' '.join(symbol.summary.split())}".rstrip()
+
+
+def step_line(step: Step) -> str:
+    at = f"{step.file_path}:{step.line}" if step.line else step.file_path or ""
+    return (
+        f"{step.source} {LINK_VERBS.get(step.relation, step.relation)} {step.target}  {at}".rstrip()
+    )
+
+
+def source_lines(excerpt: Excerpt) -> Iterator[str]:
+    lines = dedent("\n".join(excerpt.lines)).split("\n")
+    number = excerpt.first_line
+    for line in lines:
+        if excerpt.skipped and number == excerpt.skipped[0]:
+            yield "      …"
+            number = excerpt.skipped[1] + 1
+        yield f"{number:>5} {line}".rstrip()
+        number += 1
+    if number < (end := excerpt.first_line + excerpt.total):
+        yield f"      … {end - number:,} more of {excerpt.total:,} lines"
+
+
+def reference_line(reference: Reference) -> str:
+    """A caller is shown where it calls. A callee is shown where it is, then where it is called."""
+    paths = [at.rpartition(":")[0] for at in reference.at]
+    numbers = [at.rpartition(":")[2] for at in reference.at]
+    lines = ",".join(numbers) + ("…" if reference.count > len(numbers) else "")
+    first, last = reference.line_range or (0, float("inf"))
+    if not paths:
+        text = located(reference)
+    elif paths[0] == reference.file_path and first <= int(numbers[0]) <= last:
+        name = "(top level)" if reference.name == reference.file_path else reference.name
+        text = f"{name}  {paths[0]}:{lines}"
+    else:
+        text = f"{located(reference)}  at {paths[0]}:{lines}"
+    return f"{text}  through {reference.through}" if reference.through else text
+
+
+def claim_line(claim: NodeClaim) -> str:
+    lines = "-".join(map(str, dict.fromkeys(claim.line_range)))
+    state = ": ".join(filter(None, (claim.freshness, claim.stale_because)))
+    return f"{lines} {claim.type}: {' '.join(claim.statement.split())} ({claim.authority}, {state})"
+
+
+def affected_line(affected: Affected) -> str:
+    where = f"{affected.name}  {affected.at}" if affected.at else located(affected)
+    mark = "" if affected.basis == "resolved" else f"  [{affected.basis}]"
+    return f"{where}  {', '.join(affected.chain)}".rstrip() + mark
