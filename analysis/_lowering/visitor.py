@@ -52,11 +52,17 @@ class Visitor:
         self._expected: tuple[Node | None, Ref] = (None, UNKNOWN)
 
     def extract(self, root: Node, handlers: Mapping[str, Handler]) -> FileFacts:
-        """Walk a file's tree and give its facts."""
+        """Walk a file's tree and give its facts.
+
+        A handler `on_root` gets the root whatever its type, as that of a broken file is `ERROR`.
+        """
         self._handlers = handlers
         if root.has_error:
             self.out.problem(f"syntax error at line {first_error_line(root)}; read around it")
-        self.visit(root)
+        if "root" in handlers:
+            self.descend(handlers["root"], self, root)
+        else:
+            self.visit(root)
         return self.out.finish()
 
     def visit(self, node: Node | None) -> Ref:

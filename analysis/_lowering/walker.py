@@ -15,6 +15,7 @@ from .._facts.expressions import (
     Member,
     Name,
     Ref,
+    Super,
     TypeVariable,
 )
 from .._facts.model import END, NONE, Import, Signature
@@ -118,13 +119,17 @@ class Walker(Visitor, Generic[AnyFrame]):
             return self.source[name.start_byte : name.end_byte].decode()
         return name if isinstance(name, str) else ""
 
-    def name(self, node: Node, space: int = ANY) -> Ref:
-        """The value of an identifier, as seen from here."""
-        return self.out.add(Name(self.word(node), self.scope, node.start_byte, space))
+    def name(self, node: Node, space: int = ANY, bound_as: str = "") -> Ref:
+        """An identifier's value. `bound_as` is the name to look for, if not the one written."""
+        return self.out.add(Name(bound_as or self.word(node), self.scope, node.start_byte, space))
 
-    def member(self, of: Ref, name: Node | None, space: int = ANY) -> Ref:
-        """The value of `of.name`."""
-        return of and self.out.member(of, self.word(name), space)
+    def member(self, of: Ref, name: Node | None, space: int = ANY, bound_as: str = "") -> Ref:
+        """The value of `of.name`. `bound_as` is as for `name`."""
+        return of and self.out.member(of, bound_as or self.word(name), space)
+
+    def visit_super(self, node: Node) -> Ref:
+        """The handler of `super`."""
+        return self.frame.this and self.out.add(Super(self.frame.this))
 
     def look_up(self, name: str, space: int = ANY, at: int = 0) -> Ref:
         """The value of a name that is not written as one identifier."""

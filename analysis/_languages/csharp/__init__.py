@@ -1,15 +1,37 @@
 """C#."""
 
+import re
 from importlib.resources import files
 
+from ..._facts.model import FileFacts
+from ..._lowering.namespaces import CONSTRUCTOR
+from ..._lowering.syntax import parse
+from ..._lowering.visitor import handlers_in
 from ..language import Language
-from ..namespaces import CONSTRUCTOR
-from .declarations import INVOKE, extract
+from . import declarations, expressions, types
+from .declarations import INVOKE
 from .imports import CSharpImports
+from .walker import CSharpWalker
+
+_HANDLERS = handlers_in(declarations, expressions, types)
+_CONDITIONAL = re.compile(rb"^[ \t]*+#[ \t]*+(if|elif|else|endif)\b[^\r\n]*+", re.MULTILINE)
+
+
+def _extract(text: str, path: str) -> FileFacts:
+    walk = CSharpWalker(text, is_prelude=not path)
+    # Left to itself, the grammar passes over every branch of an `#if` but the first.
+    flat, count = _CONDITIONAL.subn(lambda found: b" " * len(found[0]), walk.source)
+    root = parse("csharp", flat)
+    if count and root.has_error:
+        root = parse("csharp", walk.source)
+        if any(each[1] in (b"elif", b"else") for each in _CONDITIONAL.finditer(walk.source)):
+            walk.out.problem("only the first branch of each #if was read")
+    return walk.extract(root, _HANDLERS)
+
 
 LANGUAGE = Language(
     name="csharp",
-    extract=extract,
+    extract=_extract,
     import_rules=CSharpImports,
     prelude=files(__name__).joinpath("prelude.txt").read_text("utf-8"),
     constructors=(CONSTRUCTOR,),

@@ -5,7 +5,7 @@ import re
 from tree_sitter import Node
 
 from ..._facts.model import NONE
-from ..walker import first_line
+from ..._lowering.syntax import first_line
 from .imports import Find
 from .outline import Outline, listed
 from .syntax import FormatWalker, child, children, lines_of

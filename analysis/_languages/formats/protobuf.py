@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from ..._facts.expressions import Name, Record
 from ..._facts.model import END, NONE
-from ..walker import first_line
+from ..._lowering.syntax import first_line
 from .imports import Find
 from .outline import Outline, listed
 from .syntax import FormatWalker, child, children, lines_of

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from ..._facts.expressions import Ref
 from ..._facts.model import NONE
-from ..walker import comment_text
+from ..._lowering.syntax import comment_text
 from .outline import Outline, listed
 
 _NAMESPACE = "tables"

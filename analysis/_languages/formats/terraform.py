@@ -3,7 +3,7 @@
 from tree_sitter import Node
 
 from ..._facts.expressions import Ref
-from ..walker import first_line
+from ..._lowering.syntax import first_line
 from .imports import Find
 from .outline import Outline
 from .syntax import FormatWalker, child, children, lines_of

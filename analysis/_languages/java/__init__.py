@@ -2,14 +2,27 @@
 
 from importlib.resources import files
 
+from ..._facts.model import FileFacts
+from ..._lowering.namespaces import CONSTRUCTOR
+from ..._lowering.syntax import parse
+from ..._lowering.visitor import handlers_in
 from ..language import Language
-from ..namespaces import CONSTRUCTOR
-from .declarations import FUNCTIONAL_METHOD, extract
+from . import declarations, expressions, types
+from .declarations import FUNCTIONAL_METHOD
 from .imports import JvmImports
+from .walker import JavaWalker
+
+_HANDLERS = handlers_in(declarations, expressions, types)
+
+
+def _extract(text: str, path: str) -> FileFacts:
+    walk = JavaWalker(text, is_prelude=not path)
+    return walk.extract(parse("java", walk.source), _HANDLERS)
+
 
 LANGUAGE = Language(
     name="java",
-    extract=extract,
+    extract=_extract,
     import_rules=JvmImports,
     prelude=files(__name__).joinpath("prelude.txt").read_text("utf-8"),
     constructors=(CONSTRUCTOR,),

@@ -1,6 +1,6 @@
 """Spring's request mappings, for Java and Kotlin."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -8,10 +8,12 @@ from tree_sitter import Node
 from ..._facts.builder import FactsBuilder
 from ..._facts.expressions import Defined
 from ..._facts.model import NONE
+from ..._lowering.syntax import first_line, last_line
+from ..._lowering.walker import Argument
 
 SPRING_WEB = "org.springframework.web.bind.annotation"
 _VERBS = {f"{verb}Mapping": verb.upper() for verb in ("Get", "Post", "Put", "Delete", "Patch")}
-MAPPINGS = frozenset({*_VERBS, "RequestMapping"})
+_MAPPINGS = frozenset({*_VERBS, "RequestMapping"})
 # Such an interface describes requests that the program sends.
 _CLIENT = "FeignClient"
 # A path is given up on past these, which also ends constants that refer to themselves.
@@ -43,11 +45,13 @@ class SpringRoutes:
             cls = self._out.facts.definitions[owner].key.removesuffix(".Companion")
             self._named[f"{cls}.{name}"] = value
 
-    def note(
-        self, index: int, annotation: str, arguments: dict[str, list[Node]], lines: tuple[int, int]
-    ) -> None:
-        """Note an annotation, one of `MAPPINGS`, on a class or a method."""
-        self._mappings.append((index, _Mapping(annotation, arguments, lines)))
+    def note(self, index: int, name: str, annotation: Node, arguments: Iterable[Argument]) -> None:
+        """Note an annotation on a class or a method, if it is a mapping."""
+        if name in _MAPPINGS:
+            mapping = _Mapping(name, {}, (first_line(annotation), last_line(annotation)))
+            for keyword, value in arguments:
+                mapping.arguments.setdefault(keyword or "value", []).append(value)
+            self._mappings.append((index, mapping))
 
     def finish(self) -> None:
         out, definitions = self._out, self._out.facts.definitions

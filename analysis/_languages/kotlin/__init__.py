@@ -2,11 +2,23 @@
 
 from importlib.resources import files
 
+from ..._facts.model import FileFacts
+from ..._lowering.namespaces import CONSTRUCTOR
+from ..._lowering.syntax import parse
+from ..._lowering.visitor import handlers_in
 from ..java.imports import JvmImports
 from ..language import Language
-from ..namespaces import CONSTRUCTOR
-from .declarations import extract
+from . import declarations, expressions, members, types
+from .repair import repaired
 from .types import INVOKE
+from .walker import KotlinWalker
+
+_HANDLERS = handlers_in(declarations, expressions, members, types)
+
+
+def _extract(text: str, path: str) -> FileFacts:
+    walk = KotlinWalker(text, is_prelude=not path)
+    return walk.extract(parse("kotlin", repaired(walk.source)), _HANDLERS)
 
 
 class _KotlinImports(JvmImports):
@@ -16,7 +28,7 @@ class _KotlinImports(JvmImports):
 
 LANGUAGE = Language(
     name="kotlin",
-    extract=extract,
+    extract=_extract,
     import_rules=_KotlinImports,
     prelude=files(__name__).joinpath("prelude.txt").read_text("utf-8"),
     constructors=(CONSTRUCTOR,),

@@ -1,0 +1,40 @@
+"""The state of the walk over a C# file."""
+
+from ..._facts.expressions import UNKNOWN, Ref
+from ..._facts.model import NONE
+from ..._lowering.frames import Frame
+from ..._lowering.namespaces import NamespaceWalker
+from ..._lowering.walker import Named
+
+
+class CSharpFrame(Frame):
+    namespace: str = ""
+    holder: Ref = UNKNOWN
+    """The namespace or class that the walk is directly in."""
+    without_usings: int = 0
+    """The scope for the names in using directives, which cannot see each other."""
+
+
+class CSharpWalker(NamespaceWalker[CSharpFrame]):
+    root_class = "Object"
+    target_typed = frozenset({
+        "lambda_expression", "anonymous_method_expression", "implicit_object_creation_expression",
+        "declaration_expression", "declaration_pattern", "conditional_expression",
+        "parenthesized_expression", "switch_expression", "collection_expression",
+        "initializer_expression",
+    })  # fmt: skip
+
+    def __init__(self, text: str, is_prelude: bool) -> None:
+        super().__init__(text, CSharpFrame(), is_prelude)
+        self.first_namespace = ""
+        self.global_usings = NONE
+        """The scope of what the file's `global using` directives bring in."""
+        self.accessed: Ref = UNKNOWN
+        """What stands before the last `?.`."""
+
+    def word(self, name: Named) -> str:
+        if isinstance(name, str):
+            return name
+        if name is not None and name.type == "generic_name":
+            name = name.named_child(0)
+        return self.text(name).removeprefix("@")

@@ -1,0 +1,53 @@
+"""The state of the walk over a Kotlin file."""
+
+from collections import defaultdict
+from zlib import crc32
+
+from tree_sitter import Node
+
+from ..._facts.expressions import UNKNOWN, Ref
+from ..._lowering.frames import Frame
+from ..._lowering.namespaces import NamespaceWalker
+from ..._lowering.syntax import child_of, operands
+from ..._lowering.walker import Named
+from ..java.routes import SPRING_WEB, SpringRoutes
+
+
+class KotlinWalker(NamespaceWalker[Frame]):
+    root_class = "Any"
+    target_typed = frozenset({"lambda_literal"})
+
+    def __init__(self, text: str, is_prelude: bool) -> None:
+        super().__init__(text, Frame(), is_prelude)
+        self.package = ""
+        self.own_package: Ref = UNKNOWN
+        self.imported: dict[str, list[str]] = defaultdict(list)
+        """The full names that are imported under each simple one."""
+        self.wildcards: list[str] = []
+        self.private_extensions: set[str] = set()
+        self.private_prefix = f"<{crc32(self.source)}>"
+        """Stands for the package in the name of an extension that only this file can see."""
+        self.initializing: dict[int, int] = {}
+        """For each class, the scope in which its primary constructor's parameters are visible."""
+        self.subjects: dict[int, tuple[bool, Ref]] = {}
+        """For the lambda of a scope function: whether its subject is `this`, and that subject."""
+        self.lambda_result: Ref = UNKNOWN
+        """What the lambda that was read last gives."""
+        self.routes = SpringRoutes(self.out, _string_parts) if SPRING_WEB in text else None
+
+    def word(self, name: Named) -> str:
+        return name if isinstance(name, str) else self.text(name).strip("`")
+
+    def name_of(self, declaration: Node | None) -> str:
+        return self.word(identifier_in(declaration))
+
+
+def identifier_in(declaration: Node | None) -> Node | None:
+    return child_of(declaration, "simple_identifier", "type_identifier")
+
+
+def _string_parts(node: Node) -> str | list[Node] | None:
+    if node.type == "string_content":
+        return (node.text or b"").decode()
+    is_joined = node.type in ("string_literal", "additive_expression", "interpolated_expression")
+    return operands(node) if is_joined else None
