@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Protocol
 from msgspec import Struct, field
 
 from ...schemas._json import Json
+from .._shortest_paths import ShortestPaths
 
 DIRECTIONS = ("out", "in", "both")
 
@@ -93,17 +94,12 @@ class Visit(NamedTuple):
     """A node that a walk reached, and how."""
 
     node: Node
-    depth: int = 0
-    via: str = ""
-    previous: "Visit | None" = None
+    depth: int
+    paths: ShortestPaths[str, str]
 
     def route(self) -> tuple[list[str], list[str]]:
         """The ids from the start to here, and the edge types between them."""
-        visits: list[Visit] = [self]
-        while previous := visits[-1].previous:
-            visits.append(previous)
-        visits.reverse()
-        return [each.node.id for each in visits], [each.via for each in visits[1:]]
+        return self.paths.to(self.node.id)
 
 
 def walk(
@@ -115,19 +111,17 @@ def walk(
     direction: str = "out",
 ) -> Iterator[Visit]:
     """Breadth first: each node but the start once, at its smallest depth."""
-    seen, queue = {start.id}, [Visit(start)]
-    for visit in queue:
-        if visit.depth == max_depth:
-            return
-        for id, via in _neighbours(graph, visit.node.id, direction):
-            if (
-                id not in seen
-                and (not edge_types or via in edge_types)
-                and (node := graph.node(id))
-            ):
-                seen.add(id)
-                queue.append(Visit(node, visit.depth + 1, via, visit))
-                yield queue[-1]
+    paths, level, depth = ShortestPaths[str, str]([start.id]), [start], 0
+    while level and depth != max_depth:
+        depth += 1
+        reached = paths.advance(
+            (node.id, id, via)
+            for node in level
+            for id, via in _neighbours(graph, node.id, direction)
+            if not edge_types or via in edge_types
+        )
+        level = [node for id in reached if (node := graph.node(id))]
+        yield from (Visit(node, depth, paths) for node in level)
 
 
 def shortest_path(graph: Graph, start: Node, end: Node) -> Visit | None:

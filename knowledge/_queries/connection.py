@@ -3,6 +3,7 @@
 from .._answers.answers import Connection
 from .._answers.parts import Step
 from .._index.rows import Link, Node
+from .._shortest_paths import ShortestPaths
 from .context import MAX_NAME_CHARACTERS, Context, clipped, symbol
 from .neighbours import CALLING, with_members
 
@@ -12,7 +13,7 @@ _STEPS_SHOWN = 30
 
 
 def connect(context: Context, source: Node, target: Node, limit: int | None) -> Connection:
-    """Calls are preferred to other uses, either direction to none, and any link to no link."""
+    """Find a shortest chain. Calls come before other uses, and those before any link at all."""
     starts, goals = with_members(context, source), with_members(context, target)
     if source.key in goals or target.key in starts:
         starts, goals = {source.key}, {target.key}
@@ -21,16 +22,16 @@ def connect(context: Context, source: Node, target: Node, limit: int | None) -> 
         for kinds in (CALLING, _DEPENDING)
         for direction, ends in (("forward", (starts, goals)), ("backward", (goals, starts)))
     ]
-    direction, chain = next(
+    direction, (keys, chain) = next(
         (
             (direction, found)
             for direction, kinds, (here, there) in [*attempts, ("mixed", None, (starts, goals))]
             if (found := _shortest(context, here, there, kinds)) is not None
         ),
-        ("none", []),
+        ("none", ([], [])),
     )
-    nodes = context.index.nodes(key for link in chain for key in (link.source, link.target))
-    order = _in_order(chain, goals if direction == "backward" else starts)
+    order = keys if chain else []
+    nodes = context.index.nodes(order)
 
     def make(most: int) -> Connection:
         return Connection(
@@ -55,32 +56,18 @@ def step(link: Link, source: Node, target: Node) -> Step:
     )
 
 
-def _in_order(chain: list[Link], starts: set[int]) -> list[int]:
-    order = [chain[0].source if chain[0].source in starts else chain[0].target] if chain else []
-    for link in chain:
-        order.append(link.target if link.source == order[-1] else link.source)
-    return order
-
-
 def _shortest(
     context: Context, starts: set[int], goals: set[int], kinds: frozenset[str] | None
-) -> list[Link] | None:
-    """Along links of these kinds, or with None along any link in either direction."""
+) -> tuple[list[int], list[Link]] | None:
+    """A shortest path by links of these kinds, or with None by any link in either direction."""
     index = context.index
-    came_by: dict[int, tuple[int, Link] | None] = dict.fromkeys(starts)
-    level = index.nodes(starts)
+    paths, level = ShortestPaths[int, Link](starts), index.nodes(starts)
     while level:
         if arrived := [node for key, node in level.items() if key in goals]:
-            chain, key = [], min(arrived, key=lambda node: node.place).key
-            while previous := came_by[key]:
-                key = previous[0]
-                chain.append(previous[1])
-            return chain[::-1]
-        moves = [move for move in _moves(context, level, kinds) if move[1] not in came_by]
+            return paths.to(min(arrived, key=lambda node: node.place).key)
+        moves = [move for move in _moves(context, level, kinds) if move[1] not in paths]
         moves.sort(key=lambda move: (level[move[0]].place, move[2].kind, move[2].source == move[0]))
-        for here, there, link in moves:
-            came_by.setdefault(there, (here, link))
-        level = index.nodes({there for _, there, _ in moves})
+        level = index.nodes(set(paths.advance(moves)))
     return None
 
 
