@@ -1,9 +1,30 @@
-"""Tell a test file by its name, and say where the file that it tests would be."""
+"""Tells tests by their paths, and says where the file that a test is about would be.
+
+To ask whether a file belongs to the tests, use `purpose_of`, which weighs these rules against
+those for examples and vendored code.
+"""
 
 import posixpath
+import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+_FOLDERS_ANYWHERE = frozenset({
+    "__fixtures__", "__mocks__", "__snapshots__", "__test__", "__tests__", "androidtest",
+    "commontest", "cypress", "e2e", "jvmtest", "testdata", "testfixtures", "tests", "testsuite",
+    "unittests",
+})  # fmt: skip
+_FOLDERS_AT_TOP = frozenset({"fixtures", "spec", "specs", "t", "test"})
+_FOLDERS_OUTSIDE_SOURCE = re.compile(
+    r"(?i:bench|benches|benchmarks?|fuzz)|.*(?:[._-][Tt]ests?|[a-z]Tests)|tests?[_-].*"
+)
+# These two decide edges, so widening either to the lists above would change graphs.
+_HELPER_FOLDERS = frozenset({"tests", "__tests__", "spec", "fixtures", "testdata"})
+_STAND_IN_FOLDERS = frozenset({"test", "tests", "mocks"})
+_TEST_NAME = re.compile(
+    r"conftest\.py|setupTests\.[jt]s|tests\.(?:py|rs)|.*(?:_spec\.rb|_test\.(?:rb|rs|cxx|exs|dart)"
+    r"|Test\.php|Tests\.swift|\.(?:test|spec|cy|e2e|test-d)\.[cm]?[jt]sx?)"
+)
 _SCRIPT_EXTENSIONS = (".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs", ".vue")
 _SOURCE_ROOTS = (["src"], ["app"], ["lib"], [])
 
@@ -11,9 +32,40 @@ _SOURCE_ROOTS = (["src"], ["app"], ["lib"], [])
 _Directories = Iterator[list[str]]
 
 
-def is_test_file(path: str) -> bool:
-    """Whether the name follows its language's convention for tests. Folders do not count."""
+def is_test_name(path: str) -> bool:
+    """Whether a file is named as tests or their set-up are. Folders do not count."""
+    return is_paired_test(path) or _TEST_NAME.fullmatch(path.rpartition("/")[2]) is not None
+
+
+def is_paired_test(path: str) -> bool:
+    """Whether a file is named after the file it tests, which a `tested_by` edge requires."""
     return _subject(*posixpath.splitext(path.rpartition("/")[2])) is not None
+
+
+def is_test_folder(name: str, parent: str | None, in_source: bool) -> bool:
+    """Whether a folder holds tests. `parent` is its parent's name, or None at the top."""
+    lower = name.lower()
+    return (
+        lower in _FOLDERS_ANYWHERE
+        or (parent is None and lower in _FOLDERS_AT_TOP)
+        or (parent, lower) == ("src", "test")
+        or (not in_source and _FOLDERS_OUTSIDE_SOURCE.fullmatch(name) is not None)
+    )
+
+
+def is_in_nested_suite(path: str) -> bool:
+    """Whether a file is below a `test` folder. In Python that may be a library for testing."""
+    return "test" in _folders(path) and not path.lower().endswith(".py")
+
+
+def is_test_helper(path: str) -> bool:
+    """Whether a file that a test calls only supports it, and so is not what is tested."""
+    return not _HELPER_FOLDERS.isdisjoint(_folders(path))
+
+
+def may_be_test_double(path: str) -> bool:
+    """Whether a file may stand in for a real one of the same name, as a mock header does."""
+    return is_paired_test(path) or not _STAND_IN_FOLDERS.isdisjoint(_folders(path))
 
 
 def production_candidates(test_path: str) -> Iterator[str]:
@@ -31,6 +83,10 @@ def production_candidates(test_path: str) -> Iterator[str]:
         for place in _CONVENTIONS[extension].directories(directory)
         for ending in extensions
     )
+
+
+def _folders(path: str) -> list[str]:
+    return path.lower().split("/")[:-1]
 
 
 def _subject(stem: str, extension: str) -> str | None:

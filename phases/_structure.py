@@ -5,12 +5,11 @@ from itertools import islice
 from ..analysis._incremental import Analysis
 from ..analysis._inventory import Inventory
 from ..analysis._linker.links import NOT_EDGES, End, Link
-from ..analysis._test_files import is_test_file, production_candidates
+from ..analysis._test_files import is_paired_test, is_test_helper, production_candidates
 from ..schemas._graph_types import EdgeDict, NodeDict
 from ..schemas._vocabulary import make_edge
 
 _USES = ("calls", "imports")
-_TEST_FOLDERS = frozenset({"tests", "__tests__", "spec", "fixtures", "testdata"})
 
 
 class Structure:
@@ -28,7 +27,7 @@ class Structure:
             for link in links
             if link.kind not in NOT_EDGES
         ]
-        if is_test_file(path):
+        if is_paired_test(path):
             subjects = self._subjects(path, [each for each in links if each.kind in _USES])
             edges += [
                 make_edge(self._file_ids[p], self._file_ids[path], "tested_by") for p in subjects
@@ -44,7 +43,7 @@ class Structure:
         used = {link.target.path for link in uses if link.kind == "calls"}
         stem = _stem(next(iter(production_candidates(test)), test))
         used.update(path for path in {link.target.path for link in uses} if _stem(path) == stem)
-        subjects = {path for path in used if _TEST_FOLDERS.isdisjoint(path.lower().split("/")[:-1])}
+        subjects = {path for path in used if not is_test_helper(path)}
         beside = (path for path in production_candidates(test) if path in self._file_ids)
         return sorted(subjects.union(islice(beside, 1)) - {test})
 

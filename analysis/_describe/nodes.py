@@ -6,10 +6,11 @@ from functools import lru_cache
 from ...schemas._graph_types import NodeDict
 from .._facts.model import NONE, Definition, FileFacts
 from .._inventory.records import InventoryFile
+from .._test_files import is_test_name
 from .definitions import Describer, is_async, marks_of, role_name
 from .other_files import describe_other
 from .prose import doc_summary
-from .purpose import CONTAINER_FOLDERS, FRONT_STEMS, Purpose, is_test_name, locale_of, purpose_of
+from .purpose import CONTAINER_FOLDERS, FRONT_STEMS, Purpose, locale_of, purpose_of
 from .source_files import is_migration, source_summary
 from .wording import listing, stem_of, words
 

@@ -5,7 +5,7 @@ from enum import StrEnum
 from functools import lru_cache
 
 from .._inventory.categories import classify, is_source
-from .._test_files import is_test_file
+from .._test_files import is_in_nested_suite, is_test_folder, is_test_name
 from .wording import by_word, stem_of, word_set
 
 
@@ -33,27 +33,18 @@ FRONT_STEMS = word_set("__init__ index lib mod package-info doc")
 # Below one of these, `example` or `docs` is the name of a package like any other.
 _SOURCE_ROOTS = word_set("app include internal java kotlin lib pkg scala sources src")
 _FOLDERS_ANYWHERE = by_word({
-    Purpose.TEST: "__fixtures__ __mocks__ __snapshots__ __test__ __tests__ androidtest commontest "
-    "cypress e2e jvmtest testdata testfixtures tests testsuite unittests",
     Purpose.VENDORED: "3rdparty _vendor third-party third_party thirdparty vendor vendored",
 })  # fmt: skip
 _FOLDERS_OUTSIDE_SOURCE = by_word({
     Purpose.DOCUMENTATION: "doc docs documentation",
     Purpose.EXAMPLE: "_examples demo demos docs_src example examples playground samples",
-    Purpose.TEST: "bench benches benchmark benchmarks fuzz",
 })  # fmt: skip
 _TOP_FOLDERS = by_word({
     Purpose.DOCUMENTATION: "guides man website",
-    Purpose.TEST: "fixtures spec specs t test",
     Purpose.TOOLING: "build-logic buildsrc charts ci cmake debian deploy docker extras gradle hack "
     "helm m4 packaging requirements script scripts tools",
     Purpose.VENDORED: "deps extern external",
 })  # fmt: skip
-_TEST_FOLDER = re.compile(r".*(?:[._-][Tt]ests?|[a-z]Tests)|tests?[_-].*")
-_TEST_NAME = re.compile(
-    r"conftest\.py|setupTests\.[jt]s|tests\.(?:py|rs)|.*(?:_spec\.rb|_test\.(?:rb|rs|cxx|exs|dart)"
-    r"|Test\.php|Tests\.swift|\.(?:test|spec|cy|e2e|test-d)\.[cm]?[jt]sx?)"
-)
 _TOOLING_NAME = re.compile(
     r"\..*|.*\.(?:config|conf)\.[cm]?[jt]s|[jt]sconfig.*\.json|(?:requirements|constraints).*\.(?:txt|in)"
     r"|.*\.(?:cmake|csproj|gemspec|gradle|gradle\.kts|gyp|mk|podspec|props|sln|targets)"
@@ -76,12 +67,9 @@ def purpose_of(path: str) -> Purpose:
     lower = name.lower()
     if lower.endswith(_TRANSLATION_ENDINGS):
         return Purpose.TRANSLATION
-    if is_test_name(name):
+    if is_test_name(name) or is_in_nested_suite(path):
         return Purpose.TEST
     folders = folder.lower().split("/")
-    # A Python package named `test` is as likely to be a library for writing tests.
-    if "test" in folders and not lower.endswith(".py"):
-        return Purpose.TEST
     if not _LOCALE_FOLDERS.isdisjoint(folders) and locale_of(path):
         return Purpose.TRANSLATION
     category = classify(path).category
@@ -94,10 +82,6 @@ def purpose_of(path: str) -> Purpose:
         return Purpose.TOOLING if category == "script" and not folder else Purpose.SOURCE
     is_used = category in ("markup", "data") or lower.startswith(("openapi.", "swagger."))
     return Purpose.ASSET if folder or is_used else Purpose.TOOLING
-
-
-def is_test_name(path: str) -> bool:
-    return is_test_file(path) or _TEST_NAME.fullmatch(path.rpartition("/")[2]) is not None
 
 
 def locale_of(path: str) -> str:
@@ -114,16 +98,15 @@ def locale_of(path: str) -> str:
 @lru_cache(maxsize=1 << 14)
 def _folder_purpose(folder: str) -> Purpose | None:
     """What everything in the folder is for, if it settles that."""
-    in_source, previous = False, ""
+    in_source, previous = False, None
     for depth, name in enumerate(folder.split("/")):
         lower = name.lower()
         found = _FOLDERS_ANYWHERE.get(lower)
         if not in_source:
             found = found or _FOLDERS_OUTSIDE_SOURCE.get(lower)
-            found = found or (Purpose.TEST if _TEST_FOLDER.fullmatch(name) else None)
         if depth == 0:
             found = found or _TOP_FOLDERS.get(lower)
-        if lower == "test" and previous == "src":
+        if is_test_folder(name, previous, in_source):
             found = Purpose.TEST
         if name.startswith(".") or lower.endswith((".egg-info", ".xcodeproj")):
             found = Purpose.TOOLING

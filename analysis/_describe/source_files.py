@@ -3,9 +3,10 @@
 from collections import Counter
 
 from .._facts.model import NONE, Definition, FileFacts
+from .._test_files import is_test_name
 from .definitions import Describer, role_name
 from .prose import MAX_LENGTH, opening
-from .purpose import FRONT_STEMS, is_test_name
+from .purpose import FRONT_STEMS
 from .wording import counted, listing, stem_of, words
 
 _EXPORT_LISTS = ("__all__", "exports", "module")

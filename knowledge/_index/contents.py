@@ -8,11 +8,12 @@ from typing import cast
 
 import msgspec
 
-from ...analysis._describe.purpose import Purpose, is_test_name, purpose_of
+from ...analysis._describe.purpose import Purpose, purpose_of
 from ...analysis._facts.model import NONE, Definition, FileFacts, Signature
 from ...analysis._incremental import Analysis
 from ...analysis._linker.links import End
 from ...analysis._secrets import redact
+from ...analysis._test_files import is_test_name
 from ...schemas._graph_types import EdgeDict, GraphDict, NodeDict
 from ...schemas._json import Json
 from ...schemas._vocabulary import STRUCTURAL_EDGE_TYPES

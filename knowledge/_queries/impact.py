@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from ...analysis._describe.purpose import is_test_name
+from ...analysis._test_files import is_test_name
 from .._answers.answers import Impact, Tests
 from .._answers.parts import Affected, FileCount
 from .._index.rows import Node

@@ -5,14 +5,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
-from ...analysis._describe.purpose import (
-    CONTAINER_FOLDERS,
-    FRONT_STEMS,
-    Purpose,
-    is_test_name,
-    purpose_of,
-)
+from ...analysis._describe.purpose import CONTAINER_FOLDERS, FRONT_STEMS, Purpose, purpose_of
 from ...analysis._describe.wording import stem_of, words
+from ...analysis._test_files import is_test_name
 from ...schemas._graph_types import EdgeDict, NodeDict
 from ...storage._lines import EDGE_KEY, NODE_KEY, Entry, Key, Lines, between
 from .tally import USES, Tally, Use, dotted_name, tally_files

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from ...analysis._test_files import is_test_file, production_candidates
+from ...analysis._test_files import is_paired_test, production_candidates
 from ...schemas._graph_types import EdgeDict, NodeDict
 from ...schemas._vocabulary import TESTED_TAG, make_edge
 from .edges import heaviest_edges
@@ -19,7 +19,7 @@ class TestLinks(NamedTuple):
 def link_tests(nodes: Mapping[str, NodeDict], claimed: Iterable[EdgeDict]) -> TestLinks:
     """Every `tested_by` edge of the graph, given its nodes by id and the edges claimed so far."""
     paths = {id: _path(node) for id, node in nodes.items() if id.startswith("file:")}
-    tests = {id for id, path in paths.items() if is_test_file(path)}
+    tests = {id for id, path in paths.items() if is_paired_test(path)}
     production = paths.keys() - tests
 
     oriented, dropped = [], []

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from ...analysis._describe.project import find_readme
 from ...analysis._describe.prose import opening
-from ...analysis._describe.purpose import Purpose, is_test_name
+from ...analysis._describe.purpose import Purpose
 from ...analysis._describe.wording import counted, listing, words
+from ...analysis._test_files import is_test_name
 from ...schemas._graph_types import EdgeDict, LayerDict, NodeDict, TourStepDict
 from .._layering.survey import Survey, is_public
 from .._layering.tally import dotted_name

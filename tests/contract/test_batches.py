@@ -8,7 +8,7 @@ import networkx
 import pytest
 from hypothesis import given
 
-from insight.analysis._test_files import is_test_file, production_candidates
+from insight.analysis._test_files import is_paired_test, production_candidates
 from insight.phases._rules.batching import make_batches
 from insight.phases._rules.communities import communities_of
 from insight.phases._rules.merge import merge_batches
@@ -135,4 +135,4 @@ def test_merging_leaves_nothing_dangling_and_is_stable(batch):
 )
 def test_production_candidates(path, candidates):
     assert list(production_candidates(path)) == candidates.split()
-    assert is_test_file(path) == bool(candidates)
+    assert is_paired_test(path) == bool(candidates)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from ..._paths import folders_above, join, shared_depth
-from ..._test_files import is_test_file
+from ..._test_files import may_be_test_double
 from ..language import ImportRules, Module, ProjectView
 from .search_paths import named_folders
 
@@ -73,11 +73,15 @@ class Includes(ImportRules):
         rivals: dict[str, list[str]] = defaultdict(list)
         for path in declaring:
             rivals["" if is_source(path) else posixpath.basename(path)].append(path)
-        folder, in_test = posixpath.dirname(asker), _is_test(asker)
+        folder, in_test = posixpath.dirname(asker), may_be_test_double(asker)
         preferred: list[str] = []
         for paths in rivals.values():
             ranks = [
-                (in_test or not _is_test(p), _depth(folder, p), posixpath.dirname(p) == folder)
+                (
+                    in_test or not may_be_test_double(p),
+                    _depth(folder, p),
+                    posixpath.dirname(p) == folder,
+                )
                 for p in paths
             ]
             best = max(ranks)
@@ -166,8 +170,3 @@ class Includes(ImportRules):
 
 def _depth(folder: str, path: str) -> int:
     return shared_depth(folder, path) if folder else 0
-
-
-def _is_test(path: str) -> bool:
-    folders = path.lower().split("/")[:-1]
-    return is_test_file(path) or any(each in ("test", "tests", "mocks") for each in folders)
