@@ -1,6 +1,7 @@
 """The walk over a tree: a handler for each type of node, a limit on depth, and the source text."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from types import ModuleType
 from typing import Any, TypeVarTuple
 
@@ -94,6 +95,9 @@ class Visitor:
         for child in node.named_children:
             self.visit(child)
 
+    def visit_each(self, nodes: Iterable[Node]) -> list[Ref]:
+        return [self.visit(each) for each in nodes]
+
     def visit_operands(self, node: Node | None) -> list[Ref]:
         return [self.visit(each) for each in operands(node)]
 
@@ -120,6 +124,15 @@ class Visitor:
         """The type that `visit_as` gave for the node that is being handled."""
         return self._expected[1] if self._expected[0] is node else UNKNOWN
 
+    @contextmanager
+    def quoting(self, source: bytes) -> Iterator[None]:
+        """Read code that a string or a comment holds. It never runs, and its lines are its own."""
+        outer, sites, imports = self.source, len(self.facts.sites), len(self.facts.imports)
+        self.source = source
+        yield
+        self.source = outer
+        del self.facts.sites[sites:], self.facts.imports[imports:]
+
     def text(self, node: Node | None) -> str:
         return "" if node is None else self.source[node.start_byte : node.end_byte].decode()
 
@@ -128,6 +141,9 @@ class Visitor:
 
     def starts_with(self, node: Node, prefix: bytes | tuple[bytes, ...]) -> bool:
         return self.source.startswith(prefix, node.start_byte)
+
+    def contains(self, node: Node, text: bytes) -> bool:
+        return self.source.find(text, node.start_byte, node.end_byte) >= 0
 
     def header(self, node: Node, body: Node | None, start: int | None = None) -> str:
         """A definition's text up to its body. `start` is a later byte, past its annotations."""

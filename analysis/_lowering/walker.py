@@ -23,6 +23,9 @@ from .frames import AnyFrame, Nested
 from .syntax import first_line, last_line
 from .visitor import Visitor
 
+ITEMS_TYPED = 8
+"""A literal collection is typed by this many of its items. The rest are only searched for calls."""
+
 Argument = tuple[str, Node]
 """An argument's keyword, or the empty string, and its syntax."""
 Annotation = tuple[str, Node]
@@ -123,7 +126,11 @@ class Walker(Visitor, Generic[AnyFrame]):
         """An identifier's value. `bound_as` is the name to look for, if not the one written."""
         return self.out.add(Name(bound_as or self.word(node), self.scope, node.start_byte, space))
 
-    def member(self, of: Ref, name: Node | None, space: int = ANY, bound_as: str = "") -> Ref:
+    def final_name(self, name: Named, space: int = ANY) -> Ref:
+        """An identifier's value once its scope has run, for a place that may refer forward."""
+        return self.look_up(self.word(name), space, END)
+
+    def member(self, of: Ref, name: Named, space: int = ANY, bound_as: str = "") -> Ref:
         """The value of `of.name`. `bound_as` is as for `name`."""
         return of and self.out.member(of, bound_as or self.word(name), space)
 
@@ -138,6 +145,19 @@ class Walker(Visitor, Generic[AnyFrame]):
     def bind(self, name: Named, value: Ref, at: int = 0, spaces: int = VALUE) -> None:
         """Bind a name in the current scope, from the byte `at` to the end of the branch."""
         self.out.bind(self.scope, self.word(name), value, at, self.branch_end, spaces=spaces)
+
+    def bind_in(
+        self,
+        scope: int,
+        name: Named,
+        value: Ref,
+        at: int = 0,
+        until: int = END,
+        spaces: int = ANY,
+        declared: bool = False,
+    ) -> None:
+        """Bind a name in any scope. `Binding` says what the arguments mean."""
+        self.out.bind(scope, self.word(name), value, at, until, spaces=spaces, declared=declared)
 
     def variable(self, name: Node | None, value: Ref, at: int = 0) -> None:
         """Bind the variable that an identifier declares, from there on or else from `at`."""
@@ -179,6 +199,10 @@ class Walker(Visitor, Generic[AnyFrame]):
         self.visit_children(node)
         return self.out.builtin(self.string_class)
 
+    def collection(self, builtin: str, items: Sequence[Ref]) -> Ref:
+        """An instance of one of the prelude's collections, as a literal of some items makes."""
+        return self.out.builtin(builtin, self.out.either(items[:ITEMS_TYPED]))
+
     # Definitions
 
     def define(
@@ -192,12 +216,14 @@ class Walker(Visitor, Generic[AnyFrame]):
         doc: str = "",
         qualifier: str = "",
         scope: int | None = None,
+        parent: int | None = None,
         first: Node | None = None,
+        last: Node | None = None,
     ) -> int:
-        """Add a definition inside the current one, without binding its name.
+        """Add a definition inside `parent` or the current one, without binding its name.
 
-        Functions of one name and one `scope` are overloads. `first` is where it starts, if that
-        is before `node`.
+        Functions of one name and one `scope` are overloads. `first` and `last` are where it
+        starts and ends, if that is not where `node` does.
         """
         if scope is None:
             scope = self.scope if self.frame.members == NONE else self.frame.members
@@ -205,9 +231,9 @@ class Walker(Visitor, Generic[AnyFrame]):
             self.word(name),
             kind,
             role,
-            parent=self.definition,
+            parent=self.definition if parent is None else parent,
             scope=scope,
-            lines=(first_line(first or node), last_line(node)),
+            lines=(first_line(first or node), last_line(last or node)),
             header=header,
             doc=doc,
             qualifier=qualifier,
@@ -285,10 +311,10 @@ class Walker(Visitor, Generic[AnyFrame]):
     def is_target_typed(self, node: Node) -> bool:
         return node.type in self.target_typed
 
-    def mention(self, value: Ref, at: Node) -> Ref:
+    def mention(self, value: Ref, at: Node, line: int = 0) -> Ref:
         """Record a value that is passed or stored, in case it is a function, and give it back."""
         if type(self.facts.expressions[value]) in (Name, Member):
-            self.out.mention(value, self.definition, self.site_line(at))
+            self.out.mention(value, self.definition, line or self.site_line(at))
         return value
 
     def visit_stored(self, node: Node | None, expected: Ref = UNKNOWN) -> Ref:
