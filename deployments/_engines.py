@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TypeVar
 
 import msgspec
 
 from ..flows._order import call_directly, domain_phases, run_phases, wiki_phases
+from ..phases._remote.address import chosen_store
 from ..phases._run import Progress, Run, open_run
 from ..schemas.build import BuildOptions, BuildReport
 from ._addresses import known_server
@@ -55,6 +56,8 @@ def run_on_engine(
     from ..analysis._inventory import locate
     from ._launch import launched
 
+    # A job works in another folder, and a bad URL should not wait for a server to start.
+    options = replace(options, store=chosen_store(options.store) or "")
     root = os.fspath(locate(path).root)
     with launched(known_server()) as launch:
         report = launch.call(

@@ -5,7 +5,7 @@ Each `add` writes a file of its own, so a killed run loses only the requests tha
 
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import TypeVar
 
@@ -25,12 +25,24 @@ _FORMAT = "1"
 class ReplyCache:
     """The caller holds the output folder's lock, unless it only reads."""
 
-    def __init__(self, output: OutputFolder, name: str, run_id: str, *, fresh: bool) -> None:
-        """A `fresh` cache has only what this run, or an earlier attempt at it, has added."""
-        self._output, self._name = output, name
+    def __init__(
+        self,
+        output: OutputFolder,
+        name: str,
+        run_id: str,
+        *,
+        fresh: bool,
+        remote: Mapping[str, bytes] | None = None,
+        on_add: Callable[[Mapping[str, bytes]], None] = lambda _: None,
+    ) -> None:
+        """A `fresh` cache has only what this run, or an earlier attempt at it, has added.
+
+        `remote` are replies that other machines paid for, and `on_add` shares this one's.
+        """
+        self._output, self._name, self._on_add = output, name, on_add
         self._run = digest_of(run_id)[:16]
         self._lock = threading.Lock()
-        self._replies: dict[str, bytes] = {}
+        self._replies = dict(remote or {})
         self._is_compact = len(files := self._files()) <= 1 and not fresh
         for file in files:
             with suppress(UnusableCacheError):
@@ -38,7 +50,7 @@ class ReplyCache:
                     self._replies |= file.load()
 
     def get(self, key: str, shape: type[T]) -> T | None:
-        with self._lock, suppress(KeyError, msgspec.DecodeError):
+        with self._lock, suppress(KeyError, msgspec.DecodeError, UnicodeDecodeError):
             data = self._replies[key] = self._replies.pop(key)  # The last used is the last to go.
             return msgspec.msgpack.decode(data, type=shape)
         return None
@@ -49,13 +61,18 @@ class ReplyCache:
             self._store(encoded)
             self._replies |= encoded
             self._is_compact = False
+        self._on_add(encoded)
+
+    def latest(self) -> dict[str, bytes]:
+        """The most recently used replies, still encoded."""
+        return dict(list(self._replies.items())[-MAX_REPLIES:])
 
     def compact(self) -> None:
         """Leave one file, with the most recently used replies."""
         if self._is_compact:
             return
         old = self._files()
-        self._store(dict(list(self._replies.items())[-MAX_REPLIES:]))
+        self._store(self.latest())
         for file in old:
             with suppress(OSError):
                 file.path.unlink()

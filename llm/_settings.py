@@ -25,6 +25,7 @@ def load_settings(model: str | None = None) -> ModelSettings:
         stored = {}
     except (OSError, tomllib.TOMLDecodeError) as error:
         raise InsightError(f"Cannot read {path}: {error}. Correct or remove it.") from None
+    stored.pop("store", None)  # It is no setting of the model.
     exported = {name: value for name, each in _VARIABLES.items() if (value := os.getenv(each))}
     try:
         return ModelSettings.model_validate(stored | exported | ({"model": model} if model else {}))

@@ -10,7 +10,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
-from ..llm._cache import ReplyCache
 from ..schemas._artifact_types import ReviewResult
 from ..schemas._errors import InsightError
 from ..schemas._graph_types import GraphDict, Subgraph
@@ -18,6 +17,7 @@ from ..schemas._json import Json
 from ..schemas._vocabulary import GRAPH_VERSION
 from ..storage._artifacts import Artifact, Content
 from ..storage._atomic import write_atomic
+from ._keeping import finish, save_archive
 from ._review import findings, stamped
 from ._run import Run
 from ._save import final_graph
@@ -34,6 +34,7 @@ class GraphPhases:
 
     def __init__(self, run: Run) -> None:
         self.run = run
+        run.kind = self.name
 
     def __call__(self, phase: str, _: Run, *after: Artifact) -> Artifact:
         """The inline engine. A phase that had to ask a model was not a finished one."""
@@ -49,7 +50,11 @@ class GraphPhases:
             return None
         from ._prose.subagents import Subagents
 
-        return Subagents(self.run, lambda: self._replies)
+        return Subagents(self.run, lambda: self.run.replies)
+
+    def recipes(self, *subagents: str) -> list[str]:
+        """What these subagents' prose would be marked with, if a model is on."""
+        return [self.agents.recipe(each) for each in subagents] if self.agents else []
 
     def review(self, assembled: Artifact) -> Artifact:
         def make() -> ReviewResult:
@@ -67,16 +72,20 @@ class GraphPhases:
         run.report.nodes, run.report.edges = len(graph["nodes"]), len(graph["edges"])
         run.report.node_types = dict(Counter(node["type"] for node in graph["nodes"]))
         run.report.stale = sum(bool(node.get("stale")) for node in graph["nodes"])
+        save_archive(run)
         digest = self.write(graph)
         if not (run.report.saved or run.options.dry_run):
             run.report.action, run.report.reason = "SKIP", "nothing in the graph has changed"
         if run.options.concerns_model and not run.options.dry_run:
-            self._replies.compact()
+            run.replies.compact()
         if agents:
             agents.close()
-            if failure := agents.failure():
-                raise failure
+        finish(run, self.graph_path, agents and agents.failure())
         return Artifact(self.name, digest, cached=not run.report.saved)
+
+    @property
+    def graph_path(self) -> Path:
+        return self.run.output.graph
 
     def write(self, graph: GraphDict) -> str:
         """Save the graph if it differs from the saved one, and give its digest."""
@@ -93,7 +102,7 @@ class GraphPhases:
             write_atomic(run.output.tmp / path.name, data)
             run.report.notices.append(
                 f"{path.name} was not readable JSON, and a copy is in {run.output.tmp.name}/. "
-                "With --llm, cached replies are used again."
+                "The prose and replies in the cache are used again."
             )
         if saved is None or run.options.full:
             return
@@ -125,8 +134,3 @@ class GraphPhases:
     def _whole(self, assembled: Artifact) -> GraphDict:
         graph: Json = {"version": GRAPH_VERSION} | self.run.load(assembled)
         return cast(GraphDict, graph | {"project": stamped(self.run, graph["project"])})
-
-    @cached_property
-    def _replies(self) -> ReplyCache:
-        run = self.run
-        return ReplyCache(run.output, f"{self.name}-replies", run.id, fresh=run.options.no_cache)

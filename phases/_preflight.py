@@ -15,6 +15,7 @@ from ..storage._artifacts import Artifact
 from ..storage._cache import AmendedCache, UnusableCacheError
 from ..storage._config import config_is_damaged, update_config
 from ..storage._versions import analysis_version
+from ._keeping import fetch_from_store, finish
 from ._run import Run
 
 SCAN_RESULT = "scan-result.json"
@@ -22,9 +23,10 @@ SCAN_RESULT = "scan-result.json"
 
 def preflight(run: Run) -> Artifact | None:
     """The files to analyse, or None if the saved graph already describes them."""
-    options, output, report = run.options, run.output, run.report
     begin(run)
     _refuse_other_kind(run)
+    fetch_from_store(run)
+    options, output, report = run.options, run.output, run.report
     # Reading and hashing the saved graph needs no interpreter, so it can share the time.
     check = Thread(target=lambda: options.full or run.saved.fault)
     check.start()
@@ -45,6 +47,7 @@ def preflight(run: Run) -> Artifact | None:
             report.action, report.reason = "SKIP", "no file has changed"
             report.nodes, report.edges = receipt.nodes, receipt.edges
             report.stale = receipt.prose.stale
+            finish(run, output.graph)
             return None
         run.resumable = report.engine != "inline" or options.concerns_model
     if not options.dry_run:
@@ -100,7 +103,7 @@ def derived_description(scan: ScanResult) -> str:
 
 def _has_nothing_to_do(run: Run) -> bool:
     prose = run.prose if run.options.concerns_model else None
-    if (prose and prose.has_work()) or not _local_state_is_current(run):
+    if run.has_remote_prose or (prose and prose.has_work()) or not _local_state_is_current(run):
         return False
     if prose:
         prose.report_usage()

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from subprocess import Popen
 from typing import TYPE_CHECKING
@@ -15,6 +15,7 @@ from ..analysis._inventory.scan import take_inventory
 from ..schemas._errors import InsightError
 from ..schemas._json import Json
 from ..schemas.build import BuildOptions, BuildReport
+from ..storage._archive import Archive, archive_path
 from ..storage._artifacts import Artifact, ArtifactStore, Content
 from ..storage._cache import AmendedCache, CacheFile, UnusableCacheError
 from ..storage._config import language_code, read_config
@@ -28,10 +29,12 @@ from ._dispatch import Dispatch, in_threads
 if TYPE_CHECKING:
     from ..analysis._incremental import Analysis
     from ..analysis._sources import Sources
+    from ..llm._cache import ReplyCache
     from ._layering.survey import Survey
     from ._layering.tally import Tally
     from ._patch import Patch
     from ._prose import Prose
+    from ._remote.exchange import Exchange
 
 Progress = Callable[[str, int, int], None]
 """Told a step's name, how much of it is done, and its total, which is 0 if unknown."""
@@ -79,6 +82,12 @@ class Run:
             root=printable(checkout.root),
             graph=printable(self.output.graph),
         )
+        self.kind = "build"
+        """Which graph is being made: build, domain or wiki. Each has its own prose and replies."""
+        self.remote: Exchange | None = None
+        """Set by the first phase, if there is a remote store."""
+        self.pulled_project = ""
+        """In a pull, the project's place in that store."""
         self.dispatch: Dispatch = in_threads
         self.shared_slot: Callable[[], AbstractContextManager[object]] = nullcontext
         self.resumable = True
@@ -124,12 +133,41 @@ class Run:
 
     @cached_property
     def prose(self) -> "Prose | None":
-        """None if no model is on and none has written in the saved graph."""
-        if not (self.options.concerns_model or self.saved.may_have_prose):
+        """None if no model is on, and none has written in the saved graph or an earlier one."""
+        if not (self.options.concerns_model or self.saved.may_have_prose or self._has_archive):
             return None
         from ._prose import Prose
 
         return Prose(self)
+
+    @cached_property
+    def archive(self) -> Archive:
+        archive = Archive(self.output, self.kind, fresh=self.options.no_cache)
+        if archive.problem:
+            self.report.notices.append(
+                f"The archive of prose is {archive.problem}, so prose that only other branches "
+                "had is not restored."
+            )
+        return archive
+
+    @cached_property
+    def replies(self) -> "ReplyCache":
+        from ..llm._cache import ReplyCache
+
+        name = "replies" if self.kind == "build" else f"{self.kind}-replies"
+        cache = partial(ReplyCache, self.output, name, self.id, fresh=self.options.no_cache)
+        return (
+            cache(remote=self.remote.replies, on_add=self.remote.send) if self.remote else cache()
+        )
+
+    @property
+    def has_remote_prose(self) -> bool:
+        """Whether the remote store has brought prose that the saved graph may lack."""
+        return self.remote is not None and self.archive.has_news
+
+    @property
+    def _has_archive(self) -> bool:
+        return self.has_remote_prose or archive_path(self.output, self.kind).exists()
 
     @property
     def inputs(self) -> str:

@@ -10,6 +10,7 @@ from ..schemas._graph_types import GraphDict
 from ..storage._artifacts import Artifact
 from ..storage._graph_file import encode_graph
 from ..storage._saved import ProseRecord, Receipt, Stamp, content_digest, encode_fingerprints
+from ._keeping import finish
 from ._review import is_patched, whole_graph
 from ._rules.paths import sanitize_paths
 from ._rules.review import repair_graph
@@ -37,8 +38,8 @@ def save(run: Run, reviewed: Artifact, *parts: Artifact) -> Artifact:
     update_index(
         run.output, run.analysis, graph, digest, afresh=run.options.full, staging=run.index_worker
     )
-    if run.prose and (failure := run.prose.failure()):
-        raise failure  # The artifacts stay, for a retry.
+    # After a failure the artifacts stay, for a retry.
+    finish(run, run.output.graph, run.prose and run.prose.failure())
     run.output.retire_intermediate()
     return Artifact(run.output.graph.name, digest, cached=not report.saved)
 

@@ -1,6 +1,6 @@
 """What a build is asked to do, and what it reports. Neither needs pydantic, so both load fast."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import msgspec
@@ -51,8 +51,11 @@ class BuildOptions:
     """Discard the prose that a model has written, and its cached replies."""
     batch: bool = False
     """Send the model's requests as Message Batches, which cost half and may take a day."""
-    store: str | None = None
-    """A folder or fsspec URL that receives the graph and the model's replies."""
+    store: str | None = field(default=None, repr=False)
+    """A folder or fsspec URL that receives the graph and the model's replies.
+
+    None is the one in INSIGHT_STORE or the user's settings, if any. An empty string is no store.
+    """
     redirect: bool = True
     """In a git worktree, put the output in the main checkout."""
 
@@ -112,6 +115,8 @@ class BuildReport(msgspec.Struct, kw_only=True, rename="camel"):
     """The path of the graph file."""
     saved: bool = False
     """False if the files on disk were already right."""
+    stored: str | None = None
+    """Where the graph is in the store that `--store` names, without any credentials."""
     files: int = 0
     nodes: int = 0
     edges: int = 0

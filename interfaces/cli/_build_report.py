@@ -45,6 +45,8 @@ def report_lines(report: BuildReport) -> Iterator[str]:
         yield f"  The review found {counted(len(report.issues), 'issue')}"
         yield from _some(report.issues)
     yield from _model_lines(report)
+    if report.stored:
+        yield f"  Stored as {report.stored}"
     yield from report.notices
     if report.estimate:
         yield "Next: the same command with --llm and without --dry-run"

@@ -35,6 +35,8 @@ class GraphOptions:
     """A dry run that also prints the prompts."""
     no_cache: bool = False
     """Discard what a model has written, and its cached replies."""
+    store: str | None = None
+    """A folder or fsspec URL that shares graphs and a model's replies, as for `build`."""
 
     def as_build(self, redirect: bool) -> BuildOptions:
         given = BuildOptions(**asdict(self), redirect=redirect)

@@ -5,20 +5,18 @@ from collections.abc import Sequence
 from ...llm._errors import NoReplyError
 from ...schemas._json import JsonView
 from ...schemas._replies import DomainsReply, FlowReply, FlowsReply
-from ...storage._digests import digest_of
 from .._prose.annotations import MAX_NAME_CHARACTERS, MODEL, tidy
 from .._prose.overviews import Overviews
 from .._prose.parts import Part
 from .._prose.subagents import Subagents
 from .._prose.subjects import Inquiry, Subject
 from .areas import Domain
-from .flows import DIGEST_LENGTH, MAX_ENTITIES, Flow
-from .naming import Division, Naming, StepSource, Telling, told
+from .flows import MAX_ENTITIES, Flow
+from .naming import MAX_RULES, Division, Naming, StepSource, Telling, division_basis, told
 
 FLOW_ANALYSER = "flow_analyser"
 TOKENS_PER_FLOW = 450
 MAX_STEP_LINES, MAX_LINE_CHARACTERS = 60, 200
-MAX_RULES = 6
 
 
 def tell_flows(
@@ -63,7 +61,7 @@ def divide_flows(
     """One request, made again only when a flow comes or goes."""
     part = Part("domains", "domain_analyser", 600 + 3 * len(flows), ())
     flows = sorted(flows, key=lambda flow: flow.handler)
-    basis = digest_of([flow.handler for flow in flows])[:DIGEST_LENGTH]
+    basis = division_basis(flows)
     recipe, kept = agents.recipe(part.subagent), naming.division
     if kept and (kept.of, kept.by) == (basis, recipe):
         return

@@ -1,10 +1,10 @@
-"""A model's names for flows and domains: how they are laid over the structure, and carried.
+"""A model's names for flows and domains: how they are laid over the structure.
 
 As in the knowledge graph, the node records all that a later run needs: `summaryOf` is a digest of
 what was described, and `summaryBy` one of the prompt, model and language.
 """
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 
@@ -13,12 +13,14 @@ from msgspec.structs import replace
 
 from ...analysis._secrets import redact
 from ...analysis._sources import Sources
-from ...schemas._graph_types import NodeDict, NodeExtras, Subgraph
+from ...schemas._graph_types import NodeExtras
 from ...schemas._vocabulary import kebab
 from ...storage._digests import digest_of
-from .._prose.annotations import MAX_NAME_CHARACTERS, MODEL, tidy
+from .._prose.annotations import MODEL
 from .areas import Domain
 from .flows import DIGEST_LENGTH, Flow, Step
+
+MAX_RULES = 6
 
 
 class Telling(Struct):
@@ -71,39 +73,6 @@ class StepSource:
         return text.split("\n")
 
 
-def carry_naming(saved: Subgraph, flows: Sequence[Flow], source: StepSource) -> Naming:
-    nodes = {node["id"]: node for node in saved["nodes"]}
-    parts: dict[str, list[NodeDict]] = defaultdict(list)
-    for edge in saved["edges"]:
-        if edge["type"] in ("contains_flow", "flow_step"):
-            parts[edge["source"]].append(nodes[edge["target"]])
-    # A flow's id changes when it gains or loses a namesake, so its handler identifies it.
-    by_handler = {
-        str(node.get("codeNode")): node
-        for node in nodes.values()
-        if node["type"] == "flow" and _is_models(node)
-    }
-    now = {flow.handler: flow.id for flow in flows}
-    naming = Naming()
-    for flow in flows:
-        if node := by_handler.get(flow.handler):
-            meta = node.get("domainMeta", {})
-            naming.flows[flow.id] = Telling(
-                *_marks(node),
-                *_words(node),
-                {str(s.get("codeNode")): _words(s) for s in parts[node["id"]] if _is_models(s)},
-                [tidy(each, MAX_NAME_CHARACTERS) for each in meta.get("entities", ())],
-                [tidy(each) for each in meta.get("businessRules", ())],
-                stale=node.get("summaryOf") != source.digest(flow),
-            )
-    for node in nodes.values():
-        if node["type"] == "domain" and _is_models(node):
-            naming.division = naming.division or Division(*_marks(node))
-            members = (now.get(str(each.get("codeNode"))) for each in parts[node["id"]])
-            naming.division.domains.append(Domain(*_words(node), [*filter(None, members)], MODEL))
-    return naming
-
-
 def told(flow: Flow, telling: Telling | None) -> Flow:
     if telling is None:
         return flow
@@ -153,13 +122,6 @@ def node_marks(naming: Naming, domains: Sequence[Domain]) -> Mapping[str, NodeEx
     return marks
 
 
-def _is_models(node: NodeDict) -> bool:
-    return node.get("summarySource") == MODEL
-
-
-def _marks(node: NodeDict) -> tuple[str, str]:
-    return str(node.get("summaryOf", ""))[:64], str(node.get("summaryBy", ""))[:64]
-
-
-def _words(node: NodeDict) -> tuple[str, str]:
-    return tidy(node["name"], MAX_NAME_CHARACTERS), tidy(node["summary"])
+def division_basis(flows: Sequence[Flow]) -> str:
+    """What a division is of: it changes only when a flow comes or goes."""
+    return digest_of(sorted(flow.handler for flow in flows))[:DIGEST_LENGTH]

@@ -1,6 +1,7 @@
 """The phases of `insight domain`: build, trace, describe, assemble, review and save."""
 
 from collections.abc import Callable
+from pathlib import Path
 
 import msgspec
 
@@ -15,15 +16,17 @@ from ...storage._atomic import write_atomic
 from ...storage._graph_file import encode_graph
 from ...storage._saved import content_digest
 from .._graph_phases import GraphPhases
+from .._keeping import fetch_from_store
 from .._preflight import begin
 from .._run import Run
 from .._scan import analyse_files, describe
 from .areas import Domain, derive_domains
+from .carrying import archive_naming, archive_saved, restore_naming
 from .code import Code
 from .entries import find_entries
 from .flows import Flow, derive_flows
 from .graph import domain_graph
-from .naming import Naming, StepSource, carry_naming, divided, node_marks, told
+from .naming import Naming, StepSource, divided, node_marks, told
 
 
 class _Traced(msgspec.Struct):
@@ -47,11 +50,12 @@ class DomainPhases(GraphPhases):
         begin(run)
         if run.saved.is_wiki:
             raise InsightError(f"{report.graph} is the graph of a wiki. Give the folder of code.")
+        fetch_from_store(run)
         report.graph = printable(run.output.domain_graph)
         report.files = len(run.inventory.files)
         if run.options.dry_run:
             return Artifact(run.output.graph.name, run.inputs)
-        options = BuildOptions(redirect=run.options.redirect)
+        options = BuildOptions(redirect=run.options.redirect, store="")
         plain = Run(run.checkout, options, "inline", lambda *_: None, run.id)
         plain.inventory = run.inventory
         with plain.cleanup:
@@ -91,7 +95,9 @@ class DomainPhases(GraphPhases):
         """A model's words for flows and domains: carried forward, and renewed if one is on."""
         run, found = self.run, msgspec.convert(self.run.load(traced), _Traced)
         source = StepSource(run.sources)
-        naming = carry_naming(self.carried(run.saved.domain_graph), found.flows, source)
+        archive_saved(run.archive, self.carried(run.saved.domain_graph))
+        recipes = self.recipes("flow_analyser", "domain_analyser")
+        naming = restore_naming(run.archive, found.flows, source, recipes)
         if self.agents:
             from .analysers import divide_flows, tell_flows
 
@@ -103,6 +109,7 @@ class DomainPhases(GraphPhases):
             ]
             for step in steps if run.options.max_tokens is None else reversed(steps):
                 step(self.agents)
+        archive_naming(run.archive, naming, found.flows)
         content = msgspec.to_builtins(naming, order="deterministic")
         return self.produce("names", [traced, content], lambda: content)
 
@@ -116,6 +123,10 @@ class DomainPhases(GraphPhases):
             return {"project": found.project} | graph
 
         return self.produce("graph", [traced, described], make)
+
+    @property
+    def graph_path(self) -> Path:
+        return self.run.output.domain_graph
 
     def write(self, graph: GraphDict) -> str:
         run, encoded = self.run, encode_graph(graph)

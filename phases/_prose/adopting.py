@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
 import msgspec
@@ -16,49 +16,96 @@ from ...schemas._vocabulary import FILE_LEVEL_TYPES
 from .._run import Run
 from .annotations import Annotation, Annotations, Concept, Relation, tidy, tidy_tags
 from .carrying import concept_of
-from .saved_graph import SavedGraph, SavedNode
+from .saved_graph import SavedGraph, SavedNode, saved_digests
 from .source_file import SourceFile
 
 _COMMIT = re.compile(r"[0-9a-f]{7,64}")
 _SHA1_LENGTH = 40
+_WAITING = "theirs:"
+_BLOB = "blob:"
 
 
-class _Fingerprint(msgspec.Struct, rename="camel"):
-    content_hash: str
+class _Theirs(msgspec.Struct):
+    """One of the other tool's nodes, with its semantic edges."""
+
+    node: SavedNode
+    relations: list[Relation]
 
 
 def adopt(
     run: Run, saved: SavedGraph, files: Mapping[str, SourceFile]
 ) -> tuple[Annotations, dict[str, str]]:
-    """The annotations, and our id for each of the other tool's nodes that still exists."""
-    adopted, renamed = Annotations(), {}
+    """The annotations, and our id for each of the other tool's nodes that still exists.
+
+    Its prose for any other file, or other version of one, waits in the archive.
+    """
+    adopted = Annotations()
     paths = sorted(saved.by_path.keys() & files.keys())
-    unchanged = set(_unchanged(run, saved, paths))
-    for path in paths:
-        file = files[path]
-        for node, id in _matches(saved.by_path[path], file):
-            renamed[node.id] = id
-            if path in unchanged and node.summary != node.name:
-                tags = tidy_tags(node.tags or (), ())
-                notes = tidy(node.language_notes or "")
-                adopted.by_id[id] = Annotation(tidy(node.summary), tags, notes, file.digest(id), "")
-    for edge in saved.edges():
-        source, target = edge.source, edge.target
-        if edge.type == "related" and concept_of(saved.nodes.get(source)):
-            source, target = target, source
-        found = concept_of(saved.nodes.get(target))
-        concept = found and Concept(tidy(found.name), tidy(found.summary))
-        annotation = adopted.by_id.get(renamed.get(source, ""))
-        if annotation and edge.type in SEMANTIC_EDGE_TYPES and (concept or target in renamed):
-            description = tidy(edge.description or "")
-            relation = Relation(edge.type, renamed.get(target, target), description, concept)
-            annotation.relations.append(relation)
+    renamed = {
+        node.id: id for path in paths for node, id in _matches(saved.by_path[path], files[path])
+    }
+    relations = _relations(saved, renamed)
+    unchanged = set()
+    for path, then in _versions(run, saved).items():
+        theirs = [_Theirs(node, relations[node.id]) for node in saved.by_path[path]]
+        if path in files and _is_version(run, path, then):
+            unchanged.add(path)
+            adopted.by_id |= _annotations(theirs, files[path])
+        else:
+            run.archive.keep(_WAITING + path, then, "", theirs, carried=True)
     if paths:
         run.report.notices.append(
             f"Another tool made the saved graph. Its summaries were kept for {len(unchanged):,}"
             f" of {len(paths):,} files: those known to be unchanged since it was made."
         )
     return adopted, renamed
+
+
+def adopt_returning(run: Run, files: Mapping[str, SourceFile], known: Annotations) -> None:
+    """Adopt the waiting prose of files that are now as the other tool saw them."""
+    for path, file in files.items():
+        key = _WAITING + path
+        if file.own_id in known.by_id and file.own_id not in known.stale:
+            continue
+        for version in run.archive.versions.get(key, ()):
+            if _is_version(run, path, version.of):
+                theirs = run.archive.find(key, version.of, "", list[_Theirs]) or []
+                for id, annotation in _annotations(theirs, file).items():
+                    if id not in known.by_id or id in known.stale:
+                        known.by_id[id] = annotation
+                        known.stale.discard(id)
+
+
+def _annotations(theirs: list[_Theirs], file: SourceFile) -> dict[str, Annotation]:
+    relations = {each.node.id: each.relations for each in theirs}
+    return {
+        id: Annotation(
+            tidy(node.summary),
+            tidy_tags(node.tags or (), ()),
+            tidy(node.language_notes or ""),
+            file.digest(id),
+            "",
+            relations[node.id],
+        )
+        for node, id in _matches([each.node for each in theirs], file)
+        if node.summary.strip() and node.summary != node.name
+    }
+
+
+def _relations(saved: SavedGraph, renamed: Mapping[str, str]) -> dict[str, list[Relation]]:
+    """The semantic edges, by the other tool's id of their source."""
+    relations = defaultdict(list)
+    for edge in saved.edges():
+        source, target = edge.source, edge.target
+        if edge.type == "related" and concept_of(saved.nodes.get(source)):
+            source, target = target, source
+        if edge.type in SEMANTIC_EDGE_TYPES and target in saved.nodes:
+            found = concept_of(saved.nodes[target])
+            concept = found and Concept(tidy(found.name), tidy(found.summary))
+            description = tidy(edge.description or "")
+            relation = Relation(edge.type, renamed.get(target, target), description, concept)
+            relations[source].append(relation)
+    return relations
 
 
 def _matches(theirs: list[SavedNode], file: SourceFile) -> Iterator[tuple[SavedNode, str]]:
@@ -77,22 +124,27 @@ def _matches(theirs: list[SavedNode], file: SourceFile) -> Iterator[tuple[SavedN
             yield node, namesakes[0]
 
 
-def _unchanged(run: Run, saved: SavedGraph, paths: Collection[str]) -> Iterator[str]:
-    fingerprints = run.saved.fingerprints or {}
+def _versions(run: Run, saved: SavedGraph) -> dict[str, str]:
+    """The digest or the git blob of each file as the other tool saw it, where that is known."""
+    if not saved.by_path:
+        return {}
     # Beside a receipt of ours, the fingerprints and meta may be left from the graph it replaced.
     is_theirs = run.saved.receipt is None
     commit = saved.project.git_commit_hash
     if not _COMMIT.fullmatch(commit) and is_theirs:
         commit = str((run.saved.meta or {}).get("gitCommitHash"))
-    blobs = _blobs(run, commit)
-    for path in paths:
-        with suppress(OSError, msgspec.DecodeError):
-            if is_theirs and path in fingerprints:
-                then = msgspec.json.decode(fingerprints[path], type=_Fingerprint).content_hash
-                if then == run.analysis.extracts[path].digest:
-                    yield path
-            elif path in blobs and _is_blob(read_source(run.checkout.root, path), blobs[path]):
-                yield path
+    known = {path: _BLOB + blob for path, blob in _blobs(run, commit).items()}
+    if is_theirs:
+        known |= saved_digests(run.saved.fingerprints or {})
+    return {path: known[path] for path in saved.by_path if path in known}
+
+
+def _is_version(run: Run, path: str, version: str) -> bool:
+    if not version.startswith(_BLOB):
+        return version == run.analysis.extracts[path].digest
+    with suppress(OSError):
+        return _is_blob(read_source(run.checkout.root, path), version.removeprefix(_BLOB))
+    return False
 
 
 def _blobs(run: Run, commit: str) -> dict[str, str]:

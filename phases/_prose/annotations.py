@@ -6,25 +6,31 @@ language, `summaryDue` marks a file to ask about again, and `modelEdges` lists t
 node that are the model's and not a parser's.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import cast
+from typing import Annotated, cast
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from ...analysis._secrets import redact
 from ...schemas._graph_types import EdgeDict, NodeDict, NodeExtras, Subgraph
+from ...schemas._semantic import SEMANTIC_EDGE_TYPES
 from ...schemas._vocabulary import TESTED_TAG, kebab, make_edge
 
 MODEL = "model"
 MIN_TAGS, MAX_TAGS = 3, 5
 MAX_PROSE_CHARACTERS = 1200
 MAX_NAME_CHARACTERS = 80
+MAX_RELATIONS = 1000
+
+# These limits are checked on decoding, as a stored annotation may come from another machine.
+_Text = Annotated[str, Meta(max_length=MAX_PROSE_CHARACTERS)]
+_Words = Annotated[str, Meta(max_length=MAX_PROSE_CHARACTERS, pattern=r"\S")]
 
 
 class Concept(Struct, frozen=True):
-    name: str
-    summary: str
+    name: _Words
+    summary: _Words
 
 
 class Relation(Struct, frozen=True):
@@ -32,17 +38,22 @@ class Relation(Struct, frozen=True):
 
     type: str
     target: str
-    description: str = ""
+    description: _Text = ""
     concept: Concept | None = None
+
+    def may_join(self, ids: Container[str]) -> bool:
+        """Whether a model may add this to a graph of these nodes. It can add no structure."""
+        is_concept = self.concept is not None and self.target.startswith("concept:")
+        return self.type in SEMANTIC_EDGE_TYPES and (is_concept or self.target in ids)
 
 
 class Annotation(Struct):
-    summary: str
-    tags: list[str]
-    language_notes: str
-    of: str
-    by: str
-    relations: list[Relation] = []
+    summary: _Words
+    tags: Annotated[list[_Words], Meta(max_length=2 * MAX_TAGS)]
+    language_notes: _Text
+    of: _Text
+    by: _Text
+    relations: Annotated[list[Relation], Meta(max_length=MAX_RELATIONS)] = []
 
 
 @dataclass
@@ -67,7 +78,7 @@ class Annotations:
         for id, added in edges.items():
             for each in sorted(self.by_id[id].relations, key=lambda r: (r.target, r.type)):
                 key = (id, each.target, each.type)
-                if (each.concept or each.target in ids) and each.target != id and key not in taken:
+                if each.may_join(ids) and each.target != id and key not in taken:
                     taken.add(key)
                     added.append(make_edge(*key, each.description or None))
                     if each.concept and each.target not in ids:
@@ -95,7 +106,7 @@ class Annotations:
             **node,
             "summary": annotation.summary,
             "summarySource": MODEL,
-            "tags": annotation.tags or node["tags"],
+            "tags": [tag for tag in annotation.tags if tag != TESTED_TAG] or node["tags"],
             **cast(NodeExtras, {key: value for key, value in optional.items() if value}),
         }
 

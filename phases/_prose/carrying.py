@@ -20,14 +20,33 @@ def carry(
         for path, old in origins.items()
         for node in saved.by_path[old]
     }
+    annotations = saved_annotations(saved, renamed)
+    for path, file in files.items():
+        written = {
+            id: node
+            for node in saved.by_path.get(origins.get(path, path), ())
+            if node.id in annotations and (id := renamed.get(node.id, node.id)) in file.nodes
+        }
+        carried.by_id |= {id: annotations[node.id] for id, node in written.items()}
+        own = written.get(file.own_id)
+        is_same = own is not None and own.summary_of == file.own_digest
+        if not is_same or any(node.stale for node in written.values()):
+            carried.stale.update(id for id, n in written.items() if n.summary_of != file.digest(id))
+        if own and (own.summary_due or (path in restructured and not is_same)):
+            carried.due.add(file.own_id)
+    return carried, renamed
+
+
+def saved_annotations(saved: SavedGraph, renamed: Mapping[str, str]) -> dict[str, Annotation]:
+    """By their ids in the saved graph, with edges that lead to the `renamed` ids."""
     descriptions = {
         (edge.source, edge.type, edge.target): edge.description
         for edge in (saved.edges() if any(n.model_edges for n in saved.nodes.values()) else ())
         if edge.description
     }
 
-    def relations(node: SavedNode) -> list[Relation]:
-        return [
+    def annotation(node: SavedNode) -> Annotation:
+        relations = [
             Relation(
                 type,
                 renamed.get(target, target),
@@ -37,26 +56,16 @@ def carry(
             for type, target in node.model_edges
             if type in SEMANTIC_EDGE_TYPES
         ]
+        tags = [tag for tag in node.tags or () if tag != TESTED_TAG]
+        notes = node.language_notes or ""
+        return Annotation(node.summary, tags, notes, node.summary_of, node.summary_by, relations)
 
-    for path, file in files.items():
-        written = {
-            id: node
-            for node in saved.by_path.get(origins.get(path, path), ())
-            if node.summary_source == MODEL and (id := renamed.get(node.id, node.id)) in file.nodes
-        }
-        for id, node in written.items():
-            tags = [tag for tag in node.tags or () if tag != TESTED_TAG]
-            notes = node.language_notes or ""
-            carried.by_id[id] = Annotation(
-                node.summary, tags, notes, node.summary_of, node.summary_by, relations(node)
-            )
-        own = written.get(file.own_id)
-        is_same = own is not None and own.summary_of == file.own_digest
-        if not is_same or any(node.stale for node in written.values()):
-            carried.stale.update(id for id, n in written.items() if n.summary_of != file.digest(id))
-        if own and (own.summary_due or (path in restructured and not is_same)):
-            carried.due.add(file.own_id)
-    return carried, renamed
+    return {
+        node.id: annotation(node)
+        for nodes in saved.by_path.values()
+        for node in nodes
+        if node.summary_source == MODEL
+    }
 
 
 def concept_of(node: SavedNode | None) -> Concept | None:

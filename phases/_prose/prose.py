@@ -1,7 +1,7 @@
 """One build's prose, with a method for each phase.
 
-Each gives what the saved graph has, renewed by a subagent if a model is on and it is due. With no
-model on, nothing here imports the client or pydantic.
+Each gives what the saved graph or the archive has, renewed by a subagent if a model is on and it
+is due. With no model on, nothing here imports the client or pydantic.
 """
 
 from collections.abc import Callable, Sequence
@@ -9,7 +9,6 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
-from ...llm._cache import ReplyCache
 from ...schemas._artifact_types import (
     AssembleReview,
     BatchDict,
@@ -18,21 +17,25 @@ from ...schemas._artifact_types import (
     ScanResult,
 )
 from ...schemas._graph_types import GraphDict, LayerDict, NodeDict, Subgraph, TourStepDict
+from ...schemas._json import Json
 from ...schemas.build import UnfinishedBuildError
 from ...storage._artifacts import Artifact
 from ...storage._atomic import write_atomic
 from ...storage._digests import digest_of
 from ...storage._saved import Mark, ProseRecord
 from .._changes import changes_since_save
+from .._keeping import save_archive
 from .._rules.update_action import UpdateAction, decide_update
 from .._run import Run
-from .adopting import adopt
-from .annotations import MODEL, Annotations, tidy
+from .adopting import adopt, adopt_returning
+from .annotations import MODEL, Annotations
 from .briefs import GraphBriefs, project_brief
 from .carrying import carry
+from .editions import Editions, Tree
 from .outlines import fit_layers, fit_tour, with_new_ids
 from .parts import ASSEMBLY, DESCRIPTION, IN_THE_GRAPH, LAYERS, RECORDED, REVIEW, TOUR, Part
-from .saved_graph import SavedGraph
+from .restoring import archive_current, archive_saved, restore
+from .saved_graph import SavedGraph, saved_digests
 from .source_file import DIGEST_LENGTH, SourceFile
 
 if TYPE_CHECKING:
@@ -40,8 +43,6 @@ if TYPE_CHECKING:
     from .subagents import Subagents
 
 T = TypeVar("T")
-
-REPLIES = "replies"
 
 _Group = TypeVar("_Group", LayerDict, TourStepDict)
 
@@ -54,11 +55,13 @@ class Prose:
         if run.options.llm or run.options.dry_run:
             from . import subagents
 
-            self._agents = subagents.Subagents(run, lambda: self._cache)
+            self._agents = subagents.Subagents(run, lambda: run.replies)
         self.description: str | None = None
         self._files: dict[str, SourceFile] = {}
         self._annotations = Annotations()
         self._renamed: dict[str, str] = {}
+        self._written: dict[str, object] = {}
+        """This graph's layers and tour, by the part's name."""
 
     def has_work(self) -> bool:
         """Whether a build is needed although no file has changed."""
@@ -81,7 +84,8 @@ class Prose:
     def describe(self, scan: ScanResult, *, first: bool) -> str | None:
         """The scan comes `first`, but under a cap the central files must be paid for before it."""
         if first and DESCRIPTION.name in self._marks:
-            self.description = tidy(self._saved.project.description) or None
+            groups = self._chosen[DESCRIPTION.name][1]
+            self.description = (groups and groups[0].get("description")) or None
         if first == (self._run.options.max_tokens is None):
             new = self._renew(DESCRIPTION, lambda o: o.description(project_brief(self._run, scan)))
             self.description = new or self.description
@@ -100,6 +104,9 @@ class Prose:
         else:
             restructured = {*changes["structurallyChangedFiles"], *changes["newFiles"]}
             self._annotations, self._renamed = carry(self._saved, self._files, restructured)
+        archive_saved(run.archive, self._saved, self._saved_tree.files if self._saved_tree else {})
+        restore(run.archive, self._files, self._annotations, self._recipe("file_analyser"))
+        adopt_returning(run, self._files, self._annotations)
         if self._agents:
             from .file_analyser import FileAnalyser
 
@@ -113,11 +120,12 @@ class Prose:
 
     def layers(self, graph: Subgraph, derive: Callable[[], list[LayerDict]]) -> list[LayerDict]:
         nodes = graph["nodes"]
-        present = self._kept(LAYERS, self._saved.layers, fit_layers, nodes) or derive()
+        present = self._kept(LAYERS, fit_layers, nodes) or derive()
         new = self._renew(
             LAYERS, lambda o: o.layers(self._briefs(graph).architecture(present), nodes)
         )
-        return new or present
+        layers = self._written[LAYERS.name] = new or present
+        return layers
 
     def tour(
         self, graph: Subgraph, layers: list[LayerDict], derive: Callable[[], list[TourStepDict]]
@@ -129,8 +137,9 @@ class Prose:
             )
 
         nodes = graph["nodes"]
-        kept = self._kept(TOUR, self._saved.tour, fit_tour, nodes)
-        return self._renew(TOUR, ask) or kept or derive()
+        kept = self._kept(TOUR, fit_tour, nodes)
+        steps = self._written[TOUR.name] = self._renew(TOUR, ask) or kept or derive()
+        return steps
 
     def second_opinion(self, graph: GraphDict, review: ReviewResult) -> list[str]:
         overviews = self._overviews
@@ -148,14 +157,28 @@ class Prose:
             finished = "" if lacking else agents.settings
         else:
             is_same = self._action is UpdateAction.SKIP and not run.saved.fault
-            finished = self._record.finished if is_same and not run.options.no_cache else ""
+            is_replaced = run.options.no_cache or run.has_remote_prose
+            finished = self._record.finished if is_same and not is_replaced else ""
         if (agents or run.options.no_cache) and not run.options.dry_run:
-            self._cache.compact()
+            run.replies.compact()
+        self._archive()
         marks = dict(sorted(self._marks.items()))
         return ProseRecord(len(self._annotations.by_id), run.report.stale, finished, marks)
 
     def failure(self) -> UnfinishedBuildError | None:
         return self._agents and self._agents.failure()
+
+    def _archive(self) -> None:
+        run = self._run
+        archive_current(run.archive, self._files, self._annotations)
+        written = self._written | {DESCRIPTION.name: _as_groups(self.description or "")}
+        for part in RECORDED:
+            if mark := self._marks.get(part.name):
+                self._editions.keep(part, mark, written.get(part.name), self._tree)
+        save_archive(run)
+
+    def _recipe(self, subagent: str) -> str | None:
+        return self._agents.recipe(subagent) if self._agents else None
 
     def _renew(self, part: Part, ask: Callable[["Overviews"], T | None]) -> T | None:
         if not (self._agents and self._overviews):
@@ -173,14 +196,14 @@ class Prose:
     def _kept(
         self,
         part: Part,
-        saved: object,
         fit: Callable[[object, Sequence[NodeDict]], list[_Group]],
         nodes: Sequence[NodeDict],
     ) -> list[_Group]:
-        kept = fit(with_new_ids(saved, self._renamed), nodes) if part.name in self._marks else []
+        groups = self._chosen[part.name][1] if part.name in self._marks else []
+        kept = groups and fit(with_new_ids(groups, self._renamed), nodes)
         if not kept:
             self._marks.pop(part.name, None)
-        return kept
+        return kept or []
 
     def _briefs(self, graph: Subgraph) -> GraphBriefs:
         return GraphBriefs(graph, self._files)
@@ -194,13 +217,21 @@ class Prose:
         return Overviews(self._agents, self._basis)
 
     @cached_property
-    def _cache(self) -> ReplyCache:
-        return ReplyCache(self._run.output, REPLIES, self._run.id, fresh=self._run.options.no_cache)
+    def _basis(self) -> str:
+        return self._tree.basis
 
     @cached_property
-    def _basis(self) -> str:
-        files = self._run.inventory.files
-        return digest_of([(file.path, file.digest) for file in files])[:DIGEST_LENGTH]
+    def _tree(self) -> Tree:
+        return _tree_of({file.path: file.digest for file in self._run.inventory.files})
+
+    @cached_property
+    def _saved_tree(self) -> Tree | None:
+        saved = self._run.saved
+        return None if saved.fault else _tree_of(saved_digests(saved.fingerprints or {}))
+
+    @cached_property
+    def _editions(self) -> Editions:
+        return Editions(self._run.archive, self._tree)
 
     @cached_property
     def _changes(self) -> FileChanges:
@@ -226,11 +257,34 @@ class Prose:
         if (data := run.output.read(run.output.graph)) and not run.options.dry_run:
             write_atomic(run.output.tmp / run.output.graph.name, data)
             notice += " A copy goes to the trash folder."
-        run.report.notices.append(f"{notice} With --llm, cached replies are used again.")
+        run.report.notices.append(f"{notice} The prose and replies in the cache are used again.")
 
     @cached_property
     def _marks(self) -> dict[str, Mark]:
-        """Which parts are a model's. Only meta can say, so without it they are all taken to be."""
+        """The parts of this graph that are a model's."""
+        return {name: mark for name, (mark, _) in self._chosen.items()}
+
+    @cached_property
+    def _chosen(self) -> dict[str, tuple[Mark, list[Json]]]:
+        """The edition of each part that best fits today's files."""
+        saved, chosen = self._saved, {}
+        written = {LAYERS: saved.layers, TOUR: saved.tour}
+        written[DESCRIPTION] = _as_groups(saved.project.description)
+        for part in RECORDED:
+            mark, judged = self._saved_marks.get(part.name), None
+            if mark:
+                self._editions.keep(part, mark, written.get(part), self._saved_tree, carried=True)
+                judged = Mark(mark.by, mark.of, mark.due or self._action in part.renewed_by)
+            if found := self._editions.choose(part, judged, self._recipe(part.subagent)):
+                chosen[part.name] = found
+                # A renewal that failed is still owed, though no file has changed.
+                if found[0].of != self._basis and self._saved_tree == self._tree:
+                    found[0].due |= mark == Mark(found[0].by, found[0].of, due=True)
+        return chosen
+
+    @cached_property
+    def _saved_marks(self) -> dict[str, Mark]:
+        """Which saved parts are a model's. Only meta can say, so without it they all count."""
         saved, recorded = self._saved, self._record.parts
         if saved.is_foreign or self._run.saved.fault:
             ours = any(node.summary_source == MODEL for node in saved.nodes.values())
@@ -239,9 +293,13 @@ class Prose:
             )
             if not (ours and self._record.summaries):
                 return {part.name: Mark() for part in IN_THE_GRAPH if ours or theirs}
-        marks = {}
-        for part in RECORDED:
-            if mark := recorded.get(part.name):
-                is_due = (mark.due or self._action in part.renewed_by) and mark.of != self._basis
-                marks[part.name] = Mark(mark.by, mark.of, is_due)
-        return marks
+        return recorded
+
+
+def _as_groups(description: str) -> list[Json]:
+    return [{"description": description, "nodeIds": []}]
+
+
+def _tree_of(digests: dict[str, str]) -> Tree:
+    short = {path: digest[:DIGEST_LENGTH] for path, digest in digests.items()}
+    return Tree(digest_of(list(digests.items()))[:DIGEST_LENGTH], short)

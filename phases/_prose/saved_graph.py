@@ -1,7 +1,7 @@
 """The parts of a saved graph that may be prose. Whatever is malformed in it is passed over."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import TypeVar
 
@@ -40,6 +40,10 @@ class SavedProject(msgspec.Struct, rename="camel"):
     git_commit_hash: str = ""
 
 
+class _Fingerprint(msgspec.Struct, rename="camel"):
+    content_hash: str
+
+
 class SavedGraph:
     def __init__(self, graph: Json) -> None:
         self._graph = graph
@@ -55,6 +59,15 @@ class SavedGraph:
 
     def edges(self) -> Iterator[SavedEdge]:
         return _valid(self._graph.get("edges"), SavedEdge)
+
+
+def saved_digests(fingerprints: Mapping[str, msgspec.Raw]) -> dict[str, str]:
+    """The digest of each file's content, as the fingerprints give it."""
+    digests, decode = {}, msgspec.json.Decoder(_Fingerprint).decode
+    for path, each in fingerprints.items():
+        with suppress(msgspec.DecodeError):
+            digests[path] = decode(each).content_hash
+    return digests
 
 
 def _valid(entries: object, shape: type[T]) -> Iterator[T]:

@@ -17,10 +17,11 @@ from ...storage._cache import UnusableCacheError
 from ...storage._digests import digest_of
 from ...storage._saved import ProseRecord
 from .._graph_phases import GraphPhases
+from .._keeping import fetch_from_store
 from .._preflight import begin
 from .._save import write_graph
 from .outline import layers_and_tour
-from .readings import Reading, carry_readings, lay_over
+from .readings import Reading, archive_readings, carry_readings, lay_over
 from .structure import derive_structure
 
 
@@ -39,6 +40,7 @@ class WikiPhases(GraphPhases):
                 "Give the folder that holds the notes, or add --full to replace it."
             )
         self.check_replaceable(run.saved.graph, run.output.graph)
+        fetch_from_store(run)
         layout = self._layout = find_layout(run.checkout, run.inventory)
         if not layout.articles:
             raise InsightError(
@@ -68,11 +70,13 @@ class WikiPhases(GraphPhases):
         """What a model has found in each article: carried forward, and renewed if one is on."""
         run, structure = self.run, self.run.load(linked)
         saved = self.carried(run.saved.graph if run.saved.is_wiki else None)
-        readings = carry_readings(saved, structure["nodes"], run.sources)
+        recipes = self.recipes("article_analyser")
+        readings = carry_readings(run.archive, saved, structure["nodes"], run.sources, recipes)
         if self.agents:
             from .article_analyser import read_articles
 
             readings |= read_articles(self.agents, structure, readings)
+        archive_readings(run.archive, readings)
         content = {"readings": msgspec.to_builtins(dict(sorted(readings.items())))}
         return self.produce("readings", [linked, content], lambda: content)
 

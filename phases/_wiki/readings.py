@@ -6,15 +6,17 @@ and its `readBy` one of the prompt, model and language. Only a model's edges hav
 
 import posixpath
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ...analysis._sources import Sources
 from ...schemas._graph_types import NodeDict, NodeExtras, Subgraph
 from ...schemas._vocabulary import make_edge, slug
+from ...storage._archive import Archive
 from ...storage._digests import digest_of
-from .._prose.annotations import MAX_NAME_CHARACTERS, MODEL, tidy
+from .._prose.annotations import MAX_NAME_CHARACTERS, MAX_RELATIONS, MODEL, tidy
 from .._prose.source_file import DIGEST_LENGTH
 
 RELATIONS = frozenset({"builds_on", "contradicts", "exemplifies", "cites", "authored_by"})
@@ -52,19 +54,67 @@ def text_digest(text: str) -> str:
 
 
 def carry_readings(
-    saved: Subgraph, nodes: Iterable[NodeDict], sources: Sources
+    archive: Archive,
+    saved: Subgraph,
+    nodes: Iterable[NodeDict],
+    sources: Sources,
+    recipes: Sequence[str],
 ) -> dict[str, Reading]:
-    """By today's article ids. A page that was moved as it was keeps its reading."""
-    old = _saved_readings(saved)
-    by_text = {reading.of: reading for reading in old.values()}
+    """By today's article ids, from the saved graph or the archive. A moved page keeps its own."""
+    archive_readings(archive, _saved_readings(saved), carried=True)
+    by_text = {version.of: id for id, versions in archive.versions.items() for version in versions}
     readings = {}
-    for node in nodes if old else ():
+    for node in nodes if by_text else ():
         if node["type"] == "article":
-            digest, own = text_digest(sources.read(node["filePath"]) or ""), old.get(node["id"])
-            if kept := own if own and own.of == digest else by_text.get(digest, own):
-                found = (kept.entities, kept.claims, kept.relations)
-                readings[node["id"]] = Reading(kept.of, kept.by, *found, kept.of != digest)
+            id, digest = node["id"], text_digest(sources.read(node["filePath"]) or "")
+            kept = archive.best(id, Reading, digest, recipes)
+            if not (kept and kept.of == digest) and digest in by_text:
+                kept = archive.best(by_text[digest], Reading, digest, recipes) or kept
+            if kept:
+                readings[id] = _tidied(kept, stale=kept.of != digest)
     return readings
+
+
+def archive_readings(
+    archive: Archive, readings: Mapping[str, Reading], *, carried: bool = False
+) -> None:
+    for id, each in readings.items():
+        archive.keep(id, each.of, each.by, replace(each, stale=False), _combined, carried=carried)
+
+
+def _combined(old: Reading, new: Reading) -> Reading:
+    """A graph lacks the relations to pages that were not checked out, so the old ones are kept."""
+
+    def said(reading: Reading) -> set[str]:
+        return {each.summary for each in (*reading.entities, *reading.claims)}
+
+    def ends(relation: Relation) -> tuple[str, str, str]:
+        return _key(relation.claim), relation.type, _key(relation.target)
+
+    if not said(new) <= said(old):
+        return new
+    kept = set(map(ends, old.relations))
+    added = [each for each in new.relations if ends(each) not in kept]
+    return replace(old, relations=[*old.relations, *added])
+
+
+def _tidied(reading: Reading, *, stale: bool) -> Reading:
+    """The archive may have it from another machine, so it gets the limits of a reply."""
+
+    def findings(found: list[Finding]) -> list[Finding]:
+        return [
+            Finding(tidy(each.name, MAX_NAME_CHARACTERS), tidy(each.summary), each.line)
+            for each in found[:MAX_RELATIONS]
+            if each.name.strip() and each.summary.strip()
+        ]
+
+    relations = [
+        replace(each, description=tidy(each.description))
+        for each in reading.relations[:MAX_RELATIONS]
+        if each.type in RELATIONS
+    ]
+    found = findings(reading.entities), findings(reading.claims), relations
+    return Reading(reading.of[:64], reading.by[:64], *found, stale)
 
 
 def _saved_readings(saved: Subgraph) -> dict[str, Reading]:

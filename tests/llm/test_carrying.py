@@ -8,22 +8,17 @@ import subprocess
 import pytest
 
 from support.building import OUTPUT, rebuild
-from support.model_server import good_reply
-from support.prose import ask, by_model, content, edit, stale, structure, write_output
+from support.prose import (
+    ask,
+    by_model,
+    content,
+    edit,
+    stale,
+    structure,
+    with_relations,
+    write_output,
+)
 from support.repos import commit, git, write
-
-
-def with_relations(request):
-    reply = good_reply(request)
-    if ids := request.ids:
-        reply["nodes"][0]["languageNotes"] = "An idiom."
-        reply["concepts"] = [{"name": "Money Flow", "summary": "How it moves.", "nodeIds": ids[:2]}]
-        reply["edges"] = [
-            {"source": id, "target": "shop/cart.py", "type": type, "description": "Model's."}
-            for id in ids
-            for type in ("documents", "depends_on")
-        ]
-    return reply
 
 
 @pytest.fixture

@@ -3,6 +3,7 @@
 import json
 
 from support.building import OUTPUT, rebuild
+from support.model_server import good_reply
 
 PROJECT = {
     "README.md": "# Shop\n\nSells things.\n",
@@ -45,6 +46,19 @@ def many_batches(count):
         for n in range(count)
         for name, other in ("ab", "bc", "ca")
     }
+
+
+def with_relations(request):
+    reply = good_reply(request)
+    if ids := request.ids:
+        reply["nodes"][0]["languageNotes"] = "An idiom."
+        reply["concepts"] = [{"name": "Money Flow", "summary": "How it moves.", "nodeIds": ids[:2]}]
+        reply["edges"] = [
+            {"source": id, "target": "shop/cart.py", "type": type, "description": "Model's."}
+            for id in ids
+            for type in ("documents", "depends_on")
+        ]
+    return reply
 
 
 def ask(root, **options):

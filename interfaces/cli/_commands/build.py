@@ -29,6 +29,7 @@ def build(
     dry_run: bool = False,
     show_prompts: bool = False,
     no_cache: bool = False,
+    store: str | None = None,
     no_redirect: bool = False,
     open: bool = False,
     json: JsonFlag = False,
@@ -65,6 +66,9 @@ def build(
         A dry run that also prints the prompts.
     no_cache
         Discard what a model has written, and its cached replies.
+    store
+        A folder or fsspec URL that receives the graph and the model's replies, and gives those of
+        other machines. The default is INSIGHT_STORE or your settings; "" is no store.
     no_redirect
         In a git worktree, keep the output there instead of in the main checkout.
     open
@@ -83,6 +87,7 @@ def build(
         dry_run=dry_run or show_prompts,
         show_prompts=show_prompts,
         no_cache=no_cache,
+        store=store,
         redirect=not no_redirect,
     )
     report = report_on(lambda progress: run_build(path, options, progress), json=json)
