@@ -10,7 +10,7 @@ from tree_sitter import Node
 from .._facts.builder import FactsBuilder
 from .._facts.expressions import UNKNOWN, Ref
 from .._facts.model import FileFacts
-from .syntax import comment_text, field, first_error_line, first_line, last_line, operands
+from .syntax import comment_text, field, first_error_line, first_line, last_line, last_operand, operands
 
 MAX_NESTING = 400
 """Syntax nested deeper than this is reported and not read."""
@@ -107,6 +107,10 @@ class Visitor:
         for each in operands(node):
             value = self.visit(each)
         return value
+
+    def visit_last(self, node: Node) -> Ref:
+        """The handler of a node that only wraps its last operand, such as `await x` or `(x)`."""
+        return self.visit_as(last_operand(node), self.expected_of(node))
 
     def skip(self, node: Node) -> None:
         """The handler of a node that has nothing to read, or that another handler reads."""

@@ -134,6 +134,10 @@ class Walker(Visitor, Generic[AnyFrame]):
         """The value of `of.name`. `bound_as` is as for `name`."""
         return of and self.out.member(of, bound_as or self.word(name), space)
 
+    def visit_this(self, node: Node) -> Ref:
+        """The handler of `this`."""
+        return self.frame.this
+
     def visit_super(self, node: Node) -> Ref:
         """The handler of `super`."""
         return self.frame.this and self.out.add(Super(self.frame.this))
@@ -164,12 +168,14 @@ class Walker(Visitor, Generic[AnyFrame]):
         if name is not None:
             self.bind(name, value, at or name.start_byte)
 
-    def declare(self, name: Named, value: Ref, spaces: int, at: int = 0) -> None:
-        """Bind a member or, outside a type, a name in the current scope that holds from `at`."""
-        if self.frame.members == NONE:
-            self.out.bind(self.scope, self.word(name), value, at, spaces=spaces)
-        else:
-            self.out.bind(self.frame.members, self.word(name), value, spaces=spaces)
+    def declare(self, name: Named, value: Ref, spaces: int, at: int = 0, scope: int = NONE) -> None:
+        """Bind a member or, outside a type, a name in the current scope that holds from `at`.
+
+        A language that has other rules for where a declaration goes gives the `scope`.
+        """
+        if scope == NONE:
+            scope, at = (self.scope, at) if self.frame.members == NONE else (self.frame.members, 0)
+        self.out.bind(scope, self.word(name), value, at, spaces=spaces)
 
     def type_parameter(self, name: Named, bound: Ref, spaces: int = TYPE) -> Ref:
         """Bind a type parameter in the current scope, and give its variable."""
@@ -239,10 +245,10 @@ class Walker(Visitor, Generic[AnyFrame]):
             qualifier=qualifier,
         )
 
-    def decorate(self, definition: int, annotations: Iterable[Annotation]) -> None:
-        """Record a definition's annotations, but for those that an earlier overload had."""
-        names = self.definitions[definition].decorators
-        names += [name for name, _ in annotations if name not in names]
+    def decorate(self, index: int, annotations: Iterable[Annotation], repeats: bool = False) -> None:
+        """Record a definition's annotations, and with `repeats` even an earlier overload's."""
+        names = self.definitions[index].decorators
+        names += [name for name, _ in annotations if repeats or name not in names]
 
     def add_signature(self, definition: int, signature: Signature) -> int:
         index = self.out.signature(signature)
@@ -275,7 +281,7 @@ class Walker(Visitor, Generic[AnyFrame]):
     def lower_call(
         self,
         callee: Ref,
-        arguments: Iterable[Argument],
+        arguments: Iterable[tuple[str, Node | None]],
         type_arguments: Sequence[Ref] = (),
         spread: bool = False,
     ) -> tuple[Call, Ref]:
@@ -287,7 +293,7 @@ class Walker(Visitor, Generic[AnyFrame]):
         values: list[Ref] = []
         keywords: list[str] = []
         for keyword, node in arguments:
-            if callee and self.is_target_typed(node):
+            if callee and node is not None and self.is_target_typed(node):
                 place = place or self.out.reserve()
                 values.append(self.visit_as(node, self.out.add(Expected(place, len(values)))))
             else:
@@ -320,6 +326,10 @@ class Walker(Visitor, Generic[AnyFrame]):
     def visit_stored(self, node: Node | None, expected: Ref = UNKNOWN) -> Ref:
         """Visit a value that is kept somewhere, and so may be a function that is called later."""
         return UNKNOWN if node is None else self.mention(self.visit_as(node, expected), node)
+
+    def visit_all_stored(self, nodes: Sequence[Node]) -> list[Ref]:
+        values = [self.visit(each) for each in nodes]
+        return [self.mention(value, node) for node, value in zip(nodes, values, strict=True)]
 
     def visit_unrun(self, node: Node) -> Ref:
         """The value of an expression whose calls never happen, such as one inside a type."""

@@ -34,10 +34,9 @@ on_generic_name = on_predefined_type = on_qualified_name = type_of
 on_alias_qualified_name = class_of
 
 
-def on_this(walk: CSharpWalker, node: Node) -> Ref:
-    return walk.frame.this
 
 
+on_this = CSharpWalker.visit_this
 on_base = CSharpWalker.visit_super
 on_string_literal = on_verbatim_string_literal = on_raw_string_literal = CSharpWalker.visit_string
 on_interpolated_string_expression = CSharpWalker.visit_string

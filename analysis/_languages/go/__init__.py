@@ -2,14 +2,29 @@
 
 from importlib.resources import files
 
+from ..._facts.model import FileFacts
+from ..._lowering.syntax import parse
+from ..._lowering.visitor import handlers_in
 from ..language import Language
-from .declarations import extract
-from .imports import GoImports
+from . import declarations, expressions, types
+from .imports import GoImports, is_constrained
 from .types import CALL_MEMBER, UNDERLYING_MEMBER
+from .walker import GoWalker
+
+_HANDLERS = handlers_in(declarations, expressions, types)
+
+
+def _extract(text: str, path: str) -> FileFacts:
+    # The grammar wants a line break after the last declaration.
+    walk = GoWalker(text if text.endswith("\n") else text + "\n")
+    if is_constrained(text, path):
+        walk.out.namespace("")
+    return walk.extract(parse("go", walk.source), _HANDLERS)
+
 
 LANGUAGE = Language(
     name="go",
-    extract=extract,
+    extract=_extract,
     import_rules=GoImports,
     prelude=files(__name__).joinpath("prelude.txt").read_text("utf-8"),
     prelude_name="prelude.go",

@@ -4,22 +4,23 @@ import re
 
 from tree_sitter import Node
 
-from ..._facts.expressions import (
-    METHOD,
-    UNKNOWN,
-    Alias,
-    Defined,
-    ModuleNamed,
-    Record,
-    Ref,
-    TypeVariable,
-    Wildcard,
+from ..._facts.expressions import ANY, METHOD, UNKNOWN, Defined, Record, Ref, TypeVariable, Wildcard
+from ..._facts.model import NONE, Base, Extension
+from ..._lowering.syntax import field, fields, first_line
+from .expressions import read_function, values_of
+from .imports import BY_NAME, MAIN_FILE, OWN_PACKAGE, TWINS
+from .types import (
+    CALL_MEMBER,
+    NAMES,
+    UNDERLYING_MEMBER,
+    declare_members,
+    declare_type_parameters,
+    doc_of,
+    last_name,
+    parts,
+    type_of,
 )
-from ..._facts.model import NONE, Base, Extension, FileFacts, Import
-from ..walker import first_line, last_line, parse
-from .expressions import ExpressionWalker
-from .imports import BY_NAME, MAIN_FILE, OWN_PACKAGE, TWINS, is_constrained
-from .types import CALL_MEMBER, NAMES, UNDERLYING_MEMBER, parts
+from .walker import FILE_SCOPE, GoWalker
 
 _IN_PRELUDE = frozenset({"iter", "maps", "slices", "sync/atomic"})
 _ROLES = {"struct_type": "struct", "interface_type": "interface"}
@@ -29,232 +30,210 @@ _CONTAINERS = ("slice_type", "array_type", "map_type", "channel_type")
 _MAX_UNNAMED_IMPORTS = 16
 
 
-def extract(text: str, path: str) -> FileFacts:
-    # The grammar wants a line break after the last declaration.
-    walker = _FileWalker(text if text.endswith("\n") else text + "\n")
-    if is_constrained(text, path):
-        walker.facts.namespaces[""] = walker.out.scope()
-    return walker.extract(parse("go", walker.source))
+def on_source_file(walk: GoWalker, node: Node) -> None:
+    walk.visit_children(node)
+    _aim_imports(walk)
 
 
-class _FileWalker(ExpressionWalker):
-    def __init__(self, text: str) -> None:
-        super().__init__(text)
-        self._package_name = ""
-        self._imports: list[tuple[str, Import]] = []
-        self._extensions: dict[str, Extension] = {}
-        self._this_file = self.out.add(Record(self.package))
-        self.out.open(self.file_scope, self._this_file)
+def on_package_clause(walk: GoWalker, node: Node) -> None:
+    if walk.package_name or not (name := walk.text(next(iter(parts(node)), None))):
+        return
+    walk.package_name = name
+    walk.facts.doc = doc_of(walk, node)
+    walk.facts.namespaces[name] = walk.package
+    walk.out.open(FILE_SCOPE, walk.out.module(OWN_PACKAGE + name))
 
-    def on_source_file(self, node: Node) -> None:
-        self.visit_children(node)
-        self._aim_imports()
 
-    def on_package_clause(self, node: Node) -> None:
-        if self._package_name or not (name := self.text(next(iter(parts(node)), None))):
-            return
-        self._package_name = name
-        self.facts.doc = self.doc(node)
-        self.facts.namespaces[name] = self.package
-        self.out.open(self.file_scope, self.out.add(ModuleNamed(OWN_PACKAGE + name)))
+def on_import_spec(walk: GoWalker, node: Node) -> None:
+    out, path = walk.out, walk.field_text(node, "path")[1:-1]
+    alias = walk.field_text(node, "name")
+    walk.imports.append((alias, walk.add_import(node, path, [alias] if alias else [])))
+    walk.routes.read_import(path, alias)
+    if alias == ".":
+        out.open(FILE_SCOPE, out.add(Wildcard(out.module(path))))
+    elif path in _IN_PRELUDE:
+        name = path.rpartition("/")[2]
+        walk.standard[alias or name] = name
+    elif not alias:
+        # Only the package itself knows the name that this import declares.
+        out.open(FILE_SCOPE, out.module(BY_NAME + path))
+    elif alias != "_":
+        out.bind(FILE_SCOPE, alias, out.module(path))
 
-    def on_import_spec(self, node: Node) -> None:
-        out, path = self.out, self.text(node.child_by_field_name("path"))[1:-1]
-        alias = self.text(node.child_by_field_name("name"))
-        statement = Import(path, [alias] if alias else [], first_line(node), [])
-        self.facts.imports.append(statement)
-        self._imports.append((alias, statement))
-        self.routes.read_import(path, alias)
-        if alias == ".":
-            out.open(self.file_scope, out.add(Wildcard(out.add(ModuleNamed(path)))))
-        elif path in _IN_PRELUDE:
-            name = path.rpartition("/")[2]
-            self.standard[alias or name] = name
-        elif not alias:
-            # Only the package itself knows the name that this import declares.
-            out.open(self.file_scope, out.add(ModuleNamed(BY_NAME + path)))
-        elif alias != "_":
-            out.bind(self.file_scope, alias, out.add(ModuleNamed(path)))
 
-    def _aim_imports(self) -> None:
-        """Point each import at the files that declare what is used from it."""
-        out, used = self.out, self.qualified
-        likely = [
-            [alias] if alias else [word for word in _likely_names(each.source) if word in used]
-            for alias, each in self._imports
-        ]
-        left_over = sorted(used.keys() - {name for names in likely for name in names})
-        unnamed = 0
-        for (alias, statement), names in zip(self._imports, likely, strict=True):
-            module = out.add(ModuleNamed(statement.source if alias else BY_NAME + statement.source))
-            if not names and statement.source not in _IN_PRELUDE:
-                unnamed += 1
-                names = left_over if unnamed <= _MAX_UNNAMED_IMPORTS else []
-            found: list[Ref] = []
-            for name in names:
-                package = module if alias else out.member(module, name)
-                members = self.unqualified if name == "." else used.get(name, ())
-                found += [
-                    out.member(package, m, METHOD) for m in sorted(members) if m[:1].isupper()
-                ]
-            main_file = out.add(ModuleNamed(MAIN_FILE + statement.source))
-            # Whichever is found first stands in the first place, so the main file comes last.
-            statement.targets = [out.first_of(*found, main_file), *found[1:]]
+def _aim_imports(walk: GoWalker) -> None:
+    """Point each import at the files that declare what is used from it."""
+    out, used = walk.out, walk.qualified
+    likely = [
+        [alias] if alias else [word for word in _likely_names(each.source) if word in used]
+        for alias, each in walk.imports
+    ]
+    left_over = sorted(used.keys() - {name for names in likely for name in names})
+    unnamed = 0
+    for (alias, statement), names in zip(walk.imports, likely, strict=True):
+        module = out.module(statement.source if alias else BY_NAME + statement.source)
+        if not names and statement.source not in _IN_PRELUDE:
+            unnamed += 1
+            names = left_over if unnamed <= _MAX_UNNAMED_IMPORTS else []
+        found: list[Ref] = []
+        for name in names:
+            package = module if alias else out.member(module, name)
+            members = walk.unqualified if name == "." else used.get(name, ())
+            found += [out.member(package, m, METHOD) for m in sorted(members) if m[:1].isupper()]
+        main_file = out.module(MAIN_FILE + statement.source)
+        # Whichever is found first stands in the first place, so the main file comes last.
+        statement.targets = [out.first_of(*found, main_file), *found[1:]]
 
-    def _declare(self, name: str, value: Ref, at: int) -> None:
-        if name == "_":
-            return
-        if self.scope != self.file_scope:
-            self.out.bind(self.scope, name, value, at)
-            return
-        self.out.bind(self.package, name, value, spaces=NAMES)
-        if name[:1].isupper():
-            self.out.bind(self.package, name, self._this_file, spaces=METHOD)
-            self.facts.exports.append(name)
 
-    def _define(self, name: str, role: str, node: Node, header: str, qualifier: str = "") -> int:
-        # A declaration without brackets has its comment above the keyword.
-        parent = node.parent
-        alone = parent and parent.type.endswith("_declaration") and parent.child_count == 2
-        index = self.out.define(
-            name,
-            "function" if role in ("function", "method") else "class",
-            role,
-            parent=self.definition,
-            # Go has no overloads: each `init` is a function of its own.
-            scope=self.out.scope(),
-            lines=(first_line(node), last_line(node)),
-            header=header,
-            doc=self.doc(parent if parent and alone else node),
-            qualifier=qualifier,
-        )
-        self.facts.definitions[index].exported = name[0].isupper() and self.definition == NONE
-        return index
+def _declare(walk: GoWalker, named: Node | None, value: Ref, at: int = 0) -> None:
+    if (name := walk.text(named)) == "_":
+        return
+    if walk.scope != FILE_SCOPE:
+        walk.declare(named, value, ANY, at)
+        return
+    walk.declare(named, value, NAMES, scope=walk.package)
+    if name[:1].isupper():
+        walk.out.bind(walk.package, name, walk.this_file, spaces=METHOD)
+        walk.facts.exports.append(name)
 
-    def _read_function(self, index: int, node: Node, scope: int) -> None:
-        outer, self.definition = self.definition, index
-        self.facts.definitions[index].signatures.append(self.function(node, scope))
-        self.definition = outer
 
-    def on_function_declaration(self, node: Node) -> None:
-        if not (name := self.text(node.child_by_field_name("name"))):
-            self.visit_children(node)
-            return
-        header = self.header(node, node.child_by_field_name("body"))
-        index = self._define(name, "function", node, header)
-        if name != "init":
-            self._declare(name, self.out.add(Defined(index)), 0)
-        self.facts.is_script |= name == self._package_name == "main"
-        self._read_function(index, node, self.out.scope(self.scope))
+def _define(walk: GoWalker, node: Node, role: str, header: str, owner: str = "") -> int:
+    # A declaration without brackets has its comment above the keyword.
+    parent, name = node.parent, field(node, "name")
+    alone = parent and parent.type.endswith("_declaration") and parent.child_count == 2
+    doc = doc_of(walk, parent if parent and alone else node)
+    kind = "function" if role in ("function", "method") else "class"
+    own = walk.out.scope()  # Go has no overloads: each `init` is a function of its own.
+    index = walk.define(node, name, kind, role, header=header, doc=doc, qualifier=owner, scope=own)
+    walk.definitions[index].exported = walk.text(name)[0].isupper() and walk.definition == NONE
+    return index
 
-    def on_method_declaration(self, node: Node) -> None:
-        out, name = self.out, self.text(node.child_by_field_name("name"))
-        receiver = next(iter(parts(node.child_by_field_name("receiver"))), None)
-        written = receiver and receiver.child_by_field_name("type")
-        if not (name and receiver and written and (owner := self.last_name(written))):
-            self.visit_children(node)
-            return
-        header = self.header(node, node.child_by_field_name("body"))
-        index = self._define(name, "method", node, header, owner)
-        outer, self.scope = self.scope, out.scope(self.scope)
-        generic = self._declare_receiver_parameters(written)
-        target = self.facts.definitions[index].owner = self.type_of(written)
-        if generic or owner not in self._extensions:
-            self._extensions[owner] = Extension(owner, target, out.scope())
-            self.facts.extensions.append(self._extensions[owner])
-        members, method = self._extensions[owner].members, out.add(Defined(index))
+
+def on_function_declaration(walk: GoWalker, node: Node) -> None:
+    if not (name := walk.field_text(node, "name")):
+        walk.visit_children(node)
+        return
+    header = walk.header(node, field(node, "body"))
+    index = _define(walk, node, "function", header)
+    if name != "init":
+        _declare(walk, field(node, "name"), walk.out.add(Defined(index)))
+    walk.facts.is_script |= name == walk.package_name == "main"
+    with walk.function_body(index):
+        walk.add_signature(index, read_function(walk, node))
+
+
+def on_method_declaration(walk: GoWalker, node: Node) -> None:
+    out, name = walk.out, walk.field_text(node, "name")
+    receiver = next(iter(parts(field(node, "receiver"))), None)
+    written = receiver and field(receiver, "type")
+    if not (name and receiver and written and (owner := last_name(walk, written))):
+        walk.visit_children(node)
+        return
+    header = walk.header(node, field(node, "body"))
+    index = _define(walk, node, "method", header, owner)
+    with walk.function_body(index):
+        generic = _declare_receiver_parameters(walk, written)
+        target = walk.definitions[index].owner = type_of(walk, written)
+        if generic or owner not in walk.extensions:
+            walk.extensions[owner] = Extension(owner, target, out.scope())
+            walk.facts.extensions.append(walk.extensions[owner])
+        members, method = walk.extensions[owner].members, out.add(Defined(index))
         out.bind(members, name, method)
-        if (constrained := self.facts.namespaces.get("")) is not None:
+        if (constrained := walk.facts.namespaces.get("")) is not None:
             out.bind(constrained, f"{owner}.{name}", method)
-            out.bind(members, name, out.member(out.add(ModuleNamed(TWINS)), f"{owner}.{name}"))
-        if variable := receiver.child_by_field_name("name"):
-            body = node.child_by_field_name("body") or node
-            out.bind(self.scope, self.text(variable), target, body.start_byte)
-        self._read_function(index, node, self.scope)
-        self.scope = outer
+            out.bind(members, name, out.member(out.module(TWINS), f"{owner}.{name}"))
+        if variable := field(receiver, "name"):
+            walk.bind(variable, target, (field(node, "body") or node).start_byte, ANY)
+        walk.add_signature(index, read_function(walk, node))
 
-    def _declare_receiver_parameters(self, node: Node) -> bool:
-        """Bind `K` and `V` of the receiver `*Cache[K, V]`, and say whether there were any."""
-        while node.type in ("pointer_type", "parenthesized_type") and parts(node):
-            node = parts(node)[0]
-        listed = parts(node.child_by_field_name("type_arguments"))
-        owner = self.type_of(node.child_by_field_name("type")) if listed else UNKNOWN
-        for position, each in enumerate(listed):
-            bound = self.out.member(owner, _bound_member(position))
-            self.out.bind(self.scope, self.text(each), self.out.add(TypeVariable(bound)))
-        return bool(listed)
 
-    def on_type_spec(self, node: Node) -> None:
-        out, written = self.out, node.child_by_field_name("type")
-        if not (written and (name := self.text(node.child_by_field_name("name")))):
-            self.visit_children(node)
-            return
-        role = _ROLES.get(written.type, "type")
-        header = self.text(node) if role == "type" else self.header(node, written) + role
-        index = self._define(name, role, node, f"type {header}")
-        self._declare(name, out.add(Defined(index)), node.start_byte)
-        definition, outer = self.facts.definitions[index], self.scope
-        self.scope, definition.members = out.scope(outer), out.scope()
-        definition.type_parameters = self.declare_type_parameters(
-            node.child_by_field_name("type_parameters")
-        )
-        # What is not written as a member is kept apart, so that the type's outline leaves it out.
-        implied = out.scope()
-        if definition.type_parameters or role == "type":
-            out.open(definition.members, out.add(Record(implied)))
-        for position, variable in enumerate(definition.type_parameters):
-            expression = self.facts.expressions[variable]
-            assert isinstance(expression, TypeVariable)
-            out.bind(implied, _bound_member(position), expression.bound)
-        if role != "type":
-            definition.bases = self.declare_members(written, definition.members, index)
-        elif written.type in _CONTAINERS:
-            definition.bases = [Base(self.type_of(written), first_line(node), "")]
-        else:
-            member = CALL_MEMBER if written.type == "function_type" else UNDERLYING_MEMBER
-            out.bind(implied, member, self.type_of(written))
-        self.scope = outer
+def _declare_receiver_parameters(walk: GoWalker, node: Node) -> bool:
+    """Bind `K` and `V` of the receiver `*Cache[K, V]`, and say whether there were any."""
+    while node.type in ("pointer_type", "parenthesized_type") and parts(node):
+        node = parts(node)[0]
+    listed = parts(field(node, "type_arguments"))
+    owner = type_of(walk, field(node, "type")) if listed else UNKNOWN
+    for position, each in enumerate(listed):
+        walk.type_parameter(each, walk.out.member(owner, _bound_member(position)), ANY)
+    return bool(listed)
 
-    def on_type_alias(self, node: Node) -> None:
-        outer, self.scope = self.scope, self.out.scope(self.scope)
-        parameters = self.declare_type_parameters(node.child_by_field_name("type_parameters"))
-        value = self.type_of(node.child_by_field_name("type"))
-        self.scope = outer
-        if parameters:
-            value = self.out.add(Alias(tuple(parameters), value))
-        self._declare(self.text(node.child_by_field_name("name")), value, node.start_byte)
 
-    def on_var_spec(self, node: Node) -> None:
-        names, written = self._names(node), parts(node.child_by_field_name("value"))
-        is_function = [each.type for each in written] == ["func_literal"]
-        if is_function and self.scope == self.file_scope and names and names[0] not in ("", "_"):
-            header = self.header(node, written[0].child_by_field_name("body"))
-            index = self._define(names[0], "function", node, f"var {header}")
-            self._declare(names[0], self.out.add(Defined(index)), 0)
-            self._read_function(index, written[0], self.out.scope(self.scope))
-            return
-        for name, value in zip(names, self._typed_values(node), strict=False):
-            self._declare(name, value, node.end_byte)
+def on_type_spec(walk: GoWalker, node: Node) -> None:
+    written = field(node, "type")
+    if not (written and walk.field_text(node, "name")):
+        walk.visit_children(node)
+        return
+    role = _ROLES.get(written.type, "type")
+    header = walk.text(node) if role == "type" else walk.header(node, written) + role
+    index = _define(walk, node, role, f"type {header}")
+    _declare(walk, field(node, "name"), walk.out.add(Defined(index)), node.start_byte)
+    with walk.block():
+        _read_type(walk, index, node, written)
 
-    def on_const_declaration(self, node: Node) -> None:
-        values: list[Ref] = []
-        for spec in parts(node):
-            # A constant with no value repeats the one before it.
-            if written := parts(spec.child_by_field_name("value")):
-                values = self._typed_values(spec)
-            for position, name in enumerate(self._names(spec)):
-                value = values[position] if position < len(values) else UNKNOWN
-                self._declare(name, value, spec.end_byte)
-                if position < len(written):
-                    self.routes.read_constant(name, written[position])
 
-    def _names(self, spec: Node) -> list[str]:
-        return [self.text(each) for each in spec.children_by_field_name("name") if each.is_named]
+def _read_type(walk: GoWalker, index: int, node: Node, written: Node) -> None:
+    out, definition = walk.out, walk.definitions[index]
+    definition.members = out.scope()
+    definition.type_parameters = declare_type_parameters(walk, field(node, "type_parameters"))
+    # What is not written as a member is kept apart, so that the type's outline leaves it out.
+    implied = out.scope()
+    if definition.type_parameters or definition.role == "type":
+        out.open(definition.members, out.add(Record(implied)))
+    for position, variable in enumerate(definition.type_parameters):
+        expression = walk.facts.expressions[variable]
+        assert isinstance(expression, TypeVariable)
+        out.bind(implied, _bound_member(position), expression.bound)
+    if definition.role != "type":
+        definition.bases = declare_members(walk, written, definition.members, index)
+    elif written.type in _CONTAINERS:
+        definition.bases = [Base(type_of(walk, written), first_line(node), "")]
+    else:
+        member = CALL_MEMBER if written.type == "function_type" else UNDERLYING_MEMBER
+        out.bind(implied, member, type_of(walk, written))
 
-    def _typed_values(self, spec: Node) -> list[Ref]:
-        count, declared = len(self._names(spec)), spec.child_by_field_name("type")
-        values = self.values(parts(spec.child_by_field_name("value")), count)
-        return values if declared is None else [self.type_of(declared)] * count
+
+def on_type_alias(walk: GoWalker, node: Node) -> None:
+    with walk.block():
+        parameters = declare_type_parameters(walk, field(node, "type_parameters"))
+        value = walk.out.alias(parameters, type_of(walk, field(node, "type")))
+    _declare(walk, field(node, "name"), value, node.start_byte)
+
+
+def on_var_spec(walk: GoWalker, node: Node) -> None:
+    name, written = field(node, "name"), parts(field(node, "value"))
+    is_function = [each.type for each in written] == ["func_literal"]
+    if is_function and walk.scope == FILE_SCOPE and walk.text(name) not in ("", "_"):
+        header = walk.header(node, field(written[0], "body"))
+        index = _define(walk, node, "function", f"var {header}")
+        _declare(walk, name, walk.out.add(Defined(index)))
+        with walk.function_body(index):
+            walk.add_signature(index, read_function(walk, written[0]))
+        return
+    for name, value in zip(_names_in(node), _typed_values(walk, node), strict=False):
+        _declare(walk, name, value, node.end_byte)
+
+
+def on_const_declaration(walk: GoWalker, node: Node) -> None:
+    values: list[Ref] = []
+    for spec in parts(node):
+        # A constant with no value repeats the one before it.
+        if written := parts(field(spec, "value")):
+            values = _typed_values(walk, spec)
+        for position, name in enumerate(_names_in(spec)):
+            value = values[position] if position < len(values) else UNKNOWN
+            _declare(walk, name, value, spec.end_byte)
+            if position < len(written):
+                walk.routes.read_constant(walk.text(name), written[position])
+
+
+def _names_in(spec: Node) -> list[Node]:
+    return [each for each in fields(spec, "name") if each.is_named]
+
+
+def _typed_values(walk: GoWalker, spec: Node) -> list[Ref]:
+    count, declared = len(_names_in(spec)), field(spec, "type")
+    values = values_of(walk, parts(field(spec, "value")), count)
+    return values if declared is None else [type_of(walk, declared)] * count
 
 
 def _likely_names(path: str) -> list[str]:

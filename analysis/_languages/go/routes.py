@@ -1,11 +1,14 @@
 """HTTP routes of Gin, with the prefixes of the groups that the same file makes."""
 
+from collections.abc import Callable
+
 from tree_sitter import Node
 
 from ..._facts.expressions import Call, Defined, Instance, Member, Name, Ref
 from ..._facts.model import NONE
-from ..walker import first_line, last_line
-from .types import TypeWalker
+from ..._lowering.frames import Frame
+from ..._lowering.syntax import field, first_line, last_line
+from ..._lowering.walker import Walker
 
 _GIN = "github.com/gin-gonic/gin"
 _VERBS = frozenset({"GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "Any"})
@@ -17,8 +20,12 @@ _MAX_PATH_LENGTH = 2000
 
 
 class GinRoutes:
-    def __init__(self, walker: TypeWalker) -> None:
+    def __init__(
+        self, walker: Walker[Frame], package: int, local: Callable[[str], Ref | None]
+    ) -> None:
         self._walker = walker
+        self._package = package
+        self._local = local
         self._gin = ""
         self._constants: dict[str, str] = {}
         self._prefixes: dict[Ref, str] = {}
@@ -77,14 +84,14 @@ class GinRoutes:
                     value, is_type = inner, True
                 case Member(of, name):
                     owner = expressions[of]
-                    if not isinstance(owner, Name) or walker.local(owner.name) is not None:
+                    if not isinstance(owner, Name) or self._local(owner.name) is not None:
                         return "", False
                     if owner.name == self._gin:
                         return ("" if name in _ROUTERS else None), True
                     break
                 case Name(name):
-                    declared = walker.facts.scopes[walker.package].names.get(name)
-                    bound = walker.local(name) or (declared[0].value if declared else None)
+                    declared = walker.facts.scopes[self._package].names.get(name)
+                    bound = self._local(name) or (declared[0].value if declared else None)
                     if not bound or isinstance(expressions[bound], Defined):
                         break
                     value = bound
@@ -94,7 +101,8 @@ class GinRoutes:
 
     def _method(self, node: Node) -> str:
         """`GET`, for both `"GET"` and `http.MethodGet`."""
-        return (self._string(node) or self._walker.last_name(node).removeprefix("Method")).upper()
+        constant = self._walker.text(field(node, "field") or node).removeprefix("Method")
+        return (self._string(node) or constant).upper()
 
     def _string(self, node: Node) -> str | None:
         """The text of a literal, of one of the file's constants, or of a sum of them."""

@@ -78,8 +78,6 @@ def visit_qualifier(walk: JavaWalker, node: Node | None) -> Ref:
     return walk.name(node, VALUE | TYPE)
 
 
-def on_this(walk: JavaWalker, node: Node) -> Ref:
-    return walk.frame.this
 
 
 def on_field_access(walk: JavaWalker, node: Node) -> Ref:
@@ -274,6 +272,7 @@ def on_catch_formal_parameter(walk: JavaWalker, node: Node) -> None:
     walk.variable(field(node, "name"), walk.out.either(types))
 
 
+on_this = JavaWalker.visit_this
 on_super = JavaWalker.visit_super
 on_expression_statement = JavaWalker.visit_sequence
 on_for_statement = on_catch_clause = on_switch_block = JavaWalker.visit_block

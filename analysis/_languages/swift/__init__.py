@@ -2,13 +2,26 @@
 
 from importlib.resources import files
 
+from ..._facts.model import FileFacts
+from ..._lowering.syntax import parse
+from ..._lowering.visitor import handlers_in
 from ..language import Language
-from .declarations import extract
+from . import declarations, expressions, statements
 from .imports import SwiftImports
+from .repair import repaired
+from .walker import SwiftWalker
+
+_HANDLERS = handlers_in(declarations, expressions, statements)
+
+
+def _extract(text: str, path: str) -> FileFacts:
+    walk = SwiftWalker(text)
+    return walk.extract(parse("swift", repaired(walk.source)), _HANDLERS)
+
 
 LANGUAGE = Language(
     name="swift",
-    extract=extract,
+    extract=_extract,
     import_rules=SwiftImports,
     prelude=files(__name__).joinpath("prelude.txt").read_text("utf-8"),
     prelude_name="prelude.swift",

@@ -1,7 +1,5 @@
 """Swift's types, extensions, functions and properties."""
 
-from dataclasses import dataclass
-
 from tree_sitter import Node
 
 from ..._facts.expressions import (
@@ -10,316 +8,297 @@ from ..._facts.expressions import (
     TYPE,
     UNKNOWN,
     VALUE,
-    Alias,
     Defined,
-    Function,
-    ModuleNamed,
     Receiver,
     Record,
     Ref,
     TypeVariable,
 )
-from ..._facts.model import NONE, Base, Extension, FileFacts, Import, Parameter, Signature
-from ..walker import comment_text, first_line, last_line, parse
+from ..._facts.model import NONE, Base, Extension, Import, Parameter, Signature
+from ..._lowering.syntax import (
+    child_of,
+    children_of,
+    comment_text,
+    field,
+    first_line,
+    last_line,
+    operands,
+)
+from ..._lowering.walker import Named
 from .expressions import ADDED_INIT, NO_LABEL, labelled
-from .imports import OWN_MODULE, TOP_LEVEL
-from .repair import repaired
-from .statements import StatementWalker, payload_name
-from .types import ORIGIN, child_of_type, outside_name, parts, types_in
+from .statements import bind_pattern, payload_name
+from .types import ORIGIN, constraints_of, outside_name, read_generics, type_in, type_of, types_in
+from .walker import SwiftWalker
 
 _FILE_ONLY = frozenset({"private", "fileprivate"})
 _PUBLIC = frozenset({"public", "open", "package"})
 _ENTRY_POINTS = frozenset({"main", "UIApplicationMain", "NSApplicationMain"})
 _RAW_TYPES = frozenset({"String", "Int", "Double"})
+_ACCESSORS = ("computed_property", "willset_didset_block")
 _KEYWORD_NAMED = {"init": "constructor", "deinit": "method", "subscript": "subscript"}
 
 
-@dataclass(frozen=True)
-class _Body:
-    """The body of a type, or of an extension of the type `extended`, read in `scope`."""
-
-    scope: int
-    members: int
-    extended: str = ""
-    owner: Ref = UNKNOWN
+def on_source_file(walk: SwiftWalker, node: Node) -> None:
+    _read_members(walk, node)
+    # Files of one module import nothing from each other, so uses stand in for imports.
+    if not walk.facts.imports:
+        walk.facts.imports.append(Import("Swift", [], 1, []))
+    walk.facts.imports[0].targets += walk.used.values()
 
 
-class DeclarationWalker(StatementWalker):
-    def __init__(self, text: str) -> None:
-        super().__init__(text)
-        self._shared = self.facts.namespaces[TOP_LEVEL] = self.out.scope()
-        self._module_names = self.facts.scopes[0].parent = self.out.scope()
-        self.out.open(0, self.out.add(ModuleNamed(OWN_MODULE)))
-        self.out.open(0, self.out.add(Record(self._shared)))  # The prelude is in no module.
-        self._body = _Body(NONE, NONE)
-        self._comments: list[Node] = []
+def _read_members(walk: SwiftWalker, node: Node | None) -> None:
+    comments: list[Node] = []
+    previous_line = 0
+    for each in node.named_children if node else ():
+        if comments and first_line(each) > last_line(comments[-1]) + 1:
+            comments = []
+        if "comment" not in each.type:
+            walk.comments, comments, previous_line = comments, [], last_line(each)
+            walk.visit(each)
+        elif first_line(each) != previous_line:
+            comments.append(each)
 
-    def on_source_file(self, node: Node) -> None:
-        self._members(node)
-        # Files of one module import nothing from each other, so uses stand in for imports.
-        if not self.facts.imports:
-            self.facts.imports.append(Import("Swift", [], 1, []))
-        self.facts.imports[0].targets += self.used.values()
 
-    def _members(self, node: Node | None) -> None:
-        comments: list[Node] = []
-        previous_line = 0
-        for each in node.named_children if node else ():
-            if comments and first_line(each) > last_line(comments[-1]) + 1:
-                comments = []
-            if "comment" not in each.type:
-                self._comments, comments, previous_line = comments, [], last_line(each)
-                self.visit(each)
-            elif first_line(each) != previous_line:
-                comments.append(each)
+def on_import_declaration(walk: SwiftWalker, node: Node) -> None:
+    names = [walk.word(each) for each in operands(child_of(node, "identifier"))]
+    if names:
+        module = walk.out.module(names[0])
+        walk.out.bind(walk.module_names, names[0], module, spaces=TYPE)
+        walk.out.open(0, module)
+        walk.add_import(node, names[0], names[1:])
 
-    def on_import_declaration(self, node: Node) -> None:
-        names = [self.word(each) for each in parts(child_of_type(node, "identifier"))]
-        if names:
-            module = self.out.add(ModuleNamed(names[0]))
-            self.out.bind(self._module_names, names[0], module, spaces=TYPE)
-            self.out.open(0, module)
-            self.facts.imports.append(Import(names[0], names[1:], first_line(node), []))
 
-    def _modifiers(self, node: Node) -> set[str]:
-        return {self.text(each) for each in parts(child_of_type(node, "modifiers"))}
+def _modifiers_of(walk: SwiftWalker, node: Node) -> set[str]:
+    return {walk.text(each) for each in operands(child_of(node, "modifiers"))}
 
-    def _home(self, node: Node) -> int:
-        """The scope that a declaration's name goes in."""
-        if self.scope == self._body.scope:
-            return self._body.members
-        is_shared = self.scope == 0 and _FILE_ONLY.isdisjoint(self._modifiers(node))
-        return self._shared if is_shared else self.scope
 
-    def _define(self, node: Node, name: str, kind: str, role: str, body: Node | None) -> int:
-        in_type = self.scope == self._body.scope
-        comments, self._comments = self._comments, []
-        texts = (comment_text(self.text(each)) for each in comments)
-        index = self.out.define(
-            name,
-            kind,
-            role,
-            parent=self.definition,
-            # Overloads in all of this file's extensions of it are one definition.
-            scope=0 if in_type else self.scope,
-            lines=(first_line(node), last_line(node)),
-            header=self.header(node, body),
-            doc="\n".join(each for each in texts if not each.startswith("MARK:")),
-            qualifier=self._body.extended if in_type else "",
-        )
-        definition = self.facts.definitions[index]
-        definition.owner = self._body.owner if in_type else UNKNOWN
-        attributes = parts(child_of_type(node, "modifiers"))
-        named = (child_of_type(each, "user_type") for each in attributes)
-        definition.decorators += [self.text(each) for each in named if each]
-        if self.scope == 0 and not _PUBLIC.isdisjoint(self._modifiers(node)):
-            definition.exported = True
-            self.facts.exports.append(name)
-        self.facts.is_script |= not _ENTRY_POINTS.isdisjoint(definition.decorators)
-        return index
+def _home(walk: SwiftWalker, node: Node) -> int:
+    """The scope that a declaration's name goes in."""
+    if walk.frame.members != NONE:
+        return walk.frame.members
+    is_shared = walk.scope == 0 and _FILE_ONLY.isdisjoint(_modifiers_of(walk, node))
+    return walk.shared if is_shared else walk.scope
 
-    def on_class_declaration(self, node: Node) -> None:
-        out, field = self.out, node.child_by_field_name
-        role, name = self.text(field("declaration_kind")), self.word(field("name"))
-        if role == "extension":
-            self._extension(node)
-            return
-        if not name:
-            return
-        index = self._define(node, name, "class", role, field("body"))
-        definition, cls = self.facts.definitions[index], out.add(Defined(index))
-        out.bind(self._home(node), name, cls, spaces=TYPE)
-        around = (self.scope, self.definition)
-        variables, self.definition = self.generics(node), index
-        definition.members, definition.type_parameters = out.scope(), [*variables.values()]
-        for each, variable in variables.items():  # Extensions see them too.
-            out.bind(definition.members, each, variable, spaces=TYPE)
-        definition.bases = self._bases(node)
-        self._read_body(
-            node, out.add(Receiver(cls)), _Body(out.scope(self.scope), definition.members)
-        )
-        self.scope, self.definition = around
 
-    on_protocol_declaration = on_class_declaration
+def _define(
+    walk: SwiftWalker, node: Node, name: Named, kind: str, role: str, body: Node | None
+) -> int:
+    in_type = walk.frame.members != NONE
+    comments, walk.comments = walk.comments, []
+    texts = (comment_text(walk.text(each)) for each in comments)
+    index = walk.define(
+        node,
+        name,
+        kind,
+        role,
+        header=walk.header(node, body),
+        doc="\n".join(each for each in texts if not each.startswith("MARK:")),
+        qualifier=walk.frame.extended if in_type else "",
+        # Overloads in all of this file's extensions of a type are one definition.
+        scope=0 if in_type else walk.scope,
+    )
+    definition = walk.definitions[index]
+    definition.owner = walk.frame.extended_type if in_type else UNKNOWN
+    named = {each: child_of(each, "user_type") for each in operands(child_of(node, "modifiers"))}
+    walk.decorate(index, [(walk.text(n), each) for each, n in named.items() if n], repeats=True)
+    if walk.scope == 0 and not _PUBLIC.isdisjoint(_modifiers_of(walk, node)):
+        definition.exported = True
+        walk.facts.exports.append(definition.name)
+    walk.facts.is_script |= not _ENTRY_POINTS.isdisjoint(definition.decorators)
+    return index
 
-    def _bases(self, node: Node) -> list[Base]:
-        listed = (each for each in parts(node) if each.type == "inheritance_specifier")
-        return [
-            Base(self.type_in(each), first_line(each))
-            for each in listed
-            if self.text(each) not in _RAW_TYPES
-        ]
 
-    def _extension(self, node: Node) -> None:
-        out, written = self.out, node.child_by_field_name("name")
-        target = self.type(written)
-        names = [self.word(each) for each in parts(written) if each.type == "type_identifier"]
-        if not names:
-            names = ["Dictionary" if written and written.type == "dictionary_type" else "Array"]
-        bases = self._bases(node)
-        body = _Body(out.scope(self.scope), out.scope(), ".".join(names), target)
-        self.facts.extensions.append(Extension(names[-1], target, body.members, NONE, bases))
-        constraints = self.constraints(node)
-        # Of a type from outside the project, only what extensions add is known.
-        added = out.scope()
-        for each in (out.add(Record(body.members)), *(base.type for base in bases)):
-            out.open(added, each)
-        out.bind(self._shared, outside_name(body.extended), out.add(Record(added)), spaces=TYPE)
-        own = out.first_of(out.add(Receiver(target)), out.add(Record(added)))
-        receiver = out.either([own, *constraints.pop("Self", ())])
+def on_class_declaration(walk: SwiftWalker, node: Node) -> None:
+    out, role, name = walk.out, walk.field_text(node, "declaration_kind"), field(node, "name")
+    if role == "extension":
+        _read_extension(walk, node)
+        return
+    if not walk.word(name):
+        return
+    index = _define(walk, node, name, "class", role, field(node, "body"))
+    definition, cls = walk.definitions[index], out.add(Defined(index))
+    out.bind(_home(walk, node), definition.name, cls, spaces=TYPE)
+    with walk.block():
+        variables = read_generics(walk, node)
+        definition.type_parameters, definition.bases = [*variables.values()], _bases(walk, node)
+        with walk.type_body(index, out.add(Receiver(cls))) as frame:
+            frame.extended, frame.extended_type = "", UNKNOWN
+            for each, variable in variables.items():  # Extensions see them too.
+                walk.declare(each, variable, TYPE)
+            _read_body(walk, node)
+
+
+on_protocol_declaration = on_class_declaration
+
+
+def _bases(walk: SwiftWalker, node: Node) -> list[Base]:
+    return [
+        Base(type_in(walk, each), first_line(each))
+        for each in children_of(node, "inheritance_specifier")
+        if walk.text(each) not in _RAW_TYPES
+    ]
+
+
+def _read_extension(walk: SwiftWalker, node: Node) -> None:
+    out, written = walk.out, field(node, "name")
+    target = type_of(walk, written)
+    names = [walk.word(each) for each in operands(written) if each.type == "type_identifier"]
+    if not names:
+        names = ["Dictionary" if written and written.type == "dictionary_type" else "Array"]
+    bases = _bases(walk, node)
+    extended, members = ".".join(names), out.scope()
+    walk.facts.extensions.append(Extension(names[-1], target, members, NONE, bases))
+    constraints = constraints_of(walk, node)
+    # Of a type from outside the project, only what extensions add is known.
+    added = out.scope()
+    for each in (out.add(Record(members)), *(base.type for base in bases)):
+        out.open(added, each)
+    out.bind(walk.shared, outside_name(extended), out.add(Record(added)), spaces=TYPE)
+    own = out.first_of(out.add(Receiver(target)), out.add(Record(added)))
+    with walk.block() as frame:
+        frame.members, frame.extended, frame.extended_type = members, extended, target
+        frame.this = out.either([own, *constraints.pop("Self", ())])
         for name, bounds in constraints.items():
-            out.bind(body.scope, name, out.either(bounds), spaces=TYPE)
-        self._read_body(node, receiver, body)
+            walk.bind(name, out.either(bounds), spaces=TYPE)
+        _read_body(walk, node)
 
-    def _read_body(self, node: Node, receiver: Ref, body: _Body) -> None:
-        saved = (self.scope, self.type_scope, self.receiver, self._body)
-        self.scope, self.type_scope, self.receiver, self._body = (
-            body.scope,
-            body.scope,
-            receiver,
-            body,
-        )
-        self.out.bind(body.scope, "Self", receiver, spaces=TYPE)
-        self.out.open(body.scope, receiver)
-        self._members(node.child_by_field_name("body"))
-        self.scope, self.type_scope, self.receiver, self._body = saved
 
-    def on_enum_entry(self, node: Node) -> None:
-        """A case is a value of its enum, or a function that makes one."""
-        if self.scope != self._body.scope:
-            return
-        name = ""
-        for each in parts(node):
-            if each.type == "simple_identifier":
-                name = self.word(each)
-                self.out.bind(self._body.members, name, self.receiver, spaces=VALUE)
-            elif each.type == "enum_type_parameters":
-                types = [self.type(written) for written in types_in(each)]
-                signature = Signature([Parameter("", value) for value in types], self.receiver)
-                maker = self.out.add(Function(self.out.signature(signature)))
-                self.out.bind(self._body.members, name, maker, each.start_byte, spaces=VALUE)
-                for position, value in enumerate(types):
-                    self.out.bind(
-                        self._body.members, payload_name(name, position), value, spaces=VALUE
-                    )
+def _read_body(walk: SwiftWalker, node: Node) -> None:
+    walk.frame.type_scope = walk.scope
+    walk.bind("Self", walk.frame.this, spaces=TYPE)
+    walk.out.open(walk.scope, walk.frame.this)
+    _read_members(walk, field(node, "body"))
 
-    def on_typealias_declaration(self, node: Node) -> None:
-        outer, name = self.scope, self.word(child_of_type(node, "type_identifier"))
-        variables, value = tuple(self.generics(node).values()), self.type_in(node)
-        self.scope = outer
-        alias = self.out.add(Alias(variables, value)) if variables else value
-        self._bind_with_origin(self._home(node), name, alias, TYPE)
 
-    def on_associatedtype_declaration(self, node: Node) -> None:
-        name = self.word(child_of_type(node, "type_identifier"))
-        variable = self.out.add(TypeVariable(self.type_in(node)))
-        self.out.bind(self._home(node), name, variable, spaces=TYPE)
+def on_enum_entry(walk: SwiftWalker, node: Node) -> None:
+    """A case is a value of its enum, or a function that makes one."""
+    frame, name = walk.frame, ""
+    for each in operands(node) if frame.members != NONE else ():
+        if each.type == "simple_identifier":
+            name = walk.word(each)
+            walk.declare(each, frame.this, VALUE)
+        elif each.type == "enum_type_parameters":
+            types = [type_of(walk, written) for written in types_in(each)]
+            maker = walk.out.function([Parameter("", value) for value in types], frame.this)
+            walk.out.bind(frame.members, name, maker, each.start_byte, spaces=VALUE)
+            for position, value in enumerate(types):
+                walk.declare(payload_name(name, position), value, VALUE)
 
-    def _bind_with_origin(self, scope: int, name: str, value: Ref, spaces: int) -> None:
-        self.out.bind(scope, name, value, spaces=spaces)
-        self.out.bind(scope, name, self.out.add(Record(scope)), spaces=ORIGIN)
 
-    def on_function_declaration(self, node: Node) -> None:
-        out, keyword = self.out, node.type.removesuffix("_declaration")
-        name = keyword if keyword in _KEYWORD_NAMED else self.word(node.child_by_field_name("name"))
-        if not name:
-            return
-        body, home = child_of_type(node, "function_body", "computed_property"), self._home(node)
-        in_type = self.scope == self._body.scope
-        role = _KEYWORD_NAMED.get(keyword, "method" if in_type else "function")
-        index = self._define(node, name, "function", role, body)
-        around = (self.scope, self.definition, self.returns)
-        variables, self.definition = self.generics(node), index
-        self.enter_block()
-        self.returns = self.receiver if keyword == "init" else self.type_in(node)
-        parameters, first_labels = self._parameters(node)
-        written = self.text(next(reversed(types_in(node)), None))
-        signature = Signature(parameters, self.returns, [*variables.values()], written)
-        self.facts.definitions[index].signatures.append(out.signature(signature))
-        stems = [name, ADDED_INIT] if keyword == "init" and self._body.extended else [name]
-        function = out.add(Defined(index))
-        for each in (name, *(labelled(stem, label) for stem in stems for label in first_labels)):
-            out.bind(home, each, function, spaces=METHOD)
-        self._accessors(body, self.returns)
-        self.scope, self.definition, self.returns = around
+def on_typealias_declaration(walk: SwiftWalker, node: Node) -> None:
+    with walk.block():
+        alias = walk.out.alias([*read_generics(walk, node).values()], type_in(walk, node))
+    _declare_with_origin(walk, node, child_of(node, "type_identifier"), alias, TYPE)
 
-    on_protocol_function_declaration = on_init_declaration = on_function_declaration
-    on_deinit_declaration = on_subscript_declaration = on_function_declaration
 
-    def _parameters(self, node: Node) -> tuple[list[Parameter], list[str]]:
-        """Bind the parameters, and give them with the labels that a call could start with."""
-        parameters: list[Parameter] = []
-        for position, each in enumerate(node.children):
-            if node.field_name_for_child(position) == "default_value" and parameters:
-                parameters[-1].optional = True
-                self.visit_expecting(each, parameters[-1].type)
-            elif each.type == "parameter":
-                names = [self.word(n) for n in parts(each) if n.type == "simple_identifier"] or [""]
-                value, variadic = self.type_in(each), each.children[-1].type == "..."
-                held = self.out.builtin("Array", value) if variadic else value
-                self.bind_variable(names[-1], held, each.end_byte)
-                label = names[-1] if names[0] == NO_LABEL else names[0]
-                parameters.append(Parameter(label, value, False, variadic))
-        listed = (each for each in node.children if each.type == "parameter")
-        labels: list[str] = []
-        for parameter, each in zip(parameters, listed, strict=True):
-            labels.append(self.word(child_of_type(each, "simple_identifier")))
-            if not (parameter.optional or parameter.variadic):
-                break
-        else:
-            labels.append("")
-        return parameters, list(dict.fromkeys([*labels, TRAILING] if parameters else labels))
+def on_associatedtype_declaration(walk: SwiftWalker, node: Node) -> None:
+    variable = walk.out.add(TypeVariable(type_in(walk, node)))
+    walk.declare(child_of(node, "type_identifier"), variable, TYPE, scope=_home(walk, node))
 
-    def _accessors(self, node: Node | None, value: Ref) -> None:
-        """Read a function's body, or a property's getter, setter and observers."""
-        for each in parts(node):
-            if each.type == "statements":
-                self.visit_expecting(each, value)
-            elif body := child_of_type(each, "statements"):
-                outer = self.enter_block()
-                given = self.word(child_of_type(each, "simple_identifier"))
+
+def _declare_with_origin(
+    walk: SwiftWalker, node: Node, name: Named, value: Ref, spaces: int
+) -> None:
+    home = _home(walk, node)
+    walk.declare(name, value, spaces, scope=home)
+    walk.out.bind(home, walk.word(name), walk.out.add(Record(home)), spaces=ORIGIN)
+
+
+def on_function_declaration(walk: SwiftWalker, node: Node) -> None:
+    out, keyword = walk.out, node.type.removesuffix("_declaration")
+    named = keyword if keyword in _KEYWORD_NAMED else field(node, "name")
+    if not (name := walk.word(named)):
+        return
+    body, home = child_of(node, "function_body", "computed_property"), _home(walk, node)
+    role = _KEYWORD_NAMED.get(keyword, "function" if walk.frame.members == NONE else "method")
+    index = _define(walk, node, named, "function", role, body)
+    with walk.block():
+        variables = [*read_generics(walk, node).values()]
+        with walk.function_body(index) as frame:
+            returns = frame.returns = frame.this if keyword == "init" else type_in(walk, node)
+            parameters, first_labels = _read_parameters(walk, node)
+            written = walk.text(next(reversed(types_in(node)), None))
+            walk.add_signature(index, Signature(parameters, returns, variables, written))
+            stems = [name, ADDED_INIT] if keyword == "init" and walk.frame.extended else [name]
+            function = out.add(Defined(index))
+            for each in (name, *(labelled(s, label) for s in stems for label in first_labels)):
+                out.bind(home, each, function, spaces=METHOD)
+            _read_accessors(walk, body, returns)
+
+
+on_protocol_function_declaration = on_init_declaration = on_function_declaration
+on_deinit_declaration = on_subscript_declaration = on_function_declaration
+
+
+def _read_parameters(walk: SwiftWalker, node: Node) -> tuple[list[Parameter], list[str]]:
+    """Bind the parameters, and give them with the labels that a call could start with."""
+    parameters: list[Parameter] = []
+    for position, each in enumerate(node.children):
+        if node.field_name_for_child(position) == "default_value" and parameters:
+            parameters[-1].optional = True
+            walk.visit_as(each, parameters[-1].type)
+        elif each.type == "parameter":
+            names = children_of(each, "simple_identifier") or [""]
+            value, variadic = type_in(walk, each), each.children[-1].type == "..."
+            held = walk.out.builtin("Array", value) if variadic else value
+            walk.bind(names[-1], held, each.end_byte)
+            label = walk.word(names[-1] if walk.word(names[0]) == NO_LABEL else names[0])
+            parameters.append(Parameter(label, value, False, variadic))
+    labels: list[str] = []
+    for parameter, each in zip(parameters, children_of(node, "parameter"), strict=True):
+        labels.append(walk.word(child_of(each, "simple_identifier")))
+        if not (parameter.optional or parameter.variadic):
+            break
+    else:
+        labels.append("")
+    return parameters, list(dict.fromkeys([*labels, TRAILING] if parameters else labels))
+
+
+def _read_accessors(walk: SwiftWalker, node: Node | None, value: Ref) -> None:
+    """Read a function's body, or a property's getter, setter and observers."""
+    for each in operands(node):
+        if each.type == "statements":
+            walk.visit_as(each, value)
+        elif body := child_of(each, "statements"):
+            with walk.block():
+                given = child_of(each, "simple_identifier")
                 for name in [given] if given else ["newValue", "oldValue"]:
-                    self.bind_variable(name, value, 0)
-                self.visit_expecting(body, value)
-                self.scope = outer
+                    walk.bind(name, value)
+                walk.visit_as(body, value)
 
-    def on_property_declaration(self, node: Node) -> None:
-        """One declaration may hold several variables, each a pattern and what follows it."""
-        groups: list[list[Node]] = []
-        for each in parts(node):
-            if each.type == "pattern":
-                groups.append([])
-            if groups:
-                groups[-1].append(each)
-        for pattern, *rest in groups:
-            self._property(node, pattern, rest)
 
-    on_protocol_property_declaration = on_property_declaration
+def on_property_declaration(walk: SwiftWalker, node: Node) -> None:
+    """One declaration may hold several variables, each a pattern and what follows it."""
+    groups: list[list[Node]] = []
+    for each in operands(node):
+        if each.type == "pattern":
+            groups.append([])
+        if groups:
+            groups[-1].append(each)
+    for pattern, *rest in groups:
+        _read_property(walk, node, pattern, rest)
 
-    def _property(self, node: Node, pattern: Node, rest: list[Node]) -> None:
-        name, home = self.word(child_of_type(pattern, "simple_identifier")), self._home(node)
-        is_local = self.scope in self.local_scopes
-        around = (self.definition, self.returns)
-        accessors = ("computed_property", "willset_didset_block")
-        code = next((each for each in rest if each.type in accessors), None)
-        if code is not None and name and not is_local:
-            self.definition = self._define(node, name, "function", "property", code)
-        declared = value = UNKNOWN
+
+on_protocol_property_declaration = on_property_declaration
+
+
+def _read_property(walk: SwiftWalker, node: Node, pattern: Node, rest: list[Node]) -> None:
+    name = child_of(pattern, "simple_identifier")
+    is_property = walk.word(name) and (walk.scope == 0 or walk.frame.members != NONE)
+    code = next((each for each in rest if each.type in _ACCESSORS), None)
+    declared = value = UNKNOWN
+    with walk.nested() as frame:
+        if code is not None and is_property:
+            walk.definition = _define(walk, node, name, "function", "property", code)
         for each in rest:
             if each.type == "type_annotation":
-                declared = self.type_in(each)
+                declared = type_in(walk, each)
             elif each is code:
-                self.returns = declared or value
-                self._accessors(code, self.returns)
+                frame.returns = declared or value
+                _read_accessors(walk, code, frame.returns)
             elif each.type != "protocol_property_requirements":
-                value = self.visit_expecting(each, declared)
-        self.definition, self.returns = around
-        if is_local or not name:
-            self.bind_pattern(pattern.children, declared or value, node.end_byte, binds=True)
-        else:
-            self._bind_with_origin(home, name, declared or value, VALUE)
-
-
-def extract(text: str, path: str) -> FileFacts:
-    walker = DeclarationWalker(text)
-    return walker.extract(parse("swift", repaired(walker.source)))
+                value = walk.visit_as(each, declared)
+    if is_property:
+        _declare_with_origin(walk, node, name, declared or value, VALUE)
+    else:
+        bind_pattern(walk, pattern.children, declared or value, node.end_byte, binds=True)

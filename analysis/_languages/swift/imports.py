@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
+from ..._lowering.syntax import parse
 from ..._paths import folders_above, join
 from ..language import ImportRules, Module, ProjectView
-from ..walker import parse
 
 TOP_LEVEL = "top-level"
 """The namespace of what files declare. A module is this namespace, narrowed to its own files."""

@@ -2,19 +2,10 @@
 
 from tree_sitter import Node
 
-from ..._facts.expressions import (
-    ANY,
-    TYPE,
-    UNKNOWN,
-    Function,
-    Name,
-    Ref,
-    Tuple,
-    TypeOf,
-    TypeVariable,
-)
-from ..._facts.model import Parameter, Signature
-from ..walker import Walker
+from ..._facts.expressions import ANY, TYPE, UNKNOWN, Name, Ref, Tuple, TypeOf
+from ..._facts.model import Parameter
+from ..._lowering.syntax import child_of, field, operands
+from .walker import SwiftWalker
 
 ORIGIN = ANY + 1
 """A name space of Swift's own, in which an alias or a global stands for the file that has it."""
@@ -22,17 +13,11 @@ ORIGIN = ANY + 1
 _MAX_DOTTED_NAME = 200
 
 
-def parts(node: Node | None) -> list[Node]:
-    return [each for each in node.named_children if not each.is_extra] if node else []
-
-
-def child_of_type(node: Node | None, *types: str) -> Node | None:
-    return next((each for each in parts(node) if each.type in types), None)
-
-
 def types_in(node: Node | None) -> list[Node]:
     """The grammar gives names and types the same field, so types are told by their kind."""
-    return [each for each in parts(node) if each.type.endswith("_type") or each.type == "metatype"]
+    return [
+        each for each in operands(node) if each.type.endswith("_type") or each.type == "metatype"
+    ]
 
 
 def outside_name(name: str) -> str:
@@ -40,93 +25,85 @@ def outside_name(name: str) -> str:
     return f"extension {name}"
 
 
-class TypeWalker(Walker):
-    def __init__(self, text: str) -> None:
-        super().__init__(text)
-        self.used: dict[tuple[str, int], Ref] = {}
-        """The names that may come from other files, by the type they are used in."""
-        self.type_scope = 0
-        self._outside: dict[str, Ref] = {}
+def note_use(walk: SwiftWalker, name: str, value: Ref) -> Ref:
+    """Note a use of a name, so that this file imports the one that defines it."""
+    if (name, walk.frame.type_scope) not in walk.used:
+        walk.used[name, walk.frame.type_scope] = walk.out.first_of(
+            walk.look_up(name, ORIGIN), value
+        )
+    return value
 
-    def word(self, node: Node | None) -> str:
-        return self.text(node).strip("`")
 
-    def look_up(self, name: str, space: int, at: int = 0) -> Ref:
-        return self.out.add(Name(name, self.scope, at, space))
+def or_outside(walk: SwiftWalker, name: str, value: Ref) -> Ref:
+    if name not in walk.outside:
+        walk.outside[name] = walk.out.add(Name(outside_name(name), 0, 0, TYPE))
+    return walk.out.first_of(value, walk.outside[name])
 
-    def use(self, name: str, value: Ref) -> Ref:
-        """Note a use of a name, so that this file imports the one that defines it."""
-        if (name, self.type_scope) not in self.used:
-            self.used[name, self.type_scope] = self.out.first_of(self.look_up(name, ORIGIN), value)
-        return value
 
-    def or_outside(self, name: str, value: Ref) -> Ref:
-        if name not in self._outside:
-            self._outside[name] = self.out.add(Name(outside_name(name), 0, 0, TYPE))
-        return self.out.first_of(value, self._outside[name])
+def type_in(walk: SwiftWalker, node: Node | None) -> Ref:
+    """The type that is written last among a node's children."""
+    return type_of(walk, next(reversed(types_in(node)), None))
 
-    def type_in(self, node: Node | None) -> Ref:
-        """The type that is written last among a node's children."""
-        return self.type(next(reversed(types_in(node)), None))
 
-    def type(self, node: Node | None) -> Ref:
-        """A value of the type."""
-        return self.descend(TypeWalker._type, node) if node else UNKNOWN
+def type_of(walk: SwiftWalker, node: Node | None) -> Ref:
+    """A value of the type."""
+    return walk.descend(_type, walk, node) if node else UNKNOWN
 
-    def _type(self, node: Node) -> Ref:
-        out = self.out
-        match node.type:
-            case "user_type":
-                return self._named_type(node)
-            case "array_type" | "dictionary_type":
-                name = "Array" if node.type == "array_type" else "Dictionary"
-                return out.builtin(name, *map(self.type, types_in(node)))
-            case "tuple_type":
-                items = tuple(map(self.type_in, parts(node)))
-                return items[0] if len(items) == 1 else out.add(Tuple(items))
-            case "protocol_composition_type":
-                return out.either([self.type(each) for each in types_in(node)])
-            case "metatype":
-                return out.add(TypeOf(self.type_in(node)))
-            case "function_type":
-                listed = parts(node.child_by_field_name("params"))
-                parameters = [Parameter("", self.type_in(each)) for each in listed]
-                return out.add(Function(out.signature(Signature(parameters, self.type_in(node)))))
-        return self.type_in(node)
 
-    def _named_type(self, node: Node) -> Ref:
-        out, value, arguments, dotted = self.out, None, [], ""
-        for each in parts(node):
-            name = self.word(each) if each.type != "type_arguments" else ""
-            if not name:
-                arguments = [self.type(argument) for argument in types_in(each)]
-            elif value is None:
-                value, dotted = self.use(name, self.look_up(name, TYPE)), name
-            elif name == "Type":
-                return self.or_outside(dotted, out.add(TypeOf(out.instance(value, arguments))))
-            else:
-                value, arguments = out.member(value, name, TYPE), []
-                dotted = f"{dotted}.{name}"[-_MAX_DOTTED_NAME:]
-                self.use(dotted, value)
-        return self.or_outside(dotted, out.instance(value or UNKNOWN, arguments))
+def _type(walk: SwiftWalker, node: Node) -> Ref:
+    out = walk.out
+    match node.type:
+        case "user_type":
+            return _named_type(walk, node)
+        case "array_type" | "dictionary_type":
+            name = "Array" if node.type == "array_type" else "Dictionary"
+            return out.builtin(name, *[type_of(walk, each) for each in types_in(node)])
+        case "tuple_type":
+            items = tuple(type_in(walk, each) for each in operands(node))
+            return items[0] if len(items) == 1 else out.add(Tuple(items))
+        case "protocol_composition_type":
+            return out.either([type_of(walk, each) for each in types_in(node)])
+        case "metatype":
+            return out.add(TypeOf(type_in(walk, node)))
+        case "function_type":
+            listed = operands(field(node, "params"))
+            parameters = [Parameter("", type_in(walk, each)) for each in listed]
+            return out.function(parameters, type_in(walk, node))
+    return type_in(walk, node)
 
-    def constraints(self, node: Node) -> dict[str, list[Ref]]:
-        """What a `where` clause says of each name."""
-        found: dict[str, list[Ref]] = {}
-        for listed in parts(child_of_type(node, "type_constraints")):
-            for each in parts(listed):
-                subject = self.word(each.child_by_field_name("constrained_type"))
-                found.setdefault(subject, []).append(self.type_in(each))
-        return found
 
-    def generics(self, node: Node) -> dict[str, Ref]:
-        """Enter a scope that holds a declaration's type parameters. The caller leaves it."""
-        out = self.out
-        self.scope = out.scope(self.scope)
-        constraints, variables = self.constraints(node), {}
-        for each in parts(child_of_type(node, "type_parameters")):
-            if name := self.word(child_of_type(each, "type_identifier")):
-                bound = out.either([self.type_in(each), *constraints.get(name, ())])
-                variables[name] = out.add(TypeVariable(bound))
-                out.bind(self.scope, name, variables[name], spaces=TYPE)
-        return variables
+def _named_type(walk: SwiftWalker, node: Node) -> Ref:
+    out, value, arguments, dotted = walk.out, None, [], ""
+    for each in operands(node):
+        name = walk.word(each) if each.type != "type_arguments" else ""
+        if not name:
+            arguments = [type_of(walk, argument) for argument in types_in(each)]
+        elif value is None:
+            value, dotted = note_use(walk, name, walk.look_up(name, TYPE)), name
+        elif name == "Type":
+            return or_outside(walk, dotted, out.add(TypeOf(out.instance(value, arguments))))
+        else:
+            value, arguments = walk.member(value, each, TYPE), []
+            dotted = f"{dotted}.{name}"[-_MAX_DOTTED_NAME:]
+            note_use(walk, dotted, value)
+    return or_outside(walk, dotted, out.instance(value or UNKNOWN, arguments))
+
+
+def constraints_of(walk: SwiftWalker, node: Node) -> dict[str, list[Ref]]:
+    """What a `where` clause says of each name."""
+    found: dict[str, list[Ref]] = {}
+    for listed in operands(child_of(node, "type_constraints")):
+        for each in operands(listed):
+            subject = walk.word(field(each, "constrained_type"))
+            found.setdefault(subject, []).append(type_in(walk, each))
+    return found
+
+
+def read_generics(walk: SwiftWalker, node: Node) -> dict[str, Ref]:
+    """Bind a declaration's type parameters in the current scope."""
+    constraints, variables = constraints_of(walk, node), {}
+    for each in operands(child_of(node, "type_parameters")):
+        if name := walk.word(named := child_of(each, "type_identifier")):
+            bound = walk.out.either([type_in(walk, each), *constraints.get(name, ())])
+            variables[name] = walk.type_parameter(named, bound)
+    return variables

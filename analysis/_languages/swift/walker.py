@@ -1,0 +1,47 @@
+"""The state of the walk over a Swift file."""
+
+from tree_sitter import Node
+
+from ..._facts.expressions import UNKNOWN, Record, Ref
+from ..._facts.model import NONE
+from ..._lowering.frames import Frame, Nested
+from ..._lowering.walker import Named, Walker
+from .imports import OWN_MODULE, TOP_LEVEL
+
+
+class SwiftFrame(Frame):
+    type_scope: int = 0
+    """The scope of the innermost type's body."""
+    extended: str = ""
+    """In an extension: the name of its type. `extended_type` is an instance of that."""
+    extended_type: Ref = UNKNOWN
+    closure_type: Ref = UNKNOWN
+    """The type that is expected of the innermost closure, whose parameters are `$0` and so on."""
+
+
+class SwiftWalker(Walker[SwiftFrame]):
+    def __init__(self, text: str) -> None:
+        super().__init__(text, SwiftFrame())
+        self.shared = self.out.namespace(TOP_LEVEL)
+        """The scope of what the module's other files see."""
+        self.module_names = self.facts.scopes[0].parent = self.out.scope()
+        self.out.open(0, self.out.module(OWN_MODULE))
+        self.out.open(0, self.out.add(Record(self.shared)))  # The prelude is in no module.
+        self.used: dict[tuple[str, int], Ref] = {}
+        """The names that may come from other files, by the type they are used in."""
+        self.outside: dict[str, Ref] = {}
+        """By a type's name: what extensions add to it, in case the project does not define it."""
+        self.comments: list[Node] = []
+        """The comments above the declaration that is being read."""
+
+    def word(self, name: Named) -> str:
+        return name if isinstance(name, str) else self.text(name).strip("`")
+
+    def block(self) -> Nested[SwiftFrame]:
+        """Walk in a new scope, whose declarations are no members of the type around it."""
+        nested = super().block()
+        self.frame.members = NONE
+        return nested
+
+    def is_target_typed(self, node: Node) -> bool:
+        return self.starts_with(node, (b"{", b".", b"["))
