@@ -168,14 +168,12 @@ class Walker(Visitor, Generic[AnyFrame]):
         if name is not None:
             self.bind(name, value, at or name.start_byte)
 
-    def declare(self, name: Named, value: Ref, spaces: int, at: int = 0, scope: int = NONE) -> None:
-        """Bind a member or, outside a type, a name in the current scope that holds from `at`.
-
-        A language that has other rules for where a declaration goes gives the `scope`.
-        """
-        if scope == NONE:
-            scope, at = (self.scope, at) if self.frame.members == NONE else (self.frame.members, 0)
-        self.out.bind(scope, self.word(name), value, at, spaces=spaces)
+    def declare(self, name: Named, value: Ref, spaces: int, at: int = 0) -> None:
+        """Bind a member or, outside a type, a name in the current scope that holds from `at`."""
+        if self.frame.members == NONE:
+            self.bind_in(self.scope, name, value, at, spaces=spaces)
+        else:
+            self.bind_in(self.frame.members, name, value, spaces=spaces)
 
     def type_parameter(self, name: Named, bound: Ref, spaces: int = TYPE) -> Ref:
         """Bind a type parameter in the current scope, and give its variable."""
@@ -328,7 +326,7 @@ class Walker(Visitor, Generic[AnyFrame]):
         return UNKNOWN if node is None else self.mention(self.visit_as(node, expected), node)
 
     def visit_all_stored(self, nodes: Sequence[Node]) -> list[Ref]:
-        values = [self.visit(each) for each in nodes]
+        values = self.visit_each(nodes)
         return [self.mention(value, node) for node, value in zip(nodes, values, strict=True)]
 
     def visit_unrun(self, node: Node) -> Ref:

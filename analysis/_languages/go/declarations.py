@@ -91,7 +91,7 @@ def _declare(walk: GoWalker, named: Node | None, value: Ref, at: int = 0) -> Non
     if walk.scope != FILE_SCOPE:
         walk.declare(named, value, ANY, at)
         return
-    walk.declare(named, value, NAMES, scope=walk.package)
+    walk.bind_in(walk.package, named, value, spaces=NAMES)
     if name[:1].isupper():
         walk.out.bind(walk.package, name, walk.this_file, spaces=METHOD)
         walk.facts.exports.append(name)

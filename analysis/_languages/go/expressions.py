@@ -27,7 +27,7 @@ _PREDECLARED = frozenset({
 
 
 def on_parenthesized_expression(walk: GoWalker, node: Node) -> Ref:
-    return walk.out.first_of(*[walk.visit(each) for each in parts(node)])
+    return walk.out.first_of(*walk.visit_each(parts(node)))
 
 
 on_literal_element = on_variadic_argument = on_parenthesized_expression
@@ -59,7 +59,7 @@ def on_index_expression(walk: GoWalker, node: Node) -> Ref:
 
 
 def on_slice_expression(walk: GoWalker, node: Node) -> Ref:
-    values = [walk.visit(each) for each in parts(node)]
+    values = walk.visit_each(parts(node))
     return values[0]
 
 

@@ -111,7 +111,7 @@ def declare_members(walk: GoWalker, node: Node, members: int, owner: int) -> lis
         written = field(member, "type") if is_struct else member
         value, names = type_of(walk, written), fields(member, "name")
         for name in names:
-            walk.declare(name, value, ANY, scope=members)
+            walk.bind_in(members, name, value)
         if value and not names:
             embedded.append(Base(value, first_line(member)))
             if is_struct:

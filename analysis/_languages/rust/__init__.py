@@ -2,13 +2,26 @@
 
 from importlib.resources import files
 
+from ..._facts.model import FileFacts
+from ..._lowering.syntax import parse
+from ..._lowering.visitor import handlers_in
 from ..language import Language
+from . import expressions, items, macros, modules
 from .imports import RustImports
-from .items import DEREF_TARGET, extract
+from .items import DEREF_TARGET
+from .walker import RustWalker
+
+_HANDLERS = handlers_in(expressions, items, macros, modules)
+
+
+def _extract(text: str, path: str) -> FileFacts:
+    walk = RustWalker(text)
+    return walk.extract(parse("rust", walk.source), _HANDLERS)
+
 
 LANGUAGE = Language(
     name="rust",
-    extract=extract,
+    extract=_extract,
     import_rules=RustImports,
     prelude=files(__name__).joinpath("prelude.txt").read_text("utf-8"),
     prelude_name="prelude.rs",

@@ -4,25 +4,23 @@ import re
 
 from tree_sitter import Node
 
-from ..._facts.expressions import (
-    METHOD,
-    TYPE,
-    UNKNOWN,
-    VALUE,
-    Call,
-    Expected,
-    FirstOf,
-    Function,
-    Item,
-    ParameterOf,
-    Ref,
-    Tuple,
-    TypeOf,
+from ..._facts.expressions import METHOD, TYPE, UNKNOWN, VALUE, Call, FirstOf, Ref, Tuple, TypeOf
+from ..._facts.model import Parameter
+from ..._lowering.syntax import field, first_line, last_line, left_chain
+from ..._lowering.visitor import literal
+from ..._lowering.walker import positional
+from .paths import (
+    SLICE,
+    last_name,
+    parts,
+    trait_method,
+    type_arguments_of,
+    type_of,
+    value_of_path,
+    value_of_prefix,
 )
-from ..._facts.model import Parameter, Signature
-from ..walker import first_line, last_line
-from .paths import SLICE, parts, trait_method
-from .patterns import PatternWalker
+from .patterns import bind_pattern, bind_untyped, learn, untyped_key
+from .walker import Preamble, RustWalker
 
 _OPERATORS = {"+": "add", "-": "sub", "*": "mul", "/": "div", "|": "bitor", "&": "bitand"}
 # Whatever the type, these give something that has the receiver's members.
@@ -34,299 +32,309 @@ _STARTS_EMPTY = re.compile(
 _PLACEHOLDER = re.compile(r"\b_\b")
 
 
-class ExpressionWalker(PatternWalker):
-    def __init__(self, text: str) -> None:
-        super().__init__(text)
-        self.returns: Ref = UNKNOWN
-        self.trait = ""
-        """The name of the trait that is being implemented."""
-        self._expected: tuple[Node | None, Ref] = (None, UNKNOWN)
+def read_statements(walk: RustWalker, node: Node, expected: Ref = UNKNOWN) -> Ref:
+    """Visit the contents of a file, a block or a body, and give the last one's value."""
+    value, preamble, previous_line, last = UNKNOWN, Preamble(), 0, parts(node)[-1:]
+    keeps_macros = any(walk.text(each) == "macro_use" for each in walk.preamble.attributes)
+    with walk.nested() as frame:
+        if node.type != "source_file" and not keeps_macros:
+            frame.macros_end = node.end_byte
+        for child in node.named_children:
+            if child.type in ("line_comment", "block_comment"):
+                line = first_line(child)
+                if preamble.comments and line > last_line(preamble.comments[-1]) + 1:
+                    preamble.comments.clear()
+                if line != previous_line and not field(child, "inner"):
+                    preamble.comments.append(child)
+            elif child.type == "attribute_item":
+                preamble.attributes += parts(child)
+            elif child.type != "inner_attribute_item":
+                walk.preamble, preamble, previous_line = preamble, Preamble(), last_line(child)
+                value = walk.visit_as(child, expected if child in last else UNKNOWN)
+    return value
 
-    def visit_expecting(self, node: Node | None, expected: Ref) -> Ref:
-        """Visit an expression whose type may come from its place, as a closure's does."""
-        self._expected = (node, expected)
-        return self.visit(node)
 
-    def _expected_of(self, node: Node) -> Ref:
-        return self._expected[1] if self._expected[0] is node else UNKNOWN
+def on_block(walk: RustWalker, node: Node) -> Ref:
+    with walk.block():
+        return read_statements(walk, node, walk.expected_of(node))
 
-    def statements(self, node: Node, expected: Ref) -> Ref:
-        raise NotImplementedError
 
-    def on_block(self, node: Node) -> Ref:
-        outer, self.scope = self.scope, self.out.scope(self.scope)
-        value = self.statements(node, self._expected_of(node))
-        self.scope = outer
-        return value
+on_parenthesized_expression = on_reference_expression = on_unary_expression = RustWalker.visit_last
+on_unsafe_block = on_async_block = on_const_block = on_else_clause = RustWalker.visit_last
+on_boolean_literal = literal("bool")
 
-    def _last_part(self, node: Node) -> Ref:
-        expected = self._expected_of(node)
-        return self.visit_expecting(next(reversed(parts(node)), None), expected)
 
-    on_parenthesized_expression = on_reference_expression = on_unary_expression = _last_part
-    on_unsafe_block = on_async_block = on_const_block = on_else_clause = _last_part
+def on_expression_statement(walk: RustWalker, node: Node) -> Ref:
+    if node.children[-1].type != ";":
+        return walk.visit_last(node)
+    walk.visit_children(node)
+    return UNKNOWN
 
-    def on_expression_statement(self, node: Node) -> Ref:
-        if node.children[-1].type != ";":
-            return self._last_part(node)
-        self.visit_children(node)
-        return UNKNOWN
 
-    def on_return_expression(self, node: Node) -> None:
-        for each in parts(node):
-            self.visit_expecting(each, self.returns)
+def on_return_expression(walk: RustWalker, node: Node) -> None:
+    for each in parts(node):
+        walk.visit_as(each, walk.frame.returns)
 
-    def on_let_declaration(self, node: Node) -> None:
-        field = node.child_by_field_name
-        pattern, written, given = field("pattern"), field("type"), field("value")
-        declared = self.type(written)
-        value = self.visit_expecting(given, declared)
-        self.visit(field("alternative"))
-        if written is not None and not _PLACEHOLDER.search(self.text(written)):
-            self.bind_pattern(pattern, declared, node.end_byte)
-            return
-        value = self._completed(written, value, declared) if written else value
-        empty = given is None or _STARTS_EMPTY.match(self.source, given.start_byte, given.end_byte)
-        if empty and pattern is not None and pattern.type == "identifier":
-            self.bind_untyped(pattern, value, node.end_byte)
-        else:
-            self.bind_pattern(pattern, value, node.end_byte)
 
-    def _completed(self, written: Node, value: Ref, declared: Ref) -> Ref:
-        """A type such as `Vec<_>`, with the gap filled in from what was collected."""
-        out, name = self.out, self.last_name(written)
-        if name in ("Result", "Option"):
-            element = out.member(out.member(value, "_item"), "_ok")
-            return out.builtin(name, out.builtin("Vec", element))
-        return out.first_of(value, declared) if name.startswith("Vec") else declared
+def on_let_declaration(walk: RustWalker, node: Node) -> None:
+    pattern, written, given = field(node, "pattern"), field(node, "type"), field(node, "value")
+    declared = type_of(walk, written)
+    value = walk.visit_as(given, declared)
+    walk.visit(field(node, "alternative"))
+    if written is not None and not _PLACEHOLDER.search(walk.text(written)):
+        bind_pattern(walk, pattern, declared, node.end_byte)
+        return
+    value = _completed(walk, written, value, declared) if written else value
+    empty = given is None or _STARTS_EMPTY.match(walk.source, given.start_byte, given.end_byte)
+    if empty and pattern is not None and pattern.type == "identifier":
+        bind_untyped(walk, pattern, value, node.end_byte)
+    else:
+        bind_pattern(walk, pattern, value, node.end_byte)
 
-    def on_let_condition(self, node: Node) -> None:
-        value = self.visit(node.child_by_field_name("value"))
-        self.bind_pattern(node.child_by_field_name("pattern"), value, node.end_byte)
 
-    def on_if_expression(self, node: Node) -> Ref:
-        field, expected = node.child_by_field_name, self._expected_of(node)
-        outer, self.scope = self.scope, self.out.scope(self.scope)
-        self.visit(field("condition"))
-        value = self.visit_expecting(field("consequence") or field("body"), expected)
-        self.scope = outer
-        return self._one_of([value, self.visit_expecting(field("alternative"), expected)])
+def _completed(walk: RustWalker, written: Node, value: Ref, declared: Ref) -> Ref:
+    """A type such as `Vec<_>`, with the gap filled in from what was collected."""
+    out, name = walk.out, last_name(walk, written)
+    if name in ("Result", "Option"):
+        element = out.member(out.member(value, "_item"), "_ok")
+        return out.builtin(name, out.builtin("Vec", element))
+    return out.first_of(value, declared) if name.startswith("Vec") else declared
 
-    on_while_expression = on_if_expression
 
-    def on_for_expression(self, node: Node) -> None:
-        element = self.out.member(self.visit(node.child_by_field_name("value")), "_item")
-        outer, self.scope = self.scope, self.out.scope(self.scope)
-        self.bind_pattern(node.child_by_field_name("pattern"), element)
-        self.visit(node.child_by_field_name("body"))
-        self.scope = outer
+def on_let_condition(walk: RustWalker, node: Node) -> None:
+    value = walk.visit(field(node, "value"))
+    bind_pattern(walk, field(node, "pattern"), value, node.end_byte)
 
-    def on_match_expression(self, node: Node) -> Ref:
-        expected = self._expected_of(node)
-        subject = self.visit(node.child_by_field_name("value"))
-        return self.match_arms(node, subject, expected)
 
-    def match_arms(self, node: Node, subject: Ref, expected: Ref = UNKNOWN) -> Ref:
-        values: list[Ref] = []
-        for arm in parts(node.child_by_field_name("body")):
-            outer, self.scope = self.scope, self.out.scope(self.scope)
-            if pattern := arm.child_by_field_name("pattern"):
-                self.bind_pattern(pattern.child(0), subject)
-                self.visit(pattern.child_by_field_name("condition"))
-            values.append(self.visit_expecting(arm.child_by_field_name("value"), expected))
-            self.scope = outer
-        return self._one_of(values)
+def on_if_expression(walk: RustWalker, node: Node) -> Ref:
+    expected = walk.expected_of(node)
+    with walk.block():
+        walk.visit(field(node, "condition"))
+        value = walk.visit_as(field(node, "consequence") or field(node, "body"), expected)
+    return _one_of(walk, [value, walk.visit_as(field(node, "alternative"), expected)])
 
-    def _one_of(self, branches: list[Ref]) -> Ref:
-        """All branches have one type, but in `(a, None)` and `(None, b)` each shows half of it."""
-        out, known = self.out, (self.facts.expressions[each] for each in branches)
-        rows = [each.items for each in known if isinstance(each, Tuple)]
-        if len(rows) < 2:
-            return out.first_of(*branches)
-        return out.add(Tuple(tuple(out.first_of(*column) for column in zip(*rows, strict=False))))
 
-    def on_closure_expression(self, node: Node) -> Ref:
-        out, field, expected = self.out, node.child_by_field_name, self._expected_of(node)
-        around = (self.scope, self.returns)
-        self.scope, self.returns = out.scope(self.scope), self.type(field("return_type"))
-        listed = field("parameters")
-        patterns = [c for c in listed.children if c.type == "_" or c.is_named] if listed else []
-        parameters: list[Parameter] = []
-        for each in (each for each in patterns if not each.is_extra):
-            value = expected and out.add(ParameterOf(expected, len(parameters)))
+on_while_expression = on_if_expression
+
+
+def on_for_expression(walk: RustWalker, node: Node) -> None:
+    element = walk.out.member(walk.visit(field(node, "value")), "_item")
+    with walk.block():
+        bind_pattern(walk, field(node, "pattern"), element)
+        walk.visit(field(node, "body"))
+
+
+def on_match_expression(walk: RustWalker, node: Node) -> Ref:
+    expected = walk.expected_of(node)
+    subject = walk.visit(field(node, "value"))
+    return match_arms(walk, node, subject, expected)
+
+
+def match_arms(walk: RustWalker, node: Node, subject: Ref, expected: Ref = UNKNOWN) -> Ref:
+    values: list[Ref] = []
+    for arm in parts(field(node, "body")):
+        with walk.block():
+            if pattern := field(arm, "pattern"):
+                bind_pattern(walk, pattern.child(0), subject)
+                walk.visit(field(pattern, "condition"))
+            values.append(walk.visit_as(field(arm, "value"), expected))
+    return _one_of(walk, values)
+
+
+def _one_of(walk: RustWalker, branches: list[Ref]) -> Ref:
+    """All branches have one type, but in `(a, None)` and `(None, b)` each shows half of it."""
+    out, known = walk.out, (walk.facts.expressions[each] for each in branches)
+    rows = [each.items for each in known if isinstance(each, Tuple)]
+    if len(rows) < 2:
+        return out.first_of(*branches)
+    return out.add(Tuple(tuple(out.first_of(*column) for column in zip(*rows, strict=False))))
+
+
+def on_closure_expression(walk: RustWalker, node: Node) -> Ref:
+    out, expected, listed = walk.out, walk.expected_of(node), field(node, "parameters")
+    patterns = [c for c in listed.children if c.type == "_" or c.is_named] if listed else []
+    patterns = [each for each in patterns if not each.is_extra]
+    returns = type_of(walk, field(node, "return_type"))
+    with walk.function_body(returns=returns):
+        for position, each in enumerate(patterns):
+            value = out.parameter_of(expected, position)
             if each.type == "parameter":
-                value = out.first_of(self.type(each.child_by_field_name("type")), value)
-            self.bind_pattern(each.child_by_field_name("pattern") or each, value)
-            parameters.append(Parameter(""))
-        returns = out.first_of(self.returns, self.visit_expecting(field("body"), self.returns))
-        self.scope, self.returns = around
-        return out.add(Function(out.signature(Signature(parameters, returns))))
+                value = out.first_of(type_of(walk, field(each, "type")), value)
+            bind_pattern(walk, field(each, "pattern") or each, value)
+        result = walk.visit_as(field(node, "body"), returns)
+    return out.function([Parameter("") for _ in patterns], out.first_of(returns, result))
 
-    def on_identifier(self, node: Node) -> Ref:
-        return UNKNOWN if self.text(node) == "None" else self.path(node, VALUE)
 
-    def on_self(self, node: Node) -> Ref:
-        return self.name(node, VALUE)
+def on_identifier(walk: RustWalker, node: Node) -> Ref:
+    return UNKNOWN if walk.text(node) == "None" else value_of_path(walk, node, VALUE)
 
-    def on_scoped_identifier(self, node: Node) -> Ref:
-        return self.path(node, METHOD)
 
-    def on_generic_function(self, node: Node) -> Ref:
-        return self.visit(node.child_by_field_name("function"))
+def on_self(walk: RustWalker, node: Node) -> Ref:
+    return walk.name(node, VALUE)
 
-    def on_field_expression(self, node: Node) -> Ref:
-        holder, name = self.visit(node.child_by_field_name("value")), self.field_word(node, "field")
-        member = self.out.member(holder, name, VALUE)
-        if holder and name.isdecimal() and len(name) <= 2:
-            return self.out.first_of(self.out.add(Item(holder, int(name))), member)
-        return member
 
-    def on_call_expression(self, node: Node) -> Ref:
-        out, expected = self.out, self._expected_of(node)
-        function = node.child_by_field_name("function")
-        if function is None:
-            return UNKNOWN
-        generic, types = None, []
-        if function.type == "generic_function":
-            generic, types = function, self.type_arguments(function, {})
-            function = function.child_by_field_name("function") or function
-        if function.type != "field_expression":
-            return self._path_call(node, function, types, expected)
-        subject, name = function.child_by_field_name("value"), self.field_word(function, "field")
-        receiver = self.visit(subject)
-        callee = out.member(receiver, name, METHOD)
-        if name == "fmt" and parts(node.child_by_field_name("arguments")):
-            # Most types have two of these, and each is used from within its like.
-            callee = out.first_of(out.member(receiver, trait_method(self.trait, name)), callee)
-        value, arguments = self._call(node, callee, name, last_line(function), types)
-        if name in _ADD_ELEMENT and any(arguments) and (key := self.untyped_key(subject)):
-            is_map = len(arguments) == 2
-            self.learn(key, out.builtin("HashMap" if is_map else "Vec", *arguments))
-        if name == "collect" and generic is not None and types:
-            written = parts(generic.child_by_field_name("type_arguments"))[0]
-            has_gap = _PLACEHOLDER.search(self.text(written))
-            return self._completed(written, value, types[0]) if has_gap else types[0]
-        return out.first_of(value, receiver) if name in _KEEP_TYPE else value
+def on_scoped_identifier(walk: RustWalker, node: Node) -> Ref:
+    return value_of_path(walk, node, METHOD)
 
-    def _path_call(self, node: Node, function: Node, types: list[Ref], expected: Ref) -> Ref:
-        out, name = self.out, self.last_name(function)
-        written = function.child_by_field_name("path")
-        if name == "default" and self.last_name(written) == "Default":
-            callee = out.member(expected, name, METHOD)
-        elif name == "Self":
-            self.stored(parts(node.child_by_field_name("arguments")))
-            return self.look_up(name, TYPE)
+
+def on_generic_function(walk: RustWalker, node: Node) -> Ref:
+    return walk.visit(field(node, "function"))
+
+
+def on_field_expression(walk: RustWalker, node: Node) -> Ref:
+    holder, name = walk.visit(field(node, "value")), walk.field_word(node, "field")
+    member = walk.member(holder, field(node, "field"), VALUE)
+    if holder and name.isdecimal() and len(name) <= 2:
+        return walk.out.first_of(walk.out.item(holder, int(name)), member)
+    return member
+
+
+def on_call_expression(walk: RustWalker, node: Node) -> Ref:
+    out, expected = walk.out, walk.expected_of(node)
+    function = field(node, "function")
+    if function is None:
+        return UNKNOWN
+    generic, types = None, []
+    if function.type == "generic_function":
+        generic, types = function, type_arguments_of(walk, function, {})
+        function = field(function, "function") or function
+    if function.type != "field_expression":
+        return _path_call(walk, node, function, types, expected)
+    subject, named = field(function, "value"), field(function, "field") or function
+    receiver, name = walk.visit(subject), walk.word(named)
+    callee = walk.member(receiver, named, METHOD)
+    if name == "fmt" and parts(field(node, "arguments")):
+        # Most types have two of these, and each is used from within its like.
+        callee = out.first_of(out.member(receiver, trait_method(walk.frame.trait, name)), callee)
+    value, arguments = _call(walk, node, callee, name, named, types)
+    if name in _ADD_ELEMENT and any(arguments) and (key := untyped_key(walk, subject)):
+        is_map = len(arguments) == 2
+        learn(walk, key, out.builtin("HashMap" if is_map else "Vec", *arguments))
+    if name == "collect" and generic is not None and types:
+        written = parts(field(generic, "type_arguments"))[0]
+        has_gap = _PLACEHOLDER.search(walk.text(written))
+        return _completed(walk, written, value, types[0]) if has_gap else types[0]
+    return out.first_of(value, receiver) if name in _KEEP_TYPE else value
+
+
+def _path_call(
+    walk: RustWalker, node: Node, function: Node, types: list[Ref], expected: Ref
+) -> Ref:
+    out, name = walk.out, last_name(walk, function)
+    written = field(function, "path")
+    if name == "default" and last_name(walk, written) == "Default":
+        callee = out.member(expected, name, METHOD)
+    elif name == "Self":
+        walk.visit_all_stored(parts(field(node, "arguments")))
+        return walk.look_up(name, TYPE)
+    else:
+        callee = walk.visit(function)
+    trait = last_name(walk, written)
+    chosen = out.reserve() if trait[:1].isupper() and name[:1].islower() else callee
+    value, arguments = _call(walk, node, chosen, name, function, types, written is not None)
+    if chosen != callee:  # `Trait::method(x)` runs the method of `x`.
+        own = out.member(arguments[0], trait_method(trait, name)) if arguments else UNKNOWN
+        walk.facts.expressions[chosen] = FirstOf((own, callee))
+    if name == "clone" and written is not None and arguments:
+        return arguments[0]
+    if name in ("default", "from") and written is not None:
+        return out.first_of(value, value_of_prefix(walk, written))
+    return value
+
+
+def _call(
+    walk: RustWalker,
+    node: Node,
+    callee: Ref,
+    name: str,
+    at: Node,
+    types: list[Ref],
+    by_path: bool = False,
+) -> tuple[Ref, tuple[Ref, ...]]:
+    """A call `by_path`, such as `Type::method(x)`, may count the receiver as an argument."""
+    arguments = positional(parts(field(node, "arguments")))
+    call, place = walk.lower_call(callee, arguments, types, spread=by_path)
+    return walk.record_call(call, name, at, place), call.arguments
+
+
+def on_struct_expression(walk: RustWalker, node: Node) -> Ref:
+    out, named = walk.out, field(node, "name")
+    made = type_of(walk, named)
+    for each in parts(field(node, "body")):
+        if each.type == "field_initializer":
+            expected = walk.member(made, field(each, "field"), VALUE)
+            value = walk.visit_as(field(each, "value"), expected)
         else:
-            callee = self.visit(function)
-        trait = self.last_name(written)
-        chosen = out.reserve() if trait[:1].isupper() and name[:1].islower() else callee
-        value, arguments = self._call(
-            node, chosen, name, first_line(function), types, written is not None
-        )
-        if chosen != callee:  # `Trait::method(x)` runs the method of `x`.
-            own = out.member(arguments[0], trait_method(trait, name)) if arguments else UNKNOWN
-            self.facts.expressions[chosen] = FirstOf((own, callee))
-        if name == "clone" and written is not None and arguments:
-            return arguments[0]
-        if name in ("default", "from") and written is not None:
-            return out.first_of(value, self.prefix(written))
-        return value
+            value = walk.visit_as(next(iter(parts(each)), None), made)
+        walk.mention(value, each)
+    if made and last_name(walk, named) != "Self":
+        walk.call(out.add(TypeOf(made)), last_name(walk, named), node)
+    return made
 
-    def _call(
-        self, node: Node, callee: Ref, name: str, line: int, types: list[Ref], by_path: bool = False
-    ) -> tuple[Ref, tuple[Ref, ...]]:
-        """A call `by_path`, such as `Type::method(x)`, may count the receiver as an argument."""
-        out = self.out
-        ref = callee and out.reserve()
-        values: list[Ref] = []
-        for each in parts(node.child_by_field_name("arguments")):
-            inferred = each.type == "closure_expression" or self.source.startswith(
-                (b"Default::", b"&|", b"&mut |"), each.start_byte
-            )
-            expected = out.add(Expected(ref, len(values))) if ref and inferred else UNKNOWN
-            values.append(self.visit_expecting(each, expected))
-        call = Call(callee, tuple(values), type_arguments=tuple(types), spread=by_path)
-        return out.call(call, name, self.definition, line, ref), call.arguments
 
-    def on_struct_expression(self, node: Node) -> Ref:
-        out, named = self.out, node.child_by_field_name("name")
-        made = self.type(named)
-        for each in parts(node.child_by_field_name("body")):
-            if each.type == "field_initializer":
-                expected = out.member(made, self.field_word(each, "field"), VALUE)
-                value = self.visit_expecting(each.child_by_field_name("value"), expected)
-            else:
-                value = self.visit_expecting(next(iter(parts(each)), None), made)
-            out.mention(value, self.definition, first_line(each))
-        if made and self.last_name(named) != "Self":
-            call = Call(out.add(TypeOf(made)))
-            out.call(call, self.last_name(named), self.definition, first_line(node))
-        return made
+def on_assignment_expression(walk: RustWalker, node: Node) -> None:
+    left = field(node, "left")
+    value = walk.visit_as(field(node, "right"), walk.visit(left))
+    walk.mention(value, node)
+    if key := untyped_key(walk, left):
+        learn(walk, key, value)
 
-    def on_assignment_expression(self, node: Node) -> None:
-        left = node.child_by_field_name("left")
-        value = self.visit_expecting(node.child_by_field_name("right"), self.visit(left))
-        self.out.mention(value, self.definition, first_line(node))
-        if key := self.untyped_key(left):
-            self.learn(key, value)
 
-    def on_try_expression(self, node: Node) -> Ref:
-        return self.out.member(self._last_part(node), "_ok")
+def on_try_expression(walk: RustWalker, node: Node) -> Ref:
+    return walk.out.member(walk.visit_last(node), "_ok")
 
-    def on_await_expression(self, node: Node) -> Ref:
-        # An `async fn` is taken to give its result directly.
-        value = self._last_part(node)
-        return self.out.first_of(self.out.member(value, "_awaited"), value)
 
-    def on_index_expression(self, node: Node) -> Ref:
-        operands = parts(node)
-        values = [self.visit(each) for each in operands]
-        if not values:
-            return UNKNOWN
-        if operands[-1].type == "range_expression":
-            return self.out.first_of(self.out.member(values[0], "_sliced"), values[0])
-        return self.out.member(values[0], "_indexed")
+def on_await_expression(walk: RustWalker, node: Node) -> Ref:
+    # An `async fn` is taken to give its result directly.
+    value = walk.visit_last(node)
+    return walk.out.first_of(walk.out.member(value, "_awaited"), value)
 
-    def on_binary_expression(self, node: Node) -> Ref:
-        # Long chains lean to the left, and are read without recursion.
-        chain = [node]
-        while (left := chain[-1].child_by_field_name("left")) and left.type == node.type:
-            chain.append(left)
-        value = self.visit(left)
-        for each in reversed(chain):
-            right = self.visit(each.child_by_field_name("right"))
-            method = _OPERATORS.get(self.field_word(each, "operator"))
-            callee = self.out.member(value, method, METHOD) if method else UNKNOWN
-            value = callee and self.out.add(Call(callee, (right,)))
-        return value
 
-    def on_type_cast_expression(self, node: Node) -> Ref:
-        self.visit(node.child_by_field_name("value"))
-        return self.type(node.child_by_field_name("type"))
+def on_index_expression(walk: RustWalker, node: Node) -> Ref:
+    written = parts(node)
+    values = walk.visit_each(written)
+    if not values:
+        return UNKNOWN
+    if written[-1].type == "range_expression":
+        return walk.out.first_of(walk.out.member(values[0], "_sliced"), values[0])
+    return walk.out.member(values[0], "_indexed")
 
-    def on_tuple_expression(self, node: Node) -> Ref:
-        return self.out.add(Tuple(tuple(self.stored(parts(node)))))
 
-    def on_array_expression(self, node: Node) -> Ref:
-        return self.out.builtin(SLICE, *self.stored(parts(node))[:1])
+def on_binary_expression(walk: RustWalker, node: Node) -> Ref:
+    first, chain = left_chain(node)
+    value = walk.visit(first)
+    for each in chain:
+        right = walk.visit(field(each, "right"))
+        method = _OPERATORS.get(walk.field_word(each, "operator"))
+        callee = walk.out.member(value, method, METHOD) if method else UNKNOWN
+        value = callee and walk.out.add(Call(callee, (right,)))
+    return value
 
-    def stored(self, nodes: list[Node]) -> list[Ref]:
-        values = [self.visit(each) for each in nodes]
-        for node, value in zip(nodes, values, strict=True):
-            self.out.mention(value, self.definition, first_line(node))
-        return values
 
-    def on_range_expression(self, node: Node) -> Ref:
-        ends = [self.visit(each) for each in parts(node)]
-        return self.out.builtin("Iterator", self.out.first_of(*ends))
+def on_type_cast_expression(walk: RustWalker, node: Node) -> Ref:
+    walk.visit(field(node, "value"))
+    return type_of(walk, field(node, "type"))
 
-    def on_string_literal(self, node: Node) -> Ref:
-        return self.out.builtin(SLICE if self.source[node.start_byte] == ord("b") else "str")
 
-    on_raw_string_literal = on_string_literal
+def on_tuple_expression(walk: RustWalker, node: Node) -> Ref:
+    return walk.out.add(Tuple(tuple(walk.visit_all_stored(parts(node)))))
 
-    def on_char_literal(self, node: Node) -> Ref:
-        return self.out.builtin("u8" if self.source[node.start_byte] == ord("b") else "char")
 
-    def on_boolean_literal(self, node: Node) -> Ref:
-        return self.out.builtin("bool")
+def on_array_expression(walk: RustWalker, node: Node) -> Ref:
+    return walk.out.builtin(SLICE, *walk.visit_all_stored(parts(node))[:1])
+
+
+def on_range_expression(walk: RustWalker, node: Node) -> Ref:
+    ends = walk.visit_each(parts(node))
+    return walk.out.builtin("Iterator", walk.out.first_of(*ends))
+
+
+def on_string_literal(walk: RustWalker, node: Node) -> Ref:
+    return walk.out.builtin(SLICE if walk.starts_with(node, b"b") else "str")
+
+
+on_raw_string_literal = on_string_literal
+
+
+def on_char_literal(walk: RustWalker, node: Node) -> Ref:
+    return walk.out.builtin("u8" if walk.starts_with(node, b"b") else "char")

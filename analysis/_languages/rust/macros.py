@@ -1,16 +1,17 @@
 """Macro invocations. The grammar leaves their arguments as tokens, so they are parsed again."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import groupby
 
 from tree_sitter import Node
-from tree_sitter_language_pack import get_parser
 
-from ..._facts.expressions import UNKNOWN, Call, Ref
-from ..walker import first_line
-from .expressions import ExpressionWalker
+from ..._facts.expressions import UNKNOWN, Ref
+from ..._lowering.syntax import field, parser
+from .expressions import match_arms, read_statements
 from .imports import MACROS
-from .paths import parts
+from .paths import parts, segments_of
+from .walker import RustWalker
 
 MAX_MACRO_NESTING = 32
 """Each level parses all that is inside it again, so deeper ones are reported and not read."""
@@ -26,101 +27,109 @@ _STANDARD = _MATCHING.union(
     ("format", "print", "println", "eprint", "eprintln", "write", "writeln", "dbg", "todo"),
 )
 _SEPARATORS = frozenset({",", ";", "=>", ":", "="})
-_PARSER = get_parser("rust")
+_ITEM_WORDS = frozenset({"fn", "mod", "use", "struct", "enum", "impl", "trait", "type", "static"})
 
 
-class MacroWalker(ExpressionWalker):
-    def __init__(self, text: str) -> None:
-        super().__init__(text)
-        self.macros: dict[str, list[tuple[Ref, int]]] = {}
-        """The `macro_rules!` met so far, each with the byte at which it stops being visible."""
-        self.imported_from: dict[str, str] = {}
-        """For each name that a `use` brings in, the start of its path."""
-        self._macro_depth = 0
+def _reparsed(walk: RustWalker, tokens: list[Node], before: bytes, after: bytes) -> Node | None:
+    """The tokens' tree between two texts, at their own positions, if that is valid Rust."""
+    if not tokens or tokens[0].start_byte < len(before):
+        return None
+    start = tokens[0].start_byte
+    tree = parser("rust").parse(before + walk.source[start : tokens[-1].end_byte] + b"\n" + after)
+    root = tree.root_node_with_offset(start - len(before), (tokens[0].start_point[0], 0))
+    return None if root is None or root.has_error else root
 
-    def reparsed(self, tokens: list[Node], before: bytes, after: bytes) -> Node | None:
-        """The tokens' tree between two texts, at their own positions, if that is valid Rust."""
-        if not tokens or tokens[0].start_byte < len(before):
-            return None
-        start = tokens[0].start_byte
-        tree = _PARSER.parse(before + self.source[start : tokens[-1].end_byte] + b"\n" + after)
-        root = tree.root_node_with_offset(start - len(before), (tokens[0].start_point[0], 0))
-        return None if root is None or root.has_error else root
 
-    def enter_macro(self) -> bool:
-        if self._macro_depth >= MAX_MACRO_NESTING:
-            self.out.problem(f"macros nested over {MAX_MACRO_NESTING} levels deep were not read")
-            return False
-        self._macro_depth += 1
-        return True
+def _invoke(walk: RustWalker, node: Node) -> tuple[str, list[Node]]:
+    """Record the use of a macro, and give its name and the tokens that hold code."""
+    *path, name = segments_of(walk, field(node, "macro"))
+    local = [] if path else walk.macros.get(name, [])
+    while local and local[-1][1] < node.start_byte:
+        local.pop()
+    crate = path[0] if path else walk.imported_from.get(name, "")
+    if local:
+        callee = local[-1][0]
+    elif crate or name not in _STANDARD:
+        callee = walk.out.member(walk.module_named(MACROS, crate), name)
+    else:
+        callee = UNKNOWN
+    walk.call(callee, f"{name}!", node)
+    tree = node.children[-1]
+    return name, [] if name in _QUOTING else tree.children[1:-1]
 
-    def leave_macro(self) -> None:
-        self._macro_depth -= 1
 
-    def invoke(self, node: Node) -> tuple[str, list[Node]]:
-        """Record the use of a macro, and give its name and the tokens that hold code."""
-        *path, name = self.segments(node.child_by_field_name("macro"))
-        local = [] if path else self.macros.get(name, [])
-        while local and local[-1][1] < node.start_byte:
-            local.pop()
-        crate = path[0] if path else self.imported_from.get(name, "")
-        if local:
-            callee = local[-1][0]
-        elif crate or name not in _STANDARD:
-            callee = self.out.member(self.module_named(MACROS, crate), name)
-        else:
-            callee = UNKNOWN
-        self.out.call(Call(callee), f"{name}!", self.definition, first_line(node))
-        tree = node.children[-1]
-        return name, [] if name in _QUOTING else tree.children[1:-1]
-
-    def on_macro_invocation(self, node: Node) -> Ref:
-        name, tokens = self.invoke(node)
-        values: list[Ref] = []
-        if tokens and self.enter_macro():
-            values = self._matching(tokens) if name in _MATCHING else self.read_arguments(tokens)
-            self.leave_macro()
-        first = values[0] if values else UNKNOWN
-        match name:
-            case "vec":
-                return self.out.builtin("Vec", first)
-            case "format":
-                return self.out.builtin("String")
-            case "try":
-                return self.out.member(first, "_ok")
-            case "ready" | "dbg" | "pin":
-                return first
-        return UNKNOWN
-
-    def _expressions(self, tokens: list[Node]) -> list[Ref] | None:
-        root = self.reparsed(tokens, b"[", b"];")
-        return root and self.stored(parts(root.children[0].child(0)))
-
-    def read_arguments(self, tokens: list[Node]) -> list[Ref]:
-        """Read tokens as expressions, or as statements, or else in pieces that are expressions."""
-        if (values := self._expressions(tokens)) is not None:
-            return values
-        root = self.reparsed(tokens, b"{", b"}")
-        if root is not None and not any(each.type == "fn" for each in tokens):
-            return [self.visit(root.children[0])]
-        for piece in _pieces(tokens):
-            groups = [each for each in piece if each.type == "token_tree"]
-            if groups and self._expressions(piece) is None and self.enter_macro():
-                for group in groups:
-                    self.read_arguments(group.children[1:-1])
-                self.leave_macro()
+def _deeper(walk: RustWalker, read: Callable[[], list[Ref]]) -> list[Ref]:
+    """Call `read` inside one more macro, unless that is too many."""
+    if walk.frame.macro_depth >= MAX_MACRO_NESTING:
+        walk.out.problem(f"macros nested over {MAX_MACRO_NESTING} levels deep were not read")
         return []
+    with walk.nested() as frame:
+        frame.macro_depth += 1
+        return read()
 
-    def _matching(self, tokens: list[Node]) -> list[Ref]:
-        """`matches!(value, pattern if guard)`."""
-        commas = [n for n, each in enumerate(tokens) if each.type == ","] + [len(tokens)] * 2
-        root = self.reparsed(tokens[commas[0] + 1 : commas[1]], b"match x{", b"=>0}")
-        arms = root and root.children[0].child(0)
-        subject = arms and self._expressions(tokens[: commas[0]])
-        if not (arms and subject):
-            return self.read_arguments(tokens)
-        self.match_arms(arms, subject[0])
-        return self.read_arguments(tokens[commas[1] + 1 :])
+
+def _read_items(walk: RustWalker, macro: str, tokens: list[Node]) -> list[Ref]:
+    """Among items, a macro such as `cfg_if!` or `lazy_static!` may hold more of them."""
+    words = (walk.text(each) for each in tokens if not each.child_count)
+    has_items = macro == "cfg_if" or not _ITEM_WORDS.isdisjoint(words)
+    if has_items and (root := _reparsed(walk, tokens, b"", b"")):
+        return [read_statements(walk, root)]
+    with walk.block():
+        return _read_arguments(walk, tokens)
+
+
+def on_macro_invocation(walk: RustWalker, node: Node) -> Ref:
+    name, tokens = _invoke(walk, node)
+    if walk.scope == walk.frame.module.scope or walk.holder():
+        branches = [each.children[1:-1] for each in tokens if walk.starts_with(each, b"{")]
+        for body in branches if name == "cfg_if" else [tokens]:
+            _deeper(walk, partial(_read_items, walk, name, body))
+        return UNKNOWN
+    read = _matching if name in _MATCHING else _read_arguments
+    values = _deeper(walk, partial(read, walk, tokens)) if tokens else []
+    first = values[0] if values else UNKNOWN
+    match name:
+        case "vec":
+            return walk.out.builtin("Vec", first)
+        case "format":
+            return walk.out.builtin("String")
+        case "try":
+            return walk.out.member(first, "_ok")
+        case "ready" | "dbg" | "pin":
+            return first
+    return UNKNOWN
+
+
+def _expressions(walk: RustWalker, tokens: list[Node]) -> list[Ref] | None:
+    root = _reparsed(walk, tokens, b"[", b"];")
+    return root and walk.visit_all_stored(parts(root.children[0].child(0)))
+
+
+def _read_arguments(walk: RustWalker, tokens: list[Node]) -> list[Ref]:
+    """Read tokens as expressions, or as statements, or else in pieces that are expressions."""
+    if (values := _expressions(walk, tokens)) is not None:
+        return values
+    root = _reparsed(walk, tokens, b"{", b"}")
+    if root is not None and not any(each.type == "fn" for each in tokens):
+        return [walk.visit(root.children[0])]
+    for piece in _pieces(tokens):
+        groups = [each for each in piece if each.type == "token_tree"]
+        if groups and _expressions(walk, piece) is None:
+            for group in groups:
+                _deeper(walk, partial(_read_arguments, walk, group.children[1:-1]))
+    return []
+
+
+def _matching(walk: RustWalker, tokens: list[Node]) -> list[Ref]:
+    """`matches!(value, pattern if guard)`."""
+    commas = [n for n, each in enumerate(tokens) if each.type == ","] + [len(tokens)] * 2
+    root = _reparsed(walk, tokens[commas[0] + 1 : commas[1]], b"match x{", b"=>0}")
+    arms = root and root.children[0].child(0)
+    subject = arms and _expressions(walk, tokens[: commas[0]])
+    if not (arms and subject):
+        return _read_arguments(walk, tokens)
+    match_arms(walk, arms, subject[0])
+    return _read_arguments(walk, tokens[commas[1] + 1 :])
 
 
 def _pieces(tokens: list[Node]) -> Iterator[list[Node]]:

@@ -10,9 +10,9 @@ from collections import defaultdict, deque
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ..._lowering.visitor import MAX_NESTING
 from ..._paths import join
 from ..language import ProjectView
-from ..walker import MAX_NESTING
 from .cargo import Cargo
 
 _DECLARATION = re.compile(r"\bmod\s++(?:r#)?\w++\s*+;")

@@ -6,24 +6,14 @@ alone. So `a::b` and `a.b()` ask for `METHOD`, while `b` and `a.b` ask for `VALU
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 from tree_sitter import Node
 
-from ..._facts.expressions import (
-    TYPE,
-    UNKNOWN,
-    Builtin,
-    Function,
-    ModuleNamed,
-    Name,
-    Ref,
-    Tuple,
-    TypeVariable,
-)
-from ..._facts.model import Parameter, Signature
-from ..walker import Walker
+from ..._facts.expressions import TYPE, UNKNOWN, Builtin, Ref, Tuple, TypeVariable
+from ..._facts.model import Parameter
+from ..._lowering.syntax import child_of, field, operands
 from .imports import CRATE, EXTERN, ROOT_2015
+from .walker import RustWalker
 
 SLICE = "_Slice"
 """The prelude's class for slices and arrays."""
@@ -44,20 +34,9 @@ _SCOPED_PATHS = ("scoped_identifier", "scoped_type_identifier")
 _NAMES = ("identifier", "type_identifier", "primitive_type")
 
 
-@dataclass(frozen=True)
-class ModuleScopes:
-    """A module: its names, those that others may glob, itself, and its path within the file."""
-
-    scope: int
-    public: int
-    value: Ref
-    inline: tuple[str, ...] = ()
-
-
 def parts(node: Node | None) -> list[Node]:
     """Named children, without comments and attributes."""
-    children = node.named_children if node else ()
-    return [each for each in children if not each.is_extra and each.type != "attribute_item"]
+    return [each for each in operands(node) if each.type != "attribute_item"]
 
 
 def in_slot_order(associated: dict[str, Ref]) -> list[Ref]:
@@ -72,166 +51,159 @@ def trait_method(trait: str, method: str) -> str:
 
 def unwrapped(node: Node) -> Node:
     """A type without the `&`, `*`, `dyn` or `impl` before it, none of which change its members."""
-    while (field := _WRAPPED_TYPES.get(node.type)) and (inner := node.child_by_field_name(field)):
+    while (name := _WRAPPED_TYPES.get(node.type)) and (inner := field(node, name)):
         node = inner
     return node
 
 
-class PathWalker(Walker):
-    module: ModuleScopes
+def last_name(walk: RustWalker, node: Node | None) -> str:
+    """The `C` of `&a::b::C<T>`."""
+    node = node and unwrapped(node)
+    if node is not None and node.type in _GENERIC_PATHS:
+        node = field(node, "type")
+    if node is not None and node.type in _SCOPED_PATHS:
+        node = field(node, "name")
+    return walk.word(node) if node is not None and node.type in _NAMES else ""
 
-    def __init__(self, text: str) -> None:
-        super().__init__(text)
-        self._modules: dict[str, Ref] = {}
 
-    def word(self, node: Node | None) -> str:
-        return self.text(node).removeprefix("r#")
+def segments_of(walk: RustWalker, node: Node | None) -> list[str]:
+    """A plain path's names. The first is empty if it starts with `::`."""
+    names: list[str] = []
+    while node is not None and node.type in _SCOPED_PATHS:
+        names.append(walk.field_word(node))
+        node = field(node, "path")
+    return [walk.word(node), *reversed(names)]
 
-    def field_word(self, node: Node, field: str = "name") -> str:
-        return self.word(node.child_by_field_name(field))
 
-    def last_name(self, node: Node | None) -> str:
-        """The `C` of `&a::b::C<T>`."""
-        node = node and unwrapped(node)
-        if node is not None and node.type in _GENERIC_PATHS:
-            node = node.child_by_field_name("type")
-        if node is not None and node.type in _SCOPED_PATHS:
-            node = node.child_by_field_name("name")
-        return self.word(node) if node is not None and node.type in _NAMES else ""
-
-    def segments(self, node: Node | None) -> list[str]:
-        """A plain path's names. The first is empty if it starts with `::`."""
-        names: list[str] = []
-        while node is not None and node.type in _SCOPED_PATHS:
-            names.append(self.field_word(node))
-            node = node.child_by_field_name("path")
-        return [self.word(node), *reversed(names)]
-
-    def module_named(self, kind: str, name: str = "") -> Ref:
-        specifier = f"{kind} {name}".rstrip()
-        if specifier not in self._modules:
-            self._modules[specifier] = self.out.add(ModuleNamed(specifier))
-        return self._modules[specifier]
-
-    def look_up(self, name: str, space: int, at: int = 0) -> Ref:
-        return self.out.add(Name(name, self.scope, at, space))
-
-    def path_start(self, name: str) -> Ref:
-        """The module or type that a longer path begins with."""
-        if name == "self":
-            return self.module.value
-        if name == "crate":
-            return self.module_named(CRATE)
-        found = self.look_up(name, TYPE)
-        if name == "super" or name[:1].isupper():
-            return found
-        return self.out.first_of(found, self.module_named(EXTERN, name))
-
-    def absolute(self, name: str, space: int) -> Ref:
-        """`::name`."""
-        in_root = self.out.member(self.module_named(ROOT_2015), name, space)
-        standard = self.out.add(Builtin(name))
-        return self.out.first_of(in_root, self.module_named(EXTERN, name), standard)
-
-    def path(self, node: Node | None, space: int) -> Ref:
-        return self.descend(lambda _, each: self._path(each, space), node) if node else UNKNOWN
-
-    def _path(self, node: Node, space: int) -> Ref:
-        if node.type in _NAMES:
-            return self.look_up(self.word(node), space, node.start_byte)
-        if node.type in _GENERIC_PATHS:
-            return self.path(node.child_by_field_name("type"), space)
-        if node.type not in _SCOPED_PATHS:
-            return UNKNOWN
-        prefix, name = node.child_by_field_name("path"), self.field_word(node)
-        if prefix is None:
-            return self.absolute(name, space)
-        return self.out.member(self.prefix(prefix), name, space)
-
-    def prefix(self, node: Node) -> Ref:
-        """What stands before `::`."""
-        name = self.last_name(node)
-        if node.type in ("self", "super", "crate"):
-            return self.path_start(node.type)
-        if name[:1].isupper() or node.type not in (*_NAMES, *_SCOPED_PATHS):
-            return self.type(node)
-        return self.path_start(name) if node.type in _NAMES else self.path(node, TYPE)
-
-    def type(self, node: Node | None) -> Ref:
-        """A value of the type."""
-        return self.descend(PathWalker._type, unwrapped(node)) if node else UNKNOWN
-
-    def _type(self, node: Node) -> Ref:
-        out, field = self.out, node.child_by_field_name
-        match node.type:
-            case "array_type":
-                return out.builtin(SLICE, self.type(field("element")))
-            case "tuple_type":
-                items = tuple(map(self.type, parts(node)))
-                # One type in brackets is only grouped.
-                grouped = len(items) == 1 and node.child_count == 3
-                return items[0] if grouped else out.add(Tuple(items))
-            case "bounded_type" | "trait_bounds" | "bracketed_type":
-                return out.either([self.type(each) for each in parts(node)])
-            case "qualified_type":
-                return out.first_of(self.type(field("type")), self.type(field("alias")))
-            case "function_type":
-                return self._function_type(node)
-        return self.named_type(node, {})
-
-    def named_type(self, node: Node, associated: dict[str, Ref]) -> Ref:
-        name = self.last_name(node)
-        if name in ("", "_"):
-            return UNKNOWN
-        found = self.path(node, TYPE)
-        if name in _LOOKALIKES:
-            found = self.out.first_of(found, self.out.add(Builtin(name)))
-        return self.out.instance(found, self.type_arguments(node, associated))
-
-    def type_arguments(self, node: Node, associated: dict[str, Ref]) -> list[Ref]:
-        arguments, associated = [], dict(associated)
-        for each in parts(node.child_by_field_name("type_arguments")):
-            if each.type == "type_binding":
-                associated[self.field_word(each)] = self.type(each.child_by_field_name("type"))
-            elif each.type != "lifetime":
-                arguments.append(self.type(each))
-        return arguments + in_slot_order(associated)
-
-    def _function_type(self, node: Node) -> Ref:
-        listed = parts(node.child_by_field_name("parameters"))
-        types = [e.child_by_field_name("type") if e.type == "parameter" else e for e in listed]
-        parameters = [Parameter("", self.type(each)) for each in types]
-        returns = self.type(node.child_by_field_name("return_type"))
-        function = self.out.add(Function(self.out.signature(Signature(parameters, returns))))
-        return self.out.builtin("Fn", function) if node.child_by_field_name("trait") else function
-
-    def bounds(self, item: Node) -> dict[str, list[Node]]:
-        """The traits that an item asks of each name, in `<…>` and in its `where` clause."""
-        clause = next((each for each in item.named_children if each.type == "where_clause"), None)
-        found: dict[str, list[Node]] = defaultdict(list)
-        for each in (*parts(item.child_by_field_name("type_parameters")), *parts(clause)):
-            subject = each.child_by_field_name("name") or each.child_by_field_name("left")
-            listed = parts(each.child_by_field_name("bounds"))
-            if subject is not None and each.type != "lifetime_parameter":
-                found[self.word(unwrapped(subject))] += [b for b in listed if b.type != "lifetime"]
+def path_start(walk: RustWalker, name: str) -> Ref:
+    """The module or type that a longer path begins with."""
+    if name == "self":
+        return walk.frame.module.value
+    if name == "crate":
+        return walk.module_named(CRATE)
+    found = walk.look_up(name, TYPE)
+    if name == "super" or name[:1].isupper():
         return found
+    return walk.out.first_of(found, walk.module_named(EXTERN, name))
 
-    def generics(self, item: Node) -> list[Ref]:
-        """Enter a scope that holds an item's type parameters. The caller leaves it."""
-        self.scope = self.out.scope(self.scope)
-        listed = parts(item.child_by_field_name("type_parameters"))
-        names = [self.field_word(each) for each in listed if each.type != "lifetime_parameter"]
-        bounds = self.bounds(item) if names else {}
-        variables: list[Ref] = []
-        for name in names:
-            traits = bounds.get(name, [])
-            variables.append(value := self.type_variable(traits))
-            # Taking `F: Fn(A) -> R` for its bound lets a closure's result fill in `R`.
-            if item.type.startswith("function"):
-                closures = [each for each in traits if unwrapped(each).type == "function_type"]
-                value = self.type(closures[0]) if closures else value
-            self.out.bind(self.scope, name, value, spaces=TYPE)
-        return variables
 
-    def type_variable(self, traits: Iterable[Node]) -> Ref:
-        return self.out.add(TypeVariable(self.out.either([self.type(each) for each in traits])))
+def absolute(walk: RustWalker, name: str, space: int) -> Ref:
+    """`::name`."""
+    in_root = walk.out.member(walk.module_named(ROOT_2015), name, space)
+    standard = walk.out.add(Builtin(name))
+    return walk.out.first_of(in_root, walk.module_named(EXTERN, name), standard)
+
+
+def value_of_path(walk: RustWalker, node: Node | None, space: int) -> Ref:
+    return walk.descend(_path, walk, node, space) if node else UNKNOWN
+
+
+def _path(walk: RustWalker, node: Node, space: int) -> Ref:
+    if node.type in _NAMES:
+        return walk.name(node, space)
+    if node.type in _GENERIC_PATHS:
+        return value_of_path(walk, field(node, "type"), space)
+    if node.type not in _SCOPED_PATHS:
+        return UNKNOWN
+    prefix, name = field(node, "path"), field(node, "name")
+    if prefix is None:
+        return absolute(walk, walk.word(name), space)
+    return walk.member(value_of_prefix(walk, prefix), name, space)
+
+
+def value_of_prefix(walk: RustWalker, node: Node) -> Ref:
+    """What stands before `::`."""
+    name = last_name(walk, node)
+    if node.type in ("self", "super", "crate"):
+        return path_start(walk, node.type)
+    if name[:1].isupper() or node.type not in (*_NAMES, *_SCOPED_PATHS):
+        return type_of(walk, node)
+    return path_start(walk, name) if node.type in _NAMES else value_of_path(walk, node, TYPE)
+
+
+def type_of(walk: RustWalker, node: Node | None) -> Ref:
+    """A value of the type."""
+    return walk.descend(_type, walk, unwrapped(node)) if node else UNKNOWN
+
+
+def _type(walk: RustWalker, node: Node) -> Ref:
+    out = walk.out
+    match node.type:
+        case "array_type":
+            return out.builtin(SLICE, type_of(walk, field(node, "element")))
+        case "tuple_type":
+            items = tuple(type_of(walk, each) for each in parts(node))
+            # One type in brackets is only grouped.
+            grouped = len(items) == 1 and node.child_count == 3
+            return items[0] if grouped else out.add(Tuple(items))
+        case "bounded_type" | "trait_bounds" | "bracketed_type":
+            return out.either([type_of(walk, each) for each in parts(node)])
+        case "qualified_type":
+            return out.first_of(
+                type_of(walk, field(node, "type")), type_of(walk, field(node, "alias"))
+            )
+        case "function_type":
+            return _function_type(walk, node)
+    return named_type(walk, node, {})
+
+
+def named_type(walk: RustWalker, node: Node, associated: dict[str, Ref]) -> Ref:
+    name = last_name(walk, node)
+    if name in ("", "_"):
+        return UNKNOWN
+    found = value_of_path(walk, node, TYPE)
+    if name in _LOOKALIKES:
+        found = walk.out.first_of(found, walk.out.add(Builtin(name)))
+    return walk.out.instance(found, type_arguments_of(walk, node, associated))
+
+
+def type_arguments_of(walk: RustWalker, node: Node, associated: dict[str, Ref]) -> list[Ref]:
+    arguments, associated = [], dict(associated)
+    for each in parts(field(node, "type_arguments")):
+        if each.type == "type_binding":
+            associated[walk.field_word(each)] = type_of(walk, field(each, "type"))
+        elif each.type != "lifetime":
+            arguments.append(type_of(walk, each))
+    return arguments + in_slot_order(associated)
+
+
+def _function_type(walk: RustWalker, node: Node) -> Ref:
+    listed = parts(field(node, "parameters"))
+    types = [field(e, "type") if e.type == "parameter" else e for e in listed]
+    parameters = [Parameter("", type_of(walk, each)) for each in types]
+    returns = type_of(walk, field(node, "return_type"))
+    function = walk.out.function(parameters, returns)
+    return walk.out.builtin("Fn", function) if field(node, "trait") else function
+
+
+def bounds_of(walk: RustWalker, item: Node) -> dict[str, list[Node]]:
+    """The traits that an item asks of each name, in `<…>` and in its `where` clause."""
+    clause = child_of(item, "where_clause")
+    found: dict[str, list[Node]] = defaultdict(list)
+    for each in (*parts(field(item, "type_parameters")), *parts(clause)):
+        subject = field(each, "name") or field(each, "left")
+        listed = parts(field(each, "bounds"))
+        if subject is not None and each.type != "lifetime_parameter":
+            found[walk.word(unwrapped(subject))] += [b for b in listed if b.type != "lifetime"]
+    return found
+
+
+def read_generics(walk: RustWalker, item: Node) -> list[Ref]:
+    """Bind an item's type parameters in the current scope."""
+    listed = parts(field(item, "type_parameters"))
+    names = [walk.field_word(each) for each in listed if each.type != "lifetime_parameter"]
+    bounds = bounds_of(walk, item) if names else {}
+    variables: list[Ref] = []
+    for name in names:
+        traits = bounds.get(name, [])
+        variables.append(value := type_variable(walk, traits))
+        # Taking `F: Fn(A) -> R` for its bound lets a closure's result fill in `R`.
+        if item.type.startswith("function"):
+            closures = [each for each in traits if unwrapped(each).type == "function_type"]
+            value = type_of(walk, closures[0]) if closures else value
+        walk.bind(name, value, spaces=TYPE)
+    return variables
+
+
+def type_variable(walk: RustWalker, traits: Iterable[Node]) -> Ref:
+    return walk.out.add(TypeVariable(walk.out.either([type_of(walk, each) for each in traits])))

@@ -193,14 +193,14 @@ def on_typealias_declaration(walk: SwiftWalker, node: Node) -> None:
 
 def on_associatedtype_declaration(walk: SwiftWalker, node: Node) -> None:
     variable = walk.out.add(TypeVariable(type_in(walk, node)))
-    walk.declare(child_of(node, "type_identifier"), variable, TYPE, scope=_home(walk, node))
+    walk.bind_in(_home(walk, node), child_of(node, "type_identifier"), variable, spaces=TYPE)
 
 
 def _declare_with_origin(
     walk: SwiftWalker, node: Node, name: Named, value: Ref, spaces: int
 ) -> None:
     home = _home(walk, node)
-    walk.declare(name, value, spaces, scope=home)
+    walk.bind_in(home, name, value, spaces=spaces)
     walk.out.bind(home, walk.word(name), walk.out.add(Record(home)), spaces=ORIGIN)
 
 
