@@ -20,12 +20,12 @@ _EXCERPT_CHARACTERS = 80
 _DEEPEST_INDENT = 20
 _LEFT_UNDONE = {
     "afterTurn.l3": "The answer was not stored",
-    "afterTurn.l2": "The turn is stored, but the summary was not updated",
+    "afterTurn.l2": "The turn is stored, but the summary was not updated yet",
     "afterTurn.l1": "The profile was not updated",
     "afterTurn.index": "The parent's index was not updated",
     "spawn.index": "The parent's index was not updated",
     "spawn.scope": "The branch has no scope text",
-    "switch.tidy": "The summary was not tidied",
+    "switch.tidy": "The summary was not updated or tidied",
     "bubble": "The profile was not updated",
 }
 

@@ -8,6 +8,8 @@ from ...prompts._templates import template
 from .._code_tools import CODE_TOOLS, CodeTool, Text
 from .._tools import Tool
 from ..queries import Codebase
+from .keywords import keywords_of
+from .skills import plain_width
 from .values import Field, Skill
 
 PROFILE = {
@@ -39,26 +41,23 @@ def skills_for(code: Codebase) -> list[Skill]:
         Skill(
             "assess",
             "Assess a change: what it can break, and which tests to run.",
-            (
-                *("impact", "what breaks", "would break", "will break", "safe to", "assess"),
-                *("if i change", "if i remove", "if i rename", "if we change", "my change"),
-            ),
+            keywords_of("assess"),
             template("skill_assess"),
-            lambda message: code.search(message, limit=8).to_text(),
+            lambda message: code.search(plain_width(message), limit=8).to_text(),
         ),
         Skill(
             "onboard",
             "Introduce the project, with an order of reading.",
-            ("onboard", "new to", "new here", "where do i start", "should i start", "overview"),
+            keywords_of("onboard"),
             template("skill_onboard"),
             lambda _: code.overview().to_text(),
         ),
         Skill(
             "explain",
             "Explain how some code works.",
-            ("explain", "how does", "how do", "how is", "how are", "what does", "walk me through"),
+            keywords_of("explain"),
             template("skill_explain"),
-            lambda message: code.explore(message).to_text(),
+            lambda message: code.explore(plain_width(message)).to_text(),
         ),
     ]
 

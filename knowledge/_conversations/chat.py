@@ -18,6 +18,7 @@ from .builtin import PROFILE, skills_for
 from .citations import Citation
 from .engine import Conversations
 from .naming import conversation_named
+from .notes import as_dialogue
 from .reading import store_of
 from .state import changing_state, read_state
 from .tree import MAX_LABEL_CHARACTERS
@@ -26,7 +27,6 @@ from .values import Conversation, Policy, Record, now, shown
 MAX_QUESTION_CHARACTERS = 50_000
 # Older turns reach the model through the summary.
 RECENT_RECORDS = 8
-RECENT_RECORD_CHARACTERS = 6000
 
 
 class Reply(Struct, rename="camel"):
@@ -167,10 +167,7 @@ class Chat:
                 f"{each.label}\n{talk.memory.read_memory(each.id)}" for each in linked
             ),
             "Its summary": context.current_memory,
-            f"Its last {len(recent)} messages, of {len(records)}": "\n\n".join(
-                f"{each.role}: {clipped(shown(each.content), RECENT_RECORD_CHARACTERS)}"
-                for each in recent
-            ),
+            f"Its last {len(recent)} messages, of {len(records)}": as_dialogue(recent),
         }
 
 

@@ -4,12 +4,11 @@ The store is never locked while the model is asked, and the model's failure lose
 """
 
 import uuid
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Self, TypeVar, get_args
 
 from ...schemas._errors import InsightError
 from ...schemas._json import Json
-from ...storage._digests import digest_of
 from .bubbling import Bubbles
 from .events import Event, Events, Listener
 from .guard import SplitGuard
@@ -19,6 +18,7 @@ from .profile import Profile
 from .skills import Skills
 from .state import changing_state, read_state
 from .store import Store
+from .summaries import Summaries
 from .tree import Tree, valid_label
 from .values import (
     Bootstrap,
@@ -35,9 +35,6 @@ from .values import (
 )
 
 _Proposal = TypeVar("_Proposal", SplitProposal, UpdateProposal)
-
-# How often a summary is asked for, if someone else keeps changing it while the model writes.
-_REWRITES = 3
 
 
 class Conversations:
@@ -63,6 +60,7 @@ class Conversations:
         self._notes = None if model is None else Notes(model)
         self.tree = Tree(store)
         self.memory = Memory(store, self.tree)
+        self._summaries = self._notes and Summaries(store, self.memory, self._notes)
         self.profile = Profile(store, schema or {}, self._events)
         self.bubbles = Bubbles(self.profile, self._events, bubble_seconds)
         self.guard = SplitGuard(store, self.tree, min_turns, cooldown_turns)
@@ -117,15 +115,16 @@ class Conversations:
         """
         self.tree.require(id)
         appended = summarised = bubbled = False
+        records: list[Record] = []
         with self._events.step("afterTurn.l3"), self._store.locked():
             if not user_is_recorded:
                 self.memory.append_record(id, Record("user", user, now()))
             self.memory.append_record(id, Record("assistant", assistant, now(), metadata))
             self.tree.count_turn(id)
-            appended = True
-        if notes := self._notes:
+            appended, records = True, self.memory.read_records(id)
+        if (notes := self._notes) and self._summaries:
             with self._events.step("afterTurn.l2"):
-                self._rewrite_summary(id, lambda old: notes.summary(old, user, assistant))
+                self._summaries.add_turn(id, user, assistant, records)
                 summarised = True
             with self._events.step("afterTurn.l1"):
                 core = self.profile.read_core()
@@ -137,16 +136,14 @@ class Conversations:
         return TurnResult(appended, summarised, bubbled)
 
     def switch(self, from_id: str, to_id: str) -> Bootstrap:
-        """Have the model tidy the summary that is being left, and bootstrap the target."""
-        summary = self.memory.read_memory(from_id)
+        """Bring the summary that is being left up to date and tidy it. Bootstrap the target."""
+        self.tree.require(from_id)
         self.tree.require(to_id)
-        is_tidy = read_state(self._store).tidied.get(from_id) == digest_of(summary)
-        if self._notes and summary.strip() and not is_tidy:
+        if self._summaries:
             with self._events.step("switch.tidy"):
-                tidy = self._rewrite_summary(from_id, self._notes.tidied)
-                with changing_state(self._store) as state:
-                    state.tidied[from_id] = digest_of(tidy)
-                self.memory.refresh_parent_index(from_id)
+                for rewrite in (self._summaries.catch_up, self._summaries.tidy):
+                    if rewrite(from_id):
+                        self.memory.refresh_parent_index(from_id)
         return self.bootstrap(to_id)
 
     def prepare_child_spawn(
@@ -209,15 +206,6 @@ class Conversations:
     def dismiss_update(self, proposal_id: str) -> None:
         with changing_state(self._store) as state:
             _taken(state.updates, proposal_id)
-
-    def _rewrite_summary(self, id: str, rewrite: Callable[[str], str]) -> str:
-        for _ in range(_REWRITES):
-            new = rewrite(old := self.memory.read_memory(id))
-            with self._store.locked():
-                if self.memory.read_memory(id) == old:
-                    self.memory.write_memory(id, new)
-                    return self.memory.read_memory(id)
-        raise InsightError("The summary kept changing while the model wrote, so it was left alone.")
 
 
 def _known(policy: Policy) -> Policy:

@@ -1,7 +1,7 @@
 """What the model is asked between answers: a summary, a scope, and updates to the profile."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 from ...llm._errors import NoReplyError
 from ...llm._parsing import parse_reply
@@ -9,7 +9,12 @@ from ...llm._prompt import quote
 from ...prompts._templates import template
 from ...schemas._json import Json
 from ...schemas._replies import ProfileReply, ProfileUpdate
-from .values import Field, shown
+from .._queries.context import clipped
+from .values import Field, Record, shown
+
+MAX_RECORD_CHARACTERS = 6000
+# A limit also lets a summary get past a turn that the model will never accept.
+MAX_MISSED_RECORDS = 20
 
 Complete = Callable[[str], str]
 """A model: a prompt in, and text out."""
@@ -25,12 +30,22 @@ def as_text(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
+def as_dialogue(records: Sequence[Record]) -> str:
+    return "\n\n".join(
+        f"{each.role}: {clipped(shown(each.content), MAX_RECORD_CHARACTERS)}" for each in records
+    )
+
+
 class Notes:
     def __init__(self, model: Complete) -> None:
         self._model = model
 
-    def summary(self, summary: str, user: str, assistant: str) -> str:
-        return self._ask("summary", {"Summary": summary, "User": user, "Assistant": assistant})
+    def summary(
+        self, summary: str, missed: Sequence[Record], user: str = "", assistant: str = ""
+    ) -> str:
+        earlier = {"Earlier messages": as_dialogue(missed[-MAX_MISSED_RECORDS:])}
+        turn = {"User": user, "Assistant": assistant}
+        return self._ask("summary", {"Summary": summary} | earlier | turn)
 
     def tidied(self, summary: str) -> str:
         return self._ask("tidy", {"Summary": summary})

@@ -21,6 +21,8 @@ class State(msgspec.Struct, rename="camel"):
     """Each conversation's turn count when it last split."""
     tidied: dict[str, str] = {}
     """The digest of each summary as it was last tidied, so that none is paid for twice."""
+    summarised: dict[str, int] = {}
+    """How many of each conversation's records its summary covers."""
     splits: list[SplitProposal] = []
     updates: list[UpdateProposal] = []
 

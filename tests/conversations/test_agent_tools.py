@@ -32,6 +32,13 @@ def test_the_first_skill_with_a_keyword_matches_whatever_the_case(talk):
     assert talk.skills.match("tax") is None
 
 
+def test_spaces_do_not_count_in_a_language_that_needs_none(talk):
+    talk.skills.register(skill := Skill("tax", "", ("税率", "ภาษีขาย", "a rate"), "", str.upper))
+    for message in ("这个税率是多少", "税\u3000率", "ภาษี\u200bขาย", "什么是A RATE呢"):
+        assert talk.skills.match(message) == skill
+    assert talk.skills.match("separate") is None
+
+
 def test_each_tool_has_a_definition():
     found = {each["name"]: each for each in tool_definitions()}
     assert found.keys() == ARGUMENTS.keys()

@@ -119,6 +119,16 @@ def test_words_are_shown_before_the_reply_ends_and_a_retry_starts_afresh(run, ro
         ("Explain what breaks if I change rate", "assess", "shop/tax.py:1"),
         ("I am NEW TO this project", "onboard", "Sells fruit"),
         ("Thanks", None, ""),
+        ("Cart.total是怎么工作的？", "explain", "self.net() * rate()"),
+        ("請解釋Cart.total的邏輯", "explain", "self.net() * rate()"),
+        ("如果我修改rate会有什么影响？", "assess", "shop/tax.py:1"),
+        ("我是新人，应该怎么看这个项目？", "onboard", "Sells fruit"),
+        ("谢谢", None, ""),
+        ("rateを変更したら何が壊れますか", "assess", "shop/tax.py:1"),
+        ("Cart.totalの仕組みを教えて", "explain", "self.net() * rate()"),
+        ("Cart.total은 어떻게 동작하나요?", "explain", "self.net() * rate()"),
+        ("Cart.totalทำงานอย่างไร", "explain", "self.net() * rate()"),
+        ("ＥＸＰＬＡＩＮ　Ｃａｒｔ．ｔｏｔａｌ", "explain", "self.net() * rate()"),
     ],
 )
 def test_built_in_skills_bring_their_material(root, server, question, skill, material):

@@ -1,12 +1,13 @@
 """Context, what follows a turn, switching and spawning."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 
 from insight import InsightError
 from insight.knowledge.conversations import Context, Conversations, FileStore, TurnResult
-from support.conversations import section
+from support.conversations import note_for, section
 
 
 @pytest.fixture
@@ -112,6 +113,41 @@ def test_an_empty_reply_does_not_erase_the_summary(talk, model, ids):
     model.replies["summary"] = " \n"
     assert not talk.after_turn(ids.a, "q", "a").memory_updated
     assert talk.memory.read_memory(ids.a) == "Kept."
+
+
+@pytest.mark.parametrize("failure", [RuntimeError("down"), KeyboardInterrupt()])
+def test_a_summary_catches_up_once_after_failed_requests(talk, reopen, model, ids, failure):
+    def fail(_):
+        raise failure
+
+    model.replies["summary"] = fail
+    for turn in ("1", "2"):
+        with suppress(KeyboardInterrupt):
+            talk.after_turn(ids.a, f"q{turn}", f"a{turn}")
+    del model.replies["summary"]
+    model.prompts.clear()
+    for turn in ("3", "4"):
+        reopen().after_turn(ids.a, f"q{turn}", f"a{turn}")
+    missed = [section(each, "Earlier messages") for each in model.prompts[::2]]
+    assert missed == ["user: q1\n\nassistant: a1\n\nuser: q2\n\nassistant: a2", ""]
+
+
+def test_a_summary_catches_up_when_it_is_left(talk, model, ids):
+    model.replies["summary"] = RuntimeError("down")
+    talk.after_turn(ids.a, "q", "a")
+    model.replies.clear()
+    model.prompts.clear()
+    assert talk.switch(ids.a, ids.deep).context.memories == ["Learned: q\nTidied."]
+    talk.switch(ids.a, ids.b)
+    assert model.jobs == ["summary", "tidy"]
+    assert talk.memory.read_index(ids.top).startswith("- a: Learned: q")
+
+
+def test_a_turn_that_the_model_always_refuses_does_not_stop_the_summary_for_good(talk, model, ids):
+    model.replies["summary"] = lambda prompt: "" if "poison" in prompt else note_for(prompt)
+    for question in ("poison", *(f"q{n}" for n in range(11))):
+        talk.after_turn(ids.a, question, "a")
+    assert talk.memory.read_memory(ids.a).count("Learned") == 11
 
 
 def test_an_edit_made_while_the_model_writes_is_not_lost(talk, model, ids):

@@ -42,7 +42,10 @@ def note_for(prompt):
     """What a good model makes of each prompt that is not a question."""
     match job_of(prompt):
         case "summary":
-            return f"Learned: {section(prompt, 'User')}\n{section(prompt, 'Summary')}".strip()
+            missed = re.findall(r"(?m)^user: (.*)", section(prompt, "Earlier messages"))
+            questions = filter(None, [section(prompt, "User"), *missed[::-1]])
+            learned = "".join(f"Learned: {each}\n" for each in questions)
+            return f"{learned}{section(prompt, 'Summary')}".strip()
         case "tidy":
             return f"{section(prompt, 'Summary')}\nTidied."
         case "scope":
