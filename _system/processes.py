@@ -25,7 +25,10 @@ def start_python(
     """
     usual: dict[str, Any] = {"stdin": subprocess.PIPE, "cwd": "/"}
     usual |= {"start_new_session": True} if new_session else {"process_group": 0}
-    return subprocess.Popen([sys.executable, "-P", *arguments], **usual | options)
+    child: subprocess.Popen[Any] = subprocess.Popen(
+        [sys.executable, "-P", *arguments], **usual | options
+    )
+    return child
 
 
 def kill_group(leader: int) -> None:

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from enum import StrEnum
 from operator import itemgetter
+from typing import Any, NotRequired, TypedDict, TypeVar
 
-from ..schemas._json import Json
 from ._facts.expressions import METHOD
 from ._facts.model import NONE, FileFacts, Signature
 
@@ -19,7 +19,44 @@ class ChangeLevel(StrEnum):
     STRUCTURAL = "STRUCTURAL"
 
 
-def change_level(old: Json | None, new: Json | None) -> ChangeLevel:
+class _Definition(TypedDict):
+    name: str
+    exported: bool
+    lineCount: int
+
+
+class _Function(_Definition):
+    params: list[str]
+    returnType: NotRequired[str]
+
+
+class _Class(_Definition):
+    methods: list[str]
+    properties: list[str]
+
+
+class _Import(TypedDict):
+    source: str
+    specifiers: list[str]
+
+
+class Fingerprint(TypedDict):
+    """One file's entry in `fingerprints.json`."""
+
+    filePath: str
+    contentHash: str
+    totalLines: int
+    hasStructuralAnalysis: bool
+    functions: list[_Function]
+    classes: list[_Class]
+    imports: list[_Import]
+    exports: list[str]
+
+
+_D = TypeVar("_D", bound=_Definition)
+
+
+def change_level(old: Fingerprint | None, new: Fingerprint | None) -> ChangeLevel:
     """How far a file changed. None stands for the missing side of a new or deleted file."""
     if old is None or new is None:
         return ChangeLevel.NONE if old is new else ChangeLevel.STRUCTURAL
@@ -35,12 +72,12 @@ def change_level(old: Json | None, new: Json | None) -> ChangeLevel:
     return ChangeLevel.STRUCTURAL
 
 
-def _by_name(definitions: list[Json]) -> list[Json]:
+def _by_name(definitions: list[_D]) -> list[_D]:
     # The sort is stable, so definitions that share a name are paired in the order of the file.
     return sorted(definitions, key=itemgetter("name"))
 
 
-def _outline(fingerprint: Json) -> tuple[object, ...]:
+def _outline(fingerprint: Fingerprint) -> tuple[object, ...]:
     return (
         [
             (each["name"], each["params"], each.get("returnType"), each["exported"])
@@ -55,7 +92,7 @@ def _outline(fingerprint: Json) -> tuple[object, ...]:
     )
 
 
-def _any_resized(old: Json, new: Json) -> bool:
+def _any_resized(old: Fingerprint, new: Fingerprint) -> bool:
     return any(
         before["lineCount"] > 0
         and not MAX_SHRINKAGE <= after["lineCount"] / before["lineCount"] <= MAX_GROWTH
@@ -65,7 +102,7 @@ def _any_resized(old: Json, new: Json) -> bool:
     )
 
 
-def make_fingerprint(path: str, digest: str, text: str, facts: FileFacts | None) -> Json:
+def make_fingerprint(path: str, digest: str, text: str, facts: FileFacts | None) -> Fingerprint:
     """A file's outline. Methods count as functions, so a change to one's signature is seen."""
     outline = facts or FileFacts()
     definitions = [each for each in outline.definitions if not each.hidden]
@@ -73,8 +110,8 @@ def make_fingerprint(path: str, digest: str, text: str, facts: FileFacts | None)
     for each in definitions:
         if each.kind == "function":
             methods[each.parent].append(each.name)
-    functions: list[Json] = []
-    classes: list[Json] = []
+    functions: list[Any] = []
+    classes: list[Any] = []
     for index, each in enumerate(outline.definitions):
         if each.hidden:
             continue

@@ -123,7 +123,7 @@ class _Worker:
         self._has_inputs = False
 
     def extract(self, files: list[InventoryFile]) -> dict[str, Extract]:
-        """If the process dies, find the file that killed it, and keep all the others."""
+        """Extract these files. If one of them kills the process, keep all the others."""
         if reply := self._ask(msgspec.msgpack.encode(_ExtractJob(files))):
             return msgspec.msgpack.decode(reply, type=dict[str, Extract])
         self.stop()

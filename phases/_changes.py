@@ -1,7 +1,10 @@
 """How the files differ from the ones that the saved graph was made from."""
 
+from typing import cast
+
 import msgspec
 
+from ..analysis._fingerprints import Fingerprint
 from ..schemas._artifact_types import FileChanges
 from ._rules.update_action import classify_changes, decide_update
 from ._run import Run
@@ -13,7 +16,11 @@ def changes_since_save(run: Run) -> FileChanges:
     new = {path: extract.fingerprint for path, extract in run.analysis.extracts.items()}
     differing = {p for p in old.keys() | new.keys() if bytes(old.get(p, b"")) != new.get(p)}
     return classify_changes(
-        {path: msgspec.json.decode(old[path]) or {} for path in differing if path in old},
+        {
+            path: cast(Fingerprint, msgspec.json.decode(old[path]) or {})
+            for path in differing
+            if path in old
+        },
         {path: msgspec.json.decode(new[path]) for path in differing if path in new},
     )
 

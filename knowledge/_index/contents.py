@@ -45,7 +45,10 @@ class Contents:
 
 
 def from_analysis(analysis: Analysis, graph: GraphDict | None = None) -> Contents:
-    """The graph adds what no file's text gives: a model's prose and concepts, and some edges."""
+    """The contents for an analysis.
+
+    The graph adds what no file's text gives: a model's prose and concepts, and some edges.
+    """
     prose: dict[str, dict[str, NodeDict]] = defaultdict(dict)
     for node in graph["nodes"] if graph else ():
         if node.get("summarySource") not in _OUR_SUMMARIES:
@@ -61,9 +64,10 @@ def from_analysis(analysis: Analysis, graph: GraphDict | None = None) -> Content
 
 
 def from_graph(graph: GraphDict, digests: dict[str, str], words: dict[str, str]) -> Contents:
-    """`graph` has been validated. `digests` are those of the files it was made from, if known.
+    """The contents for a validated graph that has no analysis behind it.
 
-    `words` are those of a wiki's pages by digest, since its graph has only the start of each.
+    `digests` are those of the files it was made from, if known. `words` are those of a wiki's
+    pages by digest, since its graph has only the start of each.
     """
     by_path: dict[str, dict[str, NodeDict]] = defaultdict(dict)
     paths: dict[str, str] = {}
@@ -103,7 +107,7 @@ class _Analysed:
         return rows
 
     def _structure(self, path: str, prose: dict[str, NodeDict]) -> NewFile:
-        """Takes out of `prose` the nodes that the file defines."""
+        """The rows of an analysed file. Its own nodes are taken out of `prose`."""
         extract, purpose = self._analysis.extracts[path], _purpose(path)
         facts = cast(FileFacts, _OUTLINE.decode(extract.facts)) if extract.facts else FileFacts()
         file, *members = self._analysis.nodes(path)

@@ -27,7 +27,7 @@ class IndexFile:
         return self.output.cache / self.name
 
     def open(self, *, writable: bool = False) -> sqlite3.Connection | None:
-        """None if the file is missing, cut short, or from another folder or version."""
+        """Connect, unless the file is missing, cut short, or from another folder or version."""
         head = self.output.read(self.path, _HEADER.size) or b""
         with suppress(OSError, struct.error, sqlite3.Error):
             page_size, pages, *seal = _HEADER.unpack(head)

@@ -57,7 +57,7 @@ class Reader:
         return self._about("kind") == "knowledge"
 
     def digest(self, path: str) -> str:
-        """Of the bytes that were analysed, or empty if that is not known."""
+        """The digest of the bytes that were analysed, or empty if that is not known."""
         row = self._db.execute("SELECT digest FROM files WHERE path = ?", (path,)).fetchone()
         return row[0] if row else ""
 
@@ -126,7 +126,7 @@ class Reader:
         return fields
 
     @cached_property
-    def takers(self) -> dict[str, list[int]]:
+    def functions_by_parameter(self) -> dict[str, list[int]]:
         """For each parameter name in test code, the functions that have it."""
         found: dict[str, list[int]] = {}
         for key, names in self._db.execute("SELECT key, parameters FROM nodes WHERE parameters>''"):
@@ -135,7 +135,7 @@ class Reader:
         return found
 
     def links_to(self, keys: Iterable[int], *kinds: str) -> list[Link]:
-        """Of these kinds, or of any if none is given."""
+        """The links to these nodes, of these kinds, or of any if none is given."""
         return self._links_at("target", keys, kinds)
 
     def links_from(self, keys: Iterable[int], *kinds: str) -> list[Link]:

@@ -70,7 +70,7 @@ class Origin(Struct, array_like=True):
 
 
 class Node(Struct, gc=False):
-    """`key` depends on the index's history, so nothing may be ordered by it."""
+    """A stored node. `key` depends on the index's history, so nothing may be ordered by it."""
 
     key: int
     id: str

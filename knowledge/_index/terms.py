@@ -12,7 +12,7 @@ _WORD = re.compile(r"[^\W_]+")
 
 
 def spaced(text: str) -> str:
-    """With spaces between the words of identifiers. Chinese, Japanese and Korean become pairs."""
+    """Put spaces between an identifier's words, and cut Chinese, Japanese and Korean into pairs."""
     if not text.isascii():
         text = _UNSPACED.sub(_pairs, text)
     return text if text[1:].islower() else _CASE_CHANGE.sub(" ", text)
@@ -33,7 +33,7 @@ def columns_of(name: str, qualified: str, path: str, summary: str, doc: str) -> 
 
 @lru_cache(maxsize=4096)
 def _both_ways(name: str) -> str:
-    """Someone may type `queryset` for `QuerySet`."""
+    """Give a name both split and whole, as someone may type `queryset` for `QuerySet`."""
     split = spaced(name)
     return f"{split} {name}" if split != name and name.isascii() else split
 

@@ -27,7 +27,7 @@ _FEW_FILES = 50
 
 
 def signature_of(output: OutputFolder) -> list[int]:
-    """Changes whenever the graph or meta is written."""
+    """The sizes, times and inodes of the graph and meta, which change with every write."""
     signature: list[int] = []
     for path in (output.graph, output.meta):
         with suppress(OSError):

@@ -152,7 +152,7 @@ class Writer:
         self._insert("unresolved", [(slot, name, keys[by], at) for slot, (name, by, at) in sites])
 
     def _insert(self, table: str, rows: Sequence[tuple[object, ...]]) -> None:
-        """Many rows to a statement, which is twice as fast as one."""
+        """Insert many rows with each statement, which is twice as fast as one."""
         marks = f"({','.join('?' * len(rows[0]))})" if rows else ""
         done = 0
         for size in (64, 8, 1):

@@ -67,7 +67,7 @@ class Context:
             usual = usual * 4 // 5
 
     def finished(self, answer: A) -> A:
-        """With the files in it that have changed, and whatever else its reader should know."""
+        """Add to an answer the files in it that have changed, and its notices."""
         paths = set(_paths_in(answer))
         answer.stale_files = sorted(path for path in paths if self.has_changed(path))
         origin = self.index.origin

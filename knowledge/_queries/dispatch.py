@@ -7,7 +7,7 @@ from .context import Context
 
 
 def overridden_by(context: Context, methods: Iterable[Node]) -> list[Link]:
-    """From each of these to the methods that it stands in for."""
+    """Links from each of these to the methods that it stands in for."""
     methods = list(methods)
     declared = context.index.links_from((each.key for each in methods), "overrides")
     fitting = _fitting(context, methods)
@@ -16,7 +16,7 @@ def overridden_by(context: Context, methods: Iterable[Node]) -> list[Link]:
 
 
 def overriding(context: Context, methods: Iterable[Node]) -> list[Link]:
-    """To each of these from the methods that stand in for it."""
+    """Links to each of these from the methods that stand in for it."""
     methods = list(methods)
     declared = context.index.links_to((each.key for each in methods), "overrides")
     fitting = _fitting(context, methods)

@@ -75,13 +75,13 @@ def explore(context: Context, text: str, tokens: int) -> Exploration:
 
 
 def _share(node: Node, rank: int, lines: int) -> int:
-    """Better matches get more lines. A class or a file is mostly its members, so it gets few."""
+    """A match's share of lines: more for a better one, and few for a class or a file."""
     share = max(min(lines, _FEWEST_LINES), lines * 3 // (3 + rank))
     return share if node.type == "function" else min(share, _CLASS_LINES)
 
 
 def _by_relevance(context: Context, matches: list[tuple[Node, float]]) -> list[tuple[Node, float]]:
-    """Matches that work together come first, and a file gives way to its own symbols."""
+    """Sort matches so that linked ones come first, and drop a file whose symbols match."""
     with_symbols = {node.path for node, _ in matches if not node.is_file}
     matches = [(n, score) for n, score in matches if not (n.is_file and n.path in with_symbols)]
     scores = {node.key: score for node, score in matches}

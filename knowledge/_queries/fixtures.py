@@ -53,7 +53,7 @@ class Fixtures:
             paths = (path for path in self._index.test_files if path.startswith(folder))
             return [node for node in self._index.in_files(paths) if node.is_test]
         name = renamed[1] if (renamed := _RENAMED.search(decorators)) else fixture.name
-        takers = self._index.nodes(self._index.takers.get(name, [])).values()
+        takers = self._index.nodes(self._index.functions_by_parameter.get(name, [])).values()
         users = [each for each in takers if each.is_test or self.is_one(each)]
         users += self._index.nodes(self._requests.get(name, [])).values()
         if is_shared:

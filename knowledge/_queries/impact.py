@@ -141,6 +141,6 @@ def _suite_size(context: Context) -> int:
 
 
 def _by_file(nodes: Iterable[Node]) -> list[FileCount]:
-    """In the order in which the files first appear."""
+    """Count by file, in the order in which the files first appear."""
     counts = Counter(each.path for each in nodes if each.path)
     return [FileCount(file_path=path, count=count) for path, count in counts.items()]

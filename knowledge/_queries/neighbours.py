@@ -250,7 +250,7 @@ def sources_of(context: Context, links: list[Link]) -> list[Neighbour]:
 
 
 def _targets(context: Context, links: list[Link]) -> list[Neighbour]:
-    """In the order of their lines, with several links to one node merged."""
+    """The links' targets in the order of their lines, with links to one node merged."""
     nodes = context.index.nodes(each.target for each in links)
     merged: dict[tuple[str, int, str], Neighbour] = {}
     for link in sorted(links, key=lambda e: (e.path, e.lines, nodes[e.target].id, e.kind, e.how)):

@@ -112,7 +112,7 @@ def _as_node_argument(node: Node) -> str:
 
 
 def _entry_points(context: Context) -> list[Symbol]:
-    """Those that manifests name, then scripts, then routes."""
+    """The entry points that manifests name, then scripts, then routes."""
     index, output = context.index, context.project.output
     paths: list[str] = []
     with suppress(msgspec.DecodeError):

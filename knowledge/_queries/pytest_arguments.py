@@ -20,7 +20,7 @@ _SETTINGS = {
 
 
 def pytest_arguments(context: Context, tests: list[Node]) -> list[str]:
-    """Paths are from the project's root. A file whose tests are all selected is one argument."""
+    """pytest's ids for these tests, from the root. A wholly selected file is one argument."""
     index = context.index
     tests = [each for each in tests if each.path.endswith(".py")]
     methods = {each.key: each for each in tests if "." in each.qualified and not each.is_file}
@@ -64,7 +64,7 @@ def _in_suite(context: Context, paths: list[str]) -> list[str]:
 
 
 def _test_paths(context: Context) -> list[str]:
-    """From the first of pytest's settings files that has them."""
+    """`testpaths`, from the first of pytest's settings files that has them."""
     for name, section in _SETTINGS.items():
         with suppress(LookupError, TypeError, ValueError, RecursionError, configparser.Error):
             if name.endswith(".toml"):

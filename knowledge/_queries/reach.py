@@ -57,7 +57,7 @@ class Reach:
         self._names_tried: set[tuple[str, str, str]] = set()
 
     def follow(self, lost: Iterable[tuple[Site, Symbol]] = ()) -> None:
-        """Along resolved links, and from calls with the name of a symbol that was removed."""
+        """Walk back along resolved links, and from calls with the name of a removed symbol."""
         hops = list(self._resolved(dict(self.nodes)))
         lost = list(lost)
         callers = self._index.nodes(source for (_, source, _), _ in lost)
@@ -81,7 +81,7 @@ class Reach:
             hops = [*self._resolved(level), *self._guessed(level)]
 
     def reached(self) -> list[Node]:
-        """Nearest first, and not the starts."""
+        """The nodes reached, nearest first, without the starts."""
         found = [self.nodes[key] for key in self._hops]
         return sorted(found, key=lambda n: (n.key in self.inferred, self.depths[n.key], n.place))
 
@@ -107,7 +107,7 @@ class Reach:
         )
 
     def trail_ends(self) -> list[TrailEnd]:
-        """Where resolved links may not be the whole story, nearest first."""
+        """The nodes that may have callers which no resolved link shows, nearest first."""
         found = [n for n in self.nodes.values() if n.key > 0 and n.key not in self.inferred]
         found = [
             n for n in found if n.purpose != "test" or (n.key in self.starts and not n.is_test)

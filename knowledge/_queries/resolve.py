@@ -26,7 +26,7 @@ class UnknownNodeError(InsightError):
 
 
 def resolve(context: Context, text: str) -> Node:
-    """`text` is an id, a path, `path:name`, `path:line`, `Class.method` or a name."""
+    """Find the node for an id, a path, `path:name`, `path:line`, `Class.method` or a name."""
     text = writable(text)
     found = next(filter(None, _readings(context, text)), [])
     shown = clipped(text, MAX_NAME_CHARACTERS)
@@ -84,7 +84,7 @@ def _by_name(context: Context, text: str, fold: Callable[[str], str]) -> list[No
 
 
 def _by_module(context: Context, text: str) -> list[Node]:
-    """Such as `flask.app.Flask`, or `flask.Flask` for what a package exports again."""
+    """Match a dotted path: `flask.app.Flask`, or `flask.Flask` if the package exports it."""
     *_, name = parts = text.split(".")
     modules = [
         node

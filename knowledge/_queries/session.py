@@ -14,7 +14,7 @@ T = TypeVar("T")
 
 
 class Session:
-    """Can be kept for long and shared by threads, whose questions take turns."""
+    """An open index. It can be kept for long and shared by threads, which take turns."""
 
     def __init__(self, project: Project) -> None:
         self.project = project

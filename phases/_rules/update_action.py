@@ -4,9 +4,8 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 
-from ...analysis._fingerprints import ChangeLevel, change_level
+from ...analysis._fingerprints import ChangeLevel, Fingerprint, change_level
 from ...schemas._artifact_types import FileChanges
-from ...schemas._json import Json
 
 MAX_PARTIAL_FILES = 10
 MAX_ARCHITECTURE_FILES = 30
@@ -30,7 +29,7 @@ class UpdateDecision:
 
 
 def classify_changes(
-    old_fingerprints: Mapping[str, Json], new_fingerprints: Mapping[str, Json]
+    old_fingerprints: Mapping[str, Fingerprint], new_fingerprints: Mapping[str, Fingerprint]
 ) -> FileChanges:
     """Put each path of either mapping in one of five sorted lists."""
     kept: dict[ChangeLevel, list[str]] = {level: [] for level in ChangeLevel}
