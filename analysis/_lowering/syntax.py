@@ -79,12 +79,6 @@ def left_chain(node: Node) -> tuple[Node | None, list[Node]]:
     return left, chain[::-1]
 
 
-def first_error_line(node: Node) -> int:
-    while not node.is_error and (child := next((c for c in node.children if c.has_error), None)):
-        node = child
-    return first_line(node)
-
-
 def comment_text(comment: str) -> str:
     """A comment without its markers."""
     lines = comment.rstrip().removesuffix("*/").split("\n")

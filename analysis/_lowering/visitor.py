@@ -10,7 +10,7 @@ from tree_sitter import Node
 from .._facts.builder import FactsBuilder
 from .._facts.expressions import UNKNOWN, Ref
 from .._facts.model import FileFacts
-from .syntax import comment_text, field, first_error_line, first_line, last_line, last_operand, operands
+from .syntax import comment_text, field, first_line, first_line, last_line, last_operand, operands
 
 MAX_NESTING = 400
 """Syntax nested deeper than this is reported and not read."""
@@ -58,13 +58,20 @@ class Visitor:
         A handler `on_root` gets the root whatever its type, as that of a broken file is `ERROR`.
         """
         self._handlers = handlers
-        if root.has_error:
-            self.out.problem(f"syntax error at line {first_error_line(root)}; read around it")
+        if error := self.first_error(root):
+            self.out.problem(f"syntax error at line {first_line(error)}; read around it")
         if "root" in handlers:
             self.descend(handlers["root"], self, root)
         else:
             self.visit(root)
         return self.out.finish()
+
+    def first_error(self, root: Node) -> Node | None:
+        """The syntax error to report, if there is one."""
+        node = root
+        while not node.is_error and (inner := [c for c in node.children if c.has_error]):
+            node = inner[0]
+        return node if root.has_error else None
 
     def visit(self, node: Node | None) -> Ref:
         if node is None:

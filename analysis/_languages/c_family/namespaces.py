@@ -11,16 +11,13 @@ from ..._facts.expressions import (
     TYPE,
     UNKNOWN,
     VALUE,
-    Alias,
-    Function,
     ModuleNamed,
-    Name,
     Record,
     Ref,
     TypeVariable,
 )
-from ..._facts.model import Signature
-from ..walker import Walker
+from ..._lowering.walker import Named, Walker
+from .frame import CFrame
 from .includes import BESIDE, GLOBAL, LINKED, PROGRAMS, is_source
 
 CONSTRUCTOR = "<constructor>"
@@ -49,26 +46,29 @@ class Namespace:
     promised: set[tuple[str, int]] = field(default_factory=set)
 
 
-class NamespaceWalker(Walker):
-    def __init__(self, text: str, path: str, is_cpp: bool) -> None:
-        super().__init__(text)
+class Namespaces:
+    """The namespaces that one file adds to, and what it offers to the linker."""
+
+    def __init__(self, walk: Walker[CFrame], path: str, is_cpp: bool) -> None:
+        self._walk = walk
+        self.out, self.facts = walk.out, walk.facts
         self.is_cpp = is_cpp
-        self.in_body = False
-        self.internal = False
-        """Whether the walk is in an unnamed namespace."""
         self.is_source = is_source(path)
         self._namespaces: dict[str, Namespace] = {}
-        self.namespace = self.root = self._open_namespace("", self.scope)
+        self.root = self._open_namespace("", 0)
         self._linked = self.out.scope()
         self._forward: list[tuple[Namespace, str, int, Ref]] = []
         self._choices: dict[str, Ref] = {}
-        self._modules = {each: self.out.add(ModuleNamed(each)) for each in (BESIDE, LINKED)}
         self._other_programs = self.out.reserve()
-        self._nothing = self.out.add(Function(self.out.signature(Signature())))
+        self._nothing = self.out.function([], UNKNOWN)
+
+    @property
+    def current(self) -> Namespace:
+        return self._namespaces[self._walk.frame.namespace]
 
     def _open_namespace(self, path: str, scope: int) -> Namespace:
         out = self.out
-        module = out.add(ModuleNamed(path or GLOBAL))
+        module = out.module(path or GLOBAL)
         namespace = self._namespaces[path] = Namespace(path, scope, out.scope(), module)
         # A named namespace is seen whole, so what a source file puts in one stays in that file.
         if not (path and self.is_source):
@@ -78,66 +78,64 @@ class NamespaceWalker(Walker):
             out.open(scope, out.member(module, _USED_NAMESPACES))
         return namespace
 
-    def enter_namespace(self, name: str) -> None:
-        outer = self.namespace
+    def enter(self, name: str) -> None:
+        outer = self.current
         if (path := f"{outer.path}::{name}") not in self._namespaces:
             inner = self._open_namespace(path, self.out.scope(outer.scope))
             self.out.bind(outer.scope, name, self.out.add(Record(inner.scope)), spaces=TYPE)
-        self.namespace = self._namespaces[path]
-        self.scope = self.namespace.scope
+        self._walk.frame.namespace = path
+        self._walk.scope = self.current.scope
 
-    def use_namespace(self, value: Ref, at_top: bool) -> None:
-        self.out.open(self.scope, value)
+    def use(self, value: Ref, at_top: bool) -> None:
+        self.out.open(self._walk.scope, value)
         if at_top and value and not self.is_source:
-            self.out.bind(self.namespace.shared, _USED_NAMESPACES, value)
+            self.out.bind(self.current.shared, _USED_NAMESPACES, value)
 
-    def publish(
-        self, name: str, value: Ref, spaces: int, namespace: Namespace | None = None
-    ) -> None:
+    def publish(self, name: Named, value: Ref, spaces: int, into: Namespace | None = None) -> None:
         """Bind a name in a namespace, for this file and those that include it."""
-        namespace = namespace or self.namespace
-        self.out.bind(namespace.scope, name, value, spaces=spaces)
-        self.out.bind(namespace.shared, name, value, spaces=spaces)
+        into = into or self.current
+        for scope in (into.scope, into.shared):
+            self._walk.bind_in(scope, name, value, spaces=spaces)
 
     def provide(self, name: str, value: Ref, space: int, external: bool) -> None:
         """Publish the definition of a function or a class, which declarations then stand for."""
         self.publish(name, value, OBJECTS if space == VALUE else TYPE)
-        self.namespace.defined.add((name, space))
+        self.current.defined.add((name, space))
         if space == VALUE:
-            self.namespace.functions[name] = None
+            self.current.functions[name] = None
         if external:
             self.link(name, value, space)
 
     def link(self, name: str, value: Ref, space: int) -> None:
         """Give a definition external linkage. `name` may be qualified."""
-        if not self.internal:
-            self.out.bind(self._linked, f"{self.namespace.path}::{name}", value, spaces=space)
+        if not self._walk.frame.internal:
+            self.out.bind(self._linked, f"{self.current.path}::{name}", value, spaces=space)
 
     def promise(self, name: str, space: int, otherwise: Ref = UNKNOWN) -> None:
         """Record a prototype or a forward declaration."""
-        if self.internal:
+        if self._walk.frame.internal:
             return
-        self._forward.append((self.namespace, name, space, otherwise))
-        self.namespace.promised.add((name, space))
+        self._forward.append((self.current, name, space, otherwise))
+        self.current.promised.add((name, space))
         if space == VALUE:
-            self.namespace.functions[name] = None
+            self.current.functions[name] = None
 
     def linked(self, name: str, space: int, path: str = "") -> Ref:
         """The definition with external linkage that is nearest to this file."""
-        modules = (self._modules[LINKED], self._other_programs)
+        modules = (self.out.module(LINKED), self._other_programs)
         return self.out.first_of(*(self.out.member(m, f"{path}::{name}", space) for m in modules))
 
     def callee(self, name: str, at: int) -> Ref:
         """What a plain name calls."""
-        out = self.out
+        out, look_up = self.out, self._walk.look_up
         if self.is_cpp:
-            return out.add(Name(name, self.scope, at, VALUE | TYPE))
+            return look_up(name, VALUE | TYPE, at)
         if name not in self._choices:
             self._choices[name] = out.first_of(self.linked(name, VALUE), self._nothing)
-        chosen = out.instance(out.add(Name(name, self.scope, at, METHOD)), (self._choices[name],))
-        return out.first_of(chosen, out.add(Name(name, self.scope, at, VALUE)))
+        chosen = out.instance(look_up(name, METHOD, at), (self._choices[name],))
+        return out.first_of(chosen, look_up(name, VALUE, at))
 
-    def close_namespaces(self) -> None:
+    def close(self) -> None:
         """Bind what had to wait until all of the file's definitions were known."""
         out = self.out
         self.facts.namespaces[PROGRAMS if self.facts.is_script else LINKED] = self._linked
@@ -149,12 +147,12 @@ class NamespaceWalker(Walker):
             overloads = self.is_cpp and space == VALUE
             if (name, space) in namespace.defined and not overloads:
                 continue
-            beside = out.member(self._modules[BESIDE], f"{namespace.path}::{name}", space)
+            beside = out.member(out.module(BESIDE), f"{namespace.path}::{name}", space)
             value = out.first_of(beside, self.linked(name, space, namespace.path), otherwise)
             self.publish(name, value, space, namespace)
             if space == VALUE and not namespace.path:
                 # Where several programs define the name, the caller's is nearer than the header's.
-                chooser = out.add(Alias((choice,), out.first_of(beside, choice)))
+                chooser = out.alias([choice], out.first_of(beside, choice))
                 self.publish(name, chooser, METHOD, namespace)
         for namespace in self._namespaces.values() if self.is_cpp else ():
             for name in namespace.functions:

@@ -8,7 +8,7 @@ import re
 from bisect import bisect_left
 from dataclasses import dataclass, field
 
-from ..walker import comment_text
+from ..._lowering.syntax import comment_text
 
 Span = tuple[int, int]
 
