@@ -32,6 +32,10 @@ def last_line(node: Node) -> int:
     return row + 1 if column else max(row, first_line(node))
 
 
+def lines_of(node: Node) -> tuple[int, int]:
+    return first_line(node), last_line(node)
+
+
 def operands(node: Node | None) -> list[Node]:
     """The named children, without comments and without what the parser had to skip."""
     return [each for each in node.named_children if not each.is_extra] if node else []

@@ -23,7 +23,7 @@ Handler = Callable[[Any, Node], Ref | None]
 _Arguments = TypeVarTuple("_Arguments")
 
 
-def handlers_in(*modules: ModuleType) -> dict[str, Handler]:
+def handlers_in(*modules: ModuleType | type) -> dict[str, Handler]:
     """The modules' handlers by node type. The function `on_x` handles nodes of the type `x`."""
     handlers: dict[str, Handler] = {}
     for module in modules:

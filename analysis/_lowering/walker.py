@@ -243,7 +243,9 @@ class Walker(Visitor, Generic[AnyFrame]):
             qualifier=qualifier,
         )
 
-    def decorate(self, index: int, annotations: Iterable[Annotation], repeats: bool = False) -> None:
+    def decorate(
+        self, index: int, annotations: Iterable[Annotation], repeats: bool = False
+    ) -> None:
         """Record a definition's annotations, and with `repeats` even an earlier overload's."""
         names = self.definitions[index].decorators
         names += [name for name, _ in annotations if repeats or name not in names]

@@ -34,8 +34,6 @@ on_generic_name = on_predefined_type = on_qualified_name = type_of
 on_alias_qualified_name = class_of
 
 
-
-
 on_this = CSharpWalker.visit_this
 on_base = CSharpWalker.visit_super
 on_string_literal = on_verbatim_string_literal = on_raw_string_literal = CSharpWalker.visit_string

@@ -5,10 +5,10 @@ import re
 from tree_sitter import Node
 
 from ..._facts.model import NONE
-from ..._lowering.syntax import first_line
+from ..._lowering.syntax import child_of, children_of, first_line, lines_of
 from .imports import Find
 from .outline import Outline, listed
-from .syntax import FormatWalker, child, children, lines_of
+from .walker import FormatWalker
 
 _NAMESPACE = "graphql"
 _IMPORT = re.compile(r"""#\s*import\s[^"']*["']([^"']+)["']""")
@@ -47,10 +47,10 @@ class _GraphQLWalker(FormatWalker):
 
     def on_object_type_definition(self, node: Node) -> None:
         name, role = self.child_text(node, "name"), _ROLES[node.type.partition("_")[0]]
-        body = next(children(node, *_BODIES), None)
+        body = child_of(node, *_BODIES)
         members = [
             self.child_text(each, "name") or self.child_text(each, "enum_value")
-            for each in children(body, *_MEMBERS)
+            for each in children_of(body, *_MEMBERS)
         ]
         header = f"{name} {{{listed(members)}}}" if members else ""
         self._operation = self._roots.get(name, "")
@@ -75,7 +75,7 @@ class _GraphQLWalker(FormatWalker):
             self.visit_children(node)
             return
         name = self.child_text(node, "name")
-        inputs = children(child(node, "arguments_definition"), "input_value_definition")
+        inputs = children_of(child_of(node, "arguments_definition"), "input_value_definition")
         arguments = listed([self.child_text(each, "name") for each in inputs])
         header = f"{name}({arguments}): {self.child_text(node, 'type')}".replace("()", "")
         role, shared_as = f"GraphQL {self._operation}", f"{self._operation} {name}"
@@ -122,12 +122,11 @@ class _GraphQLWalker(FormatWalker):
         self, node: Node, name: str, kind: str, role: str, header: str = "", shared_as: str = ""
     ) -> int:
         """Define a part and read what is inside it. What has no name belongs to the file."""
-        outline, outer = self.outline, self.definition
+        outline, part = self.outline, self.definition
         if name:
             doc = self.child_text(node, "description").strip('"').strip()
-            self.definition = outline.part(name, kind, role, lines_of(node), header, doc, outer)
+            part = outline.part(name, kind, role, lines_of(node), header, doc, self.definition)
             if shared_as:
-                outline.share(_NAMESPACE, shared_as, outline.value_of(self.definition))
-        self.visit_children(node)
-        part, self.definition = self.definition, outer
+                outline.share(_NAMESPACE, shared_as, outline.value_of(part))
+        self.visit_inside(part, node)
         return part

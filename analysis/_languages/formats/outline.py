@@ -1,7 +1,7 @@
 """What every format writes: the parts of a file, the names it shares and what it refers to."""
 
 from ..._facts.builder import FactsBuilder
-from ..._facts.expressions import UNKNOWN, Defined, ModuleNamed, Name, Record, Ref
+from ..._facts.expressions import UNKNOWN, Defined, Name, Record, Ref
 from ..._facts.model import END, NONE, Import
 from .imports import Find
 
@@ -11,7 +11,6 @@ _NAMES_LISTED = 6
 class Outline(FactsBuilder):
     def __init__(self, text: str) -> None:
         super().__init__(text)
-        self._modules: dict[str, Ref] = {}
         self._views: dict[tuple[str, Find], int] = {}
 
     def part(
@@ -35,19 +34,11 @@ class Outline(FactsBuilder):
 
     def find(self, how: Find, what: str = "") -> Ref:
         """The files that the import rules find."""
-        specifier = f"{how}:{what}"
-        if specifier not in self._modules:
-            self._modules[specifier] = self.add(ModuleNamed(specifier))
-        return self._modules[specifier]
+        return self.module(f"{how}:{what}")
 
     def share(self, namespace: str, name: str, value: Ref) -> None:
         """Declare a name for other files. The empty namespace is seen only by naming this file."""
-        self.bind(self.scope_of(namespace), name, value)
-
-    def scope_of(self, namespace: str) -> int:
-        if namespace not in self.facts.namespaces:
-            self.facts.namespaces[namespace] = self.scope()
-        return self.facts.namespaces[namespace]
+        self.bind(self.namespace(namespace), name, value)
 
     def shared(self, namespace: str, name: str, among: Find = Find.EVERYWHERE) -> Ref:
         """What this file declares under a name, or else what the nearest other files do."""
@@ -55,7 +46,7 @@ class Outline(FactsBuilder):
             return UNKNOWN
         if (namespace, among) not in self._views:
             view = self._views[namespace, among] = self.scope()
-            self.open(view, self.add(Record(self.scope_of(namespace))))
+            self.open(view, self.add(Record(self.namespace(namespace))))
             self.open(view, self.find(among, namespace))
         return self.add(Name(name, self._views[namespace, among], END))
 

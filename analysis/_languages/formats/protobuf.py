@@ -6,10 +6,10 @@ from tree_sitter import Node
 
 from ..._facts.expressions import Name, Record
 from ..._facts.model import END, NONE
-from ..._lowering.syntax import first_line
+from ..._lowering.syntax import child_of, children_of, field, first_line, lines_of
 from .imports import Find
 from .outline import Outline, listed
-from .syntax import FormatWalker, child, children, lines_of
+from .walker import FormatWalker
 
 _PARTS = {
     "enum": ("schema", "enum"),
@@ -32,20 +32,20 @@ class _ProtobufWalker(FormatWalker):
         super().__init__(outline, text)
         self._path: list[str] = []
         self._visible = outline.scope()
-        outline.open(self._visible, outline.add(Record(outline.scope_of(""))))
+        outline.open(self._visible, outline.add(Record(outline.namespace(""))))
 
     def on_source_file(self, node: Node) -> None:
-        package = self.text(child(child(node, "package"), "full_ident"))
+        package = self.text(child_of(child_of(node, "package"), "full_ident"))
         self._path = package.rsplit(".", _MAX_PACKAGE_DEPTH) if package else []
         self.outline.link("defines_schema", NONE, self.outline.find(Find.GENERATED), 1)
         self.visit_children(node)
 
     def on_import(self, node: Node) -> None:
-        path = self.text(node.child_by_field_name("path")).strip("\"'")
+        path = self.text(field(node, "path")).strip("\"'")
         file = self.outline.find(Find.PROTO, path)
         self.outline.include(path, file, first_line(node))
-        is_public = any(each.type == "public" for each in node.children)
-        self.outline.open(self.outline.scope_of("") if is_public else self._visible, file)
+        is_public = child_of(node, "public")
+        self.outline.open(self.outline.namespace("") if is_public else self._visible, file)
 
     def on_message(self, node: Node) -> None:
         outline, name = self.outline, self.child_text(node, f"{node.type}_name")
@@ -54,24 +54,21 @@ class _ProtobufWalker(FormatWalker):
         kind, role = _PARTS[node.type]
         header, doc = self._header(node, name), self.comment_above(node)
         part = outline.part(name, kind, role, lines_of(node), header, doc, self.definition)
-        outer, self.definition = self.definition, part
         self._path.append(name)
         if kind == "schema":
             outline.share("", ".".join(self._path), outline.value_of(part))
             outline.link("defines_schema", NONE, outline.value_of(part), first_line(node))
-        self.visit_children(node)
+        self.visit_inside(part, node)
         self._path.pop()
-        self.definition = outer
 
     on_enum = on_service = on_rpc = on_message
 
     def _header(self, node: Node, name: str) -> str:
         if node.type == "rpc":
-            end = next((each for each in node.children if each.type in ("{", ";")), None)
-            return self.header(node, end)
-        body = child(node, f"{node.type}_body")
-        names = [self.child_text(each, "identifier") for each in children(body, *_FIELDS)]
-        names += [self.child_text(each, "rpc_name") for each in children(node, "rpc")]
+            return self.header(node, child_of(node, "{", ";"))
+        body = child_of(node, f"{node.type}_body")
+        names = [self.child_text(each, "identifier") for each in children_of(body, *_FIELDS)]
+        names += [self.child_text(each, "rpc_name") for each in children_of(node, "rpc")]
         return f"{node.type} {name} {{{listed(names)}}}"
 
     def on_message_or_enum_type(self, node: Node) -> None:

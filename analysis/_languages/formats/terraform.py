@@ -3,10 +3,10 @@
 from tree_sitter import Node
 
 from ..._facts.expressions import Ref
-from ..._lowering.syntax import first_line
+from ..._lowering.syntax import child_of, children_of, first_line, lines_of
 from .imports import Find
 from .outline import Outline
-from .syntax import FormatWalker, child, children, lines_of
+from .walker import FormatWalker
 
 # For each block: the start of its address, its number of labels, its node type and its role.
 _BLOCKS = {
@@ -27,15 +27,17 @@ def read(outline: Outline, text: str) -> None:
 
 class _TerraformWalker(FormatWalker):
     def on_config_file(self, node: Node) -> None:
-        for body in children(node, "body", "ERROR"):
-            for block in children(body, "block"):
+        for body in children_of(node, "body", "ERROR"):
+            for block in children_of(body, "block"):
                 self._block(block)
 
     def _block(self, node: Node) -> None:
-        words = [self.text(each).strip('"') for each in children(node, "identifier", "string_lit")]
+        words = [
+            self.text(each).strip('"') for each in children_of(node, "identifier", "string_lit")
+        ]
         attributes = {
             self.child_text(each, "identifier"): each
-            for each in children(child(node, "body"), "attribute")
+            for each in children_of(child_of(node, "body"), "attribute")
         }
         if words == ["locals"]:
             for name, attribute in attributes.items():
@@ -56,7 +58,7 @@ class _TerraformWalker(FormatWalker):
             self.visit_children(node)
 
     def _literal(self, attribute: Node | None) -> str:
-        written = self.text(child(attribute, "expression"))
+        written = self.text(child_of(attribute, "expression"))
         return written[1:-1] if written.startswith('"') else ""
 
     def _comment(self, block: Node) -> str:
@@ -68,9 +70,7 @@ class _TerraformWalker(FormatWalker):
     def _part(self, node: Node, address: str, kind: str, role: str, doc: str) -> int:
         part = self.outline.part(address, kind, role, lines_of(node), doc=doc)
         self.outline.share(Find.TERRAFORM.value, address, self.outline.value_of(part))
-        outer, self.definition = self.definition, part
-        self.visit_children(node)
-        self.definition = outer
+        self.visit_inside(part, node)
         return part
 
     def on_expression(self, node: Node) -> None:

@@ -78,8 +78,6 @@ def visit_qualifier(walk: JavaWalker, node: Node | None) -> Ref:
     return walk.name(node, VALUE | TYPE)
 
 
-
-
 def on_field_access(walk: JavaWalker, node: Node) -> Ref:
     owner = visit_qualifier(walk, field(node, "object"))
     name = field(node, "field")

@@ -8,7 +8,7 @@ from tree_sitter import Node
 from ..._facts.builder import FactsBuilder
 from ..._facts.expressions import Defined
 from ..._facts.model import NONE
-from ..._lowering.syntax import first_line, last_line
+from ..._lowering.syntax import lines_of
 from ..._lowering.walker import Argument
 
 SPRING_WEB = "org.springframework.web.bind.annotation"
@@ -48,7 +48,7 @@ class SpringRoutes:
     def note(self, index: int, name: str, annotation: Node, arguments: Iterable[Argument]) -> None:
         """Note an annotation on a class or a method, if it is a mapping."""
         if name in _MAPPINGS:
-            mapping = _Mapping(name, {}, (first_line(annotation), last_line(annotation)))
+            mapping = _Mapping(name, {}, lines_of(annotation))
             for keyword, value in arguments:
                 mapping.arguments.setdefault(keyword or "value", []).append(value)
             self._mappings.append((index, mapping))
