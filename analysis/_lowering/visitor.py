@@ -10,7 +10,7 @@ from tree_sitter import Node
 from .._facts.builder import FactsBuilder
 from .._facts.expressions import UNKNOWN, Ref
 from .._facts.model import FileFacts
-from .syntax import comment_text, field, first_line, first_line, last_line, last_operand, operands
+from .syntax import comment_text, field, first_line, last_line, last_operand, operands
 
 MAX_NESTING = 400
 """Syntax nested deeper than this is reported and not read."""
