@@ -4,9 +4,22 @@ import io
 import tokenize
 from importlib.resources import files
 
+from ..._facts.model import FileFacts
+from ..._lowering.syntax import parse
+from ..._lowering.visitor import handlers_in
 from ..language import Language
+from . import definitions, expressions, modules, statements, variables
 from .imports import PythonImports
-from .statements import extract
+from .routes import with_routes
+from .walker import PythonWalker
+
+_HANDLERS = handlers_in(definitions, expressions, modules, statements, variables)
+
+
+def _extract(text: str, path: str) -> FileFacts:
+    walk = PythonWalker(text)
+    walk.facts.is_script = path.rpartition("/")[2] == "__main__.py"
+    return walk.extract(parse("python", walk.source), with_routes(_HANDLERS, text))
 
 
 def _declared_encoding(data: bytes) -> str:
@@ -19,7 +32,7 @@ def _declared_encoding(data: bytes) -> str:
 
 LANGUAGE = Language(
     name="python",
-    extract=extract,
+    extract=_extract,
     import_rules=PythonImports,
     prelude=files(__name__).joinpath("prelude.txt").read_text("utf-8"),
     prelude_name="prelude.pyi",

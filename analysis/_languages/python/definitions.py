@@ -1,23 +1,14 @@
-"""Python's functions and classes."""
-
-from inspect import cleandoc
+"""Python's functions, lambdas and classes."""
 
 from tree_sitter import Node
 
-from ..._facts.expressions import (
-    ANY,
-    UNKNOWN,
-    VALUE,
-    Call,
-    Defined,
-    Receiver,
-    Ref,
-    TypeOf,
-)
-from ..._facts.model import END, NONE, Base, Parameter, Signature
-from ..walker import first_line, last_line
-from .annotations import operands
-from .routes import RouteWalker
+from ..._facts.expressions import ANY, UNKNOWN, VALUE, Call, Defined, Receiver, Ref, TypeOf
+from ..._facts.model import NONE, Base, Definition, Parameter, Signature
+from ..._lowering.syntax import child_of, field, first_line
+from ..._lowering.syntax import operands_and_errors as operands
+from .annotations import annotation, type_parameters
+from .modules import docstring
+from .walker import PythonWalker
 
 _ENUM_BASES = ("Enum", "Flag", "Choices")
 _COMPOUND = frozenset(
@@ -27,173 +18,171 @@ _COMPOUND = frozenset(
 _IMPLICIT_CLASS_METHODS = frozenset({"__new__", "__init_subclass__", "__class_getitem__"})
 
 
-class DefinitionWalker(RouteWalker):
-    def __init__(self, text: str) -> None:
-        super().__init__(text)
-        self._receivers: dict[int, Ref] = {}
-        self.enum_member: Ref = UNKNOWN
-        """In an enum's body: what each assignment there makes."""
+def on_function_definition(walk: PythonWalker, node: Node) -> None:
+    _define(walk, node, node, [])
 
-    def docstring(self, body: Node | None) -> str:
-        first = next((c for c in body.named_children if not c.is_extra), None) if body else None
-        if first is not None and first.type == "expression_statement":
-            first = first.child(0)
-        return cleandoc(self.string_value(first)) if first else ""
 
-    def on_decorated_definition(self, node: Node) -> None:
-        *decorators, inner = operands(node)
-        self._definition(inner, node, [d for each in decorators for d in operands(each)[:1]])
+on_class_definition = on_function_definition
 
-    def on_function_definition(self, node: Node) -> None:
-        self._definition(node, node, [])
 
-    on_class_definition = on_function_definition
+def on_decorated_definition(walk: PythonWalker, node: Node) -> Ref:
+    *decorators, inner = operands(node)
+    return _define(walk, inner, node, [d for each in decorators for d in operands(each)[:1]])
 
-    def _definition(self, node: Node, whole: Node, decorators: list[Node]) -> None:
-        name, body = self.text(node.child_by_field_name("name")), node.child_by_field_name("body")
-        if not name or body is None:
-            self.visit_children(node)
-            return
-        kind = "class" if node.type == "class_definition" else "function"
-        colon = next((each for each in node.children if each.type == ":"), body)
-        index = self.out.define(
-            name,
-            kind,
-            kind,
-            parent=self.definition,
-            scope=self.scope,
-            lines=(first_line(whole), _last_code_line(node, self.source)),
-            header=self.header(node, colon),
-            doc=self.docstring(body) or self.comment_above(whole),
-        )
-        outer, self.definition = self.definition, index
-        names = [self._decorator(each) for each in decorators]
-        self.facts.definitions[index].decorators += names
-        marks = {each.rpartition(".")[2] for each in names}
-        value = self.out.add(Defined(index))
+
+def _define(walk: PythonWalker, node: Node, whole: Node, decorators: list[Node]) -> Ref:
+    name, body = field(node, "name"), field(node, "body")
+    if not walk.text(name) or body is None:
+        walk.visit_children(node)
+        return UNKNOWN
+    kind = "class" if node.type == "class_definition" else "function"
+    header = walk.header(node, child_of(node, ":") or body)
+    doc, last = docstring(walk, body) or _comment(walk, whole), _last_code(walk, node)
+    index = walk.define(node, name, kind, kind, header=header, doc=doc, first=whole, last=last)
+    defined = walk.out.add(Defined(index))
+    with walk.nested():
+        walk.definition = index
+        applied = [(_decorator(walk, each), each) for each in decorators]
+        walk.decorate(index, applied)
+        marks = {written.rpartition(".")[2] for written, _ in applied}
         if kind == "class":
-            self._class(node, body, value)
+            _class(walk, node, body, defined)
         else:
-            self._function(node, body, marks)
-        self.definition = outer
-        for decorator in decorators:
-            self.route_by_decorator(decorator, value)
-        if any(mark.endswith("property") for mark in marks):
-            self.facts.definitions[index].role = "property"
-            value = self.out.add(Call(value))
-        if not marks & {"setter", "deleter"}:
-            self.bind(name, value, whole.end_byte, ANY if kind == "class" else VALUE)
+            _function(walk, node, body, marks)
+    value = defined
+    if marks and any(mark.endswith("property") for mark in marks):
+        walk.definitions[index].role, value = "property", walk.out.add(Call(defined))
+    if marks.isdisjoint(("setter", "deleter")):
+        walk.bind_name(name, value, whole.end_byte, ANY if kind == "class" else VALUE)
+    return defined
 
-    def _decorator(self, node: Node) -> str:
-        value = self.visit(node)
-        if node.type != "call":
-            self.out.call(Call(value), self.last_name(node), self.definition, last_line(node))
-        named = node.named_children[0] if node.type == "call" else node
-        return self.text(named) if self.last_name(named) and "(" not in self.text(named) else ""
 
-    def _with_type_parameters(self, node: Node) -> list[Ref]:
-        """Open the scope that `def f[T]` or `class A[T]` puts around the definition."""
-        listed = node.child_by_field_name("type_parameters")
-        if listed is None:
-            return []
-        self.scope = self.out.scope(self.scope)
-        variables = self.declare_type_parameters(listed)
-        self.outer_scope = self.out.scope(self.outer_scope)
-        self.facts.scopes[self.outer_scope].names = self.facts.scopes[self.scope].names
-        return variables
+def _comment(walk: PythonWalker, node: Node) -> str:
+    # Asking the tree for a sibling is slow, and few definitions have a comment on the line above.
+    end = max(0, walk.source.rfind(b"\n", 0, node.start_byte))
+    above = walk.source[walk.source.rfind(b"\n", 0, end) + 1 : end]
+    return walk.comment_above(node) if b"#" in above else ""
 
-    def _function(self, node: Node, body: Node, marks: set[str]) -> None:
-        out, definition = self.out, self.facts.definitions[self.definition]
-        around = (self.scope, self.outer_scope, self.class_members, self.rebound)
-        saved = (self.receiver, self.results, self.yields, self.sent, self.branch_end)
-        type_parameters = self._with_type_parameters(node)
-        parameters = self.parameters(node.child_by_field_name("parameters"))
-        declared = node.child_by_field_name("return_type")
-        returns, members = self.annotation(declared), self.class_members
-        self.enter(out.scope(self.outer_scope, deferred=True, hoists=True))
-        self.results, self.yields, self.branch_end = [], [], END
-        self.sent = out.member(returns, "_sent")
-        if self.receiver and any(each.name == self.receiver[0] for each in parameters):
-            self.receiver = None
+
+def _last_code(walk: PythonWalker, node: Node) -> Node:
+    """What a definition ends with. The grammar counts comments after a block as part of it."""
+    source, end = walk.source, node.end_byte
+    if source[source.rfind(b"\n", 0, end) + 1 : end].lstrip()[:1] not in (b"", b"#", b"\\"):
+        return node
+    while node.type in _COMPOUND or node.type.endswith("_clause"):
+        last = next((child for child in reversed(node.children) if not child.is_extra), None)
+        if last is None:
+            break
+        node = last
+    return node
+
+
+def _decorator(walk: PythonWalker, node: Node) -> str:
+    """Record the call that a decorator makes, and give its dotted name if it has one."""
+    value = walk.visit(node)
+    if node.type != "call":
+        walk.call(value, walk.last_name(node), node)
+    named = node.named_children[0] if node.type == "call" else node
+    return walk.text(named) if walk.last_name(named) and "(" not in walk.text(named) else ""
+
+
+def _open_type_parameters(walk: PythonWalker, node: Node) -> list[Ref]:
+    """Move into the scope that `def f[T]` or `class A[T]` puts around the definition."""
+    listed, frame, scopes = field(node, "type_parameters"), walk.frame, walk.facts.scopes
+    if listed is None:
+        return []
+    walk.scope, frame.outer_scope = walk.out.scope(walk.scope), walk.out.scope(frame.outer_scope)
+    scopes[frame.outer_scope].names = scopes[walk.scope].names
+    return type_parameters(walk, listed)
+
+
+def _function_scope(walk: PythonWalker) -> int:
+    return walk.out.scope(walk.frame.outer_scope, deferred=True, hoists=True)
+
+
+def _function(walk: PythonWalker, node: Node, body: Node, marks: set[str]) -> None:
+    out, definition, members = walk.out, walk.definitions[walk.definition], walk.frame.members
+    variables, parameters = _open_type_parameters(walk, node), _parameters(walk, node)
+    declared = field(node, "return_type")
+    returns = annotation(walk, declared)
+    with walk.function_body(scope=_function_scope(walk)) as frame:
+        frame.outer_scope, frame.rebound, frame.sent = walk.scope, {}, out.member(returns, "_sent")
+        if frame.receiver and any(each.name == frame.receiver for each in parameters):
+            frame.receiver = ""
         if members != NONE:
             if definition.role == "function":
                 definition.role = "constructor" if definition.name == "__init__" else "method"
             if parameters and "staticmethod" not in marks and not parameters[0].variadic:
+                frame.receiver, frame.attributes = parameters.pop(0).name, members
                 on_class = "classmethod" in marks or definition.name in _IMPLICIT_CLASS_METHODS
-                self._bind_receiver(parameters.pop(0), members, on_class)
+                walk.constants = {} if on_class else {frame.receiver: frame.this}
+                this = out.add(TypeOf(frame.this)) if on_class else frame.this
+                walk.bind_in(walk.scope, frame.receiver, this)
         for each in parameters:
             value = each.type
             if each.variadic:  # Iterating `*args` gives what indexing `**kwargs` does.
                 value = value and out.builtin("dict", value, value)
-            out.bind(self.scope, each.name, value, declared=bool(value))
-        self.visit_children(body)
-        if declared is None:
-            returns = out.either(self.results)
-            if self.yields:
-                returns = out.builtin("_Iterator", out.either(self.yields))
-        if marks & {"contextmanager", "asynccontextmanager"}:
-            returns = out.builtin("_ContextManager", self.element(returns))
-        signature = Signature(parameters, returns, type_parameters, self.text(declared))
-        definition.signatures.append(out.signature(signature))
-        self.receiver, self.results, self.yields, self.sent, self.branch_end = saved
-        self.constants = {}
-        self.leave(around)
-
-    def _bind_receiver(self, parameter: Parameter, members: int, on_class: bool) -> None:
-        if members not in self._receivers:
-            self._receivers[members] = self.out.add(Receiver(self.own_class))
-        value = self._receivers[members]
-        self.constants = {} if on_class else {parameter.name: value}
-        self.out.bind(
-            self.scope, parameter.name, self.out.add(TypeOf(value)) if on_class else value
-        )
-        self.receiver = (parameter.name, members)
-
-    def _class(self, node: Node, body: Node, cls: Ref) -> None:
-        out, definition = self.out, self.facts.definitions[self.definition]
-        around = (self.scope, self.outer_scope, self.class_members, self.rebound)
-        saved = (self.own_class, self.enum_member, self.branch_end)
-        definition.type_parameters = self._with_type_parameters(node)
-        listed = node.child_by_field_name("superclasses")
-        for base in operands(listed) if listed else ():
-            self._base(base)
-        enclosing = self.outer_scope
-        self.enter(out.scope(enclosing))
-        self.outer_scope = enclosing
-        self.class_members = definition.members = out.scope()
-        self.own_class, self.branch_end = cls, END
-        self.enum_member = out.instance(cls) if definition.role == "enum" else UNKNOWN
-        self.visit_children(body)
-        self.own_class, self.enum_member, self.branch_end = saved
-        self.leave(around)
-
-    def _base(self, node: Node) -> None:
-        definition = self.facts.definitions[self.definition]
-        named, *arguments = operands(node) if node.type == "subscript" else [node]
-        name, value = self.last_name(named), self.visit(named)
-        types = [self.annotation(each) for each in arguments]
-        if name in ("Generic", "Protocol"):
-            definition.type_parameters[:0] = types
-        else:
-            definition.type_parameters += types
-        if name == "Protocol":
-            definition.role = "protocol"
-        elif name.endswith(_ENUM_BASES):
-            definition.role = "enum"
-        if value:
-            definition.bases.append(Base(self.out.instance(value, types), first_line(node)))
+            walk.bind_in(walk.scope, each.name, value, declared=bool(value))
+        walk.visit_children(body)
+    walk.constants = {}
+    if declared is None and frame.yields:
+        returns = out.builtin("_Iterator", out.either(frame.yields))
+    elif declared is None:
+        returns = out.either(frame.results)
+    if not marks.isdisjoint(("contextmanager", "asynccontextmanager")):
+        returns = out.builtin("_ContextManager", walk.element(returns))
+    signature = Signature(parameters, returns, variables, walk.text(declared))
+    walk.add_signature(walk.definition, signature)
 
 
-def _last_code_line(node: Node, source: bytes) -> int:
-    """The grammar counts comments that follow a block as part of it."""
-    end = node.end_byte
-    if source[source.rfind(b"\n", 0, end) + 1 : end].lstrip()[:1] not in (b"", b"#", b"\\"):
-        return last_line(node)
-    while node.type in _COMPOUND or node.type.endswith("_clause"):
-        count = node.child_count
-        children = (node.child(index) for index in reversed(range(count)))
-        last = next((child for child in children if child and not child.is_extra), None)
-        if last is None:
-            break
-        node = last
-    return last_line(node)
+def on_lambda(walk: PythonWalker, node: Node) -> Ref:
+    parameters, expected = _parameters(walk, node), walk.expected_of(node)
+    with walk.inside(_function_scope(walk)):
+        for position, parameter in enumerate(parameters):
+            walk.bind_in(walk.scope, parameter.name, walk.out.parameter_of(expected, position))
+        return walk.out.function(parameters, walk.visit(field(node, "body")))
+
+
+def _parameters(walk: PythonWalker, function: Node) -> list[Parameter]:
+    """Read a function's parameters, whose defaults and types belong to the scope around it."""
+    parameters: list[Parameter] = []
+    for node in operands(field(function, "parameters")):
+        kind, default, type_ = node.type, None, UNKNOWN
+        if kind.endswith("_separator"):
+            continue
+        plain = kind in ("identifier", "list_splat_pattern", "dictionary_splat_pattern")
+        written = walk.text(node if plain or not node.child_count else node.child(0))
+        if not plain:
+            walk.mention(walk.visit(default := field(node, "value")), node)
+            type_ = annotation(walk, field(node, "type"))
+        name = written.lstrip("* ")
+        walk.constants.pop(name, None)
+        parameters.append(Parameter(name, type_, default is not None, name != written))
+    return parameters
+
+
+def _class(walk: PythonWalker, node: Node, body: Node, cls: Ref) -> None:
+    definition = walk.definitions[walk.definition]
+    definition.type_parameters = _open_type_parameters(walk, node)
+    for base in operands(field(node, "superclasses")):
+        _base(walk, definition, base)
+    this, scope = walk.out.add(Receiver(cls)), walk.out.scope(walk.frame.outer_scope)
+    with walk.type_body(walk.definition, this, scope) as frame:
+        frame.rebound = {}
+        walk.visit_children(body)
+
+
+def _base(walk: PythonWalker, definition: Definition, node: Node) -> None:
+    named, *arguments = operands(node) if node.type == "subscript" else [node]
+    name, value = walk.last_name(named), walk.visit(named)
+    types = [annotation(walk, each) for each in arguments]
+    if name in ("Generic", "Protocol"):
+        definition.type_parameters[:0] = types
+    else:
+        definition.type_parameters += types
+    if name == "Protocol":
+        definition.role = "protocol"
+    elif name.endswith(_ENUM_BASES):
+        definition.role = "enum"
+    if value:
+        definition.bases.append(Base(walk.out.instance(value, types), first_line(node)))

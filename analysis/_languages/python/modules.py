@@ -1,0 +1,122 @@
+"""A Python module as a whole: its description, its imports and what it exports."""
+
+from inspect import cleandoc
+
+from tree_sitter import Node
+
+from ..._facts.expressions import ANY, AS_ASKED, Builtin, Ref, Wildcard
+from ..._facts.model import END, NONE
+from ..._lowering.syntax import comment_text, field, fields, first_line, first_operand
+from ..._lowering.syntax import operands_and_errors as operands
+from .walker import PythonWalker
+
+# The standard library modules of which the prelude knows something.
+_IN_PRELUDE = frozenset(
+    {"asyncio", "collections", "collections.abc", "concurrent.futures", "contextlib", "contextvars"}
+    | {"copy", "dataclasses", "queue", "typing", "typing_extensions", "weakref"}
+)
+_DIRECTIVES = (
+    "#!", "# -*-", "# coding", "# type:", "# noqa", "# flake8", "# pylint", "# ruff", "# mypy",
+)  # fmt: skip
+
+
+def on_module(walk: PythonWalker, node: Node) -> None:
+    facts, listing = walk.facts, walk.listing
+    facts.namespaces[""] = 0
+    facts.doc = docstring(walk, node) or _opening_comment(walk, node)
+    walk.visit_children(node)
+    facts.scopes[0].opens.reverse()  # A later wildcard import hides an earlier one.
+    top_level = [d for d in facts.definitions if d.parent == NONE and d.kind != "endpoint"]
+    if listing.names is not None and listing.is_complete:
+        facts.exports = facts.wildcard_names = list(dict.fromkeys(listing.names))
+    else:
+        public = [each.name for each in top_level if not each.name.startswith("_")]
+        facts.exports = list(dict.fromkeys([*(listing.names or ()), *public]))
+    exported, defined = set(facts.exports), {each.name for each in top_level}
+    for definition in top_level:
+        definition.exported = definition.name in exported
+    for name in facts.exports:
+        if name not in defined:
+            walk.out.relate("exports", NONE, walk.look_up(name, ANY, END), listing.line)
+
+
+def docstring(walk: PythonWalker, body: Node) -> str:
+    first = first_operand(body)
+    if first is not None and first.type == "expression_statement":
+        first = first.child(0)
+    return cleandoc(text) if first and (text := walk.string_value(first)) else ""
+
+
+def _opening_comment(walk: PythonWalker, module: Node) -> str:
+    """The comments that a file starts with, unless they belong to the code just below them."""
+    lines: list[str] = []
+    previous = None
+    for child in module.named_children:
+        if child.type != "comment":
+            attached = previous and first_line(child) == first_line(previous) + 1
+            return "" if attached else "\n".join(lines)
+        if lines and previous and first_line(child) > first_line(previous) + 1:
+            break
+        if not walk.text(child).startswith(_DIRECTIVES):
+            lines.append(comment_text(walk.text(child)))
+        previous = child
+    return "\n".join(lines)
+
+
+def note_listed(walk: PythonWalker, listed: Node) -> None:
+    """Note the names that a statement puts in `__all__`."""
+    if walk.scope != 0:
+        return
+    listing, literal = walk.listing, listed.type in ("list", "tuple", "expression_list")
+    names = [walk.string_value(each) for each in operands(listed)] if literal else [""]
+    listing.is_complete &= all(names)
+    listing.names = listing.names or []
+    listing.names += filter(None, names)
+    listing.line = first_line(listed)
+
+
+def on_augmented_assignment(walk: PythonWalker, node: Node) -> None:
+    if walk.text(node.child(0)) == "__all__":
+        note_listed(walk, node.named_children[-1])
+    walk.visit_children(node)
+
+
+def on_expression_statement(walk: PythonWalker, node: Node) -> None:
+    if walk.scope == 0 and walk.starts_with(node, b"__all__."):
+        walk.listing.is_complete = False
+    walk.visit_children(node)
+
+
+def on_import_statement(walk: PythonWalker, node: Node) -> None:
+    for each in fields(node, "name"):
+        dotted, alias = _dotted(walk, field(each, "name") or each), field(each, "alias")
+        module, top = _module(walk, dotted), dotted.partition(".")[0]
+        walk.add_import(node, dotted, [], module)
+        walk.bind_name(alias or top, module if alias else _module(walk, top), node.end_byte)
+
+
+def on_import_from_statement(walk: PythonWalker, node: Node) -> None:
+    out, source = walk.out, _dotted(walk, field(node, "module_name"))
+    module, statement = _module(walk, source), walk.add_import(node, source, [])
+    for each in fields(node, "name"):
+        named = field(each, "name") or each
+        name = _dotted(walk, named)
+        submodule = out.module(source + name if source.endswith(".") else f"{source}.{name}")
+        statement.names.append(name)
+        statement.targets.append(out.first_of(submodule, module))
+        value = out.first_of(walk.member(module, named, AS_ASKED, name), submodule)
+        walk.bind_name(field(each, "alias") or named, value, node.end_byte)
+    if not statement.names:
+        statement.names, statement.targets = ["*"], [module]
+        out.open(walk.scope, out.add(Wildcard(module)))
+
+
+def _dotted(walk: PythonWalker, node: Node | None) -> str:
+    return "".join(walk.text(node).split())
+
+
+def _module(walk: PythonWalker, specifier: str) -> Ref:
+    module = walk.out.module(specifier)
+    if specifier in _IN_PRELUDE:
+        return walk.out.first_of(module, walk.out.add(Builtin("_library")))
+    return module

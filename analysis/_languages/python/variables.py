@@ -1,0 +1,149 @@
+"""What gives a Python variable its value: assignments, patterns and `isinstance`."""
+
+from tree_sitter import Node
+
+from ..._facts.expressions import ANY, TYPE, UNKNOWN, VALUE, Alias, Defined, Ref, Without
+from ..._facts.model import NONE
+from ..._lowering.narrowing import implied_tests
+from ..._lowering.syntax import field, first_line
+from ..._lowering.syntax import operands_and_errors as operands
+from .annotations import annotation, type_parameters
+from .modules import note_listed
+from .walker import PythonWalker
+
+STARRED = frozenset({"list_splat", "dictionary_splat", "list_splat_pattern"})
+_UNPACKING = frozenset({"pattern_list", "tuple_pattern", "list_pattern", "tuple", "list"})
+
+
+def assign(walk: PythonWalker, target: Node, value: Ref, at: int, declared: bool = False) -> None:
+    """Bind every name and attribute in the target of an assignment, from the byte `at`."""
+    out, kind = walk.out, target.type
+    if kind == "identifier":
+        walk.bind_name(target, value, at, ANY, declared)
+    elif kind == "attribute":
+        parts = target.named_children
+        if walk.frame.receiver and walk.text(parts[0]) == walk.frame.receiver:
+            # Any method may run last, so no assignment to an attribute hides another.
+            walk.bind_in(walk.frame.attributes, parts[-1], value, at, at, ANY, declared)
+        else:
+            walk.visit(parts[0])
+    elif kind in _UNPACKING:
+        element, parts, behind_star = walk.element(value), operands(target), 0
+        for position, part in enumerate(parts):
+            behind_star = len(parts) if part.type in STARRED else behind_star
+            item = out.first_of(out.item(value, position - behind_star), element)
+            walk.descend(assign, walk, part, item, at)
+    elif kind in STARRED or kind in ("parenthesized_expression", "as_pattern_target"):
+        for part in operands(target):
+            walk.descend(assign, walk, part, UNKNOWN if kind in STARRED else value, at)
+    else:
+        walk.visit_children(target)
+
+
+def on_assignment(walk: PythonWalker, node: Node) -> Ref:
+    target, type_, right = node.named_children[0], field(node, "type"), field(node, "right")
+    value, at, in_class = walk.visit(right), node.end_byte, walk.frame.members != NONE
+    name = walk.text(target) if target.type == "identifier" else ""
+    if name == "__all__" and right:
+        note_listed(walk, right)
+    if name and right and _is_alias(walk, name, type_, right):
+        walk.bind_name(target, annotation(walk, right), at, TYPE)
+        walk.bind_name(target, value, at, VALUE)
+    elif type_ and name:
+        walk.bind_name(target, walk.out.first_of(annotation(walk, type_), value), at, VALUE, True)
+        if value:
+            walk.bind_name(target, value, at + 1, VALUE)
+    elif type_:
+        assign(walk, target, walk.out.first_of(annotation(walk, type_), value), at, declared=True)
+    elif name and in_class and name[0] != "_" and walk.definitions[walk.frame.owner].role == "enum":
+        walk.bind_name(target, walk.out.instance(walk.out.add(Defined(walk.frame.owner))), at)
+    elif not (walk.scope == 0 and right and _wraps(walk, name, right)):
+        assign(walk, target, value, at)
+    return walk.mention(value, node, first_line(node)) if in_class or not name else value
+
+
+def _wraps(walk: PythonWalker, name: str, right: Node) -> bool:
+    """`f = wrapper(f)` after `def f` is a decorator written out, and leaves `f` what it was."""
+    bindings = walk.facts.scopes[0].names.get(name)
+    defined = bindings and isinstance(walk.facts.expressions[bindings[-1].value], Defined)
+    return bool(defined) and right.type == "call" and walk.text(right).endswith(f"({name})")
+
+
+def _is_alias(walk: PythonWalker, name: str, type_: Node | None, right: Node) -> bool:
+    if type_:
+        return walk.text(type_).endswith("TypeAlias")
+    if not name.lstrip("_")[:1].isupper():
+        return False
+    is_union = right.type == "binary_operator" and walk.field_text(right, "operator") == "|"
+    return (is_union or right.type == "subscript") and "(" not in walk.text(right)
+
+
+def on_type_alias_statement(walk: PythonWalker, node: Node) -> None:
+    left, right = operands(node)[0].named_children[0], operands(node)[-1]
+    name, *listed = left.named_children if left.type == "generic_type" else [left]
+    with walk.inside(walk.out.scope(walk.scope)):
+        parameters = type_parameters(walk, listed[-1] if listed else None)
+        alias = walk.out.add(Alias(tuple(parameters), annotation(walk, right)))
+    walk.bind_name(name, alias, node.end_byte)
+
+
+def on_named_expression(walk: PythonWalker, node: Node) -> Ref:
+    value = walk.visit(field(node, "value"))
+    assign(walk, node.named_children[0], value, node.end_byte)
+    return value
+
+
+def on_global_statement(walk: PythonWalker, node: Node) -> None:
+    outer = 0 if node.type == "global_statement" else walk.facts.scopes[walk.scope].parent
+    if walk.scope != 0:
+        walk.frame.rebound |= {walk.text(name): outer for name in operands(node)}
+
+
+on_nonlocal_statement = on_global_statement
+
+
+def on_case_pattern(walk: PythonWalker, node: Node) -> Ref:
+    """Bind what a pattern captures, and give the type that it matches."""
+    parts, matched = operands(node), UNKNOWN
+    if node.type == "class_pattern":
+        first, *rest = operands(parts.pop(0))
+        matched = walk.final_name(first, TYPE)
+        for name in rest:
+            matched = walk.member(matched, name)
+    elif node.type == "keyword_pattern":
+        parts = parts[1:]
+    options: list[Ref] = []
+    for part in parts:
+        if part.type not in ("dotted_name", "identifier"):
+            options.append(walk.descend(on_case_pattern, walk, part))
+        elif "." not in walk.text(part):
+            walk.bind_name(part, walk.out.either(options), part.end_byte)
+    if node.type in ("case_pattern", "union_pattern", "as_pattern"):
+        return walk.out.either(options)
+    return walk.out.instance(matched)
+
+
+def narrow(walk: PythonWalker, condition: Node | None, holds: bool, at: int, until: int) -> None:
+    """Record what `isinstance` says between two bytes, where a condition holds or fails."""
+    if condition is None or not walk.contains(condition, b"isinstance"):
+        return
+    for test, passes in implied_tests(condition, holds):
+        if test.type != "call" or walk.text(test.child(0)) != "isinstance":
+            continue
+        arguments = operands(test.named_children[-1])
+        if len(arguments) == 2 and arguments[1].type != "call":
+            subject, type_ = arguments[0], annotation(walk, arguments[1])
+            if passes:
+                narrow_to(walk, subject, type_, at, until)
+            elif subject.type == "identifier":
+                rest = walk.out.add(Without(walk.name(subject), type_))
+                narrow_to(walk, subject, rest, at, until)
+
+
+def narrow_to(walk: PythonWalker, subject: Node, type_: Ref, at: int, until: int) -> None:
+    """Give a name or an attribute a type between two bytes."""
+    if subject.type == "attribute":
+        walk.narrowed_paths.add(walk.text(subject))
+    if subject.type in ("attribute", "identifier"):
+        walk.constants.pop(walk.text(subject), None)
+        walk.narrow(subject, type_, at, until, ANY)
