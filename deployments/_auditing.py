@@ -4,7 +4,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from ..flows._audit_order import run_audit_phases
-from ..knowledge._snapshots.lenses import lens_for
+from ..knowledge._snapshots.questions import lens_for
 from ..llm._model import Model
 from ..llm._settings import credentials
 from ..phases._audit.audit import Audit

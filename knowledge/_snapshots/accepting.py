@@ -1,4 +1,4 @@
-"""Takes one batch from a reader outside Insight."""
+"""Checks and accepts one batch from a reader outside Insight."""
 
 from collections.abc import Sequence
 
@@ -9,15 +9,15 @@ from msgspec.structs import replace
 from ...analysis._secrets import redact
 from ...analysis._text import decode_text
 from ...schemas._json import Json
-from .advancing import Reading
+from .advancing import CheckedBatch
 from .checking import check_records, refusal
 from .claims import Claim, Shape
 from .errors import SnapshotError
 from .findings import Finding
-from .judgements import Judgement, Judging
-from .keeper import Keeper, Receipt, Validation, require_unblocked
+from .judgements import ClaimMaker, Judgement
 from .plans import Batch, Plan
 from .records import FileRecord
+from .session import Receipt, SnapshotSession, Validation, require_unblocked
 
 _FINDING_KEYS = ("findingId", "priority", "title", "statement", "theme", "path", "claimId")
 
@@ -39,66 +39,68 @@ def read_submission(data: bytes) -> Submission:
         raise _unusable(error) from None
 
 
-def accept(keeper: Keeper, given: Submission) -> Receipt:
-    if duplicate := _duplicate(keeper, given.plan.plan_id, given.batch_id):
+def accept(session: SnapshotSession, given: Submission) -> Receipt:
+    if duplicate := _duplicate(session, given.plan.plan_id, given.batch_id):
         return duplicate
-    plan, batch = _next_batch(keeper, keeper.plan(given.plan.request), given)
-    check_records(keeper.survey, batch, plan.lens, given.candidate_records)
-    claims, findings = judge(keeper, plan, batch, given.judgements)
+    plan, batch = _next_batch(session, session.plan(given.plan.request), given)
+    check_records(session.survey, batch, plan.lens, given.candidate_records)
+    claims, findings = judge(session, plan, batch, given.judgements)
     records = [replace(each) for each in given.candidate_records]
     for record in records:
         if own := [each for each in claims if each.path == record.path]:
             record.set_judgements([*record.judgements, *own], plan.request.depth)
     findings += [_finding(each, batch, records) for each in given.findings]
-    reading = Reading(batch, records, findings)
-    return _conclude(keeper, plan, reading, given.validation_result, given.sample_records)
+    checked = CheckedBatch(batch, records, findings)
+    return _conclude(session, plan, checked, given.validation_result, given.sample_records)
 
 
 def accept_judgements(
-    keeper: Keeper,
+    session: SnapshotSession,
     plan: Plan,
     ids: tuple[str, str],
     judgements: Sequence[Judgement],
     validation: Validation,
 ) -> Receipt:
-    """For a reader that sends only its own statements. `ids` are of its plan and its batch."""
-    if duplicate := _duplicate(keeper, *ids):
+    """Accept a batch from a reader's statements alone. `ids` are of its plan and its batch."""
+    if duplicate := _duplicate(session, *ids):
         return duplicate
     batch = _batch_of(plan, *ids)
-    reading = keeper.reading(plan, batch, judge(keeper, plan, batch, judgements))
-    return _conclude(keeper, plan, reading, validation)
+    checked = session.checked_batch(plan, batch, judge(session, plan, batch, judgements))
+    return _conclude(session, plan, checked, validation)
 
 
 def judge(
-    keeper: Keeper, plan: Plan, batch: Batch, judgements: Sequence[Judgement]
+    session: SnapshotSession, plan: Plan, batch: Batch, judgements: Sequence[Judgement]
 ) -> tuple[list[Claim], list[Finding]]:
     for each in judgements:
         if each.path not in batch.paths:
             raise refusal("invalid-path", each.path, f"it is not in {batch.batch_id}")
     renamed = {each.old: each.new for each in plan.delta.renames}
-    return Judging(keeper.survey, keeper.snapshot, plan.lens).judge(judgements, renamed)
+    return ClaimMaker(session.survey, session.snapshot, plan.lens).judge(judgements, renamed)
 
 
 def _conclude(
-    keeper: Keeper, plan: Plan, reading: Reading, validation: Validation, *samples: list[FileRecord]
+    session: SnapshotSession,
+    plan: Plan,
+    checked: CheckedBatch,
+    validation: Validation,
+    *samples: list[FileRecord],
 ) -> Receipt:
-    oracle = keeper.check_sample(plan, *samples)
-    if oracle.status == validation.status == "pass":
-        return keeper.commit(plan, [reading], oracle, validation)
-    status = "provisional" if oracle.status == "pass" else "invalid"
-    return replace(keeper.receipt(plan, status, [reading], oracle), validation=validation)
+    spot_check = session.check_sample(plan, *samples)
+    if spot_check.status == validation.status == "pass":
+        return session.commit(plan, [checked], spot_check, validation)
+    status = "provisional" if spot_check.status == "pass" else "invalid"
+    return replace(session.receipt(plan, status, [checked], spot_check), validation=validation)
 
 
-def _duplicate(keeper: Keeper, plan_id: str, batch_id: str) -> Receipt | None:
-    snapshot = keeper.snapshot
+def _duplicate(session: SnapshotSession, plan_id: str, batch_id: str) -> Receipt | None:
+    snapshot = session.snapshot
     if not snapshot or snapshot.plan_progress.plan_id != plan_id:
         return None
     progress = snapshot.plan_progress
     if batch_id not in progress.accepted_batch_ids:
         return None
-    left = (
-        snapshot.pending_plan.after(progress.accepted_batch_ids) if snapshot.pending_plan else None
-    )
+    left = snapshot.pending_plan and snapshot.pending_plan.after(*progress.accepted_batch_ids)
     return Receipt(
         plan_id=plan_id,
         batch_id=batch_id,
@@ -109,10 +111,10 @@ def _duplicate(keeper: Keeper, plan_id: str, batch_id: str) -> Receipt | None:
     )
 
 
-def _next_batch(keeper: Keeper, plan: Plan, given: Submission) -> tuple[Plan, Batch]:
+def _next_batch(session: SnapshotSession, plan: Plan, given: Submission) -> tuple[Plan, Batch]:
     batch = _batch_of(plan, given.plan.plan_id, given.batch_id)
-    whole = keeper.snapshot.pending_plan if keeper.snapshot and plan.resumed else plan
-    if not whole or given.plan != whole.after(given.plan.accepted_batch_ids):
+    whole = session.snapshot.pending_plan if session.snapshot and plan.resumed else plan
+    if not whole or given.plan != whole.after(*given.plan.accepted_batch_ids):
         raise SnapshotError(
             "plan-out-of-date",
             f"The plan that came with {given.batch_id} has been altered.",

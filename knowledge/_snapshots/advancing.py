@@ -11,15 +11,15 @@ from msgspec.structs import asdict, replace
 
 from .claims import Claim
 from .findings import Finding
-from .lenses import paths_of
 from .plans import Batch, Plan
+from .questions import files_in_scope
 from .records import FileRecord
-from .snapshot import Awaited, LensRecord, PlanProgress, RepoIdentity, Snapshot, Tombstone
+from .snapshot import LensRecord, PendingFile, PlanProgress, RepoIdentity, Snapshot, Tombstone
 from .survey import Survey
 
 
 @dataclass(frozen=True)
-class Reading:
+class CheckedBatch:
     """A batch that has passed its checks."""
 
     batch: Batch
@@ -32,22 +32,22 @@ class Reading:
 
 
 def advance(
-    before: Snapshot | None, plan: Plan, readings: Sequence[Reading], survey: Survey
+    before: Snapshot | None, plan: Plan, batches: Sequence[CheckedBatch], survey: Survey
 ) -> Snapshot:
-    """`plan` is what is left of it, and `readings` its next batches. `before` is not changed."""
-    snapshot = begun(before, plan, survey)
-    wanted = paths_of(plan.lens, survey.files)
+    """Return a copy of the snapshot with `batches`, the next batches of `plan`, accepted."""
+    snapshot = start_plan(before, plan, survey)
+    wanted = files_in_scope(plan.lens, survey.files)
     read: set[str] = set()
     judged: set[str] = set()
-    for reading in readings:
-        paths = wanted.intersection(reading.batch.paths)
-        paths.update(each.path for each in reading.records if each.judgements)
-        paths.update(each.path for each in reading.findings if each.path)
-        paths.difference_update(reading.unread)
+    for checked in batches:
+        paths = wanted.intersection(checked.batch.paths)
+        paths.update(each.path for each in checked.records if each.judgements)
+        paths.update(each.path for each in checked.findings if each.path)
+        paths.difference_update(checked.unread)
         read |= paths
-        judged |= paths if reading.is_judged else set()
-    _take_records(snapshot, plan, [r for each in readings for r in each.records], judged)
-    findings = [finding for each in readings for finding in each.findings]
+        judged |= paths if checked.is_judged else set()
+    _take_records(snapshot, plan, [r for each in batches for r in each.records], judged)
+    findings = [finding for each in batches for finding in each.findings]
 
     known = snapshot.lens(plan.lens.lens_id)
     assert known
@@ -59,15 +59,15 @@ def advance(
         status="accepted" if wanted <= covered else "partial",
     )
     snapshot.lenses = [lens if each is known else each for each in snapshot.lenses]
-    accepted = [*plan.accepted_batch_ids, *(each.batch.batch_id for each in readings)]
+    accepted = [*plan.accepted_batch_ids, *(each.batch.batch_id for each in batches)]
     snapshot.plan_progress = replace(snapshot.plan_progress, accepted_batch_ids=accepted)
-    if len(plan.batches) == len(readings):
+    if len(plan.batches) == len(batches):
         snapshot.status, snapshot.pending_plan = "accepted", None
     return snapshot
 
 
-def begun(before: Snapshot | None, plan: Plan, survey: Survey) -> Snapshot:
-    """A copy, without what the plan invalidates."""
+def start_plan(before: Snapshot | None, plan: Plan, survey: Survey) -> Snapshot:
+    """Return a copy of the snapshot without what the plan invalidates."""
     if before and plan.resumed:
         return replace(before)
     lens, binding = plan.lens, plan.binding
@@ -95,7 +95,7 @@ def begun(before: Snapshot | None, plan: Plan, survey: Survey) -> Snapshot:
     ]
     own = next((each for each in lenses if each.lens_id == lens.lens_id), LensRecord())
     own = replace(own, **asdict(lens))
-    own.finding_anchors = list(_carried(own.finding_anchors, survey.files))
+    own.finding_anchors = list(_carried_over(own.finding_anchors, survey.files))
     lenses = [*(each for each in lenses if each.lens_id != lens.lens_id), own]
     # A finding in a renamed file is recognised by its old claim.
     needed = {f.claim_id for each in lenses for f in each.finding_anchors if f.state == "stale"}
@@ -117,7 +117,7 @@ def begun(before: Snapshot | None, plan: Plan, survey: Survey) -> Snapshot:
         impact_graph=survey.graph,
         tombstones=_tombstones(before, plan, renamed, survey.files) if before else [],
         awaited=[
-            Awaited(path=path, content_identity=digest)
+            PendingFile(path=path, content_identity=digest)
             for path, digest in survey.digests.items()
             if path not in recorded
         ],
@@ -141,8 +141,8 @@ def _retired(
     return replace(lens, coverage_paths=covered, finding_anchors=findings, status=status)
 
 
-def _carried(findings: list[Finding], files: Collection[str]) -> Iterable[Finding]:
-    """What was new or gone in a lens's last run is no news in this one."""
+def _carried_over(findings: list[Finding], files: Collection[str]) -> Iterable[Finding]:
+    """Start a lens's next run: drop the findings that were gone, and mark new ones as kept."""
     for each in findings:
         if each.state == "stale":
             exists = not each.paths or any(path in files for path in each.paths)

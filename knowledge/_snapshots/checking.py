@@ -1,4 +1,4 @@
-"""Recomputes what a batch says from the files. Nothing is repaired: one fault rejects it all."""
+"""Checks a batch's records against the files. One fault rejects the whole batch."""
 
 from collections.abc import Sequence
 

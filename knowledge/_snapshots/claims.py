@@ -1,6 +1,7 @@
 """A claim: one statement about some lines of one version of a file."""
 
 from collections.abc import Sequence
+from typing import Literal, get_args
 
 from msgspec import Struct
 
@@ -14,11 +15,13 @@ AUTHORITIES = (INVENTORY_ONLY, STRUCTURED, SEMANTIC)
 """From the weakest to the strongest."""
 
 _STRUCTURAL_TYPES = ("structure", "symbol", "import", "config", "test")
-_JUDGEMENTS = ("responsibility", "risk", "recommendation", "contract", "profile", "dependency")
+JudgementType = Literal[
+    "responsibility", "risk", "recommendation", "contract", "profile", "dependency"
+]
 MAY_CLAIM = {
     INVENTORY_ONLY: ("inventory",),
     STRUCTURED: _STRUCTURAL_TYPES,
-    SEMANTIC: (*_JUDGEMENTS, *_STRUCTURAL_TYPES, "inventory"),
+    SEMANTIC: (*get_args(JudgementType), *_STRUCTURAL_TYPES, "inventory"),
 }
 
 
@@ -43,7 +46,7 @@ class Lens(Shape, kw_only=True):
 
 
 class Claim(Shape, kw_only=True, gc=False):
-    """`lookup` finds stored claims by their first two keys and their last."""
+    """A statement about some lines. `lookup` relies on its first two keys and its last."""
 
     path: str
     type: str
@@ -66,12 +69,12 @@ class Claim(Shape, kw_only=True, gc=False):
         return self.authority == SEMANTIC
 
     def identity(self) -> tuple[str, str]:
-        """The digest and the id that it ought to have."""
+        """Compute its digest and its id from its content."""
         digest = identity_without(self, "claim_digest", "claim_id", "status")
         return digest, f"claim-{digest[:ID_DIGITS]}"
 
-    def place_in(self, lines: Sequence[str]) -> tuple[int, int] | None:
-        """Where its lines are in another version of its file, if they still are somewhere."""
+    def find_lines_in(self, lines: Sequence[str]) -> tuple[int, int] | None:
+        """Find its lines in another version of its file. Returns None if they are gone."""
         start = self.source_range.start_line
         more = self.source_range.end_line - start
         starts = range(1, len(lines) - max(more, 0) + 1)

@@ -67,7 +67,7 @@ class Backlog(Shape, kw_only=True):
 
 
 def backlog_of(findings: Iterable[Finding], problems: list[str]) -> Backlog:
-    """`problems` are what keeps it from being final."""
+    """Sort, group and count findings. Any of `problems` makes the backlog provisional."""
     ordered = sorted(
         findings,
         key=lambda f: (PRIORITIES.index(f.priority), f.path, f.line_range or (0, 0), f.finding_id),

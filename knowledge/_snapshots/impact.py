@@ -82,8 +82,9 @@ def impact_graph(analysis: Analysis, kinds: Mapping[str, str]) -> ImpactGraph:
 def reach(
     changed: Collection[str], graph: ImpactGraph, before: ImpactGraph, paths: Collection[str]
 ) -> set[str]:
-    """Users at any distance, dependencies one step away, and the scope of each changed setting.
+    """Find the files that a change affects.
 
+    They are its users at any distance, its direct dependencies, and the scope of a changed setting.
     `changed` includes what was deleted. An edit can break a link, so former users count too.
     """
     users: dict[str, list[str]] = defaultdict(list)

@@ -1,21 +1,17 @@
-"""A reader's statements, given by path and lines. Insight computes their digests."""
+"""Turns a reader's statements about lines into claims and findings, with their digests."""
 
 from collections.abc import Iterable
-from typing import Annotated, Literal
+from typing import Annotated
 
 from msgspec import Meta
 
 from ...analysis._secrets import redact
 from .checking import check_claim, refusal
-from .claims import SEMANTIC, Claim, Lens, Shape, Source
+from .claims import SEMANTIC, Claim, JudgementType, Lens, Shape, Source
 from .findings import Finding, Priority
 from .identity import ID_DIGITS, identity_of, range_identity
 from .snapshot import Snapshot
 from .survey import Survey
-
-JudgementType = Literal[
-    "responsibility", "risk", "recommendation", "contract", "profile", "dependency"
-]
 
 
 class Judgement(Shape, kw_only=True, forbid_unknown_fields=True):
@@ -33,7 +29,7 @@ class Judgement(Shape, kw_only=True, forbid_unknown_fields=True):
     depends_on: Annotated[list[str], Meta(description="Other files that it rests on.")] = []
 
 
-class Judging:
+class ClaimMaker:
     """Turns one lens's judgements into claims and findings.
 
     A finding takes the id of an earlier one about the same lines, however it is worded now.
@@ -93,12 +89,12 @@ class Judging:
     def _name(
         self, findings: list[Finding], earlier: list[tuple[Finding, Claim]], source: Source
     ) -> None:
-        places = [(old, claim.place_in(source.lines)) for old, claim in earlier]
+        places = [(old, claim.find_lines_in(source.lines)) for old, claim in earlier]
         pairs = sorted(
-            (-likeness, n, old.finding_id)
+            (-similarity, n, old.finding_id)
             for n, new in enumerate(findings)
             for old, place in places
-            if (likeness := _likeness(new, old, place))
+            if (similarity := _similarity(new, old, place))
         )
         taken: set[str] = set()
         for _, n, id in pairs:
@@ -130,8 +126,8 @@ def _finding(claim: Claim, given: Judgement, priority: Priority) -> Finding:
     )
 
 
-def _likeness(new: Finding, old: Finding, place: tuple[int, int] | None) -> int:
-    """0 for two different findings. `place` is where the old one's lines are now, if anywhere."""
+def _similarity(new: Finding, old: Finding, place: tuple[int, int] | None) -> int:
+    """Score how alike two findings are, from 0. `place` is where the old one's lines are now."""
     first, last = new.line_range or (0, 0)
     same_words = (new.title or new.statement) == (old.title or old.statement)
     if place is None:

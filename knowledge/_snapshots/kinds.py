@@ -34,7 +34,7 @@ def kind_of(path: str) -> str:
 
 
 def scope_of(path: str) -> Callable[[str], bool] | None:
-    """Tells the files that this one governs without being named by them, if it governs any."""
+    """Return a test for the files that this setting applies to, or None if it applies to none."""
     folder, _, name = path.rpartition("/")
     if name != "conftest.py":
         if kind_of(path) != CONFIG or classify(path).node_type == "pipeline":

@@ -18,14 +18,14 @@ from .._answers.parts import NodeClaim
 from .._index.rows import Node
 from .claims import POLICY_VERSION, Claim
 from .identity import lines_of, sha256
-from .places import snapshot_path
+from .location import snapshot_path
 
 _STALE_SECTION = b'"staleClaims":['
 _CLAIM_END = b'"status":"accepted"}'
 
 
 def claims_of(checkout: Checkout, node: Node, analysed: str = "") -> list[NodeClaim]:
-    """Judgements first. `analysed` is the digest of the file that the node's lines refer to."""
+    """List a node's claims, judgements first. `analysed` is its file's digest in the graph."""
     stored = OutputFolder(checkout.output).read(snapshot_path(checkout)) if node.path else None
     if not stored:
         return []
@@ -47,7 +47,7 @@ def claims_of(checkout: Checkout, node: Node, analysed: str = "") -> list[NodeCl
     for claim, is_retired in _stored_claims(stored, node.path):
         span = (claim.source_range.start_line, claim.source_range.end_line)
         is_same = claim.source_content_digest == digest
-        now = span if is_same or not claim.is_judgement else claim.place_in(lines)
+        now = span if is_same or not claim.is_judgement else claim.find_lines_in(lines)
         in_graph = span if claim.source_content_digest == analysed else now or span
         if not _is_about(claim, in_graph, node):
             continue

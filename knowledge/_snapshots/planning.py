@@ -10,17 +10,17 @@ from ...analysis._inventory import Checkout
 from ...schemas.build import Note
 from .identity import identity_of
 from .impact import BUILDER_VERSION, reach
-from .lenses import paths_of
-from .oracle import sample_of
 from .plans import Batch, Binding, Budget, Delta, Plan, Rename, Request, ValidationPlan
+from .questions import files_in_scope
 from .snapshot import Snapshot
+from .spot_check import sample_of
 from .store import OTHER_SCHEMA, V1
 from .survey import Survey
 
 MIN_GRAPH_COVERAGE = 0.8
 MAX_REREAD_SHARE = 0.6
 FULL_ROUTE, SELECTIVE_ROUTE = "full-project-analysis", "selective-analysis"
-BLOCKED, ORACLE_FAILED, REUSE_OFF = "blocked", "oracle-failed", "reuse-disabled"
+BLOCKED, SPOT_CHECK_FAILED, REUSE_OFF = "blocked", "oracle-failed", "reuse-disabled"
 
 _OTHER_BUILDER = "graph-builder-mismatch"
 _BOUND = {
@@ -37,7 +37,7 @@ _BOUND = {
 def make_plan(
     survey: Survey, snapshot: Snapshot | None, request: Request, reasons: list[str]
 ) -> Plan:
-    """`reasons` are those for a full run that are known already."""
+    """Plan what to read, or resume the pending plan. Any of `reasons` makes the plan full."""
     blocked = _over_limit(survey, request)
     plan = Plan(
         state=BLOCKED,
@@ -57,14 +57,14 @@ def make_plan(
         if snapshot and (pending := snapshot.pending_plan):
             if pending.plan_id != pending.identity():
                 reasons.append("pending-plan-digest-mismatch")
-            elif _goes_on(pending, plan, reasons):
-                return pending.after(snapshot.plan_progress.accepted_batch_ids)
+            elif _can_resume(pending, plan, reasons):
+                return pending.after(*snapshot.plan_progress.accepted_batch_ids)
         _choose_files(plan, survey, snapshot, reasons)
     plan.plan_id = plan.identity()
     return plan
 
 
-def _goes_on(pending: Plan, new: Plan, reasons: list[str]) -> bool:
+def _can_resume(pending: Plan, new: Plan, reasons: list[str]) -> bool:
     is_same = (pending.binding, pending.graph_identity) == (new.binding, new.graph_identity)
     return is_same and (pending.full_required or not reasons)
 
@@ -75,11 +75,11 @@ def _choose_files(
     everything, graph = survey.digests.keys(), survey.graph
     plan.delta = _delta(snapshot.digests() if snapshot else {}, survey.digests)
     plan.changed = plan.delta.present
-    wanted, stale = paths_of(plan.lens, everything), set(plan.changed)
+    wanted, stale = files_in_scope(plan.lens, everything), set(plan.changed)
     if snapshot:
         reasons += _mismatches(snapshot, plan.binding, survey.checkout)
         if touched := {*plan.changed, *plan.delta.lost}:
-            stale = _widened(touched, survey, snapshot)
+            stale = _with_affected(touched, survey, snapshot)
             reasons += _too_uncertain(touched, stale, survey, snapshot)
         unfinished = everything & {each.path for each in snapshot.awaited}
         wanted = wanted - snapshot.covered(plan.lens) | unfinished
@@ -146,7 +146,7 @@ def _delta(before: Mapping[str, str], now: Mapping[str, str]) -> Delta:
     )
 
 
-def _widened(touched: set[str], survey: Survey, snapshot: Snapshot) -> set[str]:
+def _with_affected(touched: set[str], survey: Survey, snapshot: Snapshot) -> set[str]:
     found = reach(touched, survey.graph, snapshot.impact_graph, survey.digests.keys())
     found.update(survey.graph.stats.unknown_consumer_paths)
     found.update(

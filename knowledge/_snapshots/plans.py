@@ -117,14 +117,14 @@ class Plan(Shape, kw_only=True):
     resumed: bool = False
 
     def identity(self) -> str:
-        """The id that it ought to have, before any of its batches is accepted."""
+        """Compute its id from its content, which holds until a batch is accepted."""
         return f"plan-{identity_without(self, 'plan_id')[:ID_DIGITS]}"
 
-    def after(self, accepted: list[str]) -> "Plan":
-        """What is left of it."""
-        if not accepted:
+    def after(self, *batch_ids: str) -> "Plan":
+        """Return what is left of the plan once these further batches are accepted."""
+        if not batch_ids:
             return self
-        done = set(accepted)
+        done = set(accepted := [*self.accepted_batch_ids, *batch_ids])
         left = [batch for batch in self.batches if batch.batch_id not in done]
         paths = sorted(path for batch in left for path in batch.paths)
         return replace(

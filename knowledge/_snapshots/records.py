@@ -1,4 +1,4 @@
-"""A file's record, and observing one: the claims that follow from its bytes alone."""
+"""A file's record, and how one is made from the file's bytes and facts."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -20,7 +20,7 @@ _SETTING = re.compile(r"""([ \t]*+)(?:\[+([\w.:" -]++)\]|["']?([\w$@./-]++)["']?
 
 
 class FileRecord(Shape, kw_only=True):
-    """`lookup` finds a stored record by its first two keys."""
+    """All that is known about one file. `lookup` relies on which two keys come first."""
 
     path: str
     content_identity: str
@@ -47,7 +47,7 @@ class FileRecord(Shape, kw_only=True):
         return [claim for claim in self.claims if claim.is_judgement]
 
     def observed(self) -> str:
-        """The observation digest that it ought to have, which is the same under every lens."""
+        """Compute its observation digest, which is the same under every lens."""
         said = [
             (each.type, each.statement, each.authority, each.source_range, each.range_identity)
             for each in self.structure
@@ -55,7 +55,7 @@ class FileRecord(Shape, kw_only=True):
         return identity_of((self.content_identity, said))
 
     def set_judgements(self, judgements: Iterable[Claim], level: str) -> None:
-        """`level` is how closely the file was read. Parsing alone is never more than light."""
+        """Replace its judgements. `level` is how closely it was read, or empty if only parsed."""
         structure = self.structure
         self.claims = [*structure, *judgements]
         parsed = structure[0].authority

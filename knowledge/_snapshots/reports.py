@@ -16,7 +16,7 @@ from .._answers.markdown import as_code, as_plain
 from .claims import Lens
 from .findings import NO_THEME, PRIORITIES, STATES, Backlog, Finding
 from .identity import sha256
-from .keeper import Keeper
+from .session import SnapshotSession
 
 QUOTED_LINES = 12
 _QUOTED_WIDTH = 240
@@ -27,7 +27,7 @@ _STALE = "Stale: this code, or code that it rests on, has changed and has not be
 
 @dataclass(frozen=True)
 class Report:
-    keeper: Keeper
+    session: SnapshotSession
     lens: Lens
     backlog: Backlog
     method: list[str]
@@ -35,8 +35,8 @@ class Report:
     has_matrix: bool = False
 
     def write(self, reader: str) -> list[str]:
-        """Gives the paths. A report that would come out the same is left as it is."""
-        store = self.keeper.store
+        """Write both reports unless they are unchanged, and return their paths."""
+        store = self.session.store
         folder = store.output.path / f"reports/analysis/{reader}/{date.today():%Y%m%d}/deep"
         name = _slug(self.lens.lens_id)
         texts = {folder / f"{name}.md": self.markdown, folder / f"{name}.sarif": self._sarif()}
@@ -111,13 +111,13 @@ class Report:
 
     @cached_property
     def _lines(self) -> Callable[[str], list[str]]:
-        source = self.keeper.survey.source
+        source = self.session.survey.source
         return lru_cache(64)(
             lambda path: redact("\n".join(source(path).lines), path)[0].split("\n")
         )
 
     def _sarif(self) -> str:
-        """Findings that are gone are left out, which is how code scanning closes an alert."""
+        """Render SARIF. It omits the findings that are gone, so code scanning closes them."""
         backlog = self.backlog
         rules = [
             {"id": _slug(theme.name), "shortDescription": {"text": theme.name}}
@@ -175,7 +175,7 @@ def _at(finding: Finding, lead: str) -> str:
 
 
 def _slug(name: str) -> str:
-    """Fit for a file or a rule, and different for different names."""
+    """Make a name for a file or a rule. Different names get different slugs."""
     lower = name.casefold()
     slug = "-".join(re.findall("[a-z0-9]+", lower))[:80]
     is_whole = slug == lower or ("-" not in lower and slug == lower.replace(" ", "-"))
@@ -186,9 +186,11 @@ def _table(header: list[str], rows: list[list[str]]) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows))
 
 
-def report_on(keeper: Keeper, lens: Lens, backlog: Backlog | None, *, matrix: bool) -> list[str]:
+def report_on(
+    session: SnapshotSession, lens: Lens, backlog: Backlog | None, *, matrix: bool
+) -> list[str]:
     """Write the reports of a reader outside Insight, if it has finished and found something."""
     if not (backlog and (backlog.findings or backlog.gone)):
         return []
     method = "An agent or a person made these findings. Insight checked where they point."
-    return Report(keeper, lens, backlog, [method], matrix).write("agent")
+    return Report(session, lens, backlog, [method], matrix).write("agent")

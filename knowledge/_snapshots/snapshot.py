@@ -16,7 +16,7 @@ class RepoIdentity(Shape, kw_only=True):
     base: str
 
 
-class Awaited(Shape, kw_only=True):
+class PendingFile(Shape, kw_only=True):
     """A file of the inventory whose batch has not been accepted. It starts as a record does."""
 
     path: str
@@ -67,7 +67,7 @@ class Snapshot(Shape, kw_only=True):
     lenses: list[LensRecord]
     impact_graph: ImpactGraph
     tombstones: list[Tombstone]
-    awaited: list[Awaited]
+    awaited: list[PendingFile]
     records: list[FileRecord]
     stale_claims: list[Claim]
     """Judgements whose files have yet to be read again. `lookup` needs them to come last."""

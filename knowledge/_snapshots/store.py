@@ -17,7 +17,7 @@ from ...storage._output import OutputFolder
 from .claims import Shape
 from .errors import SnapshotError
 from .identity import identity_without
-from .places import snapshot_path
+from .location import snapshot_path
 from .snapshot import SCHEMA, Snapshot
 
 # Each holds a copy of the snapshot. Folders that the user has named are never removed.
@@ -51,7 +51,7 @@ class Store:
         self.output = OutputFolder(checkout.output)
         self.path = snapshot_path(checkout)
         self._task_root = task_root.resolve() if task_root else self.output.path
-        self._oracle_mark = self.path.with_name("oracle-failed")
+        self._failure_mark = self.path.with_name("oracle-failed")
 
     def load(self) -> Loaded:
         data = self.output.read(self.path)
@@ -73,18 +73,18 @@ class Store:
             return Loaded(None, "snapshot-tracked-by-git")
         return Loaded(snapshot)
 
-    def has_failed_oracle(self, snapshot: Snapshot) -> bool:
-        return self.output.read(self._oracle_mark) == snapshot.digest.encode()
+    def has_failed_check(self, snapshot: Snapshot) -> bool:
+        return self.output.read(self._failure_mark) == snapshot.digest.encode()
 
-    def fail_oracle(self, snapshot: Snapshot) -> None:
-        """The mark lies beside the snapshot, which stays as it is."""
-        self._write(self._oracle_mark, snapshot.digest.encode(), self.output.path, "snapshot")
+    def mark_failed_check(self, snapshot: Snapshot) -> None:
+        """Record the failure in a file beside the snapshot, which stays as it is."""
+        self._write(self._failure_mark, snapshot.digest.encode(), self.output.path, "snapshot")
 
     def evidence_folder(self, plan_id: str) -> Path:
         return self._task_root / "artifacts" / "knowledge-snapshot" / (self._run_id or plan_id)
 
     def save(self, snapshot: Snapshot, plan: Shape, receipt: Shape) -> None:
-        """The evidence first, so that any failure leaves the old snapshot in place."""
+        """Write the evidence and then the snapshot, so that a failure leaves the old snapshot."""
         snapshot.digest = identity_without(snapshot, "digest")
         # A line for each record and claim, for `lookup`. In a string the quotes would be escaped.
         data = msgspec.json.encode(snapshot).replace(b'{"path":', b'\n{"path":') + b"\n"
@@ -99,7 +99,7 @@ class Store:
                 (folder / "receipt.json").unlink()  # It says that the batch was accepted.
             raise
         with suppress(OSError):
-            self._oracle_mark.unlink(missing_ok=True)
+            self._failure_mark.unlink(missing_ok=True)
             self._prune(folder)
 
     def write_report(self, path: Path, text: str) -> None:

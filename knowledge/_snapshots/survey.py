@@ -1,4 +1,7 @@
-"""The project as it is now, from the build's scanner and fact cache. Looking writes nothing."""
+"""The project's files and facts as they are now, from the build's scanner and fact cache.
+
+Only `keep_facts` writes anything.
+"""
 
 from contextlib import suppress
 from functools import cached_property
@@ -93,7 +96,7 @@ class Survey:
         return observe_file(file, self.kinds[path], self.source(path), facts, lens)
 
     def observe_afresh(self, path: str, lens: Lens) -> FileRecord:
-        """Without the cache, for the oracle, whose job is to check it."""
+        """Make a record without the fact cache, which the spot check must not trust."""
         file = self.files[path]
         facts = decode_facts(extract_file(self.checkout.root, file).facts)
         return observe_file(file, self.kinds[path], self.source(path), facts, lens)

@@ -10,13 +10,14 @@ from ...analysis._inventory import Checkout
 from ...schemas._json import Json
 from .._tools import Tool
 from .accepting import accept_judgements
-from .actions import look_at, refusal_of, status, writing_to
+from .actions import open_to_read, open_to_write, refusal_of
 from .findings import Backlog
 from .judgements import Judgement
-from .keeper import Keeper, Validation
-from .lenses import lens_for, paths_of
 from .plans import Plan, Request
+from .questions import files_in_scope, lens_for
 from .reports import report_on
+from .session import SnapshotSession, Validation
+from .status import status_of
 
 # An agent has to hold a whole batch in its context.
 _BATCH_SIZE = 20
@@ -30,25 +31,26 @@ Only = Annotated[
 
 def snapshot_status(checkout: Checkout) -> Json:
     """The questions that have been reviewed here, and whether files have changed since."""
-    found = status(look_at(checkout, _quietly))
-    return found | {"changed": found["changed"][:_LISTED], "changedTotal": len(found["changed"])}
+    found = status_of(open_to_read(checkout, _quietly))
+    cut = {"changed": found.changed[:_LISTED], "changedTotal": len(found.changed)}
+    return msgspec.to_builtins(found) | cut
 
 
 def snapshot_plan(checkout: Checkout, question: Question, only: Only = ()) -> Json:
     """Start or resume a review. Gives the next batch of files to read, each with its content
     digest: only those that are new to this question, changed or affected. Read them all, then call
     snapshot_accept. With no batch left, gives the findings so far."""
-    keeper = look_at(checkout, _quietly)
-    plan = keeper.plan(_request(question, only))
+    session = open_to_read(checkout, _quietly)
+    plan = session.plan(_request(question, only))
     answer = {
         "planId": plan.plan_id,
         "state": plan.state,
         "fullReasons": plan.full_reasons,
         "resumed": plan.resumed,
-        "filesToRead": len(paths_of(plan.lens, plan.read_paths)),
+        "filesToRead": len(files_in_scope(plan.lens, plan.read_paths)),
         "filesReused": len(plan.reused_paths),
-    } | _next_batch(keeper, plan)
-    return answer if plan.batches else answer | _shown(keeper.backlog(plan))
+    } | _next_batch(session, plan)
+    return answer if plan.batches else answer | _shown(session.backlog(plan))
 
 
 def snapshot_accept(
@@ -66,19 +68,19 @@ def snapshot_accept(
     """Save what you concluded about a batch, and get the next. Give the question and `only` as you
     planned. A claim with a priority is a finding. Repeat each earlier finding that still holds, or
     it is gone. One wrong path, digest or range rejects the batch. The list may be empty."""
-    with writing_to(checkout, _quietly) as keeper:
-        plan = keeper.plan(_request(question, only))
+    with open_to_write(checkout, _quietly) as session:
+        plan = session.plan(_request(question, only))
         checked = Validation(status=validation)
-        receipt = accept_judgements(keeper, plan, (plan_id, batch_id), claims, checked)
+        receipt = accept_judgements(session, plan, (plan_id, batch_id), claims, checked)
         if refusal := refusal_of(receipt):
             raise refusal
         answer: Json = {"status": receipt.status, "planId": plan.plan_id}
         if receipt.accepted_pointer_advanced:
-            plan = plan.after([*plan.accepted_batch_ids, batch_id])
+            plan = plan.after(batch_id)
         if receipt.backlog:
-            reports = report_on(keeper, plan.lens, receipt.backlog, matrix=False)
+            reports = report_on(session, plan.lens, receipt.backlog, matrix=False)
             answer |= _shown(receipt.backlog) | {"reports": reports}
-        return answer | _next_batch(keeper, plan)
+        return answer | _next_batch(session, plan)
 
 
 SNAPSHOT_TOOLS: tuple[Tool[Checkout, Json], ...] = (
@@ -93,17 +95,17 @@ def _request(question: str, only: Sequence[str]) -> Request:
     return Request(lens=lens, batch_size=_BATCH_SIZE, source_first=True)
 
 
-def _next_batch(keeper: Keeper, plan: Plan) -> Json:
+def _next_batch(session: SnapshotSession, plan: Plan) -> Json:
     if not plan.batches:
         return {"batchesLeft": 0, "batch": None}
     batch = plan.batches[0]
-    paths = sorted(paths_of(plan.lens, batch.paths))
+    paths = sorted(files_in_scope(plan.lens, batch.paths))
     earlier = [
         {"path": f.path, "lineRange": f.line_range, "title": f.title, "statement": f.statement}
-        for f in keeper.backlog(plan).findings
+        for f in session.backlog(plan).findings
         if f.path in paths
     ]
-    files = [{"path": path, "contentDigest": keeper.survey.digests[path]} for path in paths]
+    files = [{"path": path, "contentDigest": session.survey.digests[path]} for path in paths]
     return {
         "batchesLeft": len(plan.batches),
         "batch": {"batchId": batch.batch_id, "files": files, "earlierFindings": earlier},

@@ -16,7 +16,7 @@ from .._index.file import INDEX_NAME
 from .._project import Project
 from .._queries.context import Context
 from .._queries.session import Session
-from .._snapshots.places import snapshot_path
+from .._snapshots.location import snapshot_path
 from .atlas import Atlas, NotInGraphError
 from .changes import Overlay, overlay_from
 from .domains import Domains

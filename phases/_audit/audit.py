@@ -4,13 +4,13 @@ from functools import cached_property
 
 from ...analysis._secrets import is_secret_file
 from ...knowledge._snapshots.accepting import judge
-from ...knowledge._snapshots.advancing import Reading
+from ...knowledge._snapshots.advancing import CheckedBatch
 from ...knowledge._snapshots.findings import Finding
-from ...knowledge._snapshots.keeper import Keeper
 from ...knowledge._snapshots.kinds import CONFIG, SOURCE
-from ...knowledge._snapshots.lenses import lens_for, paths_of
 from ...knowledge._snapshots.plans import Batch, Plan, Request
+from ...knowledge._snapshots.questions import files_in_scope, lens_for
 from ...knowledge._snapshots.reports import Report
+from ...knowledge._snapshots.session import SnapshotSession
 from ...knowledge._snapshots.store import Store
 from ...llm._cache import ReplyCache
 from ...prompts._templates import system_prompt
@@ -55,20 +55,23 @@ class Audit:
 
     def plan(self) -> Artifact:
         run = self._run
-        while True:  # Twice at most: after a failed oracle nothing is reused, so none is sampled.
-            keeper = self._keeper = Keeper(run.checkout, Store(run.checkout), run.progress)
-            plan = self._plan = self._left = keeper.plan(self._request)
+        # Twice at most: after a failed spot check nothing is reused, so none is sampled.
+        while True:
+            session = self._session = SnapshotSession(
+                run.checkout, Store(run.checkout), run.progress
+            )
+            plan = self._plan = self._left = session.plan(self._request)
             if run.options.dry_run:
                 break
-            self._oracle = keeper.check_sample(plan)
-            if self._oracle.status == "pass":
+            self._spot_check = session.check_sample(plan)
+            if self._spot_check.status == "pass":
                 break
-        survey = keeper.survey
-        self._wanted = paths_of(plan.lens, survey.files)
+        survey = session.survey
+        self._wanted = files_in_scope(plan.lens, survey.files)
         if not self._wanted:
             raise InsightError(f"{run.report.root} holds no files to audit. Give another folder.")
         run.inventory, run.report.skipped = survey.inventory, plan.skipped
-        known = keeper.backlog(plan).findings
+        known = session.backlog(plan).findings
         self._reader = Reader(self._agents, self._recipe, survey, plan, known)
         return Artifact("plan.json", plan.plan_id, cached=not plan.batches)
 
@@ -89,22 +92,22 @@ class Audit:
 
     def accept(self) -> Artifact:
         """In order, up to the first batch that the cap or the endpoint has cut short."""
-        keeper, reader, start = self._keeper, self._reader, self._left
+        session, reader, start = self._session, self._reader, self._left
         if self._run.options.dry_run:
             self._left = _after(start, self._in_hand)
             return Artifact("nothing", self._in_hand[0].batch_id)
-        readings: list[Reading] = []
+        readings: list[CheckedBatch] = []
         for batch in self._in_hand:
             self._is_stopped |= not reader.put_off.isdisjoint(batch.paths)
             read = [path for path in batch.paths if self._is_stopped or reader.is_read(path)]
-            judged = judge(keeper, start, batch, list(reader.judgements(read)))
+            judged = judge(session, start, batch, list(reader.judgements(read)))
             if self._is_stopped:
                 self._provisional += judged[1]
                 continue
             unread = set(batch.paths) - set(read)
-            readings.append(keeper.reading(start, batch, judged, unread, self._passed_over))
+            readings.append(session.checked_batch(start, batch, judged, unread, self._passed_over))
         if readings:
-            keeper.commit(start, readings, self._oracle)
+            session.commit(start, readings, self._spot_check)
             self._left = _after(start, [each.batch for each in readings])
         self._show_progress()
         return Artifact("snapshot.json", self._in_hand[0].batch_id)
@@ -129,7 +132,7 @@ class Audit:
             recalled=len(reader.recalled - reader.sent),
             batches_accepted=len(left.accepted_batch_ids),
             batch_total=len(plan.accepted_batch_ids) + len(plan.batches),
-            backlog=self._keeper.backlog(left),
+            backlog=self._session.backlog(left),
             provisional=self._provisional,
             rejected=sorted(reader.rejected),
             missing=spent.missing,
@@ -143,7 +146,7 @@ class Audit:
         if not run.options.dry_run:
             self._replies.compact()
             method = self._method(outcome)
-            report = Report(self._keeper, plan.lens, outcome.backlog, method, self._brief.matrix)
+            report = Report(self._session, plan.lens, outcome.backlog, method, self._brief.matrix)
             outcome.reports, self.markdown = report.write("audit"), report.markdown
         return Artifact("report", plan.plan_id)
 
@@ -165,7 +168,7 @@ class Audit:
 
     @cached_property
     def _passed_over(self) -> dict[str, str]:
-        survey, depth = self._keeper.survey, self._request.depth
+        survey, depth = self._session.survey, self._request.depth
         found = not_worth_asking([survey.files[path] for path in self._wanted], depth)
         if depth == "light":
             others = {p: k for p in self._wanted if (k := survey.kinds[p]) not in (SOURCE, CONFIG)}
@@ -196,4 +199,4 @@ class Audit:
 
 
 def _after(plan: Plan, batches: list[Batch]) -> Plan:
-    return plan.after([*plan.accepted_batch_ids, *(each.batch_id for each in batches)])
+    return plan.after(*(each.batch_id for each in batches))

@@ -158,7 +158,7 @@ def test_a_poisoned_or_missing_sample_makes_the_next_plan_full(shop, batch, pois
     assert shop("status")["state"] == "fresh"
 
 
-def test_the_oracle_catches_a_poisoned_fact_cache(shop):
+def test_the_spot_check_catches_a_poisoned_fact_cache(shop):
     cache = analysis_cache(OutputFolder(shop.root / OUTPUT))
     analysis = cache.load()
     for path, extract in analysis.extracts.items():

@@ -178,7 +178,7 @@ def test_secrets_reach_no_prompt_snapshot_or_report(new, model):
     assert "````\neval('[REDACTED]')  # ``` <b>\n````" in written[1]
 
 
-def test_a_failed_oracle_makes_the_same_run_full(new, model):
+def test_a_failed_spot_check_makes_the_same_run_full(new, model):
     new.audit()
     new.forge(lambda stored: [r.update(observationDigest="0") for r in stored["records"]])
     report = new.audit()

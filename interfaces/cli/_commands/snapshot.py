@@ -1,21 +1,22 @@
 """`insight snapshot`."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 from cyclopts import App, Parameter, validators
 
 from ....knowledge._project import find_project
 from ....knowledge._snapshots import accepting, actions
 from ....knowledge._snapshots.errors import SnapshotError
-from ....knowledge._snapshots.keeper import Receipt, refusal_if_blocked
-from ....knowledge._snapshots.lenses import make_lens
 from ....knowledge._snapshots.plans import BATCH_SIZE, Plan, Request
+from ....knowledge._snapshots.questions import make_lens
 from ....knowledge._snapshots.reports import report_on
-from ....schemas._json import Json
+from ....knowledge._snapshots.session import Receipt, SnapshotSession, refusal_if_blocked
+from ....knowledge._snapshots.status import Status, status_of
 from ....schemas.build import Depth
 from .._envelope import answer, backlog_lines, finding_lines
 from .._output import JsonFlag, RootOption, counted, progress_display
@@ -23,6 +24,8 @@ from .._output import JsonFlag, RootOption, counted, progress_display
 snapshot = App(
     name="snapshot", help="Keep statements tied to their lines, and plan what to read again."
 )
+
+T = TypeVar("T")
 
 _PATHS_SHOWN = 5
 _POSITIVE = Parameter(validator=validators.Number(gte=1))
@@ -37,7 +40,7 @@ RunId = Annotated[
 
 @Parameter(name="*")
 @dataclass(frozen=True, kw_only=True)
-class Asked:
+class PlanOptions:
     """What a plan is for.
 
     Parameters
@@ -91,28 +94,21 @@ class Asked:
         )
 
 
-_DEFAULTS = Asked()
+_DEFAULTS = PlanOptions()
 
 
 @snapshot.command
 def status(*, root: RootOption = None, json: JsonFlag = False) -> None:
     """Say whether the snapshot is fresh, by hashing every file. Nothing is written."""
-
-    def work() -> Json:
-        with progress_display() as progress:
-            return actions.status(actions.look_at(find_project(root).checkout, progress))
-
-    answer("status", work, _status_lines, json)
+    answer("status", partial(_read_only, root, status_of), _status_lines, json)
 
 
 @snapshot.command
-def plan(*, asked: Asked = _DEFAULTS, root: RootOption = None, json: JsonFlag = False) -> None:
+def plan(
+    *, options: PlanOptions = _DEFAULTS, root: RootOption = None, json: JsonFlag = False
+) -> None:
     """Say which files must be read, in which batches, and why. Nothing is written."""
-
-    def work() -> Plan:
-        with progress_display() as progress:
-            return actions.look_at(find_project(root).checkout, progress).plan(asked.request())
-
+    work = partial(_read_only, root, lambda session: session.plan(options.request()))
     answer("plan", work, _plan_lines, json, refusal_if_blocked)
 
 
@@ -120,24 +116,21 @@ def plan(*, asked: Asked = _DEFAULTS, root: RootOption = None, json: JsonFlag = 
 def observe(
     *,
     batch: Annotated[str | None, Parameter(help="One batch, such as batch-001.")] = None,
-    asked: Asked = _DEFAULTS,
+    options: PlanOptions = _DEFAULTS,
     root: RootOption = None,
     json: JsonFlag = False,
 ) -> None:
     """Give candidate records for the files to read, and check a sample. Nothing is written."""
-
-    def work() -> actions.Observation:
-        with progress_display() as progress:
-            keeper = actions.look_at(find_project(root).checkout, progress)
-            return actions.observe(keeper, asked.request(), batch)
-
+    work = partial(
+        _read_only, root, lambda session: actions.observe(session, options.request(), batch)
+    )
     answer("observe", work, _observation_lines, json)
 
 
 @snapshot.command
 def bootstrap(
     *,
-    asked: Asked = _DEFAULTS,
+    options: PlanOptions = _DEFAULTS,
     task_root: TaskRoot = None,
     run_id: RunId = "",
     root: RootOption = None,
@@ -146,12 +139,12 @@ def bootstrap(
     """Make the snapshot, or bring it up to date, with structural claims only."""
 
     def work() -> Receipt:
-        checkout, request = find_project(root).checkout, asked.request()
+        checkout, request = find_project(root).checkout, options.request()
         with (
             progress_display() as progress,
-            actions.writing_to(checkout, progress, task_root, run_id) as keeper,
+            actions.open_to_write(checkout, progress, task_root, run_id) as session,
         ):
-            return actions.bootstrap(keeper, request, progress)
+            return actions.bootstrap(session, request, progress)
 
     answer("bootstrap", work, _bootstrap_lines, json, actions.refusal_of)
 
@@ -177,13 +170,18 @@ def accept(
         checkout, given = find_project(root).checkout, accepting.read_submission(_read(input))
         with (
             progress_display() as progress,
-            actions.writing_to(checkout, progress, task_root, run_id) as keeper,
+            actions.open_to_write(checkout, progress, task_root, run_id) as session,
         ):
-            receipt = accepting.accept(keeper, given)
-            receipt.reports = report_on(keeper, given.plan.lens, receipt.backlog, matrix=matrix)
+            receipt = accepting.accept(session, given)
+            receipt.reports = report_on(session, given.plan.lens, receipt.backlog, matrix=matrix)
             return receipt
 
     answer("accept", work, _receipt_lines, json, actions.refusal_of)
+
+
+def _read_only(root: Path | None, work: Callable[[SnapshotSession], T]) -> T:
+    with progress_display() as progress:
+        return work(actions.open_to_read(find_project(root).checkout, progress))
 
 
 def _read(name: str) -> bytes:
@@ -194,26 +192,24 @@ def _read(name: str) -> bytes:
         raise SnapshotError("invalid-input", message, "Give the file of a batch.") from None
 
 
-def _status_lines(found: Json) -> Iterator[str]:
-    yield ": ".join(filter(None, (found["state"], ", ".join(found["fullReasons"]))))
-    records, tombstones = found["recordCount"], found["tombstoneCount"]
-    if records:
-        graph = found["graph"]
-        share = int(1000 * graph["coverage"]) / 10
-        yield f"  {found['snapshotPath']} ({found['snapshotStatus']})"
-        yield f"  {counted(records, 'record')}, {counted(tombstones, 'tombstone')}"
-        yield f"  {counted(graph['edges'], 'edge')}, {share}% of local imports resolved"
-    yield from _some("Changed", found["changed"])
-    for lens in found["lenses"]:
-        counts = f"{counted(lens['coveredFiles'], 'file')}, {counted(lens['findings'], 'finding')}"
-        yield f"  Lens {lens['lensId']} ({lens['status']}): {counts}"
-    if pending := found["pendingPlan"]:
-        done = f"{len(pending['acceptedBatchIds'])} of {pending['batchTotal']} batches accepted"
+def _status_lines(found: Status) -> Iterator[str]:
+    yield ": ".join(filter(None, (found.state, ", ".join(found.full_reasons))))
+    if records := found.record_count:
+        share = int(1000 * found.graph.coverage) / 10
+        yield f"  {found.snapshot_path} ({found.snapshot_status})"
+        yield f"  {counted(records, 'record')}, {counted(found.tombstone_count, 'tombstone')}"
+        yield f"  {counted(found.graph.edges, 'edge')}, {share}% of local imports resolved"
+    yield from _some("Changed", found.changed)
+    for lens in found.lenses:
+        counts = f"{counted(lens.covered_files, 'file')}, {counted(lens.findings, 'finding')}"
+        yield f"  Lens {lens.lens_id} ({lens.status}): {counts}"
+    if pending := found.pending_plan:
+        done = f"{len(pending.accepted_batch_ids)} of {pending.batch_total} batches accepted"
         yield f"  Unfinished plan: {done}"
-    if not found["reuseAllowed"]:
-        mode, feature = found["executionOptimizationMode"], found["featureDecision"]["state"]
+    if not found.reuse_allowed:
+        mode, feature = found.execution_optimization_mode, found.feature_decision["state"]
         yield f"  Reuse is off in config.json: the mode is {mode}, and the feature {feature}"
-    if found["state"] != "fresh":
+    if found.state != "fresh":
         yield "Next: insight snapshot plan, or insight snapshot bootstrap"
 
 
@@ -237,8 +233,8 @@ def _observation_lines(seen: actions.Observation) -> Iterator[str]:
     claims = sum(len(each.claims) for each in seen.candidate_records)
     records = counted(len(seen.candidate_records), "candidate record")
     yield f"  {records} with {counted(claims, 'claim')}; --json prints them"
-    yield f"  The sample of {counted(seen.oracle.checked, 'file')}: {seen.oracle.status}"
-    yield from _some("Not as the snapshot says", seen.oracle.mismatched)
+    yield f"  The sample of {counted(seen.spot_check.checked, 'file')}: {seen.spot_check.status}"
+    yield from _some("Not as the snapshot says", seen.spot_check.mismatched)
 
 
 def _receipt_lines(receipt: Receipt) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""Makes a lens from what a user gives."""
+"""Makes a lens, which is a question and the files that it is about, from what a user gives."""
 
 import posixpath
 import re
@@ -31,14 +31,14 @@ def make_lens(lens_id: str, version: str, question: str, depends_on: Iterable[st
 
 
 def lens_for(reader: str, question: str, version: str, depends_on: Iterable[str]) -> Lens:
-    """A lens that is named after its question, so that asking again finds it."""
+    """Make a lens whose id comes from its question, so that asking again finds it."""
     slug = "-".join(re.findall("[a-z0-9]+", question.lower()))[:_SLUG_LENGTH].strip("-")
     lens = make_lens(reader, version, question, depends_on)
     lens.lens_id = "-".join(filter(None, (reader, slug, lens.question_fingerprint[:6])))
     return lens
 
 
-def paths_of(lens: Lens, paths: Collection[str]) -> set[str]:
+def files_in_scope(lens: Lens, paths: Collection[str]) -> set[str]:
     """The files that a lens is about."""
     return {path for name in lens.depends_on or ["."] for path in _inside(name, paths)}
 

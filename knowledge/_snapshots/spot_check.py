@@ -1,4 +1,7 @@
-"""The sample oracle: a few reused files, observed again, must be what the snapshot says."""
+"""The spot check: a few reused files are parsed again, and must match their stored records.
+
+JSON keys and error codes call it the `oracle`.
+"""
 
 from collections.abc import Iterable, Mapping
 from typing import Literal
@@ -10,7 +13,7 @@ from .snapshot import Snapshot
 SAMPLE_PERCENT, MIN_SAMPLE, MAX_SAMPLE = 5, 3, 20
 
 
-class Verdict(Shape, kw_only=True):
+class SpotCheck(Shape, kw_only=True):
     status: Literal["pass", "fail"]
     checked: int
     mismatched: list[str]
@@ -18,15 +21,15 @@ class Verdict(Shape, kw_only=True):
 
 
 def sample_of(reused: Mapping[str, str]) -> list[str]:
-    """`reused` gives each file's digest."""
+    """Choose the files to check. `reused` gives the digest of each candidate."""
     size = min(max(-(-len(reused) * SAMPLE_PERCENT // 100), MIN_SAMPLE), MAX_SAMPLE)
     return sorted(reused, key=lambda path: (reused[path], path))[:size]
 
 
-def verdict_on(
+def compare_samples(
     paths: list[str], snapshot: Snapshot | None, *samples: Iterable[FileRecord]
-) -> Verdict:
-    """Each of `samples` must have a record for every path, and all must agree with the snapshot."""
+) -> SpotCheck:
+    """Compare records with the snapshot. Each of `samples` must have one for every path."""
     stored = [each for each in (snapshot.records if snapshot else ()) if each.path in paths]
     sides = [{each.path: each for each in records} for records in (stored, *samples)]
     missing = [path for path in paths if any(path not in side for side in sides)]
@@ -34,7 +37,7 @@ def verdict_on(
         path for path in paths if path not in missing and not _agree([side[path] for side in sides])
     ]
     status = "fail" if missing or mismatched else "pass"
-    return Verdict(status=status, checked=len(paths), mismatched=mismatched, missing=missing)
+    return SpotCheck(status=status, checked=len(paths), mismatched=mismatched, missing=missing)
 
 
 def _agree(records: list[FileRecord]) -> bool:

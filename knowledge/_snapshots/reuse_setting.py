@@ -1,4 +1,4 @@
-"""The reuse switch, in the project's `config.json`. It can only turn reuse off."""
+"""Reads whether the project's `config.json` lets a plan reuse the snapshot."""
 
 import json
 import os
@@ -13,7 +13,7 @@ _OFF = ("off", "shadow", "rolled-back", "sunset")
 _UNREADABLE = "unreadable"
 
 
-class Switch(Shape, kw_only=True):
+class ReuseSetting(Shape, kw_only=True):
     mode: str
     feature: str
 
@@ -22,7 +22,7 @@ class Switch(Shape, kw_only=True):
         return self.mode == _MODES[0] and self.feature in _ON
 
 
-def read_switch(output: OutputFolder) -> Switch:
+def read_reuse_setting(output: OutputFolder) -> ReuseSetting:
     try:
         stored = (
             json.loads(output.read(output.config) or b"") if os.path.lexists(output.config) else {}
@@ -30,8 +30,8 @@ def read_switch(output: OutputFolder) -> Switch:
         mode = stored.get("executionOptimizationMode", _MODES[0])
         feature = stored.get("features", {}).get(FEATURE, _ON[0])
     except (ValueError, RecursionError, AttributeError):
-        return Switch(mode=_UNREADABLE, feature=_UNREADABLE)
-    return Switch(
+        return ReuseSetting(mode=_UNREADABLE, feature=_UNREADABLE)
+    return ReuseSetting(
         mode=mode if mode in _MODES else _UNREADABLE,
         feature=feature if feature in (*_ON, *_OFF) else _UNREADABLE,
     )
