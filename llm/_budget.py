@@ -10,6 +10,7 @@ from ..schemas.build import Usage
 from ._errors import OverBudgetError
 
 OVER_BUDGET = "over the --max-tokens cap"
+BATCH_PRICE = 0.5
 _PRICED_TOKENS = 1_000_000
 
 
@@ -18,6 +19,7 @@ class Budget:
         self.usage = Usage(cost=0.0 if prices else None)
         self._cap = math.inf if cap is None else cap
         self._prices = prices
+        self._cost = 0.0
         self._set_aside = 0
         self._changed = threading.Condition()
 
@@ -43,22 +45,28 @@ class Budget:
         finally:
             with self._changed:
                 self._set_aside -= ceiling
-                self._add(spent)
+                self.charge(spent)
                 self._changed.notify_all()
 
-    def _add(self, spent: Usage) -> None:
-        total = self.usage
-        total.requests += spent.requests
-        total.input_tokens += spent.input_tokens
-        total.output_tokens += spent.output_tokens
-        total.cache_read_tokens += spent.cache_read_tokens
-        total.cache_write_tokens += spent.cache_write_tokens
-        if prices := self._prices:
-            priced = (
-                (total.input_tokens, prices.input),
-                (total.output_tokens, prices.output),
-                (total.cache_read_tokens, prices.cache_read),
-                (total.cache_write_tokens, prices.cache_write),
-            )
-            cost = sum(n * (prices.input if price is None else price) for n, price in priced)
-            total.cost = round(cost / _PRICED_TOKENS, 6)
+    def charge(self, spent: Usage, *, batched: bool = False) -> None:
+        """Count what a request has cost."""
+        with self._changed:
+            total = self.usage
+            total.requests += spent.requests
+            total.input_tokens += spent.input_tokens
+            total.output_tokens += spent.output_tokens
+            total.cache_read_tokens += spent.cache_read_tokens
+            total.cache_write_tokens += spent.cache_write_tokens
+            if self._prices:
+                self._cost += _price(spent, self._prices) * (BATCH_PRICE if batched else 1)
+                total.cost = round(self._cost / _PRICED_TOKENS, 6)
+
+
+def _price(spent: Usage, prices: Prices) -> float:
+    priced = (
+        (spent.input_tokens, prices.input),
+        (spent.output_tokens, prices.output),
+        (spent.cache_read_tokens, prices.cache_read),
+        (spent.cache_write_tokens, prices.cache_write),
+    )
+    return sum(tokens * (prices.input if price is None else price) for tokens, price in priced)

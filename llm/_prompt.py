@@ -12,7 +12,8 @@ from ..analysis._secrets import redact
 from ..schemas._json import Json
 from ..storage._digests import digest_of
 
-BYTES_PER_TOKEN = 3.5
+# Current Claude models count about 30% more tokens in a text than earlier ones did.
+BYTES_PER_TOKEN = 2.5
 # Roles, delimiters and whatever else an endpoint wraps a request in.
 _FRAMING_TOKENS = 250
 _MERGING_BYTES = (string.ascii_lowercase + " ").encode()
@@ -26,7 +27,7 @@ class Prompt:
     messages: Sequence[Json]
     max_tokens: int
     expected_tokens: int = 0
-    """The likely length of the reply, for estimates."""
+    """The likely length of the thinking and the reply, for estimates."""
     shape: type[BaseModel] | None = None
     tools: Sequence[Json] = ()
     may_call_tools: bool = True
@@ -38,7 +39,7 @@ class Prompt:
 
     @property
     def likely_input(self) -> int:
-        return likely_tokens(len(self._input()))
+        return likely_tokens(len(self._input())) + _FRAMING_TOKENS
 
     @property
     def ceiling(self) -> int:
@@ -94,4 +95,4 @@ def _content_text(message: Json) -> str:
 
 @cache
 def _schema_text(shape: type[BaseModel] | None) -> str:
-    return json.dumps(shape.model_json_schema()) if shape else ""
+    return json.dumps(shape.model_json_schema(), separators=(",", ":")) if shape else ""

@@ -2,6 +2,7 @@
 
 import os
 import tomllib
+from typing import NamedTuple
 
 from pydantic import ValidationError
 
@@ -15,6 +16,13 @@ _VARIABLES = {
     for name in ModelSettings.model_fields
     if name != "prices"
 }
+
+
+class Credentials(NamedTuple):
+    key: str | None
+    token: str | None
+    workspace: str | None
+    """Needed with a key that can act on several workspaces."""
 
 
 def load_settings(model: str | None = None) -> ModelSettings:
@@ -36,15 +44,20 @@ def load_settings(model: str | None = None) -> ModelSettings:
         raise InsightError(f"{where} is not valid: {problem['msg']}. Correct it.") from None
 
 
-def credentials(settings: ModelSettings) -> tuple[str | None, str | None]:
-    """The API key and the bearer token. Raises InsightError if no request could be made."""
-    key = os.getenv("ANTHROPIC_API_KEY", "").strip()
-    token = os.getenv("ANTHROPIC_AUTH_TOKEN", "").strip()
-    if not (key or token or settings.base_url):
+def credentials(settings: ModelSettings) -> Credentials:
+    """What the environment gives. Raises InsightError if no request could be made."""
+    names = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_WORKSPACE_ID")
+    found = Credentials(*map(_header_value, names))
+    if not (found.key or found.token or settings.base_url):
         raise InsightError(
             "There is no API key. Set ANTHROPIC_API_KEY, "
             "or ANTHROPIC_BASE_URL for a server of your own."
         )
-    if not ((key + token).isascii() and (key + token).isprintable()):
-        raise InsightError("The API key has stray characters. Check ANTHROPIC_API_KEY.")
-    return key or None, token or None
+    return found
+
+
+def _header_value(variable: str) -> str | None:
+    value = os.getenv(variable, "").strip()
+    if not (value.isascii() and value.isprintable()):
+        raise InsightError(f"{variable} has stray characters. Set it again.")
+    return value or None

@@ -13,7 +13,7 @@ from ..schemas._errors import InsightError
 from ..schemas.build import Note
 from ..storage._artifacts import Artifact
 from ..storage._cache import AmendedCache, UnusableCacheError
-from ..storage._config import config_is_damaged, update_config
+from ..storage._config import DEFAULT_LANGUAGE, config_is_damaged, update_config
 from ..storage._versions import analysis_version
 from ._keeping import fetch_from_store, finish
 from ._run import Run
@@ -73,8 +73,14 @@ def begin(run: Run) -> None:
         _apply_settings(run)
     if run.checkout.git_problem:
         run.report.notices.append(run.checkout.git_problem)
-    if (options.model or options.max_tokens is not None) and not (options.llm or options.dry_run):
-        run.report.notices.append("No model was asked. Add --llm to turn it on.")
+    if not (options.llm or options.dry_run):
+        if options.model or options.max_tokens is not None or options.batch:
+            run.report.notices.append("No model was asked. Add --llm to turn it on.")
+        if options.language and run.language.partition("-")[0] != DEFAULT_LANGUAGE:
+            run.report.notices.append(
+                "Text derived without a model stays in English. "
+                f"The language {run.language} is remembered for the prose that --llm adds."
+            )
 
 
 def _apply_settings(run: Run) -> None:

@@ -1,13 +1,11 @@
-"""What an audit's model replies. The classes have no docstrings, which would be paid for."""
+"""What an audit's model replies. The rules of `_replies` hold here too."""
 
 from collections.abc import Callable
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, BeforeValidator, ValidationError, WrapValidator
+from pydantic import Field, ValidationError, WrapValidator
 
-
-def _folded(value: object) -> object:
-    return value.strip().lower() if isinstance(value, str) else value
+from ._replies import AnyCase, Reply
 
 
 def _or_none(value: object, validate: Callable[[object], object]) -> object:
@@ -17,17 +15,17 @@ def _or_none(value: object, validate: Callable[[object], object]) -> object:
         return None
 
 
-class FindingReply(BaseModel):
+class FindingReply(Reply):
     path: str
     quote: str
     startLine: int
     title: str
     statement: str
-    priority: Annotated[Literal["high", "medium", "low"], BeforeValidator(_folded)]
     theme: str = ""
-    dependsOn: list[str] = []
+    dependsOn: list[str] = Field(default_factory=list)
+    priority: AnyCase[Literal["high", "medium", "low"]]
 
 
-class AuditReply(BaseModel):
+class AuditReply(Reply):
     # A malformed entry becomes None, so that it is counted and the others are kept.
     findings: list[Annotated[FindingReply, WrapValidator(_or_none)]]

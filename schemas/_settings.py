@@ -1,6 +1,6 @@
 """The user's own settings for a model. A repository has no say in them."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt
 
@@ -24,6 +24,10 @@ class Prices(_Settings):
 class ModelSettings(_Settings):
     model: Annotated[str, Field(min_length=1)] = "claude-sonnet-5-6"
     base_url: Annotated[str, Field(pattern=r"^(?i:https?)://[^\s/]\S*$")] | None = None
+    effort: Literal["low", "medium", "high", "xhigh", "max"] | None = None
+    """How much the model thinks. None leaves it to the model, since some take no effort."""
+    request_tokens: Annotated[int, Field(ge=2000)] | None = None
+    """The most that one request and its reply may hold, for a model with a small context."""
     requests_per_minute: PositiveInt = 240
     tokens_per_minute: PositiveInt = 2_000_000
     timeout_seconds: _Seconds = 300

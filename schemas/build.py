@@ -88,6 +88,14 @@ class Usage(msgspec.Struct, kw_only=True, rename="camel"):
         cached = self.cache_read_tokens + self.cache_write_tokens
         return self.input_tokens + cached + self.output_tokens
 
+    def summary(self) -> str:
+        """The requests, tokens and cost, to go in a sentence."""
+        requests = f"{self.requests:,} request{'' if self.requests == 1 else 's'}"
+        sent = self.tokens - self.output_tokens
+        cached = f" ({self.cache_read_tokens:,} cached)" if self.cache_read_tokens else ""
+        cost = "" if self.cost is None else f", costing {self.cost:,.4f} at your prices"
+        return f"{requests}, {sent:,} tokens in{cached} and {self.output_tokens:,} out{cost}"
+
 
 class ShownPrompt(msgspec.Struct, frozen=True):
     subagent: str
@@ -101,6 +109,8 @@ class Estimate(Usage):
     source_tokens: int = 0
     """All of the project's files, counted in the same way."""
     prompts: list[ShownPrompt] = []
+    thinking_tokens: int = 0
+    """The part of `output_tokens` that is allowed for thinking."""
 
 
 class BuildReport(msgspec.Struct, kw_only=True, rename="camel"):
@@ -164,8 +174,11 @@ class BuildReport(msgspec.Struct, kw_only=True, rename="camel"):
 
 
 class UnfinishedBuildError(InsightError):
-    """The graph was saved, but the model's endpoint failed. Running again resumes the build."""
+    """The graph was saved, but the model failed. Running again resumes the build."""
 
-    def __init__(self, message: str, report: BuildReport | None = None) -> None:
+    def __init__(
+        self, message: str, report: BuildReport | None = None, *, retryable: bool = False
+    ) -> None:
         super().__init__(message)
         self.report = report
+        self.retryable = retryable

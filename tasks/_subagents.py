@@ -1,30 +1,32 @@
 """One task for each job of a model subagent, inside the task of the phase that asks for it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextvars import copy_context
-from typing import TypeVar
 
-from ..phases._dispatch import in_threads
+from prefect import State
+from prefect.states import Completed, Failed
+
+from ..phases._dispatch import Job, in_threads
 from ._phases import named_task
 
-T = TypeVar("T")
 
-
-def as_tasks(subagent: str, jobs: Mapping[str, Callable[[], T]]) -> list[T]:
+def as_tasks(subagent: str, jobs: Mapping[str, Job]) -> None:
     """The Prefect engine's `Dispatch`: the inline engine's threads, with each job recorded."""
-    return in_threads(subagent, {name: _as_task(subagent, name, job) for name, job in jobs.items()})
+    in_threads(subagent, {name: _as_task(subagent, name, job) for name, job in jobs.items()})
 
 
-def _as_task(subagent: str, name: str, job: Callable[[], T]) -> Callable[[], T]:
+def _as_task(subagent: str, name: str, job: Job) -> Job:
     phase_context = copy_context()
-    # The reply goes around Prefect, which would walk through all of it.
-    replies: list[T] = []
+    endings: list[str | None] = []
 
-    def ask() -> None:
-        replies.append(job())
+    def ask() -> State:
+        endings.append(problem := job())
+        return Failed(message=problem) if problem else Completed()
 
-    def run() -> T:
-        named_task(ask, subagent, subagent if name == subagent else f"{subagent}: {name}")()
-        return replies[0]
+    def run() -> str | None:
+        task = named_task(ask, subagent, subagent if name == subagent else f"{subagent}: {name}")
+        state = task(return_state=True)
+        # A job that raised has no ending, and its exception is the phase's too.
+        return endings[0] if endings else state.result()
 
     return lambda: phase_context.run(run)

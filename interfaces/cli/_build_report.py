@@ -4,7 +4,7 @@ import shlex
 from collections import defaultdict
 from collections.abc import Iterator
 
-from ...schemas.build import BuildReport, Estimate, Note, Usage
+from ...schemas.build import BuildReport, Estimate, Note
 from ._output import counted
 
 _EXAMPLES = 3
@@ -73,10 +73,13 @@ def _orphan_lines(report: BuildReport) -> Iterator[str]:
 
 def _model_lines(report: BuildReport) -> Iterator[str]:
     if estimate := report.estimate:
-        yield f"  {report.model} would take about {spending(estimate)}"
+        yield f"  {report.model} would take about {estimate.summary()}"
+        yield f"  Of the tokens out, {estimate.thinking_tokens:,} are a guess at its thinking"
         yield f"  The project's files hold about {estimate.source_tokens:,} tokens"
     elif report.usage:
-        yield f"  {report.model} took {spending(report.usage)}"
+        yield f"  {report.model} took {report.usage.summary()}"
+        if report.described:
+            yield f"  Nodes and parts described: {report.described:,}"
     for title, notes in (
         ("Without a reply, which the next run with --llm asks for", report.missing),
         ("Not worth a request", report.not_asked),
@@ -94,14 +97,6 @@ def note_lines(title: str, notes: list[Note]) -> Iterator[str]:
     if notes:
         yield f"  {title}: {len(notes):,}"
         yield from _some(_by_reason(notes), _REASONS)
-
-
-def spending(usage: Usage) -> str:
-    sent = usage.tokens - usage.output_tokens
-    cached = f" ({usage.cache_read_tokens:,} cached)" if usage.cache_read_tokens else ""
-    cost = "" if usage.cost is None else f", costing {usage.cost:,.4f} at your prices"
-    requests = counted(usage.requests, "request")
-    return f"{requests}, {sent:,} tokens in{cached} and {usage.output_tokens:,} out{cost}"
 
 
 def prompt_lines(estimate: Estimate) -> Iterator[str]:

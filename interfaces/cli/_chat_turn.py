@@ -5,7 +5,6 @@ import msgspec
 from ...knowledge._conversations.chat import Chat
 from ...knowledge._conversations.values import Change, Conversation, StepError, shown
 from ...schemas._json import Json
-from ._build_report import spending
 from ._chat_options import note
 from ._chat_text import change_line, proposal_line, step_failure
 from ._output import counted
@@ -50,4 +49,4 @@ def take_turn(chat: Chat, conversation: Conversation | None, question: str, pref
 
 def note_spending(chat: Chat) -> None:
     if chat.model and chat.model.budget.usage.requests:
-        note(f"{chat.model.name} took {spending(chat.model.budget.usage)}.")
+        note(f"{chat.model.name} took {chat.model.budget.usage.summary()}.")

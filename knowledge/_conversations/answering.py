@@ -23,8 +23,7 @@ from .notes import as_text, sections
 from .tools import TOOLS, Id, Label, Scope, run_tool
 from .values import Skill, shown
 
-# Thinking counts towards a reply's limit. Under a cap that limit is set aside, so it is tighter.
-_REPLY_TOKENS, _CAPPED_REPLY_TOKENS = 8000, 2000
+_REPLY_TOKENS = 2000
 _SHOWN_CALL_CHARACTERS = 100
 
 
@@ -126,4 +125,4 @@ class Answering:
 
 
 def _reply_tokens(model: Model) -> int:
-    return _REPLY_TOKENS if model.budget.left == float("inf") else _CAPPED_REPLY_TOKENS
+    return _REPLY_TOKENS + model.room_to_think

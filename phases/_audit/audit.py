@@ -1,5 +1,6 @@
 """An audit's phases: plan, then read and accept a few batches at a time, then report."""
 
+import math
 from functools import cached_property
 
 from ...analysis._secrets import is_secret_file
@@ -13,6 +14,7 @@ from ...knowledge._snapshots.reports import Report
 from ...knowledge._snapshots.session import SnapshotSession
 from ...knowledge._snapshots.store import Store
 from ...llm._cache import ReplyCache
+from ...llm._errors import EndpointError
 from ...prompts._templates import system_prompt
 from ...schemas._errors import InsightError
 from ...schemas.build import Note
@@ -78,12 +80,13 @@ class Audit:
     def read(self) -> Artifact:
         """Under a cap one batch at a time, so that it goes to the batch that is accepted next."""
         options = self._run.options
+        at_a_time = math.inf if options.batch else REQUESTS_AT_A_TIME
         requests: Requests = {}
         self._in_hand = []
         for batch in self._left.batches:
             self._in_hand.append(batch)
             requests |= self._reader.requests(batch.batch_id, self._to_ask(batch))
-            if len(requests) >= (REQUESTS_AT_A_TIME if options.max_tokens is None else 1):
+            if len(requests) >= (at_a_time if options.max_tokens is None else 1):
                 break
         self._show_progress()
         self._reader.send(requests)
@@ -115,6 +118,7 @@ class Audit:
     def report(self) -> Artifact:
         run, plan, reader = self._run, self._plan, self._reader
         self._agents.withheld |= reader.parts.withheld
+        self._agents.described = len(reader.sent)
         self._agents.close()
         left, spent = plan if run.options.dry_run else self._left, run.report
         to_read = sorted(self._wanted.intersection(plan.read_paths))
@@ -142,6 +146,8 @@ class Audit:
             model_calls=spent.model_calls,
             usage=spent.usage,
             estimate=spent.estimate,
+            described=spent.described,
+            stopped=self._why_stopped(),
         )
         if not run.options.dry_run:
             self._replies.compact()
@@ -152,12 +158,23 @@ class Audit:
 
     def raise_failure(self) -> None:
         """Once the report is written."""
-        if (failure := self._agents.model.failure) and self._is_stopped:
-            done = f"{self.outcome.batches_accepted} of {self.outcome.batch_total}"
-            raise InsightError(
-                f"{failure} Batches accepted: {done}. Running again resumes the audit. "
-                f"The provisional report is {self.outcome.reports[0]}"
+        if fault := self._agents.fault():
+            outcome = self.outcome
+            spent = outcome.usage.summary() if outcome.usage else "nothing"
+            raise EndpointError(
+                f"{fault} It took {spent}. "
+                f"Batches accepted: {outcome.batches_accepted} of {outcome.batch_total}. "
+                f"Running again resumes the audit. The provisional report is {outcome.reports[0]}",
+                retryable=fault.retryable,
             )
+
+    def _why_stopped(self) -> str | None:
+        if fault := self._agents.fault():
+            return str(fault)
+        if self._is_stopped:
+            cap = self._run.options.max_tokens
+            return f"Its next request could pass the cap of {cap:,} tokens (--max-tokens)."
+        return None
 
     @cached_property
     def _replies(self) -> ReplyCache:
@@ -184,13 +201,17 @@ class Audit:
 
     def _method(self, outcome: AuditReport) -> list[str]:
         scope = f" in {', '.join(self._plan.lens.depends_on)}" if self._brief.only else ""
+        spent = outcome.usage
         counts = {
+            "Without a reply": outcome.missing,
             "Not shown to the model at this depth, or empty": outcome.not_asked,
             "Withheld in whole or in part": outcome.withheld,
             "Left out of the inventory": outcome.skipped,
             "Findings rejected in this run": outcome.rejected,
         }
         return [
+            *([f"The audit stopped early. {outcome.stopped}"] if outcome.stopped else []),
+            *([f"This run took {spent.summary()}."] if spent and spent.requests else []),
             f"The findings are the judgement of the model {outcome.model}.",
             "Insight checked that the lines which each quotes are there.",
             f"Files{scope}: {outcome.files:,}.",

@@ -44,4 +44,8 @@ class AuditReport(Shape, kw_only=True):
     model_calls: int
     usage: Usage | None
     estimate: Estimate | None
+    described: int = 0
+    """How many files got a reply that this run paid for."""
+    stopped: str | None = None
+    """Why the audit ended before it had read everything: its cap, or the model's failure."""
     reports: list[str] = []

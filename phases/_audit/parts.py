@@ -47,8 +47,9 @@ class Part:
 
 
 class Parts:
-    def __init__(self, survey: Survey, changed: Collection[str]) -> None:
-        self._survey, self._changed = survey, changed
+    def __init__(self, survey: Survey, changed: Collection[str], room: int) -> None:
+        """`room` is the most characters of a file that one part shows."""
+        self._survey, self._changed, self._room = survey, changed, room
         self._definitions = lru_cache(256)(self._read_definitions)
         self._lines = lru_cache(64)(self._read_lines)
         self.withheld: dict[str, str] = {}
@@ -56,9 +57,9 @@ class Parts:
     def of(self, path: str) -> Iterator[Part]:
         lines, start, size = self._lines(path), 0, 0
         for at, line in enumerate(lines):
-            if size + len(line) > MAX_PART_CHARACTERS:
+            if at > start and size + len(line) > self._room:
                 yield Part(path, start + 1, lines[start:at])
-                start = at - _OVERLAP_LINES
+                start = max(at - _OVERLAP_LINES, (start + at + 1) // 2)
                 size = sum(map(len, lines[start:at]))
             size += len(line) + len("1000|\n")
         yield Part(path, start + 1, lines[start:])

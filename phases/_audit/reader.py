@@ -5,9 +5,8 @@ from a change is in the plan, but would be shown just as before, so it is not pa
 """
 
 import threading
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
-from functools import partial
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -15,29 +14,32 @@ from ...knowledge._snapshots.findings import Finding
 from ...knowledge._snapshots.judgements import Judgement
 from ...knowledge._snapshots.plans import Plan
 from ...knowledge._snapshots.survey import Survey
-from ...llm._errors import (
-    CutOffError,
-    EndpointError,
-    NoReplyError,
-    OverBudgetError,
-    RehearsedError,
-    TooLargeError,
-)
+from ...llm._errors import EndpointError, OverBudgetError, RehearsedError
 from ...llm._prompt import Prompt, quote
 from ...schemas._audit_reply import AuditReply, FindingReply
 from ...schemas.build import Note
 from ...storage._digests import digest_of
 from .._prose.annotations import MAX_NAME_CHARACTERS, tidy
-from .._prose.file_analyser import LONGER_REPLY
+from .._prose.asking import Asker
 from .._prose.requests import MAX_CHARACTERS
 from .._prose.subagents import Subagents
-from .parts import Part, Parts
+from .parts import MAX_PART_CHARACTERS, Part, Parts
 
 NAME = "auditor"
 _THEMES_SHOWN = 30
 _REPLY_TOKENS, _CHARACTERS_PER_REPLY_TOKEN = 400, 50
 
-Requests = dict[str, list[Part]]
+
+class _Asked(NamedTuple):
+    part: Part
+    key: str
+
+    @property
+    def label(self) -> str:
+        return self.part.path
+
+
+Requests = dict[str, list[_Asked]]
 
 
 class Answer(Struct):
@@ -47,19 +49,21 @@ class Answer(Struct):
     rests_on: dict[str, str] = {}
 
 
-class Reader:
+class Reader(Asker[_Asked, AuditReply]):
     def __init__(
         self, agents: Subagents, recipe: str, survey: Survey, plan: Plan, known: Sequence[Finding]
     ) -> None:
-        self._agents, self._recipe, self._survey, self._lens = agents, recipe, survey, plan.lens
-        self.parts = Parts(survey, set(plan.delta.modified))
+        super().__init__(agents, NAME, AuditReply)
+        self._recipe, self._survey, self._lens = recipe, survey, plan.lens
+        room = agents.characters_in_a_part(MAX_PART_CHARACTERS)
+        self.parts = Parts(survey, set(plan.delta.modified), room)
         self._uses = survey.graph.uses()
         self._earlier: dict[str, list[str]] = {}
         for each in known:
             self._earlier.setdefault(each.path, []).append(f"- {each.title}: {each.statement}")
         self._themes = dict.fromkeys(each.theme for each in known)
         self._answers: dict[str, dict[int, Answer | None]] = {}
-        self._lock = threading.Lock()
+        self._noting = threading.Lock()
         self.sent: set[str] = set()
         self.recalled: set[str] = set()
         self.rejected: list[Note] = []
@@ -68,7 +72,7 @@ class Reader:
 
     def requests(self, name: str, paths: Iterable[str]) -> Requests:
         """For whatever has no reply yet."""
-        packed: list[list[Part]] = []
+        packed: list[list[_Asked]] = []
         room = 0
         for part in (part for path in paths for part in self.parts.of(path)):
             answer = self._answers.setdefault(part.path, {})[part.first] = self._recall(part)
@@ -78,13 +82,10 @@ class Reader:
             if part.size > room:
                 packed.append([])
                 room = MAX_CHARACTERS
-            packed[-1].append(part)
+            packed[-1].append(_Asked(part, self._key(part)))
             room -= part.size
         many = len(packed) > 1
         return {f"{name}, part {n}" if many else name: each for n, each in enumerate(packed, 1)}
-
-    def send(self, requests: Mapping[str, list[Part]]) -> None:
-        self._agents.dispatch(NAME, {name: partial(self._ask, r) for name, r in requests.items()})
 
     def is_read(self, path: str) -> bool:
         return None not in self._answers.get(path, {}).values()
@@ -105,13 +106,14 @@ class Reader:
         return digest_of(asked, digests, part.first, part.last)[:32]
 
     def _recall(self, part: Part) -> Answer | None:
-        answer = self._agents.cache.get(self._key(part), Answer)
+        answer = self.agents.cache.get(self._key(part), Answer)
         return (
             answer if answer and answer.rests_on.items() <= self._survey.digests.items() else None
         )
 
-    def _prompt(self, request: list[Part]) -> Prompt:
-        with self._lock:
+    def prompt(self, items: Sequence[_Asked], halvings: int = 0) -> Prompt:
+        request = [each.part for each in items]
+        with self._noting:
             themes = "; ".join(list(filter(None, self._themes))[:_THEMES_SHOWN])
             files = [self.parts.show(each, self._earlier.get(each.path, [])) for each in request]
         # The question is the user's own. Themes are a model's words about the project.
@@ -119,29 +121,18 @@ class Reader:
         blocks += [quote(f"Themes so far: {themes}")] if themes else []
         size = sum(each.size for each in request)
         expected = _REPLY_TOKENS + size // _CHARACTERS_PER_REPLY_TOKEN
-        return self._agents.prompt(NAME, AuditReply, [*blocks, *files], expected)
+        return self.agents.prompt(NAME, AuditReply, [*blocks, *files], expected)
 
-    def _ask(self, request: list[Part], lengthening: int = 1) -> None:
-        prompt, paths = self._prompt(request), {each.path for each in request}
-        prompt = replace(prompt, max_tokens=lengthening * prompt.max_tokens)
-        try:
-            self._keep(request, self._agents.ask(NAME, prompt, AuditReply))
-        except RehearsedError:
+    def give_up(self, items: Sequence[_Asked], error: Exception) -> None:
+        super().give_up(items, error)
+        paths = {each.part.path for each in items}
+        if isinstance(error, RehearsedError):
             self.sent |= paths
-        except (NoReplyError, EndpointError) as error:
-            middle = len(request) // 2
-            if isinstance(error, CutOffError) and lengthening == 1:
-                self._ask(request, LONGER_REPLY)
-            elif isinstance(error, TooLargeError | OverBudgetError) and middle:
-                self._ask(request[:middle], lengthening)
-                self._ask(request[middle:], lengthening)
-            else:
-                for path in paths:
-                    self._agents.miss(path, error)
-                if isinstance(error, OverBudgetError | EndpointError):
-                    self.put_off |= paths
+        elif isinstance(error, OverBudgetError | EndpointError):
+            self.put_off |= paths
 
-    def _keep(self, request: list[Part], reply: AuditReply) -> None:
+    def keep(self, items: Sequence[_Asked], reply: AuditReply) -> Collection[str]:
+        request = [each.part for each in items]
         answers = {(each.path, each.first): Answer() for each in request}
         digests, rejected = self._survey.digests, []
         for said in reply.findings:
@@ -166,15 +157,14 @@ class Reader:
                     depends_on=sorted(others),
                 )
             )
-        self._agents.cache.add(
-            {self._key(each): answers[each.path, each.first] for each in request}
-        )
-        with self._lock:
+        self.agents.cache.add({key: answers[part.path, part.first] for part, key in items})
+        with self._noting:
             self.rejected += rejected
             for (path, first), answer in answers.items():
                 self.sent.add(path)
                 self._answers[path][first] = answer
                 self._themes |= dict.fromkeys(each.theme for each in answer.judgements)
+        return [each.key for each in items]
 
 
 def _place(said: FindingReply, request: list[Part]) -> tuple[Part, tuple[int, int]] | str:

@@ -32,17 +32,22 @@ def project_brief(run: Run, scan: ScanResult) -> Brief:
     readme = find_readme(paths)
     opening = redact(run.sources.read(readme) or "")[0][:README_LENGTH] if readme else ""
     tops = Counter(_unit(path, 1) for path in paths)
-    facts = {
-        "Name": scan["projectName"],
-        "Languages": ", ".join(scan["languages"]),
-        "Frameworks": ", ".join(scan["frameworks"]),
-        "Known so far": derived_description(scan),
-    }
+    known = derived_description(scan)
     return {
-        "Project": [f"{name}: {value}" for name, value in facts.items() if value],
+        "Project": [
+            f"Name: {scan['projectName']}",
+            *stack_lines(scan),
+            *([f"Known so far: {known}"] if known else []),
+        ],
         "Top level": [f"{top} ({n})" for top, n in tops.most_common(MAX_LINES)],
         "README": opening.splitlines(),
     }
+
+
+def stack_lines(scan: ScanResult) -> list[str]:
+    """The project's languages and frameworks."""
+    stack = {"Languages": scan["languages"], "Frameworks": scan["frameworks"]}
+    return [f"{title}: {', '.join(names)}" for title, names in stack.items() if names]
 
 
 class GraphBriefs:
@@ -69,7 +74,7 @@ class GraphBriefs:
             f"Unconnected source files ({len(alone)})": self._file_lines(alone[:MAX_LINES]),
         }
 
-    def architecture(self, present: Sequence[LayerDict]) -> Brief:
+    def architecture(self, present: Sequence[LayerDict], stack: list[str]) -> Brief:
         unit_of = _units(self._ranked)
         members = defaultdict(list)
         for path in self._ranked:
@@ -83,6 +88,7 @@ class GraphBriefs:
             for unit, paths in members.items()
         ]
         return {
+            "Project": stack,
             "Files and folders": lines[: 2 * MAX_LAYER_UNITS],
             "Dependencies": [f"{a} uses {b} ({n})" for a, b, n in between[:MAX_LAYER_UNITS]],
             "Present layers": _layer_lines(present),

@@ -2,12 +2,12 @@
 
 import threading
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
-from functools import partial
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import groupby
+from typing import NamedTuple
 
 from ...llm._budget import OVER_BUDGET
-from ...llm._errors import CutOffError, EndpointError, NoReplyError, OverBudgetError, TooLargeError
+from ...llm._errors import OverBudgetError
 from ...llm._prompt import Prompt
 from ...schemas._artifact_types import BatchDict
 from ...schemas._graph_types import Subgraph
@@ -26,47 +26,58 @@ from .annotations import (
     tidy,
     tidy_tags,
 )
+from .asking import Asker
 from .excerpts import MAX_SHOWN, Excerpts, not_worth_asking
-from .requests import TOKENS_PER_NODE, Piece, by_batch, halves, pieces_of, waves
+from .requests import TOKENS_PER_NODE, Piece, by_batch, pieces_of, waves
 from .source_file import SourceFile
 from .subagents import Subagents
 
 NAME = "file_analyser"
 MAX_CONCEPTS_PER_REPLY = 3
-MAX_SHRINKING = 64
-LONGER_REPLY = 4
 _USES = ("calls", "inherits", "implements")
 
 
-class FileAnalyser:
+class _Node(NamedTuple):
+    id: str
+    key: str
+    excerpts: Excerpts
+
+    @property
+    def label(self) -> str:
+        return self.excerpts.file.path
+
+
+class FileAnalyser(Asker[_Node, FilesReply]):
+    most_halvings = 6
+
     def __init__(
         self, agents: Subagents, files: Mapping[str, SourceFile], annotations: Annotations
     ) -> None:
-        self._agents, self._run, self._files = agents, agents.run, files
+        super().__init__(agents, NAME, FilesReply)
+        self._run, self._files = agents.run, files
         self._annotations = annotations
         self._recipe = agents.recipe(NAME)
         self._ids = {id: id for file in files.values() for id in file.nodes}
         self._ids |= {path: file.own_id for path, file in files.items() if path not in self._ids}
-        self._lock = threading.Lock()
+        self._annotating = threading.Lock()
         self._sent: set[str] = set()
-        self._to_ask = 0
 
     def analyse(self, entries: Sequence[BatchDict], batches: Sequence[Subgraph]) -> None:
-        agents, cap = self._agents, self._run.options.max_tokens
+        agents, cap = self.agents, self._run.options.max_tokens
         edges = [edge for batch in batches for edge in batch["edges"]]
         pieces = list(self._pieces(Counter(e["target"] for e in edges if e["type"] in _USES)))
         if not pieces:
             return
-        self._to_ask = sum(len(piece.ids) for piece in pieces)
-        self._run.progress("ask the model", 0, self._to_ask)
+        self.show_progress(sum(len(piece.ids) for piece in pieces))
         scores = centrality([node for batch in batches for node in batch["nodes"]], edges)
         pieces.sort(key=lambda piece: -scores.get(piece.path, 0))
         requests = by_batch(pieces, entries)
         budget = agents.model.budget
-        if cap is None or sum(self._prompt(r).ceiling for r in requests.values()) <= budget.left:
+        ceilings = (self._prompt_of(request).ceiling for request in requests.values())
+        if cap is None or sum(ceilings) <= budget.left:
             self._send(requests)
         else:
-            for wave in waves(pieces, self._prompt([]).ceiling, lambda: budget.left, cap):
+            for wave in waves(pieces, self._prompt_of([]).ceiling, lambda: budget.left, cap):
                 self._send(wave)
         agents.needed_replies = True
         for piece in pieces:
@@ -84,7 +95,7 @@ class FileAnalyser:
                 continue
             excerpts = Excerpts(file, run.options.depth)
             if path in run.unsettled:
-                self._agents.missing[path] = "edited during the build"
+                self.agents.missing[path] = "edited during the build"
                 continue
             known.due.discard(file.own_id)
             chosen = excerpts.choose(uses, known.stale.intersection(file.nodes))
@@ -105,7 +116,7 @@ class FileAnalyser:
         return id in known.by_id and known.by_id[id].by == self._recipe and id not in known.stale
 
     def _recall(self, file: SourceFile, id: str) -> bool:
-        if cached := self._agents.cache.get(self._key(id, file.digest(id)), Annotation):
+        if cached := self.agents.cache.get(self._key(id, file.digest(id)), Annotation):
             self._accept({id: cached})
         return cached is not None
 
@@ -113,7 +124,7 @@ class FileAnalyser:
         return digest_of(self._recipe, id, digest)[:32]
 
     def _accept(self, annotations: dict[str, Annotation]) -> None:
-        with self._lock:
+        with self._annotating:
             self._annotations.by_id |= annotations
             self._annotations.stale -= annotations.keys()
 
@@ -122,47 +133,33 @@ class FileAnalyser:
         if self._run.options.depth == "deep" and not excerpts.is_whole:
             reasons.append(f"longer than {MAX_SHOWN:,} characters, so shown in parts")
         if reasons:
-            self._agents.withheld[excerpts.file.path] = "; ".join(reasons)
+            self.agents.withheld[excerpts.file.path] = "; ".join(reasons)
 
     def _note_unsent(self, pieces: Sequence[Piece]) -> None:
         for piece in pieces:
             if not self._sent.issuperset(piece.ids):
-                self._agents.miss(piece.path, OverBudgetError(OVER_BUDGET))
+                self.agents.miss(piece.path, OverBudgetError(OVER_BUDGET))
 
     def _send(self, requests: Mapping[str, list[Piece]]) -> None:
-        def job(request: list[Piece]) -> None:
-            self._ask(request, self._prompt(request))
-            with self._lock:
-                self._sent.update(id for piece in request for id in piece.ids)
-                self._run.progress("ask the model", len(self._sent), self._to_ask)
+        def nodes(piece: Piece) -> Iterator[_Node]:
+            for id in piece.ids:
+                self._sent.add(id)
+                yield _Node(id, self._key(id, piece.file.digest(id)), piece.excerpts)
 
-        self._agents.dispatch(NAME, {name: partial(job, each) for name, each in requests.items()})
+        self.send({name: [n for p in each for n in nodes(p)] for name, each in requests.items()})
 
-    def _prompt(self, request: Sequence[Piece]) -> Prompt:
-        expected = TOKENS_PER_NODE * sum(len(piece.ids) for piece in request)
-        return self._agents.prompt(NAME, FilesReply, [each.text for each in request], expected)
+    def _prompt_of(self, pieces: Sequence[Piece]) -> Prompt:
+        expected = TOKENS_PER_NODE * sum(len(piece.ids) for piece in pieces)
+        return self.agents.prompt(NAME, FilesReply, [each.text for each in pieces], expected)
 
-    def _ask(self, request: list[Piece], prompt: Prompt, *, lengthened: bool = False) -> None:
-        try:
-            self._keep(request, self._agents.ask(NAME, prompt, FilesReply))
-        except (NoReplyError, EndpointError) as error:
-            first, is_cut_off = request[0], isinstance(error, CutOffError)
-            if isinstance(error, TooLargeError) and (parts := halves(request)):
-                for part in parts:
-                    # Half as much to say in the same room.
-                    room = {"max_tokens": prompt.max_tokens} if is_cut_off else {}
-                    self._ask(part, replace(self._prompt(part), **room))
-            elif is_cut_off and not lengthened:
-                longer = replace(prompt, max_tokens=LONGER_REPLY * self._prompt(request).max_tokens)
-                self._ask(request, longer, lengthened=True)
-            elif type(error) is TooLargeError and (smaller := first.shrink(MAX_SHRINKING)):
-                self._ask([smaller], self._prompt([smaller]))
-            else:
-                for piece in request:
-                    self._agents.miss(piece.path, error)
+    def prompt(self, items: Sequence[_Node], halvings: int = 0) -> Prompt:
+        by_file = groupby(items, lambda node: node.excerpts)
+        return self._prompt_of(
+            [Piece(excerpts, [n.id for n in nodes], 2**halvings) for excerpts, nodes in by_file]
+        )
 
-    def _keep(self, request: Sequence[Piece], reply: FilesReply) -> None:
-        asked = {id: piece.file for piece in request for id in piece.ids}
+    def keep(self, items: Sequence[_Node], reply: FilesReply) -> Collection[str]:
+        asked = {node.id: node.excerpts.file for node in items}
         found: dict[str, Annotation] = {}
         for node in reply.nodes:
             if (id := self._find(node.id)) in asked:
@@ -180,10 +177,10 @@ class FileAnalyser:
             relation = Relation("related", f"concept:{kebab(concept.name)}", concept=concept)
             for id in found.keys() & map(self._find, each.nodeIds):
                 found[id].relations.append(relation)
-        self._agents.cache.add({self._key(id, each.of): each for id, each in found.items()})
+        by_key = {self._key(id, each.of): each for id, each in found.items()}
+        self.agents.cache.add(by_key)
         self._accept(found)
-        for id in asked.keys() - found.keys():
-            self._agents.miss(asked[id].path, NoReplyError("the reply left nodes out"))
+        return by_key.keys()
 
     def _find(self, written: str) -> str:
         """The node meant by an id or a path, or nothing."""

@@ -1,21 +1,21 @@
 """The subagents that look at the whole project, each with one request."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
-from typing import TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from ...analysis._paths import folders_above
-from ...llm._errors import CutOffError, EndpointError, NoReplyError, TooLargeError
+from ...llm._errors import NoReplyError
 from ...llm._parsing import Shape
-from ...llm._prompt import quote
+from ...llm._prompt import Prompt, quote
 from ...schemas._graph_types import LayerDict, NodeDict, TourStepDict
 from ...schemas._replies import AssembleReply, LayersReply, ProjectReply, ReviewReply, TourReply
 from ...schemas._vocabulary import FILE_LEVEL_TYPES, kebab
 from ...storage._digests import digest_of
 from .._rules.review import MAX_TOUR_STEPS
 from .annotations import MAX_NAME_CHARACTERS, tidy
+from .asking import Asker
 from .briefs import Brief
 from .outlines import fit_layers, fit_tour
 from .parts import ASSEMBLY, DESCRIPTION, LAYERS, REVIEW, TOUR, Part
@@ -25,8 +25,6 @@ T = TypeVar("T")
 
 MAX_REMARKS = 10
 MAX_STEP_NODES = 5
-MAX_HALVINGS = 4
-LONGER_REPLY = 3
 
 
 class Overviews:
@@ -56,42 +54,42 @@ class Overviews:
         agents = self._agents
         # The reviewer judges the prose too. The others are asked anew only when the files change.
         key = digest_of(agents.recipe(part.subagent), brief if part is REVIEW else self._basis)
-        cache = agents.cache
-
-        def job() -> T | None:
-            try:
-                reply = self._ask(part, brief, shape)
-                value = use(reply)
-            except (NoReplyError, EndpointError) as error:
-                agents.miss(part.label, error)
-                return None
-            cache.add({key: reply.model_dump_json()})
-            return value
-
-        if cached := cache.get(key, str):
+        if cached := agents.cache.get(key, str):
             with suppress(ValueError, NoReplyError):
                 return use(shape.model_validate_json(cached))
-        return agents.dispatch(part.subagent, {part.subagent.replace("_", "-"): job})[0]
+        asker = _PartAsker(agents, part, shape, use)
+        asker.send({part.subagent.replace("_", "-"): [_Question(key, part.label, brief)]})
+        return asker.value
 
-    def _ask(self, part: Part, brief: Brief, shape: type[Shape]) -> Shape:
-        agents, halvings, longer = self._agents, 0, 1
-        while True:
-            parts = [
-                f"{title}:\n" + quote("\n".join(lines[: -(-len(lines) >> halvings)]))
-                for title, lines in brief.items()
-                if lines
-            ]
-            prompt = agents.prompt(part.subagent, shape, parts, part.expected_tokens)
-            try:
-                prompt = replace(prompt, max_tokens=longer * prompt.max_tokens)
-                return agents.ask(part.subagent, prompt, shape)
-            except CutOffError:
-                if longer > 1:
-                    raise
-                longer = LONGER_REPLY
-            except TooLargeError:
-                if (halvings := halvings + 1) > MAX_HALVINGS:
-                    raise
+
+class _Question(NamedTuple):
+    key: str
+    label: str
+    brief: Brief
+
+
+class _PartAsker(Asker[_Question, Shape], Generic[Shape, T]):
+    most_halvings = 4
+
+    def __init__(
+        self, agents: Subagents, part: Part, shape: type[Shape], use: Callable[[Shape], T]
+    ) -> None:
+        super().__init__(agents, part.subagent, shape)
+        self._part, self._use = part, use
+        self.value: T | None = None
+
+    def prompt(self, items: Sequence[_Question], halvings: int = 0) -> Prompt:
+        sections = [
+            f"{title}:\n" + quote("\n".join(lines[: -(-len(lines) >> halvings)]))
+            for title, lines in items[0].brief.items()
+            if lines
+        ]
+        return self.agents.prompt(self.subagent, self.shape, sections, self._part.expected_tokens)
+
+    def keep(self, items: Sequence[_Question], reply: Shape) -> Collection[str]:
+        self.value = self._use(reply)
+        self.agents.cache.add({items[0].key: reply.model_dump_json()})
+        return [items[0].key]
 
 
 def _remarks(written: list[str]) -> list[str]:

@@ -29,7 +29,7 @@ from .._rules.update_action import UpdateAction, decide_update
 from .._run import Run
 from .adopting import adopt, adopt_returning
 from .annotations import MODEL, Annotations
-from .briefs import GraphBriefs, project_brief
+from .briefs import GraphBriefs, project_brief, stack_lines
 from .carrying import carry
 from .editions import Editions, Tree
 from .outlines import fit_layers, fit_tour, with_new_ids
@@ -57,6 +57,7 @@ class Prose:
 
             self._agents = subagents.Subagents(run, lambda: run.replies)
         self.description: str | None = None
+        self._stack: list[str] = []
         self._files: dict[str, SourceFile] = {}
         self._annotations = Annotations()
         self._renamed: dict[str, str] = {}
@@ -83,6 +84,7 @@ class Prose:
 
     def describe(self, scan: ScanResult, *, first: bool) -> str | None:
         """The scan comes `first`, but under a cap the central files must be paid for before it."""
+        self._stack = stack_lines(scan)
         if first and DESCRIPTION.name in self._marks:
             groups = self._chosen[DESCRIPTION.name][1]
             self.description = (groups and groups[0].get("description")) or None
@@ -122,7 +124,8 @@ class Prose:
         nodes = graph["nodes"]
         present = self._kept(LAYERS, fit_layers, nodes) or derive()
         new = self._renew(
-            LAYERS, lambda o: o.layers(self._briefs(graph).architecture(present), nodes)
+            LAYERS,
+            lambda o: o.layers(self._briefs(graph).architecture(present, self._stack), nodes),
         )
         layers = self._written[LAYERS.name] = new or present
         return layers

@@ -16,7 +16,6 @@ from .source_file import SourceFile
 MAX_NODES = 80
 MAX_CHARACTERS = 60_000
 TOKENS_PER_NODE = 90
-_SHRINKING_STEP = 4
 
 
 @dataclass(frozen=True)
@@ -46,15 +45,6 @@ class Piece:
         """What it adds to a request's worst case."""
         return most_tokens(self.text.encode()) + 1 + 2 * TOKENS_PER_NODE * len(self.ids)
 
-    def shrink(self, limit: int) -> "Piece | None":
-        """The same with less of the file's own text, if there is less to show."""
-        smaller = self
-        while smaller.shrunk < limit:
-            smaller = replace(smaller, shrunk=_SHRINKING_STEP * smaller.shrunk)
-            if len(smaller.text) < len(self.text):
-                return smaller
-        return None
-
 
 def pieces_of(excerpts: Excerpts, ids: Iterable[str]) -> Iterator[Piece]:
     run: list[str] = []
@@ -69,16 +59,6 @@ def pieces_of(excerpts: Excerpts, ids: Iterable[str]) -> Iterator[Piece]:
         run.append(id)
         used += size
     yield Piece(excerpts, run)
-
-
-def halves(request: Sequence[Piece]) -> list[list[Piece]]:
-    """Two smaller requests, or none if it is about a single node."""
-    if middle := len(request) // 2:
-        return [list(request[:middle]), list(request[middle:])]
-    piece = request[0]
-    middle = len(piece.ids) // 2
-    parts = (piece.ids[:middle], piece.ids[middle:]) if middle else ()
-    return [[replace(piece, ids=ids)] for ids in parts]
 
 
 def by_batch(pieces: Sequence[Piece], entries: Sequence[BatchDict]) -> dict[str, list[Piece]]:
@@ -125,8 +105,9 @@ def waves(
             yield {f"by rank {next(numbers)}": request for request in wave}
         elif overhead >= cap:
             return
-        elif parts := halves([piece := pending.popleft()]):
-            pending.extendleft(part[0] for part in reversed(parts))
+        elif middle := len((piece := pending.popleft()).ids) // 2:
+            halves = (piece.ids[middle:], piece.ids[:middle])
+            pending.extendleft(replace(piece, ids=ids) for ids in halves)
         elif piece.ceiling + overhead <= cap:
             return
 

@@ -1,26 +1,27 @@
 """What a build's subagents share: the model, their templates, the cache and the list of gaps."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from typing import TypeVar
 
 from msgspec.structs import asdict
 from pydantic import BaseModel
 
+from ...llm._batches import Batches
+from ...llm._budget import OVER_BUDGET
 from ...llm._cache import ReplyCache
 from ...llm._errors import EndpointError, RehearsedError
 from ...llm._model import Model
 from ...llm._parsing import Shape
 from ...llm._prompt import Prompt, likely_tokens, user_message
-from ...prompts._templates import system_prompt
+from ...prompts._templates import system_prompt, system_prompt_for
 from ...schemas.build import Estimate, Note, ShownPrompt, UnfinishedBuildError
 from ...storage._digests import digest_of
+from .._dispatch import Job
 from .._run import Run
 
-T = TypeVar("T")
-
 RECIPE_LENGTH = 8
-# Thinking counts towards a reply's limit. Under a cap that limit is set aside, so it is tighter.
-_HEADROOM, _CAPPED_HEADROOM = 2048, 200
+# Of the room that it has. A model decides how much to think, so this is an assumption.
+_LIKELY_THINKING = 0.25
 
 
 class Subagents:
@@ -33,9 +34,17 @@ class Subagents:
             name=options.model,
             max_tokens=options.max_tokens,
             dry_run=options.dry_run,
+            batch=options.batch,
+            unattended=True,
             shared_slot=run.shared_slot,
         )
+        self.batches = Batches(
+            self.model, run.output, lambda id: run.progress(f"waiting for batch {id}", 0, 0)
+        )
+        self._likely_thinking = round(_LIKELY_THINKING * self.model.room_to_think)
         self.settings = digest_of(self.model.name, options.depth, run.language)[:RECIPE_LENGTH]
+        self.described = 0
+        """How many nodes and parts have got prose that this run paid for."""
         self.missing: dict[str, str] = {}
         self.withheld: dict[str, str] = {}
         self.needed_replies = False
@@ -51,12 +60,17 @@ class Subagents:
         template = system_prompt(subagent, self.run.language)
         return digest_of(self.settings, template)[:RECIPE_LENGTH]
 
+    def characters_in_a_part(self, usual: int) -> int:
+        """How much of a long text to show at once: `usual`, or less for a small context."""
+        # A character for each token leaves over half of the context for all the rest.
+        return min(usual, self.model.settings.request_tokens or usual)
+
     def prompt(
         self, subagent: str, shape: type[BaseModel], parts: Sequence[str], expected: int
     ) -> Prompt:
-        headroom = _HEADROOM if self.run.options.max_tokens is None else _CAPPED_HEADROOM
-        system = system_prompt(subagent, self.run.language)
-        return Prompt(system, [user_message(parts)], 2 * expected + headroom, expected, shape)
+        system = system_prompt_for(subagent, self.run.language, shape)
+        most, likely = 2 * expected + self.model.room_to_think, expected + self._likely_thinking
+        return Prompt(system, [user_message(parts)], most, likely, shape)
 
     def ask(self, subagent: str, prompt: Prompt, shape: type[Shape]) -> Shape:
         try:
@@ -66,26 +80,46 @@ class Subagents:
                 self._prompts.append(ShownPrompt(subagent, prompt.system, prompt.text))
             raise
 
-    def dispatch(self, subagent: str, jobs: Mapping[str, Callable[[], T]]) -> list[T]:
-        self.needed_replies = True
+    def dispatch(self, subagent: str, jobs: Mapping[str, Job]) -> None:
+        self.needed_replies |= bool(jobs)
         # A dry run must come out the same each time, and a halted model refuses at once.
         if self.run.options.dry_run or self.model.is_halted:
-            return [job() for job in jobs.values()]
-        return self.run.dispatch(subagent.replace("_", "-"), jobs)
+            for job in jobs.values():
+                job()
+            return
+        try:
+            self.run.dispatch(subagent.replace("_", "-"), jobs)
+        except BaseException:
+            self.model.halt(EndpointError("The run was stopped.", retryable=True))
+            raise
 
     def miss(self, what: str, error: Exception) -> None:
         if not isinstance(error, RehearsedError):
             reason = "the endpoint failed" if isinstance(error, EndpointError) else str(error)
             self.missing.setdefault(what, reason)
 
+    def fault(self) -> EndpointError | None:
+        """Why the run has to fail: the model did, or was asked and gave nothing of use."""
+        model = self.model
+        asked = 0 if self.run.options.dry_run else model.budget.usage.requests
+        if model.failure or self.described or not (asked and self.missing):
+            return model.failure
+        reasons = [reason for reason, _ in Counter(self.missing.values()).most_common(2)]
+        is_capped = OVER_BUDGET in reasons
+        advice = "Raise --max-tokens, or lower the effort." if is_capped else "Try another --model."
+        return EndpointError(
+            f"{model.name} was asked, and gave nothing usable ({'; '.join(reasons)}). {advice}"
+        )
+
     def failure(self) -> UnfinishedBuildError | None:
-        """What to raise once the graph is saved, if the endpoint has failed."""
-        if not (reason := self.model.failure):
+        """What to raise once the graph is saved, if there is a fault."""
+        if not (fault := self.fault()):
             return None
         return UnfinishedBuildError(
-            f"{reason} The graph was saved without {len(self.missing):,} of the model's "
+            f"{fault} The graph was saved without {len(self.missing):,} of the model's "
             "replies; running the build again asks only for those.",
             self.run.report,
+            retryable=fault.retryable,
         )
 
     def close(self) -> None:
@@ -100,6 +134,12 @@ class Subagents:
         report.withheld = sorted(Note(*each) for each in withheld.items())
         if run.options.dry_run:
             source = likely_tokens(sum(file.size for file in run.inventory.files))
-            report.estimate = Estimate(**asdict(usage), source_tokens=source, prompts=self._prompts)
+            report.estimate = Estimate(
+                **asdict(usage),
+                source_tokens=source,
+                prompts=self._prompts,
+                thinking_tokens=usage.requests * self._likely_thinking,
+            )
         else:
             report.usage, report.model_calls = usage, usage.requests
+            report.described = self.described

@@ -1,17 +1,14 @@
 """Asks one subagent about many subjects, several to a request. Replies are cached one by one."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from functools import partial
 from typing import Generic, NamedTuple, TypeVar
 
-from ...llm._errors import CutOffError, EndpointError, NoReplyError, OverBudgetError, TooLargeError
-from ...llm._prompt import quote
+from ...llm._prompt import Prompt, quote
 from ...schemas._replies import Entries, Entry
 from ...storage._digests import digest_of
-from .overviews import LONGER_REPLY
+from .asking import Asker
 from .subagents import Subagents
 
 E = TypeVar("E", bound=Entry)
@@ -27,62 +24,69 @@ class Subject(NamedTuple):
     text: str
 
 
-@dataclass(frozen=True)
-class Inquiry(Generic[E]):
-    agents: Subagents
-    subagent: str
-    shape: type[Entries[E]]
-    entry: type[E]
-    tokens_each: int
+class _Asked(NamedTuple):
+    subject: Subject
+    key: str
+
+    @property
+    def label(self) -> str:
+        return self.subject.id
+
+
+class Inquiry(Asker[_Asked, Entries[E]], Generic[E]):
+    def __init__(
+        self,
+        agents: Subagents,
+        subagent: str,
+        shape: type[Entries[E]],
+        entry: type[E],
+        tokens_each: int,
+    ) -> None:
+        super().__init__(agents, subagent, shape)
+        self._entry, self._tokens_each = entry, tokens_each
+        self._found: dict[str, E] = {}
 
     def answers(self, subjects: Sequence[Subject]) -> dict[str, E]:
         """By id, for those that get one. Under a cap, the first subjects are paid for first."""
-        found: dict[str, E] = {}
         for subject in subjects:
-            if cached := self.agents.cache.get(self._key(subject), str):
+            if cached := self.agents.cache.get(self._cache_key(subject), str):
                 with suppress(ValueError):
-                    found[subject.id] = self.entry.model_validate_json(cached)
-        requests = _packed([each for each in subjects if each.id not in found])
-        jobs = {f"batch {n}": partial(self._ask, each) for n, each in enumerate(requests, 1)}
-        for replies in self.agents.dispatch(self.subagent, jobs) if jobs else ():
-            found |= replies
-        return found
+                    self._found[subject.id] = self._entry.model_validate_json(cached)
+        # Two subjects with the same text share a cached reply, but are two items of a request.
+        due = [
+            _Asked(each, digest_of(self._cache_key(each), each.id))
+            for each in subjects
+            if each.id not in self._found
+        ]
+        if due:
+            self.show_progress(len(due))
+            self.send({f"batch {n}": each for n, each in enumerate(_packed(due), 1)})
+        return self._found
 
-    def _ask(self, request: list[Subject], longer: int = 1) -> dict[str, E]:
-        agents = self.agents
-        parts = [quote(f"Id: {json.dumps(s.id, ensure_ascii=False)}\n{s.text}") for s in request]
-        prompt = agents.prompt(self.subagent, self.shape, parts, self.tokens_each * len(request))
-        try:
-            prompt = replace(prompt, max_tokens=longer * prompt.max_tokens)
-            replies = {
-                each.id: each for each in agents.ask(self.subagent, prompt, self.shape).entries
-            }
-            problem: Exception = NoReplyError("the reply left it out")
-        except (NoReplyError, EndpointError) as error:
-            if isinstance(error, TooLargeError | OverBudgetError) and (half := len(request) // 2):
-                return self._ask(request[:half]) | self._ask(request[half:])
-            if isinstance(error, CutOffError) and longer == 1:
-                return self._ask(request, LONGER_REPLY)
-            replies, problem = {}, error
-        answered = [each for each in request if each.id in replies]
-        if answered:
-            agents.cache.add({self._key(s): replies[s.id].model_dump_json() for s in answered})
-        for subject in request:
-            if subject.id not in replies:
-                agents.miss(subject.id, problem)
-        return {each.id: replies[each.id] for each in answered}
+    def prompt(self, items: Sequence[_Asked], halvings: int = 0) -> Prompt:
+        parts = [quote(f"Id: {json.dumps(s.id, ensure_ascii=False)}\n{s.text}") for s, _ in items]
+        return self.agents.prompt(self.subagent, self.shape, parts, self._tokens_each * len(items))
 
-    def _key(self, subject: Subject) -> str:
+    def keep(self, items: Sequence[_Asked], reply: Entries[E]) -> Collection[str]:
+        entries = {each.id: each for each in reply.entries}
+        answered = {key: subject for subject, key in items if subject.id in entries}
+        self.agents.cache.add(
+            {self._cache_key(s): entries[s.id].model_dump_json() for s in answered.values()}
+        )
+        self._found |= {subject.id: entries[subject.id] for subject in answered.values()}
+        return answered.keys()
+
+    def _cache_key(self, subject: Subject) -> str:
         return digest_of(self.agents.recipe(self.subagent), subject.digest)
 
 
-def _packed(subjects: Sequence[Subject]) -> Iterator[list[Subject]]:
-    request: list[Subject] = []
-    for subject in subjects:
-        size = sum(len(each.text) for each in (*request, subject))
+def _packed(items: Sequence[_Asked]) -> Iterator[list[_Asked]]:
+    request: list[_Asked] = []
+    for item in items:
+        size = sum(len(each.subject.text) for each in (*request, item))
         if request and (len(request) == MAX_SUBJECTS or size > MAX_CHARACTERS):
             yield request
             request = []
-        request.append(subject)
+        request.append(item)
     if request:
         yield request

@@ -23,8 +23,6 @@ MAX_LINKS_SHOWN = 30
 MIN_CHARACTERS = 40
 MAX_FINDINGS = 12
 
-_PIECE = re.compile(rf".{{1,{PIECE_CHARACTERS}}}(?:\n|\Z)|.{{1,{PIECE_CHARACTERS}}}", re.DOTALL)
-
 
 def read_articles(
     agents: Subagents, structure: Subgraph, kept: Mapping[str, Reading]
@@ -38,6 +36,7 @@ def read_articles(
             linked[edge["source"]].append(nodes[edge["target"]])
     articles = [node for node in nodes.values() if node["type"] == "article"]
     due: dict[str, list[Subject]] = {}
+    room = agents.characters_in_a_part(PIECE_CHARACTERS)
     for node in sorted(articles, key=lambda node: -len(node["knowledgeMeta"]["backlinks"])):
         id, path = node["id"], node["filePath"]
         if id in kept and not kept[id].stale and kept[id].by == recipe:
@@ -48,7 +47,7 @@ def read_articles(
         if len(text.strip()) < MIN_CHARACTERS and id not in kept:
             run.report.not_asked.append(Note(path, "almost empty"))
         else:
-            due[id] = _subjects(id, text[:MAX_PAGE_CHARACTERS], linked[id])
+            due[id] = _subjects(id, text[:MAX_PAGE_CHARACTERS], linked[id], room)
     inquiry = Inquiry(agents, SUBAGENT, ArticlesReply, ArticleReply, TOKENS_PER_ARTICLE)
     replies = inquiry.answers([subject for each in due.values() for subject in each])
     return {
@@ -58,15 +57,16 @@ def read_articles(
     }
 
 
-def _subjects(id: str, text: str, linked: list[NodeDict]) -> list[Subject]:
+def _subjects(id: str, text: str, linked: list[NodeDict], room: int) -> list[Subject]:
     """A long article is read in pieces. Editing its neighbours does not call for a new reply."""
     links = "".join(
         f"Links to: {json.dumps(to['id'], ensure_ascii=False)} {to['name']}: {to['summary']}\n"
         for to in linked[:MAX_LINKS_SHOWN]
     )
+    pieces = re.findall(rf".{{1,{room}}}(?:\n|\Z)|.{{1,{room}}}", text, re.DOTALL)
     return [
         Subject(f"{id} (part {n + 1})" if n else id, digest_of(piece.split()), f"{links}\n{piece}")
-        for n, piece in enumerate(_PIECE.findall(text))
+        for n, piece in enumerate(pieces)
     ]
 
 

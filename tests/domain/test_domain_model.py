@@ -58,6 +58,7 @@ def test_a_model_names_domains_entities_and_rules_but_changes_no_step(server, ro
     graph = domain(root, "--llm")
     assert [request.subagent for request in server.requests] == ["FlowsReply", "DomainsReply"]
     assert "def count_shelf():\n    return 3" in server.requests[0].text
+    assert graph.report["described"] == len(graph.ids("flow")) + 1
     assert graph.ids("domain") == ["domain:sales", "domain:commands"]
     assert graph.nodes["domain:sales"]["domainMeta"] == {
         "entities": ["Tea"],
@@ -110,8 +111,22 @@ def test_garbage_costs_prose_only_and_the_next_run_asks_for_what_is_missing(serv
     )
 
 
+def test_flows_that_a_reply_leaves_out_are_asked_for_in_the_same_run(server, root):
+    server.respond = lambda request: {key: each[:1] for key, each in reply(request).items()}
+    graph = domain(root, "--llm")
+    assert graph.report["missing"] == []
+    assert all(graph.nodes[id]["name"] == f"Model {id}" for id in graph.ids("flow"))
+
+
+def test_a_run_that_gains_nothing_fails(server, root):
+    server.respond = lambda request: "No JSON here."
+    assert "nothing usable" in command(
+        "domain", "--root", root, "--llm", "--engine", "inline", status=1
+    )
+
+
 def test_a_failing_endpoint_still_saves_the_structure(server, root):
-    server.respond = lambda request: Failure(529)
+    server.respond = lambda request: Failure(500)
     said = command("domain", "--root", root, "--llm", "--engine", "inline", status=1)
     assert "saved without 5 of the model's replies" in said
     assert "flow:refund" in SavedGraph(root, "domain-graph.json").nodes

@@ -127,10 +127,17 @@ def test_a_429_pauses_every_run_and_slows_them_down(server, monkeypatch):
 @pytest.mark.parametrize(
     ("fault", "advice"),
     [
-        (Failure(401, "bad key dummy"), "ANTHROPIC_API_KEY"),
+        (Failure(401, "bad key dummy"), "refused.*Check ANTHROPIC_API_KEY"),
         (Failure(402), "credit"),
+        (Failure(403), "lacks a permission"),
         (Failure(400, "Your credit balance is too low"), "Add credit"),
-        (Failure(429, error_code="enforced_spend_limit_reached"), "spending limit"),
+        (Failure(400, "You have reached your specified workspace API usage limits"), "Raise it"),
+        (Failure(429, error_code="enforced_spend_limit_reached"), "limit of its tier"),
+        (Failure(429, error_code="contract_spend_limit_reached"), "limit of its contract"),
+        (Failure(400, error_code="organization_on_hold"), "on hold"),
+        (Failure(400, "anthropic-workspace-id is required"), "ANTHROPIC_WORKSPACE_ID"),
+        (Failure(404, "Workspace `wrkspc_1` not found"), "ANTHROPIC_WORKSPACE_ID"),
+        (Failure(400, "This model does not support the effort parameter"), "effort setting"),
         (Failure(429, retry_after=4000), "4000 s"),
         (Failure(404), "--model"),
     ],
@@ -140,10 +147,43 @@ def test_a_hopeless_fault_stops_everything_at_once(server, fault, advice):
     server.script(fault)
     model = Model(consent=True)
     for _ in range(2):
-        with pytest.raises(EndpointError, match=advice):
+        with pytest.raises(EndpointError, match=advice) as raised:
             ask(model)
+        assert raised.value.retryable == bool(fault.retry_after)
     assert len(server.requests) == 1
-    assert "dummy" not in model.failure
+    assert "dummy" not in str(model.failure)
+
+
+@pytest.mark.parametrize(
+    ("status", "advice"), [(429, "requests_per_minute"), (500, "later"), (529, "overloaded")]
+)
+def test_a_fault_that_may_pass_says_so_when_the_attempts_run_out(server, status, advice):
+    server.respond = lambda request: Failure(status)
+    with pytest.raises(EndpointError, match=advice) as raised:
+        ask()
+    assert raised.value.retryable
+
+
+def test_an_unattended_run_waits_out_minutes_of_overload_but_not_for_ever(server, monkeypatch):
+    monkeypatch.delenv("INSIGHT_RETRY_SECONDS")
+    waits = []
+    monkeypatch.setattr(Model, "sleep", lambda _, seconds: waits.append(seconds))
+    server.respond = lambda request: Failure(529) if sum(waits) < 300 else {"word": "yes"}
+    assert ask(Model(consent=True, unattended=True)) == "yes"
+    server.respond = lambda request: Failure(529)
+    with pytest.raises(EndpointError, match="failed 18 times"):
+        ask(Model(consent=True, unattended=True))
+
+
+def test_the_workspace_and_the_effort_are_sent_only_if_set(server, monkeypatch):
+    ask()
+    monkeypatch.setenv("ANTHROPIC_WORKSPACE_ID", "wrkspc_1")
+    monkeypatch.setenv("INSIGHT_EFFORT", "low")
+    ask()
+    assert [
+        (each.headers.get("anthropic-workspace-id"), each.body["output_config"].get("effort"))
+        for each in server.requests
+    ] == [(None, None), ("wrkspc_1", "low")]
 
 
 def test_an_endpoint_that_stays_down_is_given_up(server):
@@ -162,6 +202,7 @@ def test_an_endpoint_that_stays_down_is_given_up(server):
         (Failure(413), TooLargeError),
         (Reply('{"word": "y', stop_reason="max_tokens"), TooLargeError),
         (Reply('{"word": "no"}', stop_reason="refusal"), NoReplyError),
+        (Reply('{"word": "no"}', stop_reason="schema_enforcement_failed"), NoReplyError),
         ("Lorem ipsum {", NoReplyError),
         ("", NoReplyError),
     ],
@@ -182,6 +223,7 @@ def test_a_model_that_only_writes_garbage_is_not_paid_for_ever(server):
         with pytest.raises(NoReplyError):
             ask(model)
     assert len(server.requests) == MAX_UNUSABLE_IN_A_ROW
+    assert "unusable replies" in str(model.failure)
 
 
 def test_the_defaults_let_five_start_together_and_no_more(server, monkeypatch):

@@ -115,6 +115,39 @@ def test_a_cap_is_spent_on_central_files_and_later_runs_finish_the_job(server, t
     assert len(ids) == len(set(ids))
 
 
+@pytest.mark.parametrize("cap", [None, 40_000])
+def test_replies_have_room_for_thinking_and_the_estimate_allows_for_it(server, root, cap):
+    server.thinking = 1500
+    estimate = dry_run(root, max_tokens=cap).estimate
+    report = ask(root, max_tokens=cap).report
+    assert (report.missing, report.model_calls) == ([], estimate.requests)
+    assert estimate.output_tokens > estimate.thinking_tokens >= 1500 * estimate.requests
+    assert estimate.input_tokens > len(sent(server)) / 3
+
+
+def test_a_reply_lost_to_long_thinking_is_asked_for_once_more_with_more_room(server, root):
+    server.thinking = 15_000
+    report = ask(root).report
+    assert (report.missing, report.model_calls) == ([], 10)
+
+
+def test_effort_sets_the_room_for_thinking_but_asks_for_nothing_again(server, root, monkeypatch):
+    usual = dry_run(root).estimate.thinking_tokens
+    monkeypatch.setenv("INSIGHT_EFFORT", "low")
+    assert dry_run(root).estimate.thinking_tokens < usual
+    ask(root)
+    monkeypatch.setenv("INSIGHT_EFFORT", "max")
+    assert ask(root, full=True).report.model_calls == 0
+
+
+def test_requests_fit_a_small_context_without_being_refused_first(server, tmp_path, monkeypatch):
+    monkeypatch.setenv("INSIGHT_REQUEST_TOKENS", "4096")
+    files = many_batches(12) | {"tasks.py": long_module(), "NOTES.md": "Some words.\n" * 600}
+    assert ask(make_repo(tmp_path / "long", files)).report.missing == []
+    for request in server.requests:
+        assert len(request.system + request.text) / 3 + request.body["max_tokens"] <= 4096
+
+
 def test_a_cap_too_small_for_anything_still_saves_the_graph(server, root):
     plain = rebuild(root)
     graph = ask(root, max_tokens=10)

@@ -1,6 +1,7 @@
 """What a build asks a model, and what it makes of the replies."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -48,6 +49,7 @@ def test_a_model_after_a_plain_build_does_the_whole_job_and_changes_no_structure
     report = graph.report
     assert report.remarks == ["Model: a remark.", "Model: a finding."]
     assert report.model_calls == len(server.requests)
+    assert report.described == len(by_model(graph)) + 5
     assert report.usage.tokens == sum(request.tokens for request in server.requests)
 
 
@@ -56,7 +58,7 @@ def test_an_unchanged_project_costs_nothing(server, root, options):
     first = ask(root, **options)
     server.take()
     again = ask(root, **options)
-    assert (server.requests, again.report.model_calls) == ([], 0)
+    assert (server.requests, again.report.model_calls, again.report.described) == ([], 0, 0)
     assert content(again) == content(first)
 
 
@@ -136,12 +138,16 @@ def test_no_cache_asks_again_or_discards_everything(server, root, tmp_path):
     ["<html>", '{"nodes": 7, "layers": [{}], "steps": [3]}', Reply("No.", stop_reason="refusal")],
     ids=["garbage", "wrong shape", "refusal"],
 )
-def test_unusable_replies_cost_prose_only(server, root, answer):
+def test_a_run_that_gains_nothing_fails_and_loses_nothing(server, root, answer):
     plain = rebuild(root)
     server.respond = lambda request: answer
-    graph = ask(root)
-    assert content(graph) == content(plain)
-    assert {"(description)", "(layers)", "(tour)", "shop/cart.py"} <= missing(graph).keys()
+    with pytest.raises(UnfinishedBuildError, match="gave nothing usable") as raised:
+        ask(root)
+    report = raised.value.report
+    assert (report.described, raised.value.retryable) == (0, False)
+    assert content(Graph(root)) == content(plain)
+    lacking = {note.path for note in report.missing}
+    assert {"(description)", "(layers)", "(tour)", "shop/cart.py"} <= lacking
     server.respond = lambda request: None
     assert missing(ask(root)) == {}
 
@@ -159,7 +165,7 @@ def test_omitted_nodes_are_reported_and_asked_for_alone(server, root):
     plain = rebuild(root)
     server.respond = on_files(careless)
     graph = ask(root)
-    assert missing(graph) == {"shop/cart.py": "the reply left nodes out"}
+    assert missing(graph) == {"shop/cart.py": "the replies left it out"}
     assert graph.json["edges"] == plain.json["edges"]
     assert graph.nodes.keys() == plain.nodes.keys()
     server.take()
@@ -170,12 +176,51 @@ def test_omitted_nodes_are_reported_and_asked_for_alone(server, root):
 
 
 @pytest.mark.parametrize(
-    "fault", [Failure(400, "prompt is too long"), Reply('{"nodes": [', stop_reason="max_tokens")]
+    "fault",
+    [
+        Failure(400, "prompt is too long"),
+        Failure(400, "Output blocked by content filtering policy"),
+        *(
+            Reply('{"nodes": [', why)
+            for why in ("max_tokens", "refusal", "schema_enforcement_failed")
+        ),
+    ],
+    ids=str,
 )
 def test_too_much_at_once_splits_the_batch(server, root, tmp_path, fault):
     whole = ask(make_repo(tmp_path / "again" / "shop", PROJECT))
     server.respond = lambda request: fault if len(request.ids) > 2 else None
     assert content(ask(root)) == content(whole)
+
+
+def test_a_model_that_gives_one_node_a_reply_describes_them_all(server, tmp_path):
+    files = many_batches(6)
+    whole = ask(make_repo(tmp_path / "whole" / "many", files))
+    nodes = len(asked(server.take()))
+    server.respond = on_files(lambda request: {"nodes": good_reply(request)["nodes"][:1]})
+    assert content(ask(make_repo(tmp_path / "many", files))) == content(whole)
+    assert sum(bool(request.ids) for request in server.requests) == nodes
+    assert len(asked(server.requests)) < 5 * nodes
+
+
+def test_a_reply_that_failed_its_schema_is_discarded_and_asked_for_again(server, root):
+    server.script(Reply('{"description": "Half a thought"}', "schema_enforcement_failed"))
+    assert ask(root).json["project"]["description"] == "Model: the project."
+    assert server.requests[0].body == server.requests[1].body
+
+
+def test_the_architecture_analyser_is_told_the_languages_and_frameworks(server, root):
+    write(root, {"requirements.txt": "flask\n", "shop/web.py": "import flask\n"})
+    ask(root)
+    [layers] = [request for request in server.requests if request.subagent == "layers"]
+    assert re.search(r"Languages: .*python.*\nFrameworks: Flask", layers.text, re.IGNORECASE)
+
+
+def test_a_language_with_no_model_says_that_the_text_stays_english(root):
+    def is_said(**options):
+        return any("stays in English" in each for each in rebuild(root, **options).report.notices)
+
+    assert [is_said(language="zh"), is_said(), is_said(language="en")] == [True, False, False]
 
 
 def test_a_small_context_gets_less_of_a_long_file_and_of_the_project(server, tmp_path):
@@ -185,10 +230,11 @@ def test_a_small_context_gets_less_of_a_long_file_and_of_the_project(server, tmp
 
 
 def test_a_failing_endpoint_saves_the_structure_and_a_retry_finds_phases_cached(server, root):
-    server.respond = lambda request: Failure(529) if request.subagent == "tour" else None
+    server.respond = lambda request: Failure(500) if request.subagent == "tour" else None
     with pytest.raises(UnfinishedBuildError, match="failed 6 times") as raised:
         ask(root)
     assert [note.path for note in raised.value.report.missing] == ["(tour)"]
+    assert raised.value.retryable
     assert "shop/cart.py" in by_model(Graph(root))
     assert (root / OUTPUT / "intermediate" / "batch-1.json").exists()
     server.take()

@@ -76,7 +76,7 @@ def test_a_failing_endpoint_fails_the_run_and_its_retry_asks_for_the_rest(served
         if request.subagent == "scanner":
             return None
         if request.subagent != "files" or len(answered) >= 3:
-            return Failure(529)
+            return Failure(500)
         return answered.append(request)
 
     model.respond = fail_after_three
@@ -87,6 +87,11 @@ def test_a_failing_endpoint_fails_the_run_and_its_retry_asks_for_the_rest(served
     [report] = served.artifacts(id, "markdown")
     assert "## Failed" in report["data"]
     assert "Still without a reply" in report["data"]
+    jobs = [t for t in served.tasks(id, last="save").values() if t["task_key"] == "file-analyser"]
+    states = Counter(task["state_name"] for task in jobs)
+    assert states == {"Completed": len(answered), "Failed": len(jobs) - len(answered)}
+    [bar] = [a for a in served.artifacts(id, "progress") if "ask the model" in a["description"]]
+    assert f"{len(asked_about(answered))} of {2 * len(PACKAGES)}" in bar["description"]
 
     model.take()
     model.respond = lambda request: None

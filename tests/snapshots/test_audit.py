@@ -1,6 +1,7 @@
 """`insight audit`, against a loopback model."""
 
 import json
+import re
 from pathlib import Path
 
 from support.building import OUTPUT
@@ -113,6 +114,8 @@ def test_a_cap_holds_and_the_next_run_goes_on(new, model):
         asked += sent(model)
     assert len(runs) > 1
     assert runs[1]["resumed"]
+    assert ("cap of 9,000 tokens" in runs[0]["stopped"], runs[-1]["stopped"]) == (True, None)
+    assert sum(each["described"] for each in runs) == len(asked)
     assert len(asked) == len(set(asked))
     assert runs[-1]["backlog"]["counts"]["new"] == 14
 
@@ -123,6 +126,7 @@ def test_findings_are_stale_while_the_endpoint_is_down(new, model):
     model.respond = lambda request: Failure(401)
     assert "resumes" in new.refusal(*QUESTION, "--llm")["nextStep"]
     [report] = (new.root / OUTPUT / "reports").rglob("*.md")
+    assert re.search("stopped early.*refused the API key.*took 1 request", report.read_text())
     assert "0 new, 1 kept, 1 stale, 0 gone. The backlog is **provisional**" in report.read_text()
     model.respond = finds_eval
     assert [state for *_, state in states(new.audit())] == ["kept", "kept"]
@@ -149,6 +153,21 @@ def test_a_file_without_a_reply_does_not_hold_up_the_rest(new, model):
     model.respond = finds_eval
     assert new.audit()["backlog"]["status"] == "final"
     assert sent(model) == ["tests/test_db.py"]
+
+
+def test_an_audit_that_gains_nothing_fails_with_its_cause_and_cost(new, model):
+    model.respond = lambda request: "No JSON here."
+    refusal = json.dumps(new.refusal(*QUESTION, "--llm"))
+    assert re.search(rf"nothing usable.*took {len(model.requests)} requests", refusal)
+
+
+def test_a_small_context_gets_a_long_file_in_small_parts(new, model, monkeypatch):
+    monkeypatch.setenv("INSIGHT_REQUEST_TOKENS", "4096")
+    lines = (f"x{n} = {'list' if n % 100 else 'eval'}('{n}')\n" for n in range(1, 1001))
+    write(new.root, {"long.py": "".join(lines)})
+    found = states(new.audit("--only", "long.py"))
+    assert [line for _, line, _ in found] == list(range(100, 1001, 100))
+    assert max(len(each.system + each.text) for each in model.requests) < 2.5 * 4096
 
 
 def test_a_long_file_is_read_to_its_end_in_requests_that_fit(new, model):

@@ -16,6 +16,11 @@ request that gives one of those, or None for `good_reply`, which does what a bui
 
 `server.requests` holds every `Request`, with its times and billed tokens, and `server.peak` is the
 most that were in flight at once. `respond` runs in the request's own thread, so it may block.
+
+`server.thinking` is how many tokens the model thinks before each reply. `server.batches` holds
+every Message Batch. Its requests are answered in the same way when it is created, and it ends once
+`server.batches_end` is set. `server.on_batch(batch)` runs before the client hears that the batch
+was accepted, and may give a `Failure` to send instead.
 """
 
 import json
@@ -25,9 +30,11 @@ import time
 from collections import deque
 from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 BYTES_PER_TOKEN = 4
+_BATCHES = "/v1/messages/batches"
 _ERROR_TYPES = {
     400: "invalid_request_error",
     401: "authentication_error",
@@ -50,7 +57,10 @@ _SUBAGENTS = {
 
 @dataclass
 class Reply:
-    """`broken` ends a stream halfway: "reset", "early" (a clean close) or "overloaded"."""
+    """`broken` ends a stream halfway: "reset", "early" (a clean close) or "overloaded".
+
+    In a batch it is how the request ended instead: "expired" or "canceled".
+    """
 
     text: str = ""
     stop_reason: str | None = None
@@ -74,6 +84,7 @@ class Request:
     started: float
     ended: float | None = None
     tokens: int = 0
+    batched: bool = False
 
     @property
     def system(self):
@@ -105,6 +116,14 @@ class Request:
     def paths(self):
         """The files, or for layers the files and folders, that the prompt presents."""
         return [json.loads(each) for each in re.findall(r'^Path: (".*?")(?: |$)', self.text, re.M)]
+
+
+@dataclass
+class Batch:
+    id: str
+    results: list
+    created: datetime = field(default_factory=lambda: datetime.now(UTC))
+    polls: int = 0
 
 
 def good_reply(request):
@@ -150,6 +169,11 @@ class ModelServer:
         self.requests = []
         self.peak = 0
         self.delay = 0
+        self.thinking = 0
+        self.batches = []
+        self.batches_end = threading.Event()
+        self.batches_end.set()
+        self.on_batch = lambda batch: None
         self.respond = lambda request: None
         self._script = deque()
         self._lock = threading.Lock()
@@ -191,6 +215,35 @@ class ModelServer:
             taken, self.requests = self.requests, []
         return taken
 
+    def _add_batch(self, entries, headers):
+        results = []
+        for entry in entries:
+            request = Request(entry["params"], headers, time.monotonic(), batched=True)
+            answer = self._answer(request)
+            if isinstance(answer, Failure):
+                result = {"type": "errored", "error": _error(answer)}
+            elif answer.broken:
+                result = {"type": answer.broken}
+            else:
+                result = {"type": "succeeded", "message": _message(request, answer, self.thinking)}
+            results.insert(0, {"custom_id": entry["custom_id"], "result": result})
+        self.batches.append(batch := Batch(f"msgbatch_{len(self.batches)}", results))
+        return batch
+
+    def _described(self, batch):
+        has_ended = self.batches_end.is_set()
+        counts = dict.fromkeys(("processing", "succeeded", "errored", "canceled", "expired"), 0)
+        for each in batch.results:
+            counts[each["result"]["type"] if has_ended else "processing"] += 1
+        return {
+            "id": batch.id,
+            "type": "message_batch",
+            "created_at": batch.created.isoformat(),
+            "processing_status": "ended" if has_ended else "in_progress",
+            "request_counts": counts,
+            "results_url": f"{self.url}{_BATCHES}/{batch.id}/results" if has_ended else None,
+        }
+
     def _answer(self, request):
         with self._lock:
             self.requests.append(request)
@@ -229,15 +282,39 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["content-length"])))
         headers = {name.lower(): value for name, value in self.headers.items()}
+        owner = self.server.owner
+        if self.path == _BATCHES:
+            batch = owner._add_batch(body["requests"], headers)
+            if failure := owner.on_batch(batch):
+                return self._send_json(failure.status, _error(failure), {})
+            return self._send_json(200, owner._described(batch), {})
         request = Request(body, headers, time.monotonic())
-        answer = self.server.owner._answer(request)
+        answer = owner._answer(request)
         if isinstance(answer, Failure):
             wait = {} if answer.retry_after is None else {"retry-after": str(answer.retry_after)}
             self._send_json(answer.status, _error(answer), wait)
         elif body.get("stream"):
-            self._stream(_message(request, answer), answer.broken)
+            self._stream(_message(request, answer, owner.thinking), answer.broken)
         else:
-            self._send_json(200, _message(request, answer), {})
+            self._send_json(200, _message(request, answer, owner.thinking), {})
+        return None
+
+    def do_GET(self):
+        owner = self.server.owner
+        id, _, part = self.path.partition("?")[0].removeprefix(_BATCHES)[1:].partition("/")
+        batch = next((each for each in owner.batches if each.id == id), None)
+        if not id:
+            listed = [owner._described(each) for each in reversed(owner.batches)]
+            self._send_json(200, {"data": listed, "has_more": False}, {})
+        elif batch is None:
+            self._send_json(404, _error(Failure(404)), {})
+        elif part == "results":
+            data = "\n".join(map(json.dumps, batch.results)).encode()
+            self._start(200, {"content-type": "application/binary", "content-length": len(data)})
+            self.wfile.write(data)
+        else:
+            batch.polls += 1
+            self._send_json(200, owner._described(batch), {})
 
     def _start(self, status, headers):
         self.send_response(status)
@@ -285,12 +362,14 @@ def _error(failure):
     return {"type": "error", "error": error}
 
 
-def _message(request, reply):
+def _message(request, reply, thinking):
     text, stop_reason = reply.text, reply.stop_reason or ("tool_use" if reply.tools else "end_turn")
-    if _tokens(text) > (most := request.body["max_tokens"]):
+    thinking = min(thinking, request.body["max_tokens"])
+    if _tokens(text) > (most := request.body["max_tokens"] - thinking):
         text = text.encode()[: most * BYTES_PER_TOKEN].decode(errors="ignore")
         stop_reason = "max_tokens"
     usage = {"input_tokens": _tokens(request.system + request.text), "output_tokens": _tokens(text)}
+    usage["output_tokens"] += thinking
     request.tokens = sum(usage.values())
     calls = [
         {"type": "tool_use", "id": f"toolu_{at}", "name": name, "input": arguments}

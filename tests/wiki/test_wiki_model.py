@@ -88,17 +88,21 @@ def test_nothing_is_paid_for_twice_and_nothing_paid_for_is_lost(server, root):
     assert wiki(root, "--no-cache").ids("entity") == []
 
 
-def test_a_bad_reply_costs_only_its_articles_and_the_next_run_asks_for_those(server, root):
+def test_articles_that_a_reply_leaves_out_are_asked_for_in_the_same_run(server, root):
     server.script({"entries": [{"id": BREWING} | FINDINGS[BREWING], {"id": "article:other"}]})
     graph = wiki(root, "--llm")
-    lacking = [BLACK, GREEN, "article:stray"]
-    assert ([each["path"] for each in graph.report["missing"]], CLAIM in graph.nodes) == (
-        lacking,
-        True,
-    )
+    assert (graph.report["missing"], graph.report["described"]) == ([], 4)
+    assert CLAIM in graph.nodes
+    assert asked(server).count(BREWING) == 1
+
+
+def test_a_refused_article_costs_only_itself_and_the_next_run_asks_for_it(server, root):
+    server.respond = lambda r: Reply("", "refusal") if GREEN in r.subjects else reply(r)
+    assert wiki(root, "--llm").report["missing"] == [{"path": GREEN, "reason": "the model refused"}]
     server.take()
+    server.respond = reply
     assert wiki(root, "--llm").report["missing"] == []
-    assert asked(server) == lacking
+    assert asked(server) == [GREEN]
 
 
 def test_a_failing_endpoint_still_saves_the_structure(server, root):

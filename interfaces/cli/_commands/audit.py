@@ -9,7 +9,7 @@ from cyclopts import Parameter, validators
 from ....knowledge._project import find_project
 from ....phases._audit.outcome import AuditReport, Brief
 from ....schemas.build import BuildOptions, Depth, Engine
-from .._build_report import note_lines, prompt_lines, spending
+from .._build_report import note_lines, prompt_lines
 from .._envelope import answer, backlog_lines, finding_lines
 from .._output import JsonFlag, RootOption, counted, progress_display
 
@@ -98,11 +98,13 @@ def _lines(report: AuditReport) -> Iterator[str]:
     yield f"{start} {len(report.read_paths):,} of {counted(report.files, 'file')} to read{why}"
     sent = counted(len(report.sent_paths), "file")
     if report.estimate:
-        yield f"  {report.model} would be sent {sent}, and take about {spending(report.estimate)}"
+        yield f"  {report.model} would be sent {sent}, and take about {report.estimate.summary()}"
     elif report.usage and report.usage.requests:
-        yield f"  {report.model} read {sent}, and took {spending(report.usage)}"
+        yield f"  {report.model} read {sent}, and took {report.usage.summary()}"
     else:
         yield "  The model was not asked"
+    if report.stopped:
+        yield f"  Stopped early. {report.stopped}"
     if report.recalled:
         yield f"  Earlier replies still hold for {counted(report.recalled, 'file')}"
     yield from note_lines("Without a reply, which the next run asks for", report.missing)

@@ -26,6 +26,7 @@ def build(
     model: str | None = None,
     depth: Depth = "standard",
     max_tokens: Annotated[int | None, Parameter(validator=validators.Number(gte=0))] = None,
+    batch: bool = False,
     dry_run: bool = False,
     show_prompts: bool = False,
     no_cache: bool = False,
@@ -60,6 +61,8 @@ def build(
         everything (deep).
     max_tokens
         The most tokens to spend, on the most central files first.
+    batch
+        Ask the model through Message Batches, which cost half and may each take a day.
     dry_run
         Estimate the model's requests and tokens. Nothing is sent or saved.
     show_prompts
@@ -84,6 +87,7 @@ def build(
         model=model,
         depth=depth,
         max_tokens=max_tokens,
+        batch=batch,
         dry_run=dry_run or show_prompts,
         show_prompts=show_prompts,
         no_cache=no_cache,
