@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping
 from contextvars import copy_context
+from typing import Any, cast
 
 from prefect import State
 from prefect.states import Completed, Failed
+from prefect.transactions import Transaction
 
 from ..phases._dispatch import Job, in_threads
 from ._phases import named_task
@@ -25,6 +27,8 @@ def _as_task(subagent: str, name: str, job: Job) -> Job:
 
     def run() -> str | None:
         task = named_task(ask, subagent, subagent if name == subagent else f"{subagent}: {name}")
+        # Within the phase's transaction, a failure would roll back the phase and its other jobs.
+        cast(Any, Transaction).__var__.set(None)
         state = task(return_state=True)
         # A job that raised has no ending, and its exception is the phase's too.
         return endings[0] if endings else state.result()

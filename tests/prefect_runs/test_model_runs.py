@@ -87,7 +87,9 @@ def test_a_failing_endpoint_fails_the_run_and_its_retry_asks_for_the_rest(served
     [report] = served.artifacts(id, "markdown")
     assert "## Failed" in report["data"]
     assert "Still without a reply" in report["data"]
-    jobs = [t for t in served.tasks(id, last="save").values() if t["task_key"] == "file-analyser"]
+    tasks = served.tasks(id, last="save")
+    assert tasks["analyze"]["state_name"] == "Completed"
+    jobs = [t for t in tasks.values() if t["task_key"] == "file-analyser"]
     states = Counter(task["state_name"] for task in jobs)
     assert states == {"Completed": len(answered), "Failed": len(jobs) - len(answered)}
     [bar] = [a for a in served.artifacts(id, "progress") if "ask the model" in a["description"]]
