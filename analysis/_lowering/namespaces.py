@@ -1,12 +1,12 @@
 """What Java, Kotlin and C# share: dotted namespaces that span files, and an implicit `this`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import ClassVar
 
 from tree_sitter import Node
 
-from .._facts.expressions import TYPE, Defined, FirstOf, Receiver, Ref, Wildcard, Without
-from .._facts.model import NONE, Base, Extension, Import
+from .._facts.expressions import TYPE, Call, Defined, FirstOf, Receiver, Ref, Wildcard, Without
+from .._facts.model import NONE, Base, Extension, Import, Parameter
 from .frames import AnyFrame, Nested
 from .syntax import field, left_chain
 from .walker import Walker
@@ -39,10 +39,12 @@ class NamespaceWalker(Walker[AnyFrame]):
         """A namespace's own declarations, without the namespaces under it."""
         return namespace and self.out.add(Wildcard(namespace))
 
-    def type_named(self, name: str, at: int) -> Ref:
-        if (name, self.scope) not in self._types:
-            self._types[name, self.scope] = self.look_up(name, TYPE, at)
-        return self.uses(name, self._types[name, self.scope])
+    def type_named(self, node: Node, bound_as: str = "") -> Ref:
+        """The type that an identifier names. Its uses in one scope share one look-up."""
+        key = (bound_as or self.word(node), self.scope)
+        if key not in self._types:
+            self._types[key] = self.name(node, TYPE, bound_as)
+        return self.uses(key[0], self._types[key])
 
     def uses(self, written: str, value: Ref) -> Ref:
         """Note a name for `import_what_is_used`."""
@@ -100,6 +102,18 @@ class NamespaceWalker(Walker[AnyFrame]):
         value = out.add(FirstOf((value,)))
         for scope in (self._extensions[type_name, target], out.namespace(_EXTERNAL + type_name)):
             out.bind(scope, member, value, spaces=spaces)
+
+    def read_lambda(
+        self, node: Node, parameters: list[Node], type_of: Callable[[Node], Ref], body: Node | None
+    ) -> tuple[list[Parameter], Ref]:
+        """Read a lambda whose types may come from its place. Gives its parameters and result."""
+        out, expected = self.out, self.expected_of(node)
+        names = [field(each, "name") or each for each in parameters]
+        with self.function_body(returns=expected and out.add(Call(expected))) as frame:
+            for position, (each, name) in enumerate(zip(parameters, names, strict=True)):
+                self.variable(name, type_of(each) or out.parameter_of(expected, position))
+            frame.results.append(self.visit_as(body, frame.returns))
+        return [Parameter(self.word(each)) for each in names], out.first_of(*frame.results)
 
     def visit_operation(self, node: Node) -> Ref:
         """The handler of `a + b`, which has the type of `a` unless it is a test or joins text."""

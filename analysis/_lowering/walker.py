@@ -128,7 +128,7 @@ class Walker(Visitor, Generic[AnyFrame]):
 
     def final_name(self, name: Named, space: int = ANY) -> Ref:
         """An identifier's value once its scope has run, for a place that may refer forward."""
-        return self.look_up(self.word(name), space, END)
+        return self.look_up(name, space, END)
 
     def member(self, of: Ref, name: Named, space: int = ANY, bound_as: str = "") -> Ref:
         """The value of `of.name`. `bound_as` is as for `name`."""
@@ -142,9 +142,9 @@ class Walker(Visitor, Generic[AnyFrame]):
         """The handler of `super`."""
         return self.frame.this and self.out.add(Super(self.frame.this))
 
-    def look_up(self, name: str, space: int = ANY, at: int = 0) -> Ref:
-        """The value of a name that is not written as one identifier."""
-        return self.out.add(Name(name, self.scope, at, space))
+    def look_up(self, name: Named, space: int = ANY, at: int = 0) -> Ref:
+        """The value of a name as it is bound at the byte `at`, wherever it is written."""
+        return self.out.add(Name(self.word(name), self.scope, at, space))
 
     def bind(self, name: Named, value: Ref, at: int = 0, spaces: int = VALUE) -> None:
         """Bind a name in the current scope, from the byte `at` to the end of the branch."""
@@ -287,7 +287,8 @@ class Walker(Visitor, Generic[AnyFrame]):
     ) -> tuple[Call, Ref]:
         """The first half of `call`, for a language that needs the arguments' values.
 
-        Gives the call, and the place reserved for it if an argument takes its type from it.
+        Gives the call, and the place reserved for it if an argument takes its type from it. Each
+        argument is visited before the next is asked for.
         """
         place = UNKNOWN
         values: list[Ref] = []

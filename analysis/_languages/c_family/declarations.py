@@ -152,7 +152,7 @@ def _read_variable(walk: CWalker, node: Node, found: Declarator, end: int) -> No
     if walk.frame.in_body:
         bind_local(walk, found, value, end)
     elif found.name is not None and found.name.type.endswith("identifier"):
-        _declare(walk, walk.text(found.name), value, OBJECTS, end)
+        _declare(walk, found.name, value, OBJECTS, end)
 
 
 def on_type_definition(walk: CWalker, node: Node) -> None:

@@ -117,7 +117,7 @@ def on_global_statement(walk: CSharpWalker, node: Node) -> None:
 def on_attribute(walk: CSharpWalker, node: Node) -> None:
     name = field(node, "name")
     class_of(walk, name)
-    walk.type_named(f"{key_of(walk, name)}Attribute", node.start_byte)
+    walk.type_named(node, f"{key_of(walk, name)}Attribute")
     walk.visit(child_of(node, "attribute_argument_list"))
 
 

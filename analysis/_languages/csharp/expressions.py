@@ -1,9 +1,10 @@
 """C#'s expressions and statements."""
 
+from functools import partial
+
 from tree_sitter import Node
 
-from ..._facts.expressions import METHOD, TYPE, UNKNOWN, VALUE, Builtin, Call, Record, Ref, TypeOf
-from ..._facts.model import Parameter
+from ..._facts.expressions import METHOD, TYPE, UNKNOWN, VALUE, Builtin, Record, Ref, TypeOf
 from ..._lowering.syntax import child_of, children_of, field, operands
 from ..._lowering.visitor import literal
 from ..._lowering.walker import Argument
@@ -177,7 +178,7 @@ def on_anonymous_object_creation_expression(walk: CSharpWalker, node: Node) -> R
         name = name or field(each, "name") or each
         value = walk.visit(each)
         if name.type == "identifier":
-            walk.out.bind(members, walk.word(name), value, spaces=VALUE)
+            walk.bind_in(members, name, value, spaces=VALUE)
         name = None
     return walk.out.add(Record(members))
 
@@ -205,20 +206,11 @@ def on_variable_declaration(walk: CSharpWalker, node: Node) -> None:
 
 
 def on_lambda_expression(walk: CSharpWalker, node: Node) -> Ref:
-    out, expected = walk.out, walk.expected_of(node)
-    listed = field(node, "parameters")
+    listed, body = field(node, "parameters"), field(node, "body") or child_of(node, "block")
     names = [listed] if listed and listed.type != "parameter_list" else operands(listed)
-    parameters: list[Parameter] = []
-    with walk.function_body(returns=expected and out.add(Call(expected))) as frame:
-        for position, each in enumerate(names):
-            name = field(each, "name") or each
-            walk.variable(name, declared_type(walk, each) or out.parameter_of(expected, position))
-            parameters.append(Parameter(walk.word(name)))
-        body = field(node, "body") or child_of(node, "block")
-        frame.results.append(walk.visit_as(body, frame.returns))
-    result = out.first_of(*frame.results)
+    parameters, result = walk.read_lambda(node, names, partial(declared_type, walk), body)
     if "async" in modifiers_of(walk, node):
-        result = out.builtin("Task`1", result)
+        result = walk.out.builtin("Task`1", result)
     return walk.out.function(parameters, result)
 
 

@@ -68,14 +68,14 @@ def _class_of(walk: CSharpWalker, node: Node) -> Ref:
     if node.type == "alias_qualified_name":
         alias = field(node, "alias")
         holder = walk.out.module(ROOT) if walk.text(alias) == "global" else class_of(walk, alias)
-        return out.member(holder, key, TYPE)
+        return walk.member(holder, last_name(node), TYPE, key)
     if node.type == "qualified_name":
         written = walk.text(node)
-        member = out.member(class_of(walk, field(node, "qualifier")), key, TYPE)
+        member = walk.member(class_of(walk, field(node, "qualifier")), last_name(node), TYPE, key)
         if written.removeprefix("global::").startswith("System."):
             return out.first_of(member, out.add(Builtin(key)))
         return walk.uses(written, member)
-    return walk.type_named(key, node.start_byte) if node.type in NAMES else UNKNOWN
+    return walk.type_named(node, key) if node.type in NAMES else UNKNOWN
 
 
 def type_of(walk: CSharpWalker, node: Node | None) -> Ref:

@@ -7,7 +7,6 @@ from ..._facts.expressions import (
     TYPE,
     UNKNOWN,
     VALUE,
-    Call,
     Defined,
     Receiver,
     Ref,
@@ -158,18 +157,10 @@ def read_parameters(walk: JavaWalker, listed: Node | None) -> list[Parameter]:
 
 
 def on_lambda_expression(walk: JavaWalker, node: Node) -> Ref:
-    out, expected = walk.out, walk.expected_of(node)
     listed, body = field(node, "parameters"), field(node, "body")
     names = [listed] if listed and listed.type == "identifier" else operands(listed)
-    parameters: list[Parameter] = []
-    with walk.function_body(returns=expected and out.add(Call(expected))) as frame:
-        for position, each in enumerate(names):
-            declared = walk.visit(field(each, "type"))
-            name = field(each, "name") or each
-            walk.variable(name, declared or out.parameter_of(expected, position))
-            parameters.append(Parameter(walk.text(name)))
-        frame.results.append(walk.visit_as(body, frame.returns))
-    return out.function(parameters, out.first_of(*frame.results))
+    read = walk.read_lambda(node, names, lambda each: walk.visit(field(each, "type")), body)
+    return walk.out.function(*read)
 
 
 def on_return_statement(walk: JavaWalker, node: Node) -> None:

@@ -26,7 +26,7 @@ def class_of(walk: JavaWalker, node: Node | None) -> Ref:
 
 def _class_of(walk: JavaWalker, node: Node) -> Ref:
     if node.type in ("type_identifier", "identifier"):
-        return walk.type_named(walk.text(node), node.start_byte)
+        return walk.type_named(node)
     if not (parts := operands(node)):
         return UNKNOWN
     if node.type in ("scoped_type_identifier", "scoped_identifier"):

@@ -58,7 +58,7 @@ def _members(walk: KotlinWalker, owner: Ref, name: Node | None, spaces: int) -> 
 def on_simple_identifier(walk: KotlinWalker, node: Node) -> Ref:
     name = walk.word(node)
     if name[:1].isupper() and not name.isupper():
-        walk.type_named(name, node.start_byte)
+        walk.type_named(node)
     value = walk.name(node, VALUE | TYPE)
     if name not in walk.imported and name not in walk.private_extensions:
         return value
@@ -99,7 +99,7 @@ def on_callable_reference(walk: KotlinWalker, node: Node) -> Ref:
         class_of(walk, node)
         return UNKNOWN
     if owner is None:
-        return walk.mention(walk.look_up(walk.word(name), METHOD, node.start_byte), node)
+        return walk.mention(walk.look_up(name, METHOD, node.start_byte), node)
     return walk.mention(walk.member(on_simple_identifier(walk, owner), name, METHOD), node)
 
 

@@ -51,7 +51,7 @@ def simple_name(walk: KotlinWalker, type_: Node | None) -> str:
 def class_of(walk: KotlinWalker, type_: Node | None) -> Ref:
     if not (names := children_of(type_, "type_identifier")):
         return UNKNOWN
-    cls = walk.type_named(walk.word(names[0]), names[0].start_byte)
+    cls = walk.type_named(names[0])
     for name in names[1:]:
         cls = walk.member(cls, name, TYPE)
     return cls
@@ -150,5 +150,5 @@ def smart_cast(
 
 def cast_to(walk: KotlinWalker, subject: Node, type_: Ref, at: int, until: int) -> None:
     if subject.type in ("simple_identifier", "this_expression"):
-        before = walk.look_up(walk.word(subject), VALUE, at - 1)  # The cast adds to what was known.
+        before = walk.look_up(subject, VALUE, at - 1)  # The cast adds to what was known.
         walk.narrow(subject, walk.out.either((type_, before)), at, until)

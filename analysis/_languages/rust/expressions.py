@@ -330,7 +330,7 @@ def on_range_expression(walk: RustWalker, node: Node) -> Ref:
 
 
 def on_string_literal(walk: RustWalker, node: Node) -> Ref:
-    return walk.out.builtin(SLICE if walk.starts_with(node, b"b") else "str")
+    return walk.out.builtin(SLICE) if walk.starts_with(node, b"b") else walk.visit_string(node)
 
 
 on_raw_string_literal = on_string_literal

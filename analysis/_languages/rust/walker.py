@@ -51,6 +51,7 @@ class RustFrame(Frame):
 
 
 class RustWalker(Walker[RustFrame]):
+    string_class = "str"
     site_line = staticmethod(first_line)
 
     def __init__(self, text: str) -> None:

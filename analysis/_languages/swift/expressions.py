@@ -177,7 +177,7 @@ def _mention(walk: SwiftWalker, node: Node) -> None:
             holder, name = _holder(walk, node, UNKNOWN)
             walk.mention(walk.member(holder, name, METHOD), target)
     elif node.type == "simple_identifier" and not _is_variable(walk, node):
-        walk.mention(walk.look_up(walk.word(node), METHOD), node)
+        walk.mention(walk.look_up(node, METHOD), node)
 
 
 def on_lambda_literal(walk: SwiftWalker, node: Node) -> Ref:

@@ -79,7 +79,7 @@ def _named_type(walk: SwiftWalker, node: Node) -> Ref:
         if not name:
             arguments = [type_of(walk, argument) for argument in types_in(each)]
         elif value is None:
-            value, dotted = note_use(walk, name, walk.look_up(name, TYPE)), name
+            value, dotted = note_use(walk, name, walk.look_up(each, TYPE)), name
         elif name == "Type":
             return or_outside(walk, dotted, out.add(TypeOf(out.instance(value, arguments))))
         else:
