@@ -87,7 +87,7 @@ class Prose:
         self._stack = stack_lines(scan)
         if first and DESCRIPTION.name in self._marks:
             groups = self._chosen[DESCRIPTION.name][1]
-            self.description = (groups and groups[0].get("description")) or None
+            self.description = (groups[0].get("description") or None) if groups else None
         if first == (self._run.options.max_tokens is None):
             new = self._renew(DESCRIPTION, lambda o: o.description(project_brief(self._run, scan)))
             self.description = new or self.description
@@ -203,10 +203,10 @@ class Prose:
         nodes: Sequence[NodeDict],
     ) -> list[_Group]:
         groups = self._chosen[part.name][1] if part.name in self._marks else []
-        kept = groups and fit(with_new_ids(groups, self._renamed), nodes)
+        kept = fit(with_new_ids(groups, self._renamed), nodes) if groups else []
         if not kept:
             self._marks.pop(part.name, None)
-        return kept or []
+        return kept
 
     def _briefs(self, graph: Subgraph) -> GraphBriefs:
         return GraphBriefs(graph, self._files)

@@ -9,7 +9,7 @@ import pytest
 from support.building import OUTPUT, Graph
 from support.commands import SavedGraph, command, domain
 from support.model_server import Failure
-from support.repos import make_repo
+from support.repos import git, make_repo
 from support.samples import STORE
 
 
@@ -140,3 +140,30 @@ def test_a_dry_run_shows_prompts_without_secrets_and_writes_nothing(server, root
     assert "Invoice('[REDACTED]')" in report["estimate"]["prompts"][0]["text"]
     assert [each["path"] for each in report["withheld"]] == ["store/billing.py"]
     assert not (root / OUTPUT).exists()
+
+
+@pytest.mark.parametrize("between", [(), ("--llm",)], ids=str)
+def test_prose_comes_back_with_its_files_though_there_was_no_cache(server, root, between):
+    paid = domain(root, "--llm").content
+    shutil.rmtree(root / OUTPUT / "cache")
+    (root / "store/billing.py").unlink()
+    edit(root, "store/orders.py", "return Order()", "return [Order()]")
+    assert "flow:refund" not in domain(root, *between).nodes
+    git(root, "checkout", "-q", ".")
+    server.take()
+    assert domain(root).content == domain(root, "--llm").content == paid
+    assert server.requests == []
+
+
+def test_a_store_gives_the_prose_to_another_worker_and_to_a_pull(server, root, tmp_path):
+    store = ("--store", tmp_path / "shared")
+    paid = domain(root, "--llm", *store)
+    assert "/domain/graphs/main/" in paid.report["stored"]
+    server.take()
+    worker, mine = (make_repo(tmp_path / each / root.name, STORE) for each in ("worker", "mine"))
+    assert domain(worker, "--llm", *store).content == paid.content
+    assert json.loads(command("pull", mine, "--json", *store))["domain"]["saved"]
+    assert (SavedGraph(mine, "domain-graph.json").content, server.requests) == (paid.content, [])
+    for path in ("orders", "billing", "cli"):
+        (mine / f"store/{path}.py").write_text("")
+    assert "The domain graph was not pulled: No endpoint" in command("pull", mine, *store)

@@ -132,3 +132,28 @@ def test_a_dry_run_and_a_cap_spend_no_more_than_they_say(server, root):
     capped = wiki(root, "--llm", "--max-tokens", 4500).report
     assert 0 < sum(request.tokens for request in server.requests) <= 4500
     assert {each["reason"] for each in capped["missing"]} == {"over the --max-tokens cap"}
+
+
+@pytest.mark.parametrize("between", [(), ("--llm",)], ids=str)
+def test_readings_come_back_with_their_pages_though_there_was_no_cache(server, root, between):
+    paid = wiki(root, "--llm")
+    shutil.rmtree(root / OUTPUT / "cache")
+    black, green = (paid.nodes[id]["filePath"] for id in (BLACK, GREEN))
+    write(
+        root, {black: None, green: "# Green\n\nThis page has been written again, in other words.\n"}
+    )
+    assert wiki(root, *between).edges("contradicts") == {}
+    write(root, TEA_WIKI)
+    server.take()
+    assert wiki(root).content == wiki(root, "--llm").content == paid.content
+    assert server.requests == []
+
+
+def test_a_store_gives_the_readings_to_another_worker_and_to_a_pull(server, root, tmp_path):
+    store = ("--store", tmp_path / "shared")
+    paid = wiki(root, "--llm", *store).content
+    server.take()
+    worker, mine = (write(tmp_path / each / root.name, TEA_WIKI) for each in ("worker", "mine"))
+    assert wiki(worker, "--llm", *store).content == paid
+    command("pull", mine, *store)
+    assert (SavedGraph(mine, "knowledge-graph.json").content, server.requests) == (paid, [])

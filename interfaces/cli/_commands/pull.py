@@ -33,7 +33,7 @@ def pull(
         In a git worktree, keep the output there instead of in the main checkout.
     """
     with progress_display() as progress:
-        reports = list(pull_graphs(path, store, project, progress, redirect=not no_redirect))
+        reports = pull_graphs(path, store, project, progress, redirect=not no_redirect)
     if json:
         first, *domain = (report.to_json() for report in reports)
         say_json(first | {"domain": domain[0] if domain else None})
