@@ -19,6 +19,7 @@ from .outlines import with_new_ids
 from .parts import Part
 
 MAX_SETTLED = 256
+MAX_GROUPS = 500
 _WORDS = ("id", "name", "title", "description", "whyItMatters", "languageLesson")
 
 
@@ -94,7 +95,7 @@ class Editions:
         return mark, [
             {key: tidy(text) for key, text in group.words.items() if key in _WORDS}
             | {"nodeIds": group.ids}
-            for group in best.groups
+            for group in best.groups[:MAX_GROUPS]
         ]
 
 
