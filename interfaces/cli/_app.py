@@ -16,7 +16,7 @@ FAILED, BAD_USAGE, INTERRUPTED = 1, 2, 130
 
 
 def make_app(chosen: str = "") -> App:
-    """Only the `chosen` command is imported, if there is such a one."""
+    """Make the command table. If `chosen` names a command, only that one is imported."""
     app = App(
         name="insight",
         help="Turn a repository into a knowledge graph that people browse and agents query.",

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from importlib import import_module
+from typing import TypedDict
 
 from cyclopts import App, CycloptsError
 
 from ...knowledge._conversations.chat import Chat, valid_question
 from ...schemas._errors import InsightError
-from ...schemas._json import Json
 from ._chat_options import Options, note
 from ._chat_turn import take_turn
 from ._output import say
@@ -19,8 +19,14 @@ from ._output import say
 _LEAVING = ("/quit", "/exit")
 
 
+class ChatOutcome(TypedDict):
+    results: list[object]
+    """What each line printed, under --json."""
+    failures: int
+
+
 @dataclass(frozen=True, kw_only=True)
-class _Within(Options):
+class _InsideChat(Options):
     """Gives a command the conversations that are open already, with their model and budget."""
 
     chat: Chat
@@ -37,9 +43,9 @@ class _Within(Options):
         yield self.chat
 
 
-def converse(commands: App, chat: Chat, *, json: bool) -> Json:
+def converse(commands: App, chat: Chat, *, json: bool) -> ChatOutcome:
     """Run until the input ends. A line that fails is reported, and the next is read."""
-    within, failures = _Within(chat=chat, json=json, results=[]), 0
+    inside, failures = _InsideChat(chat=chat, json=json, results=[]), 0
     for line in _lines(chat, is_typed := sys.stdin.isatty()):
         if line.lower() in _LEAVING:
             break
@@ -47,18 +53,18 @@ def converse(commands: App, chat: Chat, *, json: bool) -> Json:
             chat.model.resume()
         try:
             if _is_command(line):
-                _run(commands, within, line)
+                _run(commands, inside, line)
             else:
-                within.show(take_turn(chat, chat.find(None), valid_question(line), "/"), "")
+                inside.show(take_turn(chat, chat.find(None), valid_question(line), "/"), "")
         except (InsightError, CycloptsError) as error:
             note(f"insight: {error}")
-            within.show({"error": str(error)}, "")
+            inside.show({"error": str(error)}, "")
             failures += 1
         except KeyboardInterrupt:
             if not is_typed:
                 raise
             note("Interrupted. /quit leaves.")
-    return {"results": within.results, "failures": failures}
+    return {"results": inside.results, "failures": failures}
 
 
 def _lines(chat: Chat, is_typed: bool) -> Iterator[str]:
@@ -82,18 +88,18 @@ def _printable(label: str) -> str:
 
 
 def _is_command(line: str) -> bool:
-    """A question may start with a route or a path, such as /api/users."""
+    """Tell a /command from a question that starts with a path, such as /api/users."""
     return line.startswith("/") and line.split()[0][1:].isalpha()
 
 
-def _run(commands: App, within: _Within, line: str) -> None:
+def _run(commands: App, inside: _InsideChat, line: str) -> None:
     name, *arguments = _words(line[1:])
     name = "switch" if name.lower() == "resume" else name.lower()
     names = [each for each in commands if not each.startswith("-") and each != "resume"]
     if name == "help" or {"--help", "-h"} & set(arguments):
         for each in names:
             summary = (commands[each].default_command.__doc__ or "").partition("\n")[0]
-            say(f"/{each:<10} {summary}", sys.stderr if within.json else None)
+            say(f"/{each:<10} {summary}", sys.stderr if inside.json else None)
         note("/quit leaves. Arguments are those of `insight chat COMMAND --help`.")
         return
     if name not in names:
@@ -103,7 +109,7 @@ def _run(commands: App, within: _Within, line: str) -> None:
     )
     if "options" in bound.arguments:
         raise InsightError("That option holds for a whole chat. Give it to `insight chat`.")
-    command(*bound.args, **bound.kwargs, options=within)
+    command(*bound.args, **bound.kwargs, options=inside)
 
 
 def _words(line: str) -> list[str]:

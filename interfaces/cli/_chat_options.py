@@ -44,7 +44,7 @@ class Options:
     @contextmanager
     def opened(self) -> Iterator["Chat"]:
         # `ask` without a model is a query, and must not pay for these imports.
-        from ...knowledge._conversations.answering import Audience
+        from ...knowledge._conversations.answering import Output
         from ...knowledge._conversations.chat import Chat
         from ...llm._model import Model
         from ._chat_text import step_failure
@@ -54,8 +54,8 @@ class Options:
             policy = self.inherit if isinstance(self, AskingOptions) else None
             if self.llm:
                 model = Model(consent=True, name=self.model, max_tokens=self.max_tokens)
-        audience = Audience(lambda text: None if self.json else say(text, end=""), note)
-        with Chat(project, model, audience, policy) as chat:
+        output = Output(lambda text: None if self.json else say(text, end=""), note)
+        with Chat(project, model, output, policy) as chat:
             chat.talk.on_error(lambda failure: note(step_failure(failure)))
             yield chat
 

@@ -3,17 +3,17 @@
 import json
 from collections.abc import Iterator
 
-from ...knowledge._conversations.naming import SHORT_ID
+from ...knowledge._conversations.lookup import SHORT_ID
+from ...knowledge._conversations.transcripts import Listing, Transcript
 from ...knowledge._conversations.values import (
     Change,
     Conversation,
     SplitProposal,
     StepError,
     UpdateProposal,
-    shown,
+    redacted,
 )
 from ...knowledge._queries.context import clipped
-from ...schemas._json import Json
 from ._output import counted
 
 _EXCERPT_CHARACTERS = 80
@@ -39,7 +39,7 @@ def named(conversation: Conversation) -> str:
 
 
 def value_text(value: object) -> str:
-    return json.dumps(shown(value), ensure_ascii=False)
+    return json.dumps(redacted(value), ensure_ascii=False)
 
 
 def change_line(change: Change) -> str:
@@ -48,42 +48,42 @@ def change_line(change: Change) -> str:
 
 def proposal_line(proposal: SplitProposal | UpdateProposal) -> str:
     if isinstance(proposal, SplitProposal):
-        what = f"branch off {value_text(proposal.suggested_label)}. {shown(proposal.reason)}"
+        what = f"branch off {value_text(proposal.suggested_label)}. {redacted(proposal.reason)}"
     else:
         old, new = value_text(proposal.old_value), value_text(proposal.new_value)
         what = f"change {proposal.path} in your profile from {old} to {new}."
     return f"Proposal {proposal.id[:SHORT_ID]}: {what}"
 
 
-def tree_lines(listing: Json) -> Iterator[str]:
+def tree_lines(listing: Listing) -> Iterator[str]:
     """Each conversation under its parent, with a star at the current one."""
-    by_id = {each["id"]: each for each in listing["conversations"]}
+    by_id = {each.id: each for each in listing.conversations}
     left = dict(by_id)
     # Starting from each in turn also reaches those whose parent's folder was deleted.
     waiting = list(reversed(by_id))
     while waiting:
         if (each := left.pop(waiting.pop(), None)) is None:
             continue
-        waiting += reversed(each["children"])
-        facts = [counted(each["turnCount"], "turn")]
-        facts += ["archived"] * (each["status"] == "archived")
-        facts += [f"scope {each['scope']}"] * bool(each["scope"])
-        facts += [f"links to {by_id[id]['label']}" for id in each["refs"] if id in by_id]
-        star = "*" if each["id"] == listing["current"] else " "
-        indent = "  " * min(each["depth"], _DEEPEST_INDENT)
-        yield f"{star} {each['id'][:SHORT_ID]}  {indent}{each['label']} ({', '.join(facts)})"
-        if each["excerpt"]:
-            yield f"{'':{SHORT_ID + 4}}{indent}{clipped(each['excerpt'], _EXCERPT_CHARACTERS)}"
+        waiting += reversed(each.children)
+        facts = [counted(each.turn_count, "turn")]
+        facts += ["archived"] * (each.status == "archived")
+        facts += [f"scope {each.scope}"] * bool(each.scope)
+        facts += [f"links to {by_id[id].label}" for id in each.refs if id in by_id]
+        star = "*" if each.id == listing.current else " "
+        indent = "  " * min(each.depth, _DEEPEST_INDENT)
+        yield f"{star} {each.id[:SHORT_ID]}  {indent}{each.label} ({', '.join(facts)})"
+        if each.excerpt:
+            yield f"{'':{SHORT_ID + 4}}{indent}{clipped(each.excerpt, _EXCERPT_CHARACTERS)}"
 
 
-def transcript_lines(transcript: Json) -> Iterator[str]:
-    meta = transcript["conversation"]
-    yield f"{meta['label']} ({meta['id']}), {meta['status']}, {counted(meta['turnCount'], 'turn')}"
-    for title in ("scope", "summary"):
-        if text := transcript[title].strip():
-            yield f"\n--- {title}\n{text}"
-    for record in transcript["records"]:
-        cut = ", incomplete" if (record.get("metadata") or {}).get("incomplete") else ""
-        yield f"\n--- {record['role']}, {record['timestamp']}{cut}\n{record['content']}"
-    if damaged := transcript["damagedLines"]:
+def transcript_lines(transcript: Transcript) -> Iterator[str]:
+    meta = transcript.conversation
+    yield f"{meta.label} ({meta.id}), {meta.status}, {counted(meta.turn_count, 'turn')}"
+    for title, text in (("scope", transcript.scope), ("summary", transcript.summary)):
+        if text.strip():
+            yield f"\n--- {title}\n{text.strip()}"
+    for record in transcript.records:
+        cut = ", incomplete" if (record.metadata or {}).get("incomplete") else ""
+        yield f"\n--- {record.role}, {record.timestamp}{cut}\n{record.content}"
+    if damaged := transcript.damaged_lines:
         yield f"\nNot shown: {counted(damaged, 'damaged line')} of records.jsonl."

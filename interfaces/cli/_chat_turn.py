@@ -3,7 +3,7 @@
 import msgspec
 
 from ...knowledge._conversations.chat import Chat
-from ...knowledge._conversations.values import Change, Conversation, StepError, shown
+from ...knowledge._conversations.values import Change, Conversation, StepError, redacted
 from ...schemas._json import Json
 from ._chat_options import note
 from ._chat_text import change_line, proposal_line, step_failure
@@ -11,7 +11,7 @@ from ._output import counted
 
 
 def take_turn(chat: Chat, conversation: Conversation | None, question: str, prefix: str) -> Json:
-    """The answer is streamed meanwhile. `prefix` is what the user types before `confirm`."""
+    """Ask, stream the answer, and report. `prefix` is what the user types before `confirm`."""
     assert chat.model
     changes: list[Change] = []
     failures: list[StepError] = []
@@ -33,7 +33,7 @@ def take_turn(chat: Chat, conversation: Conversation | None, question: str, pref
         note(line)
     if proposals:
         note(f"Use `{prefix}confirm ID` or `{prefix}dismiss ID`.")
-    return shown(
+    return redacted(
         msgspec.to_builtins(reply)
         | {
             "question": question,

@@ -10,7 +10,7 @@ from ...knowledge._snapshots.errors import SnapshotError
 from ...knowledge._snapshots.findings import Backlog, Finding
 from ...knowledge._snapshots.reports import summary_of, title_of
 from ...schemas._errors import InsightError
-from ._output import say
+from ._output import first_lines, say
 
 T = TypeVar("T")
 
@@ -18,14 +18,14 @@ _FINDINGS_SHOWN = 20
 _WIDTH = 120
 
 
-def answer(
+def run_and_print(
     action: str,
     work: Callable[[], T],
     lines: Callable[[T], Iterable[str]],
     json: bool,
     refusal: Callable[[T], SnapshotError | None] = lambda _: None,
 ) -> None:
-    """A `refusal` is a failure that still has data to show. Either kind ends as an exception."""
+    """Do the work and print its result. A `refusal` is printed with its data, then raised."""
     data: T | None = None
     try:
         data = work()
@@ -50,12 +50,12 @@ def backlog_lines(backlog: Backlog) -> Iterator[str]:
 
 
 def finding_lines(findings: list[Finding]) -> Iterator[str]:
-    for each in findings[:_FINDINGS_SHOWN]:
+    lines = []
+    for each in findings:
         title = " ".join(title_of(each).split())
         title = title if len(title) <= _WIDTH else f"{title[:_WIDTH]}…"
-        yield f"  {each.state:6}{each.priority:7}{each.place}  {title}"
-    if len(findings) > _FINDINGS_SHOWN:
-        yield f"  and {len(findings) - _FINDINGS_SHOWN:,} more; --json lists them all"
+        lines.append(f"{each.state:6}{each.priority:7}{each.place}  {title}")
+    return first_lines(lines, _FINDINGS_SHOWN)
 
 
 def _explained(error: InsightError | None) -> dict[str, str] | None:
@@ -68,7 +68,7 @@ def _explained(error: InsightError | None) -> dict[str, str] | None:
 
 
 def _print_json(value: object) -> None:
-    """An observation can be tens of megabytes, which the standard library indents slowly."""
+    """Print JSON with msgspec, as the standard library indents megabytes slowly."""
     sys.stdout.flush()
     sys.stdout.buffer.write(msgspec.json.format(msgspec.json.encode(value)) + b"\n")
     sys.stdout.buffer.flush()

@@ -3,7 +3,7 @@
 import json
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, TextIO
@@ -33,6 +33,13 @@ def say_json(value: object) -> None:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def first_lines(lines: Sequence[str], most: int, indent: str = "  ") -> Iterator[str]:
+    """Yield at most this many lines, then a count of the rest."""
+    yield from (indent + line for line in lines[:most])
+    if len(lines) > most:
+        yield f"{indent}and {len(lines) - most:,} more; --json lists them all"
 
 
 @contextmanager

@@ -17,7 +17,7 @@ from ...knowledge._index.updating import signature_of
 from ...knowledge._project import Project
 from ...knowledge.queries import Codebase
 from ...schemas._errors import InsightError
-from ._changes import Changes
+from ._watcher import ChangeWatcher
 
 T = TypeVar("T")
 _Job = tuple[Callable[[Codebase], Any], Future[Any]]
@@ -39,7 +39,7 @@ class LiveCodebase:
     def __init__(self, project: Project, wait_seconds: float) -> None:
         self.project = project
         self._wait_seconds = wait_seconds
-        self._changes = Changes(project.checkout)
+        self._watcher = ChangeWatcher(project.checkout)
         self._updater = Updater(project.checkout)
         self._jobs: SimpleQueue[_Job | None] = SimpleQueue()
         self._thread = threading.Thread(target=self._work, name="codebase", daemon=True)
@@ -52,7 +52,7 @@ class LiveCodebase:
         self._thread.start()
 
     def stop(self) -> bool:
-        """Whether the thread has ended. It has not if a long update is under way."""
+        """Stop the thread. Returns False if a long update keeps it from ending in time."""
         self._jobs.put(None)
         self._thread.join(_STOP_SECONDS)
         return not self._thread.is_alive()
@@ -91,7 +91,7 @@ class LiveCodebase:
     def _use_idle_time(self) -> None:
         if self._failure:
             return  # The next question tries again.
-        if self._changes.so_far():
+        if self._watcher.has_reported_change():
             self._update()
         else:
             self._updater.flush()
@@ -100,7 +100,7 @@ class LiveCodebase:
         self._refuse_home()
         # The signature changes when someone else saves the graph, or deletes it.
         if (
-            self._changes.until_now()
+            self._watcher.may_have_changed()
             or self._failure
             or self._seen != signature_of(self.project.output)
         ):
@@ -132,7 +132,7 @@ class LiveCodebase:
         )
 
     def _guarded(self, step: Callable[[], None]) -> None:
-        """The thread must outlive any failure, which then goes with each answer until mended."""
+        """Run a step, and keep its failure to report with each answer until an update works."""
         try:
             step()
         except InsightError as error:

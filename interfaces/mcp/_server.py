@@ -16,7 +16,7 @@ from ...knowledge._project import Project
 from ...schemas._errors import InsightError
 from ...schemas._json import Json
 from ._live import LiveCodebase
-from ._offers import Offer, Reply, Setup, offers_of
+from ._tool_sets import Reply, ServedTool, ServerContext, load_tools
 
 INSTRUCTIONS = (
     "Insight answers from a graph of this project's code, made by parsers and updated before "
@@ -33,7 +33,7 @@ _log = logging.getLogger(__name__)
 def serve(project: Project, sets: Iterable[str], kbs_dir: Path | None, wait: float) -> None:
     """Answer on standard input and output until the input ends."""
     live = LiveCodebase(project, wait)
-    anyio.run(_run, _make_server(offers_of(sets, Setup(live, kbs_dir))), live)
+    anyio.run(_run, _make_server(load_tools(sets, ServerContext(live, kbs_dir))), live)
     if not live.stop():
         # Python would wait for the build's threads. Every write is atomic, so leaving is safe.
         os._exit(0)
@@ -46,13 +46,13 @@ async def _run(server: Server, live: LiveCodebase) -> None:
         await server.run(*streams, server.create_initialization_options())
 
 
-def _make_server(offers: Mapping[str, Offer]) -> Server:
+def _make_server(tools: Mapping[str, ServedTool]) -> Server:
     async def list_tools(*_: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[*map(_described, offers.values())])
+        return types.ListToolsResult(tools=[*map(_described, tools.values())])
 
     async def call_tool(_: object, request: types.CallToolRequestParams) -> types.CallToolResult:
         reply = await anyio.to_thread.run_sync(
-            _reply, offers, request.name, request.arguments or {}, abandon_on_cancel=True
+            _reply, tools, request.name, request.arguments or {}, abandon_on_cancel=True
         )
         text = reply.text.encode(errors="replace").decode()  # A file's name may not be UTF-8.
         return types.CallToolResult(
@@ -70,22 +70,22 @@ def _make_server(offers: Mapping[str, Offer]) -> Server:
     return server
 
 
-def _described(offer: Offer) -> types.Tool:
+def _described(served: ServedTool) -> types.Tool:
     return types.Tool(
-        name=offer.tool.name,
-        description=offer.tool.description,
-        input_schema=offer.tool.schema,
+        name=served.tool.name,
+        description=served.tool.description,
+        input_schema=served.tool.schema,
         annotations=types.ToolAnnotations(
-            read_only_hint=not offer.tool.writes, open_world_hint=False
+            read_only_hint=not served.tool.writes, open_world_hint=False
         ),
     )
 
 
-def _reply(offers: Mapping[str, Offer], name: str, arguments: Json) -> Reply:
+def _reply(tools: Mapping[str, ServedTool], name: str, arguments: Json) -> Reply:
     try:
-        if name not in offers:
-            raise InsightError(f"There is no tool {name!r}. Call one of: {', '.join(offers)}.")
-        return offers[name].call(arguments)
+        if name not in tools:
+            raise InsightError(f"There is no tool {name!r}. Call one of: {', '.join(tools)}.")
+        return tools[name].call(arguments)
     except InsightError as error:
         problem = str(error)
     except Exception as error:

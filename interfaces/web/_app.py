@@ -12,7 +12,7 @@ from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp
 
-from ...knowledge._views.atlas import NotInGraphError
+from ...knowledge._views.graph import NotInGraphError
 from ...knowledge._views.sources import RefusedSourceError
 from ...knowledge._views.viewer import CONFIG, DOMAIN_GRAPH, GRAPH, META, OVERLAY, Viewer
 from ...schemas._errors import InsightError

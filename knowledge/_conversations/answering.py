@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
-from msgspec import Meta
+from msgspec import Meta, Struct
 
 from ...llm._dialogue import converse
 from ...llm._model import Model
@@ -21,20 +21,26 @@ from .draft import Draft
 from .engine import Conversations
 from .notes import as_text, sections
 from .tools import TOOLS, Id, Label, Scope, run_tool
-from .values import Skill, shown
+from .values import Skill, redacted
 
 _REPLY_TOKENS = 2000
 _SHOWN_CALL_CHARACTERS = 100
 
 
 @dataclass(frozen=True)
-class Audience:
-    """Whoever is waiting for an answer."""
+class Output:
+    """Where an answer and its notes are written."""
 
     text: Callable[[str], None]
     """Given the answer piece by piece."""
     note: Callable[[str], None]
     """Given a line about anything else that happens."""
+
+
+class ToolCall(Struct):
+    name: str
+    arguments: Json
+    failed: bool
 
 
 def propose_branch(
@@ -53,7 +59,7 @@ _PROPOSE = Tool(propose_branch, writes=True)
 
 
 def complete(model: Model, prompt: str) -> str:
-    """The model as conversations take it: a prompt in, and text out."""
+    """Send one prompt to the model, and return its text."""
     system = "You keep the notes of a programmer's conversations about a codebase."
     answer = model.send(Prompt(system, [user_message([prompt])], _reply_tokens(model)))
     answer.require_whole()
@@ -61,19 +67,19 @@ def complete(model: Model, prompt: str) -> str:
 
 
 class Answering:
-    """One question. Without `talk`, the model has no tools for conversations."""
+    """Answers one question. Without `talk`, the model has no tools for conversations."""
 
-    def __init__(self, session: Session, talk: Conversations | None, audience: Audience) -> None:
-        self.draft = Draft(session, audience.text)
-        self.calls: list[Json] = []
-        self._code, self._talk, self._audience = Codebase(session), talk, audience
+    def __init__(self, session: Session, talk: Conversations | None, output: Output) -> None:
+        self.draft = Draft(session, output.text)
+        self.calls: list[ToolCall] = []
+        self._code, self._talk, self._output = Codebase(session), talk, output
 
     def run(
         self, model: Model, question: str, skill: Skill | None, known: Mapping[str, object]
     ) -> None:
         """Fill the draft, which keeps what has arrived even if this raises."""
         names = ["chat_answer", *["chat_branching"] * bool(self._talk), "chat_common"]
-        parts, question = sections(known), shown(question)
+        parts, question = sections(known), redacted(question)
         if skill:
             parts += [skill.guidance_prompt, *sections({"Material": skill.handler(question)})]
         prompt = Prompt(
@@ -92,19 +98,19 @@ class Answering:
 
     def forget_round(self) -> None:
         if self.draft.take_back():
-            self._audience.note("The reply broke off, and starts again.")
+            self._output.note("The reply broke off, and starts again.")
 
     def end_round(self) -> None:
         self.draft.settle()
 
     def call(self, name: str, arguments: Json) -> tuple[str, bool]:
         described = clipped(f"{name} {as_text(arguments)}", _SHOWN_CALL_CHARACTERS)
-        self._audience.note(f"  {described}")
+        self._output.note(f"  {described}")
         try:
             result, failed = self._result(name, arguments), False
         except InsightError as error:
             result, failed = str(error), True
-        self.calls.append({"name": name, "arguments": shown(arguments), "failed": failed})
+        self.calls.append(ToolCall(name, redacted(arguments), failed))
         return result, failed
 
     def _tools(self) -> Sequence[Tool]:

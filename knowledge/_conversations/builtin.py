@@ -36,7 +36,7 @@ PROFILE = {
 
 
 def skills_for(code: Codebase) -> list[Skill]:
-    """The more particular come first, because the first that matches is used."""
+    """Make the built-in skills, the more particular first, since the first match is used."""
     return [
         Skill(
             "assess",

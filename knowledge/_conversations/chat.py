@@ -8,21 +8,20 @@ from msgspec import Struct
 from ...llm._errors import NoReplyError, OverBudgetError
 from ...llm._model import Model
 from ...schemas._errors import InsightError
-from ...schemas._json import Json
 from .._project import Project
 from .._queries.context import clipped
 from .._queries.session import Session
 from ..queries import Codebase
-from .answering import Answering, Audience, complete
+from .answering import Answering, Output, ToolCall, complete
 from .builtin import PROFILE, skills_for
 from .citations import Citation
 from .engine import Conversations
-from .naming import conversation_named
+from .lookup import conversation_named
 from .notes import as_dialogue
-from .reading import store_of
 from .state import changing_state, read_state
+from .transcripts import store_of
 from .tree import MAX_LABEL_CHARACTERS
-from .values import Conversation, Policy, Record, now, shown
+from .values import Conversation, Policy, Record, now, redacted
 
 MAX_QUESTION_CHARACTERS = 50_000
 # Older turns reach the model through the summary.
@@ -33,22 +32,22 @@ class Reply(Struct, rename="camel"):
     answer: str
     citations: list[Citation]
     skill: str | None
-    tool_calls: list[Json]
+    tool_calls: list[ToolCall]
 
 
 class Chat:
-    """One command's use of them. Leaving the block writes whatever is still bubbling."""
+    """The conversations as one command uses them. Leaving the block saves pending updates."""
 
     def __init__(
-        self, project: Project, model: Model | None, audience: Audience, policy: Policy | None
+        self, project: Project, model: Model | None, output: Output, policy: Policy | None
     ) -> None:
         self.store, self.model = store_of(project), model
         self.talk = Conversations(self.store, model and partial(complete, model), schema=PROFILE)
-        self._project, self._audience = project, audience
+        self._project, self._output = project, output
         self._policy: Policy | None = policy
         self._session = Session(project)
         self._here: str | None = None
-        """Kept apart from the stored one, so that another terminal cannot move this one."""
+        """The current conversation, kept here so that another terminal cannot move this one."""
         for skill in skills_for(Codebase(self._session)):
             self.talk.skills.register(skill)
 
@@ -99,7 +98,7 @@ class Chat:
         return self.switch(child)
 
     def archive(self, conversation: Conversation) -> Conversation:
-        """If it is the current one, go to the nearest active one above it."""
+        """Archive a conversation. If it is the current one, go to its nearest active ancestor."""
         archived = self.talk.tree.archive(conversation.id)
         above = [e for e in self.talk.tree.get_ancestors(archived.id) if e.status == "active"]
         if above and self.find(None).id == archived.id:
@@ -109,7 +108,7 @@ class Chat:
     def ask_once(self, question: str) -> Reply:
         """Answer outside any conversation, storing nothing."""
         self._project.require_graph()
-        answering = Answering(self._session, None, self._audience)
+        answering = Answering(self._session, None, self._output)
         try:
             return self._answer(answering, question, {"Profile": self.talk.profile.read_core()})
         except NoReplyError as error:
@@ -118,9 +117,9 @@ class Chat:
     def ask(self, conversation: Conversation, question: str) -> Reply:
         """Take a turn. The question is stored before the model is asked, so nothing loses it."""
         id, memory = _require_active(conversation).id, self.talk.memory
-        known = self._known(conversation)
+        known = self._context(conversation)
         memory.append_record(id, Record("user", question, now()))
-        answering = Answering(self._session, self.talk, self._audience)
+        answering = Answering(self._session, self.talk, self._output)
         try:
             reply = self._answer(answering, question, known)
         except (NoReplyError, InsightError, KeyboardInterrupt, BrokenPipeError) as error:
@@ -133,7 +132,7 @@ class Chat:
             raise InsightError(
                 f"{failure} Your question is kept in {conversation.label}."
             ) from None
-        metadata = shown({"citations": reply.citations, "skill": reply.skill})
+        metadata = redacted({"citations": reply.citations, "skill": reply.skill})
         self.talk.after_turn(id, question, reply.answer, metadata=metadata, user_is_recorded=True)
         self.talk.flush_bubbles()
         return reply
@@ -145,8 +144,8 @@ class Chat:
         draft = answering.draft
         return Reply(draft.text, draft.citations, skill.name if skill else None, answering.calls)
 
-    def _known(self, conversation: Conversation) -> dict[str, object]:
-        """What the model is told before the question. All of it is stored, so all is quoted."""
+    def _context(self, conversation: Conversation) -> dict[str, object]:
+        """Gather what the model is told before the question, by title."""
         talk, id = self.talk, conversation.id
         remembered = conversation.metadata.get("inherit")
         policy = self._policy or (remembered if remembered in get_args(Policy) else None)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from .._queries.session import Session
 from .citations import Citation, checked_line
-from .values import shown
+from .values import redacted
 
 # A secret value with spaces in it is known for one only when its closing quote has arrived.
 _OPEN_VALUE = re.compile(r"""[=:>]\s*[bru]?("{3}|'{3}|["'`])(?:(?!\1).)*$""")
@@ -26,7 +26,7 @@ class Draft:
 
     @property
     def text(self) -> str:
-        return shown("\n".join(line for line, _ in self._lines).strip())
+        return redacted("\n".join(line for line, _ in self._lines).strip())
 
     @property
     def citations(self) -> list[Citation]:
@@ -67,4 +67,4 @@ class Draft:
             self._show(new)
 
     def _checked(self, line: str) -> tuple[str, list[Citation]]:
-        return self._session.ask(lambda context: checked_line(context, shown(line)))
+        return self._session.ask(lambda context: checked_line(context, redacted(line)))

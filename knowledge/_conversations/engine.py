@@ -1,4 +1,4 @@
-"""The life of a conversation: its context, what follows a turn, switching and splitting.
+"""Runs conversations: their context, what follows a turn, switching and splitting.
 
 The store is never locked while the model is asked, and the model's failure loses nothing.
 """
@@ -9,13 +9,13 @@ from typing import Self, TypeVar, get_args
 
 from ...schemas._errors import InsightError
 from ...schemas._json import Json
-from .bubbling import Bubbles
 from .events import Event, Events, Listener
-from .guard import SplitGuard
 from .memory import Memory
 from .notes import Complete, Notes
 from .profile import Profile
+from .profile_updates import DelayedUpdates
 from .skills import Skills
+from .split_guard import SplitGuard
 from .state import changing_state, read_state
 from .store import Store
 from .summaries import Summaries
@@ -41,7 +41,7 @@ class Conversations:
     """A tree of conversations in one store. Making it writes nothing.
 
     Without a `model`, the steps that need one are left out. As a context manager it writes what
-    is still bubbling when the block ends.
+    is still waiting to go into the profile when the block ends.
     """
 
     def __init__(
@@ -56,13 +56,13 @@ class Conversations:
         bubble_seconds: float = 0.5,
     ) -> None:
         self._store, self._events = store, Events()
-        self._policy: Policy = _known(policy)
+        self._policy: Policy = _valid_policy(policy)
         self._notes = None if model is None else Notes(model)
         self.tree = Tree(store)
         self.memory = Memory(store, self.tree)
         self._summaries = self._notes and Summaries(store, self.memory, self._notes)
         self.profile = Profile(store, schema or {}, self._events)
-        self.bubbles = Bubbles(self.profile, self._events, bubble_seconds)
+        self.bubbles = DelayedUpdates(self.profile, self._events, bubble_seconds)
         self.guard = SplitGuard(store, self.tree, min_turns, cooldown_turns)
         self.skills = Skills()
 
@@ -73,7 +73,7 @@ class Conversations:
         self.flush_bubbles()
 
     def on(self, event: Event, listener: Listener) -> None:
-        """Hear of each Change, UpdateProposal, SplitProposal or StepError."""
+        """Call `listener` with each Change, UpdateProposal, SplitProposal or StepError."""
         self._events.on(event, listener)
 
     def off(self, event: Event, listener: Listener) -> None:
@@ -92,7 +92,7 @@ class Conversations:
         """What a model should know in this conversation."""
         return Context(
             core=self.profile.read_core(),
-            memories=self.memory.inherited(id, _known(policy or self._policy)),
+            memories=self.memory.inherited(id, _valid_policy(policy or self._policy)),
             current_memory=self.memory.read_memory(id),
             scope=self.memory.read_scope(id),
         )
@@ -179,14 +179,14 @@ class Conversations:
         return proposal
 
     def proposals(self) -> list[SplitProposal | UpdateProposal]:
-        """Those that have been neither confirmed nor dismissed."""
+        """List the proposals that are neither confirmed nor dismissed."""
         state = read_state(self._store)
         return [*state.splits, *state.updates]
 
     def confirm_split(self, proposal_id: str) -> Conversation:
         """Spawn the child, and start its parent's cooldown."""
         with changing_state(self._store) as state:
-            proposal = _taken(state.splits, proposal_id)
+            proposal = _pop_proposal(state.splits, proposal_id)
             parent = self.tree.require(proposal.parent_id)
             label = valid_label(proposal.suggested_label)
         self.guard.record_split(parent.id, parent.turn_count)
@@ -194,27 +194,27 @@ class Conversations:
 
     def confirm_update(self, proposal_id: str) -> Change:
         with self._store.locked():
-            proposal = _taken(read_state(self._store).updates, proposal_id)
+            proposal = _pop_proposal(read_state(self._store).updates, proposal_id)
             change = self.profile.confirm_write(proposal.path, proposal.new_value)
             self.dismiss_update(proposal_id)
             return change
 
     def dismiss_split(self, proposal_id: str) -> None:
         with changing_state(self._store) as state:
-            _taken(state.splits, proposal_id)
+            _pop_proposal(state.splits, proposal_id)
 
     def dismiss_update(self, proposal_id: str) -> None:
         with changing_state(self._store) as state:
-            _taken(state.updates, proposal_id)
+            _pop_proposal(state.updates, proposal_id)
 
 
-def _known(policy: Policy) -> Policy:
+def _valid_policy(policy: Policy) -> Policy:
     if policy not in get_args(Policy):
         raise InsightError(f"There is no policy {policy!r}. Use {', '.join(get_args(Policy))}.")
     return policy
 
 
-def _taken(proposals: list[_Proposal], id: str) -> _Proposal:
+def _pop_proposal(proposals: list[_Proposal], id: str) -> _Proposal:
     for position, proposal in enumerate(proposals):
         if proposal.id == id:
             return proposals.pop(position)

@@ -43,7 +43,7 @@ class Memory:
         self._store.append_line(self._path(id, _RECORDS), line)
 
     def read_records(self, id: str) -> list[Record]:
-        """In the order written, without any line that is not a record."""
+        """Read the records in order, skipping any line that is not one."""
         return self.read_log(id)[0]
 
     def read_log(self, id: str) -> tuple[list[Record], int]:

@@ -10,7 +10,7 @@ from ...prompts._templates import template
 from ...schemas._json import Json
 from ...schemas._replies import ProfileReply, ProfileUpdate
 from .._queries.context import clipped
-from .values import Field, Record, shown
+from .values import Field, Record, redacted
 
 MAX_RECORD_CHARACTERS = 6000
 # A limit also lets a summary get past a turn that the model will never accept.
@@ -26,13 +26,13 @@ def sections(material: Mapping[str, object]) -> list[str]:
 
 
 def as_text(value: object) -> str:
-    value = shown(value)
+    value = redacted(value)
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
 def as_dialogue(records: Sequence[Record]) -> str:
     return "\n\n".join(
-        f"{each.role}: {clipped(shown(each.content), MAX_RECORD_CHARACTERS)}" for each in records
+        f"{each.role}: {clipped(redacted(each.content), MAX_RECORD_CHARACTERS)}" for each in records
     )
 
 

@@ -58,7 +58,7 @@ class Profile:
         field, value = self._checked(path, value)
         if not field.require_confirm:
             return self.confirm_write(path, value)
-        _place(self.read_core(), path, value)  # What could not be confirmed is refused now.
+        _set_at_path(self.read_core(), path, value)  # What could not be confirmed is refused now.
         reason = f"{path.partition('.')[0]} changes only with your confirmation"
         proposal = UpdateProposal(str(uuid.uuid4()), path, self.read_core(path), value, reason)
         with changing_state(self._store) as state:
@@ -71,7 +71,7 @@ class Profile:
         _, value = self._checked(path, value)
         with self._store.locked():
             change = Change(path, self.read_core(path), value)
-            self._store.write_json(CORE, _place(self.read_core(), path, value))
+            self._store.write_json(CORE, _set_at_path(self.read_core(), path, value))
         self._events.emit("change", change)
         return change
 
@@ -89,7 +89,7 @@ class Profile:
 
 
 def _plain(value: object) -> Any:
-    """A copy, as JSON would give it back."""
+    """Copy a value through JSON, refusing one that is too large or deep."""
     try:
         text = json.dumps(value, ensure_ascii=False, allow_nan=False)
     except (TypeError, ValueError, RecursionError) as error:
@@ -108,7 +108,7 @@ def _fits(value: object, levels: int) -> bool:
     return levels > 0 and all(_fits(each, levels - 1) for each in inner)
 
 
-def _place(core: Json, path: str, value: object) -> Json:
+def _set_at_path(core: Json, path: str, value: object) -> Json:
     *way, last = path.split(".")
     holder = core
     for key in way:

@@ -15,7 +15,7 @@ class Skills:
         self._by_name: dict[str, Skill] = {}
 
     def register(self, skill: Skill) -> None:
-        """It takes the place of any skill of the same name."""
+        """Add a skill, replacing any of the same name."""
         self._by_name[skill.name] = skill
 
     def match(self, message: str) -> Skill | None:

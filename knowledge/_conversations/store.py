@@ -65,7 +65,7 @@ class Store(ABC):
         self.write_text(path, json.dumps(value, ensure_ascii=False, indent=2) + "\n")
 
     def locked(self) -> AbstractContextManager[object]:
-        """Be the only writer. It nests. Override it if several processes share the store."""
+        """Take the write lock, which is reentrant. Override it if processes share the store."""
         return _IN_THIS_PROCESS
 
     def location(self, path: str) -> str:
@@ -162,7 +162,7 @@ class ProjectStore(FileStore):
 
 
 def checked(store: Store, path: str, value: object, shape: type[T]) -> T:
-    """The JSON of the file at `path` as a `shape`."""
+    """Validate the JSON read from `path` as a `shape`."""
     try:
         return msgspec.convert(value, shape)
     except msgspec.ValidationError as error:

@@ -9,7 +9,7 @@ from ...schemas._errors import InsightError
 from ...schemas._json import Json
 from .._tools import Tool
 from .engine import Conversations
-from .values import UpdateProposal, shown
+from .values import UpdateProposal, redacted
 
 Id = Annotated[str, Meta(description="A conversation's id.")]
 Label = Annotated[str, Meta(description="A title of a few words.")]
@@ -88,11 +88,11 @@ def tool_definitions() -> list[Json]:
 
 
 def run_tool(conversations: Conversations, name: str, arguments: Json | None = None) -> Json:
-    """Gives `{success: true, data?}` or `{success: false, error}`, and never raises."""
+    """Run a tool. Returns `{success: true, data?}` or `{success: false, error}`, never raises."""
     try:
         if name not in TOOLS:
             raise InsightError(f"There is no tool {name!r}. Use one of: {', '.join(TOOLS)}.")
-        data = shown(TOOLS[name].bind({} if arguments is None else arguments)(conversations))
+        data = redacted(TOOLS[name].bind({} if arguments is None else arguments)(conversations))
     except Exception as error:  # An injected store may raise anything.
-        return {"success": False, "error": shown(str(error) or type(error).__name__)}
+        return {"success": False, "error": redacted(str(error) or type(error).__name__)}
     return {"success": True} if data is None else {"success": True, "data": data}

@@ -10,7 +10,7 @@ from msgspec import UNSET, UnsetType
 from ...schemas._errors import InsightError
 from ...schemas._json import Json
 from .store import Store, checked, damaged
-from .values import Conversation, now, shown
+from .values import Conversation, now, redacted
 
 CORE = "core.json"
 FOLDER = "conversations"
@@ -31,7 +31,7 @@ def path_of(id: str, name: str) -> str:
 
 
 def valid_label(label: str) -> str:
-    label = " ".join(shown(label).split())
+    label = " ".join(redacted(label).split())
     if not 0 < len(label) <= MAX_LABEL_CHARACTERS:
         raise InsightError(f"Give a label of 1 to {MAX_LABEL_CHARACTERS} characters.")
     return label
@@ -86,18 +86,18 @@ class Tree:
         raise InsightError("There is no conversation yet. Start one with `insight chat --llm`.")
 
     def list_all(self) -> list[Conversation]:
-        """Archived ones too, by depth and then by place among siblings."""
+        """List all conversations, archived ones too, by depth and then by place among siblings."""
         ids = [name for name in self._store.list_directories(FOLDER) if _UUID.fullmatch(name)]
         return sorted(
             self.get_each(ids), key=lambda each: (each.depth, each.index, each.created_at)
         )
 
     def get_each(self, ids: Sequence[str]) -> list[Conversation]:
-        """Those that exist, since a user may have deleted a folder."""
+        """Get those of these conversations that exist. A user may have deleted a folder."""
         return [found for id in ids if (found := self.get(id))]
 
     def get_ancestors(self, id: str) -> list[Conversation]:
-        """From the parent to the root."""
+        """List its ancestors, from the parent to the root."""
         line = {id: (last := self.require(id))}
         while last.parent_id and (last := self.get(last.parent_id)):
             if last.id in line:
@@ -111,7 +111,7 @@ class Tree:
         return self.get_each([each for each in parent.children if each != id]) if parent else []
 
     def archive(self, id: str) -> Conversation:
-        """Mark this one, and not its children. It cannot be undone."""
+        """Archive a conversation for good, but not its children."""
         return self._change(id, status="archived")
 
     def add_ref(self, from_id: str, to_id: str) -> Conversation:
@@ -176,7 +176,7 @@ class Tree:
         return self._save(made.id, msgspec.to_builtins(made))
 
     def _change(self, id: str, **changes: object) -> Conversation:
-        """Changes go to the file's own JSON, so that keys added by hand survive."""
+        """Update keys of `meta.json`, keeping any that were added by hand."""
         with self._store.locked():
             self.require(id)
             stored = self._store.read_json(path_of(id, "meta.json"))

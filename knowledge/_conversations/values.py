@@ -20,20 +20,20 @@ def now() -> str:
 
 
 def folded(text: str) -> str:
-    """For comparing what users type, whatever its case and however its accents are composed."""
+    """Normalise case and accents, to compare what users type."""
     return unicodedata.normalize("NFC", text.casefold())
 
 
-def shown(value: object) -> Any:
-    """Plain JSON without secret values. Each text is redacted before quoting can disguise one."""
+def redacted(value: object) -> Any:
+    """Convert to plain JSON with secret values replaced, text by text, before any quoting."""
     if isinstance(value, Struct):
         value = msgspec.to_builtins(value)
     if isinstance(value, str):
         return redact(value.encode(errors="replace").decode())[0]
     if isinstance(value, dict):
-        return {key: shown(each) for key, each in value.items()}
+        return {key: redacted(each) for key, each in value.items()}
     if isinstance(value, list | tuple):
-        return [shown(each) for each in value]
+        return [redacted(each) for each in value]
     return value
 
 
@@ -86,7 +86,7 @@ class TurnResult(_Value, frozen=True):
     record_appended: bool
     memory_updated: bool
     core_updated: bool
-    """Whether the model's updates were handed to bubbling, which may drop or hold them."""
+    """Whether the model's updates were passed to `bubbles`, which may drop or hold them."""
 
 
 class Field(_Value, frozen=True):

@@ -33,7 +33,7 @@ def call_with_code(call: KgCall, store: Store, session: Session) -> Json:
 
 
 class CodeGraph:
-    """Nodes are in order of id, and edges of type and then of their ends.
+    """The index as a `Graph`. Nodes are in order of id, and edges of type and then of their ends.
 
     The index leaves out that a file contains and exports its definitions, so those are added here.
     """
@@ -53,13 +53,13 @@ class CodeGraph:
         row = self._row(id)
         assert row
         members = self._index.in_files([row.path]) if row.is_file else []
-        implied = [link for each in members for link in _implied(self._index, row, each)]
+        implied = [link for each in members for link in _implied_links(self._index, row, each)]
         return self._edges([*self._index.links_from([row.key]), *implied])
 
     def in_edges(self, id: str) -> Sequence[Edge]:
         row = self._row(id)
         assert row
-        implied = _implied(self._index, self._index.file_nodes.get(row.path), row)
+        implied = _implied_links(self._index, self._index.file_nodes.get(row.path), row)
         return self._edges([*self._index.links_to([row.key]), *implied])
 
     def node_types(self) -> Mapping[str, int]:
@@ -98,7 +98,7 @@ class CodeGraph:
         ]
 
 
-def _implied(index: Reader, file: rows.Node | None, member: rows.Node) -> list[rows.Link]:
+def _implied_links(index: Reader, file: rows.Node | None, member: rows.Node) -> list[rows.Link]:
     if file is None or member.is_file:
         return []
     kinds = ("contains", "exports") if index.details(member).is_exported else ("contains",)
@@ -108,7 +108,7 @@ def _implied(index: Reader, file: rows.Node | None, member: rows.Node) -> list[r
 @lru_cache(maxsize=1)
 def _types(index: Reader) -> tuple[Counter[str], Counter[str]]:
     nodes, files = index.all_nodes(), index.file_nodes
-    implied = [link for row in nodes for link in _implied(index, files.get(row.path), row)]
+    implied = [link for row in nodes for link in _implied_links(index, files.get(row.path), row)]
     links = (*index.links_of_kind(*EDGE_WEIGHTS), *implied)
     edges = {(link.kind, link.source, link.target) for link in links}
     return Counter(row.type for row in nodes), Counter(kind for kind, _, _ in edges)

@@ -26,7 +26,7 @@ class Edge(Struct, frozen=True):
 
 
 class Graph(Protocol):
-    """Nodes and edges always come in the order of their file. An edge may have a missing end."""
+    """A graph to search. Its items come in the order of their file. An edge may lack an end."""
 
     def node(self, id: str) -> Node | None: ...
     def nodes(self) -> Iterable[Node]: ...
@@ -80,7 +80,7 @@ def select(graph: Graph, type: str | None, wanted: Json) -> list[Node]:
 
 
 def _equal(one: Any, other: Any) -> bool:
-    """As JSON values, where true is not 1."""
+    """Compare as JSON values, where true is not 1."""
     if one != other:
         return False
     if isinstance(one, dict):
@@ -110,7 +110,7 @@ def walk(
     max_depth: int | None = None,
     direction: str = "out",
 ) -> Iterator[Visit]:
-    """Breadth first: each node but the start once, at its smallest depth."""
+    """Visit each node but the start once, breadth first."""
     paths, level, depth = ShortestPaths[str, str]([start.id]), [start], 0
     while level and depth != max_depth:
         depth += 1

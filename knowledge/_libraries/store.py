@@ -41,7 +41,7 @@ class _Stored(msgspec.Struct):
 
 
 @dataclass
-class Draft:
+class EditedLibrary:
     """A library being changed. Edits go to the file's own JSON, so keys added by hand survive."""
 
     document: Json
@@ -92,17 +92,17 @@ class Store:
         return self._read(name, self._path(name)).graph
 
     @contextmanager
-    def editing(self, name: str, *, create: bool = False) -> Iterator[Draft]:
+    def editing(self, name: str, *, create: bool = False) -> Iterator[EditedLibrary]:
         """Read, change and write a library as its only writer."""
         path = self._path(name)
         with _locked(name, path, create=create):
             if create and not os.path.lexists(path):
-                draft = Draft({"nodes": [], "edges": []}, MemoryGraph([], []))
+                library = EditedLibrary({"nodes": [], "edges": []}, MemoryGraph([], []))
             else:
-                draft = self._read(name, path)
-            yield draft
-            if draft.changed:
-                write_atomic(path, _encode(name, draft.document), temp_name=TEMP_NAME)
+                library = self._read(name, path)
+            yield library
+            if library.changed:
+                write_atomic(path, _encode(name, library.document), temp_name=TEMP_NAME)
 
     def _path(self, name: str) -> Path:
         if not name or name.startswith(".") or any(each in name for each in "/\\\0"):
@@ -122,7 +122,7 @@ class Store:
                     "Replace it with a copy, or give the real folder as --kbs-dir."
                 )
 
-    def _read(self, name: str, path: Path) -> Draft:
+    def _read(self, name: str, path: Path) -> EditedLibrary:
         try:
             document = decode_json(read_source(self.trusted, str(path.relative_to(self.trusted))))
             stored = msgspec.convert(document, _Stored)
@@ -136,7 +136,7 @@ class Store:
             problem = f"is not valid JSON: {error}"
         else:
             assert isinstance(document, dict)
-            return Draft(document, _graph_of(stored))
+            return EditedLibrary(document, _graph_of(stored))
         raise InsightError(f"The library {name!r} {problem}. Correct {path}.")
 
 
@@ -158,7 +158,7 @@ def _encode(name: str, document: Json) -> bytes:
 
 @contextmanager
 def _locked(name: str, path: Path, *, create: bool) -> Iterator[None]:
-    """The folder itself is locked, which leaves no lock file and dies with its holder."""
+    """Lock the library's folder itself, which leaves no lock file behind."""
     try:
         if create:
             path.parent.mkdir(parents=True, exist_ok=True)

@@ -54,7 +54,9 @@ class Libraries:
         return self.code
 
 
-def _failing_as(*echoed: str, **empty: object) -> Callable[[Callable[P, Json]], Callable[P, Json]]:
+def _on_error_answer(
+    *echoed: str, **empty: object
+) -> Callable[[Callable[P, Json]], Callable[P, Json]]:
     """Turn a refusal into the `empty` answer, which repeats the `echoed` arguments."""
 
     def decorate(function: Callable[P, Json]) -> Callable[P, Json]:
@@ -71,7 +73,7 @@ def _failing_as(*echoed: str, **empty: object) -> Callable[[Callable[P, Json]], 
     return decorate
 
 
-@_failing_as(libs=[], total=0)
+@_on_error_answer(libs=[], total=0)
 def kg_libs(libraries: Libraries) -> Json:
     """List the graph libraries, with their sizes. Start here."""
     names = libraries.store.names()
@@ -84,7 +86,7 @@ def kg_libs(libraries: Libraries) -> Json:
     return {"libs": sorted(libs, key=lambda lib: lib["name"]), "total": len(libs)}
 
 
-@_failing_as("lib", nodeTypes={}, edgeTypes={}, totalNodes=0, totalEdges=0)
+@_on_error_answer("lib", nodeTypes={}, edgeTypes={}, totalNodes=0, totalEdges=0)
 def kg_schema(libraries: Libraries, lib: Lib) -> Json:
     """Count a library's nodes and edges by type, to learn what it can be asked."""
     graph = libraries.load(lib)
@@ -98,7 +100,7 @@ def kg_schema(libraries: Libraries, lib: Lib) -> Json:
     }
 
 
-@_failing_as(found=False, node=None, outEdges=[], inEdges=[])
+@_on_error_answer(found=False, node=None, outEdges=[], inEdges=[])
 def kg_lookup(
     libraries: Libraries,
     lib: Lib,
@@ -111,14 +113,14 @@ def kg_lookup(
     graph = libraries.load(lib)
     answer = {
         "found": True,
-        "node": _existing(graph, lib, id),
+        "node": _require_node(graph, lib, id),
         "outEdges": list(graph.out_edges(id)) if include_edges else [],
         "inEdges": list(graph.in_edges(id)) if include_edges else [],
     }
-    return _fitted(answer, lib, max_tokens)
+    return _cut_to_fit(answer, lib, max_tokens)
 
 
-@_failing_as(count=0, nodes=[])
+@_on_error_answer(count=0, nodes=[])
 def kg_query(
     libraries: Libraries,
     lib: Lib,
@@ -140,10 +142,10 @@ def kg_query(
     for node in nodes if with_edges else ():
         edges = graph.out_edges(node["id"])
         node |= {"outEdges": list(edges[:EDGES_SHOWN]), "outEdgeCount": len(edges)}
-    return _fitted({"count": len(matches), "nodes": nodes}, lib, max_tokens)
+    return _cut_to_fit({"count": len(matches), "nodes": nodes}, lib, max_tokens)
 
 
-@_failing_as("start", found=0, results=[])
+@_on_error_answer("start", found=0, results=[])
 def kg_walk(
     libraries: Libraries,
     lib: Lib,
@@ -160,7 +162,7 @@ def kg_walk(
     graph = libraries.load(lib)
     visits = walk(
         graph,
-        _existing(graph, lib, start),
+        _require_node(graph, lib, start),
         edge_types=frozenset(edge_types or ()),
         max_depth=min(max_depth, MAX_DEPTH),
         direction=direction,
@@ -170,21 +172,21 @@ def kg_walk(
         for visit in visits
         for path, via in [visit.route()]
     ]
-    return _fitted({"start": start, "found": len(results), "results": results}, lib, max_tokens)
+    return _cut_to_fit({"start": start, "found": len(results), "results": results}, lib, max_tokens)
 
 
-@_failing_as(found=False, path=[], via=[])
+@_on_error_answer(found=False, path=[], via=[])
 def kg_path(libraries: Libraries, lib: Lib, from_: NodeId, to: NodeId) -> Json:
     """Find a path with the fewest edges between two nodes, following edge direction."""
     graph = libraries.load(lib)
-    ends = _existing(graph, lib, from_, "from"), _existing(graph, lib, to, "to")
+    ends = _require_node(graph, lib, from_, "from"), _require_node(graph, lib, to, "to")
     if from_ != to and (arrival := shortest_path(graph, *ends)):
         path, via = arrival.route()
         return {"found": True, "path": path, "via": via}
     return {"found": False, "path": [], "via": [], "message": f"no path from {from_} to {to}"}
 
 
-@_failing_as(ok=False)
+@_on_error_answer(ok=False)
 def kg_add_node(
     libraries: Libraries,
     lib: Lib,
@@ -195,21 +197,21 @@ def kg_add_node(
     """Add a node, creating the library if need be. An existing id keeps its edges, and its type
     and props are replaced whole."""
     _refuse_writing(lib, id, type, props)
-    with libraries.store.editing(lib, create=True) as draft:
-        draft.put_node(Node(id, type, props or {}))
+    with libraries.store.editing(lib, create=True) as library:
+        library.put_node(Node(id, type, props or {}))
     return {"ok": True}
 
 
-@_failing_as(ok=False)
+@_on_error_answer(ok=False)
 def kg_add_edge(
     libraries: Libraries, lib: Lib, from_: NodeId, to: NodeId, type: str, props: Props = None
 ) -> Json:
     """Add an edge between two nodes that exist. Repeating (from, to, type) changes nothing."""
     _refuse_writing(lib, type, props)
-    with libraries.store.editing(lib) as draft:
-        _existing(draft.graph, lib, from_, "from")
-        _existing(draft.graph, lib, to, "to")
-        draft.put_edge(Edge(from_, to, type, props or {}))
+    with libraries.store.editing(lib) as library:
+        _require_node(library.graph, lib, from_, "from")
+        _require_node(library.graph, lib, to, "to")
+        library.put_edge(Edge(from_, to, type, props or {}))
     return {"ok": True}
 
 
@@ -226,7 +228,7 @@ def _listed(libraries: Libraries, name: str) -> Json:
     return listed | {"error": schema["error"]} if "error" in schema else listed
 
 
-def _existing(graph: Graph, lib: str, id: str, end: str = "") -> Node:
+def _require_node(graph: Graph, lib: str, id: str, end: str = "") -> Node:
     if node := graph.node(id):
         return node
     which = f"The {end!r} node" if end else "The node"
@@ -248,8 +250,8 @@ def _refuse_writing(lib: str, *values: object) -> None:
         raise InsightError(f"{error.object!r} is not valid text. Give it as UTF-8.") from None
 
 
-def _fitted(answer: Json, lib: str, max_tokens: int | None) -> Json:
-    """As plain JSON. Lists keep as many items as fit, and `cut` has the whole length of each."""
+def _cut_to_fit(answer: Json, lib: str, max_tokens: int | None) -> Json:
+    """Cut the lists of an answer to fit its tokens. `cut` gives the whole length of each."""
     if max_tokens is None and lib != CODE:
         return to_builtins(answer)
     lists = {key: value for key, value in answer.items() if isinstance(value, list)}

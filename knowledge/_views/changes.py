@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from ...schemas._json import Json
 from .._index.rows import Node
 from .labels import reference_to
-from .places import Place
+from .tree import TreeItem
 
 
 @dataclass(frozen=True)
@@ -14,8 +14,8 @@ class Overlay:
     affected: frozenset[str] = frozenset()
     base: str = ""
 
-    def within(self, place: Place) -> tuple[list[Node], list[Node]]:
-        nodes = place.nodes() if self.changed else []
+    def within(self, item: TreeItem) -> tuple[list[Node], list[Node]]:
+        nodes = item.nodes() if self.changed else []
         return (
             [node for node in nodes if node.id in self.changed],
             [node for node in nodes if node.id in self.affected],
@@ -23,7 +23,7 @@ class Overlay:
 
 
 def overlay_from(saved: Json) -> Overlay:
-    """Empty unless both lists are there and something has changed."""
+    """Read `diff-overlay.json`. The result is empty if a list is missing or nothing changed."""
     changed, affected = saved.get("changedNodeIds"), saved.get("affectedNodeIds")
     if not (isinstance(changed, list) and isinstance(affected, list) and changed):
         return Overlay()
@@ -32,12 +32,12 @@ def overlay_from(saved: Json) -> Overlay:
     return Overlay(ids[0], ids[1] - ids[0], base if isinstance(base, str) else "")
 
 
-def changes_in(place: Place, overlay: Overlay, limit: int) -> Json:
+def changes_in(item: TreeItem, overlay: Overlay, limit: int) -> Json:
     changed, affected = (
         {
             "total": len(nodes),
             "items": [reference_to(n) for n in sorted(nodes, key=lambda n: n.place)[:limit]],
         }
-        for nodes in overlay.within(place)
+        for nodes in overlay.within(item)
     )
     return {"base": overlay.base, "changed": changed, "affected": affected}

@@ -1,4 +1,4 @@
-"""What the side panel says about one place."""
+"""What the side panel says about one item."""
 
 from collections import Counter
 
@@ -12,54 +12,54 @@ from .._queries.impact import tests
 from .._queries.neighbours import explain
 from .._queries.resolve import resolve
 from .._snapshots.lookup import claims_of
-from .atlas import Atlas
+from .graph import LoadedGraph
 from .labels import label_of, reference_to
-from .places import Place
+from .tree import TreeItem
 
 # The trail and the outline already say these.
 _SAID_ELSEWHERE = ("in", "members", "exports")
 
 
-def details_of(context: Context, atlas: Atlas, id: str) -> Json:
-    place = atlas.place(id)
-    node, trail = place.node, list(atlas.upward(place))[::-1]
-    return label_of(place, in_full=True) | {
-        "summary": place.summary,
+def details_of(context: Context, graph: LoadedGraph, id: str) -> Json:
+    item = graph.item(id)
+    node, trail = item.node, list(graph.ancestry(item))[::-1]
+    return label_of(item, in_full=True) | {
+        "summary": item.summary,
         "trail": [label_of(each) for each in trail],
-        "holds": dict(Counter(unit.kind for unit in place.units())),
-        "node": _about(context, atlas, node) if node and place.kind != "layer" else None,
+        "holds": dict(Counter(unit.kind for unit in item.units())),
+        "node": _node_details(context, graph, node) if node and item.kind != "layer" else None,
     }
 
 
-def outline_of(atlas: Atlas, id: str, limit: int) -> Json:
+def outline_of(graph: LoadedGraph, id: str, limit: int) -> Json:
     """The project's layers, a layer's or folder's files, or a file's symbols at every depth."""
-    place = atlas.place(id)
-    if place is atlas.root and any(each.kind == "layer" for each in place.children):
-        rows = [label_of(each) | {"summary": each.summary} for each in _layers(place)]
+    item = graph.item(id)
+    if item is graph.root and any(each.kind == "layer" for each in item.children):
+        rows = [label_of(each) | {"summary": each.summary} for each in _layers(item)]
         return {"total": len(rows), "items": rows[:limit]}
-    found: list[tuple[Place, int]] = []
-    pending = [(each, 0) for each in _in_order(place)[::-1]]
+    found: list[tuple[TreeItem, int]] = []
+    pending = [(each, 0) for each in _in_order(item)[::-1]]
     while pending:
         each, depth = pending.pop()
         found.append((each, depth))
-        if place.node or not (each.node and each.node.is_file):
+        if item.node or not (each.node and each.node.is_file):
             pending += [(inner, depth + 1) for inner in _in_order(each)[::-1]]
     rows = [label_of(each) | {"depth": depth} for each, depth in found[:limit]]
     for row, (each, _) in zip(rows, found, strict=False):
-        if each.node and each.node.is_file and not atlas.is_wiki:
-            row["name"] = each.path.removeprefix(place.path)
+        if each.node and each.node.is_file and not graph.is_wiki:
+            row["name"] = each.path.removeprefix(item.path)
     return {"total": len(found), "items": rows}
 
 
-def relations_of(context: Context, atlas: Atlas, id: str, limit: int) -> Json:
+def relations_of(context: Context, graph: LoadedGraph, id: str, limit: int) -> Json:
     """A node's callers, callees, tests and other links, under their headings."""
-    groups = explain(context, atlas.node(id), limit).groups
+    groups = explain(context, graph.node(id), limit).groups
     return {
         "groups": [
             {
                 "relation": group.relation,
                 "total": group.total,
-                "items": [_reference(atlas, each) for each in group.results],
+                "items": [_reference(graph, each) for each in group.results],
             }
             for group in groups
             if group.relation not in _SAID_ELSEWHERE
@@ -79,29 +79,29 @@ def tests_of(context: Context, id: str, limit: int) -> Json:
     }
 
 
-def claims_about(context: Context, atlas: Atlas, id: str, limit: int) -> Json:
-    node = atlas.node(id)
+def claims_about(context: Context, graph: LoadedGraph, id: str, limit: int) -> Json:
+    node = graph.node(id)
     claims = claims_of(context.project.checkout, node, context.index.digest(node.path))
     return {"total": len(claims), "items": msgspec.to_builtins(claims[:limit])}
 
 
-def _reference(atlas: Atlas, found: Reference) -> Json:
-    return reference_to(atlas.node(found.id)) | {"at": next(iter(found.at), "")}
+def _reference(graph: LoadedGraph, found: Reference) -> Json:
+    return reference_to(graph.node(found.id)) | {"at": next(iter(found.at), "")}
 
 
-def _layers(place: Place) -> list[Place]:
+def _layers(item: TreeItem) -> list[TreeItem]:
     return [
         layer
-        for each in place.children
+        for each in item.children
         for layer in (_layers(each) if each.kind == "group" else [each])
     ]
 
 
-def _in_order(place: Place) -> list[Place]:
-    return sorted(place.units(), key=lambda each: each.node.place if each.node else ())
+def _in_order(item: TreeItem) -> list[TreeItem]:
+    return sorted(item.units(), key=lambda each: each.node.place if each.node else ())
 
 
-def _about(context: Context, atlas: Atlas, node: Node) -> Json:
+def _node_details(context: Context, graph: LoadedGraph, node: Node) -> Json:
     details = context.index.details(node)
     fields = details.fields
     freshness = "stale" if context.has_changed(node.path) else "fresh"
@@ -115,12 +115,12 @@ def _about(context: Context, atlas: Atlas, node: Node) -> Json:
         "tags": fields.get("tags", []),
         "languageNotes": fields.get("languageNotes") or "",
         "content": (fields.get("knowledgeMeta") or {}).get("content") or "",
-        "wikilinks": _wikilinks(atlas, node) if atlas.is_wiki else [],
+        "wikilinks": _wikilinks(graph, node) if graph.is_wiki else [],
     }
 
 
-def _wikilinks(atlas: Atlas, node: Node) -> list[tuple[str, str]]:
+def _wikilinks(graph: LoadedGraph, node: Node) -> list[tuple[str, str]]:
     """The pages that a page links to, by stem and then by path, as the later name wins."""
-    targets = [atlas.nodes[link.target] for link in atlas.outgoing.get(node.key, ())]
+    targets = [graph.nodes[link.target] for link in graph.outgoing.get(node.key, ())]
     paths = [(n.id.partition(":")[2].lower(), n.id) for n in targets if n.type == "article"]
     return [(path.rpartition("/")[2], id) for path, id in paths] + paths

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from ...schemas._graph_types import EdgeDict, NodeDict, Subgraph
 from ...schemas._json import Json
-from .atlas import NotInGraphError
+from .graph import NotInGraphError
 
 
 class Domains:
@@ -42,7 +42,7 @@ class Domains:
         return _entry(self._nodes[id]) | {"flows": flows, "tint": ids.index(id)}
 
     def _targets(self, type: str, id: str) -> list[NodeDict]:
-        """The weight of an edge to a step is the step's position."""
+        """List the targets of a node's edges by weight, which for a step is its position."""
         edges = sorted(self._edges[type].get(id, ()), key=lambda edge: edge["weight"])
         return [self._nodes[target] for target in dict.fromkeys(e["target"] for e in edges)]
 

@@ -1,28 +1,28 @@
-"""How places and nodes are named to the browser."""
+"""How items and nodes are named to the browser."""
 
 import heapq
 
 from ...schemas._json import Json
 from .._index.rows import Node
 from .._queries.context import MAX_NAME_CHARACTERS, MAX_SUMMARY_CHARACTERS, clipped
-from .places import Place
+from .tree import TreeItem
 
 _HIGHLIGHTS = 4
 
 
-def label_of(place: Place, *, in_full: bool = False) -> Json:
-    """`in_full` is for a place that is shown away from its parent."""
-    name = place.name
-    if in_full and place.node and place.kind in ("function", "class"):
-        name = place.node.qualified
-    elif in_full and place.node and place.node.is_file and place.kind != "article":
-        name = "/".join(place.path.split("/")[-2:])
+def label_of(item: TreeItem, *, in_full: bool = False) -> Json:
+    """Name an item. `in_full` gives the longer name, for when its parent is not shown."""
+    name = item.name
+    if in_full and item.node and item.kind in ("function", "class"):
+        name = item.node.qualified
+    elif in_full and item.node and item.node.is_file and item.kind != "article":
+        name = "/".join(item.path.split("/")[-2:])
     return {
-        "id": place.id,
+        "id": item.id,
         # A layer has a node of its own only in a wiki.
-        "kind": place.node.type if place.node else place.kind,
+        "kind": item.node.type if item.node else item.kind,
         "name": clipped(name, MAX_NAME_CHARACTERS),
-        "path": place.path,
+        "path": item.path,
     }
 
 
@@ -36,11 +36,11 @@ def reference_to(node: Node) -> Json:
     }
 
 
-def note_of(place: Place) -> str:
+def note_of(item: TreeItem) -> str:
     """A node's summary, or the names of the weightiest things in a layer or folder."""
-    if place.node and place.kind != "layer":
-        return clipped(place.summary, MAX_SUMMARY_CHARACTERS)
-    named = (each for each in place.children if each.kind != "group")
+    if item.node and item.kind != "layer":
+        return clipped(item.summary, MAX_SUMMARY_CHARACTERS)
+    named = (each for each in item.children if each.kind != "group")
     leading = heapq.nlargest(_HIGHLIGHTS, named, key=lambda each: each.weight)
     names = (each.name for each in leading)
     return clipped(", ".join(names), MAX_SUMMARY_CHARACTERS)

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 
 from ...schemas._json import Json
 from .._index.rows import Link, Node
-from .atlas import Atlas
 from .changes import Overlay
+from .graph import LoadedGraph
 from .labels import label_of, note_of, reference_to
-from .places import MAX_BOXES, Place
+from .tree import MAX_BOXES, TreeItem
 
 OUTSIDE_BOXES = 4
 NEIGHBOURS_EACH_WAY = 5
@@ -17,133 +17,136 @@ _FEW_HELPERS = 3
 TESTS = "tests"
 """Among hidden types, it stands for every node in a test file."""
 
+LinksByNode = dict[int, list[Link]]
+
 
 @dataclass
 class Scene:
-    atlas: Atlas
+    graph: LoadedGraph
     hidden: frozenset[str]
     """Node types and edge types."""
-    roles: dict[Place, str] = field(default_factory=dict)
-    """Each box is `inside` the place that is open, its `focus`, or a neighbour `outside` it."""
+    roles: dict[TreeItem, str] = field(default_factory=dict)
+    """Each box is `inside` the item that is open, its `focus`, or a neighbour `outside` it."""
     omitted: int = 0
     """How many neighbours there was no room for."""
-    arrows: dict[tuple[Place, Place], list[Link]] = field(default_factory=lambda: defaultdict(list))
-    _box_of: dict[int, Place] = field(default_factory=dict)
+    arrows: dict[tuple[TreeItem, TreeItem], list[Link]] = field(
+        default_factory=lambda: defaultdict(list)
+    )
+    _box_of: dict[int, TreeItem] = field(default_factory=dict)
 
     def shows(self, node: Node) -> bool:
         return node.type not in self.hidden and not (
             node.purpose == "test" and TESTS in self.hidden
         )
 
-    def add(self, boxes: Iterable[Place], role: str) -> None:
-        """A node in two boxes counts for the inner one."""
+    def add(self, boxes: Iterable[TreeItem], role: str) -> None:
+        """Add boxes in a role. A node that lies in two of them counts for the inner one."""
         boxes = list(boxes)
         self.roles |= dict.fromkeys(boxes, role)
-        for box in sorted(boxes, key=lambda box: len(list(self.atlas.upward(box)))):
+        for box in sorted(boxes, key=lambda box: len(list(self.graph.ancestry(box)))):
             self._box_of |= {node.key: box for node in box.nodes() if self.shows(node)}
 
-    def connect(self) -> tuple[dict[int, list[Link]], dict[int, list[Link]]]:
+    def connect(self) -> tuple[LinksByNode, LinksByNode]:
         """Draw the arrows between boxes. Gives the other links, in and out, by their far end."""
-        atlas, box_of, hidden = self.atlas, self._box_of, self.hidden
+        graph, box_of, hidden = self.graph, self._box_of, self.hidden
         inward, outward = defaultdict(list), defaultdict(list)
         for key, box in box_of.items():
-            for link in atlas.outgoing.get(key, ()):
+            for link in graph.outgoing.get(key, ()):
                 if link.kind in hidden or (other := box_of.get(link.target)) is box:
                     continue
                 (self.arrows[box, other] if other else outward[link.target]).append(link)
-            for link in atlas.incoming.get(key, ()):
+            for link in graph.incoming.get(key, ()):
                 if link.source not in box_of and link.kind not in hidden:
                     inward[link.source].append(link)
         return inward, outward
 
     def add_neighbours(
-        self, ends: dict[int, list[Link]], box_of: dict[int, Place], chosen: Sequence[Place]
+        self, inward: LinksByNode, outward: LinksByNode, box_of: dict[int, TreeItem], each_way: int
     ) -> None:
-        for place in chosen:
-            self.roles.setdefault(place, "outside")
-        for key, links in ends.items():
+        """Add the most strongly linked neighbours and their arrows, and count the others."""
+        users, used = self._strongest(inward, box_of), self._strongest(outward, box_of)
+        chosen = users[:each_way] + used[:each_way]
+        self.omitted += len({*users, *used}.difference(chosen))
+        for item in chosen:
+            self.roles.setdefault(item, "outside")
+        for key, links in (*inward.items(), *outward.items()):
             if (far := box_of.get(key)) and far in self.roles:
                 for link in links:
                     pair = self._box_of.get(link.source, far), self._box_of.get(link.target, far)
                     self.arrows[pair].append(link)
 
-    def strongest(self, ends: dict[int, list[Link]], box_of: dict[int, Place]) -> list[Place]:
-        strengths: dict[Place, float] = defaultdict(float)
+    def _strongest(self, ends: LinksByNode, box_of: dict[int, TreeItem]) -> list[TreeItem]:
+        strengths: dict[TreeItem, float] = defaultdict(float)
         for key, links in ends.items():
             if key in box_of:
-                strengths[box_of[key]] += self.atlas.strength(links)
+                strengths[box_of[key]] += self.graph.strength(links)
         return sorted(strengths, key=lambda p: (-round(strengths[p], 3), -p.weight, p.id))
 
 
-def scene_at(atlas: Atlas, id: str, hidden: frozenset[str]) -> Scene:
-    """What a place holds, or if it holds next to nothing, what it is linked with."""
-    place = atlas.place(id)
-    if not place.children or (place.kind == "function" and len(place.children) <= _FEW_HELPERS):
-        return scene_around(atlas, [id], hidden)
-    scene = Scene(atlas, hidden)
-    scene.add((each for each in place.children if _has_content(scene, each)), "inside")
+def scene_at(graph: LoadedGraph, id: str, hidden: frozenset[str]) -> Scene:
+    """Show the children of an item, or its neighbours if it has next to no children."""
+    item = graph.item(id)
+    if not item.children or (item.kind == "function" and len(item.children) <= _FEW_HELPERS):
+        return scene_around(graph, [id], hidden)
+    scene = Scene(graph, hidden)
+    scene.add((each for each in item.children if _has_content(scene, each)), "inside")
     inward, outward = scene.connect()
-    trail = set(atlas.upward(place))
-    # A neighbour is shown as the largest place that holds it and not this one.
+    trail = set(graph.ancestry(item))
+    # A neighbour is shown as the largest item that holds it and not this one.
     box_of = {
         key: beyond[-1]
         for key in inward.keys() | outward.keys()
-        if scene.shows(atlas.nodes[key])
-        and (beyond := [p for p in atlas.upward(atlas.place_of[key]) if p not in trail])
+        if scene.shows(graph.nodes[key])
+        and (beyond := [p for p in graph.ancestry(graph.item_of[key]) if p not in trail])
     }
-    users, used = scene.strongest(inward, box_of), scene.strongest(outward, box_of)
     each_way = OUTSIDE_BOXES // 2 if len(scene.roles) <= MAX_BOXES * 2 // 3 else 1
-    scene.add_neighbours(inward, box_of, chosen := users[:each_way] + used[:each_way])
-    scene.add_neighbours(outward, box_of, chosen)
-    scene.omitted = len({*users, *used}.difference(chosen))
+    scene.add_neighbours(inward, outward, box_of, each_way)
     return scene
 
 
-def scene_around(atlas: Atlas, ids: Sequence[str], hidden: frozenset[str]) -> Scene:
-    """Some nodes, with what leads to them and what they lead to. Files have files beside them."""
-    scene = Scene(atlas, hidden)
-    focus = list(dict.fromkeys(map(atlas.place, ids)))
+def scene_around(graph: LoadedGraph, ids: Sequence[str], hidden: frozenset[str]) -> Scene:
+    """Show some nodes with their neighbours each way. The neighbours of files are files."""
+    scene = Scene(graph, hidden)
+    focus = list(dict.fromkeys(map(graph.item, ids)))
     scene.add(focus[:MAX_BOXES], "focus")
     inward, outward = scene.connect()
     by_file = any(each.node and each.node.is_file for each in focus)
     box_of = {
-        key: atlas.unit_of(key) if by_file else atlas.place_of[key]
+        key: graph.file_of(key) if by_file else graph.item_of[key]
         for key in inward.keys() | outward.keys()
-        if scene.shows(atlas.nodes[key])
+        if scene.shows(graph.nodes[key])
     }
-    users, used = scene.strongest(inward, box_of), scene.strongest(outward, box_of)
     each_way = min(NEIGHBOURS_EACH_WAY - (len(focus) > 1) * 2, (MAX_BOXES - len(scene.roles)) // 2)
-    scene.add_neighbours(inward, box_of, chosen := users[:each_way] + used[:each_way])
-    scene.add_neighbours(outward, box_of, chosen)
-    scene.omitted = len({*users, *used}.difference(chosen)) + len(focus[MAX_BOXES:])
+    scene.add_neighbours(inward, outward, box_of, each_way)
+    scene.omitted += len(focus[MAX_BOXES:])
     return scene
 
 
-def drawn(scene: Scene, overlay: Overlay) -> Json:
+def scene_json(scene: Scene, overlay: Overlay) -> Json:
     arrows = [
         {
             "source": source.id,
             "target": target.id,
             "count": len(links),
             "types": dict(sorted(Counter(link.kind for link in links).items())),
-            "strength": round(scene.atlas.strength(links), 3),
+            "strength": round(scene.graph.strength(links), 3),
         }
         for (source, target), links in scene.arrows.items()
     ]
     return {
-        "boxes": [_box(scene, place, overlay) for place in scene.roles],
+        "boxes": [_box(scene, item, overlay) for item in scene.roles],
         "arrows": sorted(arrows, key=lambda a: (-a["strength"], a["source"], a["target"])),
         "omitted": scene.omitted,
     }
 
 
 def arrow_links(scene: Scene, source: str, target: str, limit: int) -> Json:
-    """What one arrow stands for."""
-    atlas = scene.atlas
-    ends = atlas.place(source), atlas.place(target)
+    """List the links that one arrow stands for."""
+    graph = scene.graph
+    ends = graph.item(source), graph.item(target)
     links = sorted(
         scene.arrows.get(ends, ()),
-        key=lambda e: (atlas.nodes[e.source].place, atlas.nodes[e.target].id, e.kind),
+        key=lambda e: (graph.nodes[e.source].place, graph.nodes[e.target].id, e.kind),
     )
     return {
         "source": label_of(ends[0]),
@@ -151,8 +154,8 @@ def arrow_links(scene: Scene, source: str, target: str, limit: int) -> Json:
         "total": len(links),
         "links": [
             {
-                "source": reference_to(atlas.nodes[link.source]),
-                "target": reference_to(atlas.nodes[link.target]),
+                "source": reference_to(graph.nodes[link.source]),
+                "target": reference_to(graph.nodes[link.target]),
                 "type": link.kind,
                 "at": f"{link.path}:{min(link.lines)}" if link.lines else "",
             }
@@ -161,22 +164,22 @@ def arrow_links(scene: Scene, source: str, target: str, limit: int) -> Json:
     }
 
 
-def _has_content(scene: Scene, place: Place) -> bool:
-    if place.node and place.kind != "layer":
-        return scene.shows(place.node)
-    return not scene.hidden or any(unit.node and scene.shows(unit.node) for unit in place.units())
+def _has_content(scene: Scene, item: TreeItem) -> bool:
+    if item.node and item.kind != "layer":
+        return scene.shows(item.node)
+    return not scene.hidden or any(unit.node and scene.shows(unit.node) for unit in item.units())
 
 
-def _box(scene: Scene, place: Place, overlay: Overlay) -> Json:
-    role = scene.roles[place]
-    changed, affected = overlay.within(place)
-    box, units = label_of(place, in_full=role != "inside"), place.units()
+def _box(scene: Scene, item: TreeItem, overlay: Overlay) -> Json:
+    role = scene.roles[item]
+    changed, affected = overlay.within(item)
+    box, units = label_of(item, in_full=role != "inside"), item.units()
     return box | {
         "role": role,
-        "tint": scene.atlas.tint_of(place),
-        "note": note_of(place),
+        "tint": scene.graph.tint_of(item),
+        "note": note_of(item),
         "holds": dict(Counter(unit.kind for unit in units)),
-        "isSource": any(each.node and each.node.purpose == "source" for each in [place, *units]),
+        "isSource": any(each.node and each.node.purpose == "source" for each in [item, *units]),
         "changed": len(changed),
         "affected": len(affected),
     }

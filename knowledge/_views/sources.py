@@ -23,7 +23,7 @@ class RefusedSourceError(InsightError):
 
 
 def source_of(root: Path, path: str, is_in_graph: Callable[[str], bool]) -> Json:
-    """Secret values in it are replaced, on the same lines."""
+    """Read a file for the browser. Secret values are replaced, and lines keep their numbers."""
     anywhere = PureWindowsPath(path)
     if not path or "\0" in path or anywhere.root or ".." in anywhere.parts:
         raise RefusedSourceError(HTTPStatus.BAD_REQUEST, "Give a path inside the project.")

@@ -17,9 +17,9 @@ from .._project import Project
 from .._queries.context import Context
 from .._queries.session import Session
 from .._snapshots.location import snapshot_path
-from .atlas import Atlas, NotInGraphError
 from .changes import Overlay, overlay_from
 from .domains import Domains
+from .graph import LoadedGraph, NotInGraphError
 from .sources import source_of
 
 T = TypeVar("T")
@@ -32,30 +32,30 @@ _REPAIRS_SHOWN = 20
 class Viewer:
     def __init__(self, project: Project) -> None:
         self.project = project
-        self._session, self._aside = Session(project), Session(project)
-        self._atlas: Atlas | None = None
+        self._session, self._slow_session = Session(project), Session(project)
+        self._graph: LoadedGraph | None = None
         self._parsed: dict[str, tuple[object, Any]] = {}
 
     def close(self) -> None:
         self._session.close()
-        self._aside.close()
+        self._slow_session.close()
 
-    def ask(self, question: Callable[[Context, Atlas], T]) -> T:
+    def ask(self, question: Callable[[Context, LoadedGraph], T]) -> T:
         """Run a function on one unchanging state of the graph."""
 
-        def with_atlas(context: Context) -> T:
-            if self._atlas is None or self._atlas.index is not context.index:
-                self._atlas = Atlas(context.index, is_wiki=context.index.is_wiki)
-            return question(context, self._atlas)
+        def with_graph(context: Context) -> T:
+            if self._graph is None or self._graph.index is not context.index:
+                self._graph = LoadedGraph(context.index, is_wiki=context.index.is_wiki)
+            return question(context, self._graph)
 
-        return self._session.ask(with_atlas)
+        return self._session.ask(with_graph)
 
-    def ask_aside(self, question: Callable[[Context], T]) -> T:
-        """For a slow question, which the next drawing should not have to wait for."""
-        return self._aside.ask(question)
+    def ask_slow(self, question: Callable[[Context], T]) -> T:
+        """Run a slow query in a second session, so that drawing does not wait for it."""
+        return self._slow_session.ask(question)
 
     def version(self) -> str:
-        """Changes whenever a file that the dashboard shows is written."""
+        """Return a digest that changes whenever a file that the dashboard shows is written."""
         names = GRAPH, DOMAIN_GRAPH, OVERLAY, META, CONFIG
         others = [self.project.output.cache / INDEX_NAME, snapshot_path(self.project.checkout)]
         others += sorted(self._chat.glob("conversations/*/*"))
@@ -96,7 +96,7 @@ class Viewer:
             "hasChanges": bool(self.overlay().changed),
         }
         try:
-            return status | {"graph": self.ask(_facts)}
+            return status | {"graph": self.ask(_graph_summary)}
         except InsightError as error:
             kind = "invalid" if self.project.has_graph else "missing"
             return status | {"problem": {"kind": kind, "message": str(error)}}
@@ -120,7 +120,7 @@ class Viewer:
         return _stamp_of(self.project.output.path / name)
 
     def _read(self, name: str, interpret: Callable[[Json], T]) -> T:
-        """Once for each version of a file. What is not a JSON object counts as an empty one."""
+        """Parse a file, once for each version of it. Anything but a JSON object counts as `{}`."""
         stamp = self._stamp(name)
         if name not in self._parsed or self._parsed[name][0] != stamp:
             value = None
@@ -149,15 +149,15 @@ def _domains_from(saved: Json) -> Domains:
     return Domains(result.data)
 
 
-def _facts(context: Context, atlas: Atlas) -> Json:
+def _graph_summary(context: Context, graph: LoadedGraph) -> Json:
     index = context.index
     return {
         "project": index.project,
-        "isWiki": atlas.is_wiki,
+        "isWiki": graph.is_wiki,
         "isAnalysedHere": bool(index.origin.analysis),
-        "hasLayers": any(each.kind == "layer" for each in atlas.root.children),
+        "hasLayers": any(each.kind == "layer" for each in graph.root.children),
         "hasTests": "test" in index.purposes.values(),
-        "nodeTypes": dict(sorted(Counter(node.type for node in atlas.nodes.values()).items())),
-        "edgeTypes": dict(sorted(atlas.edge_counts.items())),
+        "nodeTypes": dict(sorted(Counter(node.type for node in graph.nodes.values()).items())),
+        "edgeTypes": dict(sorted(graph.edge_counts.items())),
         "tour": sorted(index.tour, key=lambda step: step["order"]),
     }

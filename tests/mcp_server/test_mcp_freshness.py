@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from insight.analysis._inventory import locate
-from insight.interfaces.mcp._changes import Changes
+from insight.interfaces.mcp._watcher import ChangeWatcher
 from support.building import OUTPUT, build_repo
 from support.mcp_client import agent_in
 from support.repos import commit, git, make_repo, write
@@ -101,22 +101,22 @@ def test_a_failed_update_is_reported_until_it_is_mended(tmp_path):
     ],
 )
 def test_only_a_change_that_can_matter_costs_an_update(tmp_path, monkeypatch, path, matters):
-    monkeypatch.setattr("insight.interfaces.mcp._changes.MARKER_WAIT_SECONDS", 30)
+    monkeypatch.setattr("insight.interfaces.mcp._watcher.MARKER_WAIT_SECONDS", 30)
     root = make_repo(tmp_path / "project", FILES | {"package/index.js": "\n"})
     (root / "outside").symlink_to(write(tmp_path / "outside", {"file.py": "\n"}))
     make_repo(root / "nested", {})
     write(root, {"node_modules/other/index.js": "\n"})
     (root / "node_modules/linked").symlink_to("../package")
-    changes = Changes(locate(root))
-    assert [changes.until_now(), changes.until_now()] == [True, False]
+    changes = ChangeWatcher(locate(root))
+    assert [changes.may_have_changed(), changes.may_have_changed()] == [True, False]
     write(root, {path: "# edited\n"})
-    assert [changes.until_now(), changes.until_now()] == [matters, False]
+    assert [changes.may_have_changed(), changes.may_have_changed()] == [matters, False]
 
 
 def test_a_folder_whose_name_is_not_utf8_does_not_hide_changes(tmp_path):
     root = make_repo(tmp_path, FILES)
     write(root, {"caf\udce9/a.py": "\n"})
-    changes = Changes(locate(root))
-    changes.until_now()
+    changes = ChangeWatcher(locate(root))
+    changes.may_have_changed()
     write(root, {"core.py": "\n"})
-    assert changes.until_now()
+    assert changes.may_have_changed()

@@ -10,7 +10,7 @@ from ....knowledge._project import find_project
 from ....phases._audit.outcome import AuditReport, Brief
 from ....schemas.build import BuildOptions, Depth, Engine
 from .._build_report import note_lines, prompt_lines
-from .._envelope import answer, backlog_lines, finding_lines
+from .._envelope import backlog_lines, finding_lines, run_and_print
 from .._output import JsonFlag, RootOption, counted, progress_display
 
 
@@ -86,7 +86,7 @@ def audit(
             chosen = replace(options, redirect=checkout.is_redirected)
             return run_audit(checkout.root, brief, chosen, progress)
 
-    answer("audit", work, _lines, json)
+    run_and_print("audit", work, _lines, json)
 
 
 def _lines(report: AuditReport) -> Iterator[str]:

@@ -5,10 +5,11 @@ from contextlib import suppress
 from typing import Annotated
 
 from cyclopts import App, Parameter
+from msgspec import to_builtins
 
-from ....knowledge._conversations.naming import proposal_named
-from ....knowledge._conversations.reading import listing, transcript
-from ....knowledge._conversations.values import SplitProposal, shown
+from ....knowledge._conversations.lookup import proposal_named
+from ....knowledge._conversations.transcripts import listing, transcript
+from ....knowledge._conversations.values import SplitProposal, redacted
 from ....schemas._errors import InsightError
 from ....storage._graph_file import decode_json
 from .._chat_options import (
@@ -61,7 +62,7 @@ def resume(*name: NameOrCurrent, options: AskingOptions = ASKING) -> int:
     with options.opened() as opened:
         here = opened.switch(opened.begin(_joined(name)))
         note(f"In {named(here)}. /help lists the commands, and /quit leaves.")
-        if summary := shown(opened.talk.memory.read_memory(here.id)).strip():
+        if summary := redacted(opened.talk.memory.read_memory(here.id)).strip():
             note(f"\n{summary}")
         for proposal in opened.talk.proposals():
             note(proposal_line(proposal))
@@ -80,7 +81,7 @@ def list_(*, options: Options = PLAIN) -> None:
     with options.opened() as opened:
         found = listing(opened.store)
     empty = "There is no conversation yet. Start one with `insight chat --llm`."
-    options.show(found, "\n".join(tree_lines(found)) or empty)
+    options.show(to_builtins(found), "\n".join(tree_lines(found)) or empty)
 
 
 @chat.command
@@ -88,7 +89,7 @@ def show(*name: NameOrCurrent, options: Options = PLAIN) -> None:
     """Print a conversation's scope, summary and turns."""
     with options.opened() as opened:
         found = transcript(opened.store, opened.find(_joined(name)).id)
-    options.show(found, "\n".join(transcript_lines(found)))
+    options.show(to_builtins(found), "\n".join(transcript_lines(found)))
 
 
 @chat.command
@@ -111,7 +112,7 @@ def branch(
     with options.opened() as opened:
         source = opened.begin(parent)
         child = opened.branch(source, " ".join(label), scope, inherit)
-    options.show(shown(child), f"Now in {named(child)}, a branch of {source.label}.")
+    options.show(redacted(child), f"Now in {named(child)}, a branch of {source.label}.")
 
 
 @chat.command
@@ -119,7 +120,7 @@ def switch(name: Name, /, *more: Name, options: ModelOptions = WITH_MODEL) -> No
     """Go to another conversation. A model tidies the summary of the one you leave."""
     with options.opened() as opened:
         target = opened.switch(opened.find(_joined((name, *more))))
-    options.show(shown(target), f"Now in {named(target)}.")
+    options.show(redacted(target), f"Now in {named(target)}.")
 
 
 @chat.command
@@ -134,7 +135,7 @@ def link(name: Name, target: str | None = None, /, *, options: Options = PLAIN) 
     with options.opened() as opened:
         source, other = map(opened.find, (None, name) if target is None else (name, target))
         linked = opened.talk.tree.add_ref(source.id, other.id)
-    options.show(shown(linked), f"{named(linked)} links to {named(other)}.")
+    options.show(redacted(linked), f"{named(linked)} links to {named(other)}.")
 
 
 @chat.command
@@ -153,7 +154,7 @@ def rename(
     with options.opened() as opened:
         renamed = opened.talk.tree.update_meta(opened.find(name).id, label=" ".join(label))
         opened.talk.memory.refresh_parent_index(renamed.id)
-    options.show(shown(renamed), f"Renamed to {named(renamed)}.")
+    options.show(redacted(renamed), f"Renamed to {named(renamed)}.")
 
 
 @chat.command
@@ -162,7 +163,7 @@ def archive(name: Name, /, *more: Name, options: Options = PLAIN) -> None:
     with options.opened() as opened:
         archived = opened.archive(opened.find(_joined((name, *more))))
         here = opened.find(None)
-    options.show(shown(archived), f"Archived {named(archived)}. You are in {named(here)}.")
+    options.show(redacted(archived), f"Archived {named(archived)}. You are in {named(here)}.")
 
 
 @chat.command
@@ -171,7 +172,7 @@ def proposals(*, options: Options = PLAIN) -> None:
     with options.opened() as opened:
         found = opened.talk.proposals()
     text = "\n".join(map(proposal_line, found)) or "No proposal is open."
-    options.show({"proposals": shown(found)}, text)
+    options.show({"proposals": redacted(found)}, text)
 
 
 @chat.command
@@ -181,10 +182,10 @@ def confirm(id: ProposalId = None, /, *, options: ModelOptions = WITH_MODEL) -> 
         proposal = proposal_named(opened.talk.proposals(), id)
         if isinstance(proposal, SplitProposal):
             child = opened.switch(opened.talk.confirm_split(proposal.id))
-            options.show(shown(child), f"Now in {named(child)}.")
+            options.show(redacted(child), f"Now in {named(child)}.")
         else:
             change = opened.talk.confirm_update(proposal.id)
-            options.show(shown(change), change_line(change))
+            options.show(redacted(change), change_line(change))
 
 
 @chat.command
@@ -195,7 +196,7 @@ def dismiss(id: ProposalId = None, /, *, options: Options = PLAIN) -> None:
         proposal = proposal_named(talk.proposals(), id)
         is_split = isinstance(proposal, SplitProposal)
         (talk.dismiss_split if is_split else talk.dismiss_update)(proposal.id)
-    options.show(shown(proposal), "Dismissed.")
+    options.show(redacted(proposal), "Dismissed.")
 
 
 @chat.command
@@ -215,11 +216,11 @@ def profile(field: str | None = None, /, *value: str, options: Options = PLAIN) 
             opened.begin(None)
             is_list = field in core.schema and core.schema[field].type == "array"
             change = core.confirm_write(field, _items(value) if is_list else " ".join(value))
-            options.show(shown(change), change_line(change))
+            options.show(redacted(change), change_line(change))
         else:
             found = {field: core.read_core(field)} if field else core.read_core()
             lines = (f"{name}: {value_text(each)}" for name, each in found.items())
-            options.show(shown(found), "\n".join(lines))
+            options.show(redacted(found), "\n".join(lines))
 
 
 def _items(words: tuple[str, ...]) -> object:

@@ -18,7 +18,7 @@ from ....knowledge._snapshots.reports import report_on
 from ....knowledge._snapshots.session import Receipt, SnapshotSession, refusal_if_blocked
 from ....knowledge._snapshots.status import Status, status_of
 from ....schemas.build import Depth
-from .._envelope import answer, backlog_lines, finding_lines
+from .._envelope import backlog_lines, finding_lines, run_and_print
 from .._output import JsonFlag, RootOption, counted, progress_display
 
 snapshot = App(
@@ -100,7 +100,7 @@ _DEFAULTS = PlanOptions()
 @snapshot.command
 def status(*, root: RootOption = None, json: JsonFlag = False) -> None:
     """Say whether the snapshot is fresh, by hashing every file. Nothing is written."""
-    answer("status", partial(_read_only, root, status_of), _status_lines, json)
+    run_and_print("status", partial(_read_only, root, status_of), _status_lines, json)
 
 
 @snapshot.command
@@ -109,7 +109,7 @@ def plan(
 ) -> None:
     """Say which files must be read, in which batches, and why. Nothing is written."""
     work = partial(_read_only, root, lambda session: session.plan(options.request()))
-    answer("plan", work, _plan_lines, json, refusal_if_blocked)
+    run_and_print("plan", work, _plan_lines, json, refusal_if_blocked)
 
 
 @snapshot.command
@@ -124,7 +124,7 @@ def observe(
     work = partial(
         _read_only, root, lambda session: actions.observe(session, options.request(), batch)
     )
-    answer("observe", work, _observation_lines, json)
+    run_and_print("observe", work, _observation_lines, json)
 
 
 @snapshot.command
@@ -146,7 +146,7 @@ def bootstrap(
         ):
             return actions.bootstrap(session, request, progress)
 
-    answer("bootstrap", work, _bootstrap_lines, json, actions.refusal_of)
+    run_and_print("bootstrap", work, _bootstrap_lines, json, actions.refusal_of)
 
 
 @snapshot.command
@@ -176,7 +176,7 @@ def accept(
             receipt.reports = report_on(session, given.plan.lens, receipt.backlog, matrix=matrix)
             return receipt
 
-    answer("accept", work, _receipt_lines, json, actions.refusal_of)
+    run_and_print("accept", work, _receipt_lines, json, actions.refusal_of)
 
 
 def _read_only(root: Path | None, work: Callable[[SnapshotSession], T]) -> T:

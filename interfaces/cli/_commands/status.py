@@ -4,7 +4,7 @@ import msgspec
 
 from ....knowledge._project import find_project
 from ....knowledge._status import status_of
-from .._output import JsonFlag, RootOption, say, say_json
+from .._output import JsonFlag, RootOption, first_lines, say, say_json
 
 _FILES_SHOWN = 20
 
@@ -19,11 +19,8 @@ def status(*, root: RootOption = None, json: JsonFlag = False) -> None:
     if found.analyzed_at:
         say(f"  Built {found.analyzed_at} at commit {(found.commit or '')[:12]}")
     marks = dict.fromkeys(found.added, "added") | dict.fromkeys(found.deleted, "deleted")
-    for path in found.changed[:_FILES_SHOWN]:
-        say(f"  {marks.get(path, 'edited'):8}{path}")
-    if len(found.changed) > _FILES_SHOWN:
-        say(f"  and {len(found.changed) - _FILES_SHOWN:,} more; --json lists them all")
-    for notice in found.notices:
-        say(notice)
+    changes = [f"{marks.get(path, 'edited'):8}{path}" for path in found.changed]
+    for line in (*first_lines(changes, _FILES_SHOWN), *found.notices):
+        say(line)
     if found.state != "fresh":
         say(f"Next: insight {'wiki' if found.kind == 'knowledge' else 'build'}")

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ....storage._graph_file import read_json
-from .._output import JsonFlag, counted, say, say_json
+from .._output import JsonFlag, counted, first_lines, say, say_json
 
 _ISSUES_SHOWN = 50
 
@@ -22,10 +22,9 @@ def validate(file: Path, /, *, json: JsonFlag = False) -> int:
     if json:
         say_json(result.to_json())
         return int(not result.success)
-    for issue in result.issues[:_ISSUES_SHOWN]:
-        say(f"{issue.level}: {issue.message}")
-    if len(result.issues) > _ISSUES_SHOWN:
-        say(f"and {len(result.issues) - _ISSUES_SHOWN:,} more; --json lists them all")
+    issues = [f"{issue.level}: {issue.message}" for issue in result.issues]
+    for line in first_lines(issues, _ISSUES_SHOWN, indent=""):
+        say(line)
     if result.data is None:
         say(f"{file} cannot be loaded. {result.fatal_message}")
         return 1

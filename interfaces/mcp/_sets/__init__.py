@@ -1,4 +1,4 @@
-"""Named sets of tools. Each module here is one set, and has `offer(setup) -> list[Offer]`."""
+"""Named sets of tools. Each module is one set, and has `tools(context) -> list[ServedTool]`."""
 
 import pkgutil
 

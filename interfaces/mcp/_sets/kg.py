@@ -11,15 +11,15 @@ from ....knowledge._queries.session import Session
 from ....knowledge._tools import Tool
 from ....schemas._errors import InsightError
 from ....schemas._json import Json
-from .._offers import Offer, Reply, Setup
+from .._tool_sets import Reply, ServedTool, ServerContext
 
 
-def offer(setup: Setup) -> list[Offer]:
+def tools(context: ServerContext) -> list[ServedTool]:
     if not libraries_enabled():
         logging.getLogger(__name__).warning(DISABLED)
         return []
-    live = setup.live
-    store, index = store_for(live.project, setup.kbs_dir), Session(live.project)
+    live = context.live
+    store, index = store_for(live.project, context.kbs_dir), Session(live.project)
 
     def with_current_code(call: KgCall) -> Json:
         try:
@@ -36,4 +36,4 @@ def offer(setup: Setup) -> list[Offer]:
         text = json.dumps(answer, ensure_ascii=False, separators=(",", ":"))
         return Reply(text, failed="error" in answer)
 
-    return [Offer(tool, partial(reply, tool)) for tool in KG_TOOLS]
+    return [ServedTool(tool, partial(reply, tool)) for tool in KG_TOOLS]

@@ -34,8 +34,8 @@ _FOLDER_BY_FOLDER = sys.platform == "linux"
 _log = logging.getLogger(__name__)
 
 
-class Changes:
-    """Reports gather in the watcher's own thread. Watching begins with the first question."""
+class ChangeWatcher:
+    """Collects reports of changes in a thread of its own, from the first question on."""
 
     def __init__(self, checkout: Checkout) -> None:
         self._checkout = checkout
@@ -46,11 +46,11 @@ class Changes:
         self._reports: Generator[set[FileChange], None, None] | None = None
         self._must_restart = True
 
-    def so_far(self) -> bool:
+    def has_reported_change(self) -> bool:
         """Whether a change that matters has been reported since the last question."""
         return self._any_matter(self._read())
 
-    def until_now(self) -> bool:
+    def may_have_changed(self) -> bool:
         """Whether anything that matters may have changed between the last question and this one."""
         marker = self._markers / f".{os.getpid()}.{os.urandom(6).hex()}{TEMP_SUFFIX}"
         changes: set[FileChange] = set()
@@ -131,12 +131,12 @@ class Changes:
         return bool(path) and not self._rules.prunes(path)
 
     def _in_project(self, path: str) -> str:
-        """As the inventory would name it, or empty if it lies where nothing is analysed."""
+        """Return a path relative to the project, or "" if nothing there is analysed."""
         inside = path.removeprefix(f"{self._checkout.root}/")
         return inside if inside != path and _NEVER_ANALYSED.isdisjoint(inside.split("/")) else ""
 
     def _git_ignores(self, paths: set[str]) -> bool:
-        """A busy database that git ignores must not make every answer wait for an update."""
+        """Whether git ignores all these paths, as it may a busy database."""
         root = self._checkout.root
         if not self._checkout.in_git or len(paths) > _MOST_ASKED_OF_GIT:
             return False

@@ -1,4 +1,4 @@
-"""One state of the index, held in memory in the shape that views need."""
+"""The whole graph in memory, with its nodes arranged in the tree that the dashboard opens."""
 
 import math
 from collections import Counter, defaultdict
@@ -9,7 +9,7 @@ from ...schemas._errors import InsightError
 from ...schemas._vocabulary import EDGE_WEIGHTS
 from .._index.reader import Reader
 from .._index.rows import Link, Node
-from .places import Place, arrange
+from .tree import TreeItem, arrange
 
 # Containment is drawn as nesting, and a file's exports are its own contents or its imports.
 DRAWN_EDGES = frozenset(EDGE_WEIGHTS) - {"contains", "exports"}
@@ -21,7 +21,7 @@ class NotInGraphError(InsightError):
     pass
 
 
-class Atlas:
+class LoadedGraph:
     def __init__(self, index: Reader, *, is_wiki: bool) -> None:
         self.index, self.is_wiki = index, is_wiki
         self.nodes = {node.key: node for node in index.all_nodes()}
@@ -34,52 +34,52 @@ class Atlas:
             self.incoming[link.target].append(link)
         self._source = {key for key, node in self.nodes.items() if node.purpose == "source"}
         files = {key for key, node in self.nodes.items() if node.is_file}
-        holders: dict[int, int] = {}
-        for holder, held in index.containments():
-            if holder not in files and (
-                held not in holders or self.nodes[holder].id < self.nodes[holders[held]].id
+        parents: dict[int, int] = {}
+        for parent, child in index.containments():
+            if parent not in files and (
+                child not in parents or self.nodes[parent].id < self.nodes[parents[child]].id
             ):
-                holders[held] = holder
+                parents[child] = parent
         weights = {key: self._weight(node) for key, node in self.nodes.items()}
         project, layers = index.project, index.layers
-        self.root = arrange(project, layers, self.nodes.values(), holders, weights, is_wiki=is_wiki)
-        self.place_of: dict[int, Place] = {}
-        self._places: dict[str, Place] = {}
-        self._parents: dict[Place, Place] = {}
-        for place in self.root.walk():
-            self._places[place.id] = place
-            if place.node:
-                self.place_of[place.node.key] = self._places[place.node.id] = place
-            for child in place.children:
-                self._parents[child] = place
+        self.root = arrange(project, layers, self.nodes.values(), parents, weights, is_wiki=is_wiki)
+        self.item_of: dict[int, TreeItem] = {}
+        self._items: dict[str, TreeItem] = {}
+        self._parents: dict[TreeItem, TreeItem] = {}
+        for item in self.root.walk():
+            self._items[item.id] = item
+            if item.node:
+                self.item_of[item.node.key] = self._items[item.node.id] = item
+            for child in item.children:
+                self._parents[child] = item
 
-    def find(self, id: str) -> Place | None:
-        return self._places.get(id)
+    def find(self, id: str) -> TreeItem | None:
+        return self._items.get(id)
 
-    def place(self, id: str) -> Place:
-        if place := self.find(id):
-            return place
+    def item(self, id: str) -> TreeItem:
+        if item := self.find(id):
+            return item
         raise NotInGraphError(f"The graph has no {id}. It may have been moved or renamed.")
 
     def node(self, id: str) -> Node:
-        if node := self.place(id).node:
+        if node := self.item(id).node:
             return node
         raise NotInGraphError(f"{id} is not a node of the graph.")
 
-    def upward(self, place: Place | None) -> Iterator[Place]:
-        """A place, then each that holds it."""
-        while place:
-            yield place
-            place = self._parents.get(place)
+    def ancestry(self, item: TreeItem | None) -> Iterator[TreeItem]:
+        """Yield an item, then its parent, and so on up to the root."""
+        while item:
+            yield item
+            item = self._parents.get(item)
 
-    def unit_of(self, key: int) -> Place:
+    def file_of(self, key: int) -> TreeItem:
         """A node's file, or the node itself if it has none."""
-        own = self.place_of[key]
-        return [own, *(p for p in self.upward(own) if p.node and p.kind != "layer")][-1]
+        own = self.item_of[key]
+        return [own, *(p for p in self.ancestry(own) if p.node and p.kind != "layer")][-1]
 
-    def tint_of(self, place: Place) -> int:
-        """The position of its layer, or of whatever else holds it at the top."""
-        trail = list(self.upward(place))
+    def tint_of(self, item: TreeItem) -> int:
+        """Return its colour's number: the position of its layer, or other topmost ancestor."""
+        trail = list(self.ancestry(item))
         return self.root.children.index(trail[-2]) if len(trail) > 1 else 0
 
     def strength(self, links: Collection[Link]) -> float:

@@ -9,15 +9,15 @@ from .._queries.connection import connect
 from .._queries.context import MAX_SUMMARY_CHARACTERS, Context, clipped
 from .._queries.resolve import resolve
 from .._queries.search import ranked
-from .atlas import Atlas
+from .graph import LoadedGraph
 from .labels import reference_to
 
 SUGGESTIONS = 12
 MAX_STEPS = 60
 
 
-def suggest(context: Context, atlas: Atlas, text: str) -> Json:
-    """Names that hold the text come first, since half a name is not yet a word to search for."""
+def suggest(context: Context, graph: LoadedGraph, text: str) -> Json:
+    """List matches for partly typed text: names that contain it, then full-text matches."""
     typed = text.strip().lower()
     if not typed:
         return {"results": []}
@@ -29,11 +29,11 @@ def suggest(context: Context, atlas: Atlas, text: str) -> Json:
             typed not in (name, node.qualified.lower()),
             not name.lstrip("_").startswith(typed.lstrip("_")),
             node.purpose != "source",
-            -round(atlas.place_of[node.key].weight, 3),
+            -round(graph.item_of[node.key].weight, 3),
             node.id,
         )
 
-    holding = (node for name, node in atlas.lowered_names if typed in name)
+    holding = (node for name, node in graph.lowered_names if typed in name)
     found = heapq.nsmallest(SUGGESTIONS, holding, key=closeness)
     in_source = [node for node in found if node.purpose == "source"]
     if len(in_source) < SUGGESTIONS:
@@ -43,9 +43,9 @@ def suggest(context: Context, atlas: Atlas, text: str) -> Json:
     return {"results": [_described(node) for node in distinct]}
 
 
-def chain_between(context: Context, atlas: Atlas, source: str, target: str) -> Json:
+def chain_between(context: Context, graph: LoadedGraph, source: str, target: str) -> Json:
     found = connect(context, resolve(context, source), resolve(context, target), MAX_STEPS)
-    nodes = [node for each in found.nodes if (node := atlas.place(each.id).node)]
+    nodes = [node for each in found.nodes if (node := graph.item(each.id).node)]
     steps = []
     for (here, there), step in zip(pairwise(found.nodes), found.steps, strict=True):
         start, end = (here, there) if step.source == here.name else (there, here)
@@ -54,7 +54,7 @@ def chain_between(context: Context, atlas: Atlas, source: str, target: str) -> J
     return {
         "direction": found.direction,
         "total": found.total,
-        "nodes": [_described(n) | {"tint": atlas.tint_of(atlas.place_of[n.key])} for n in nodes],
+        "nodes": [_described(n) | {"tint": graph.tint_of(graph.item_of[n.key])} for n in nodes],
         "steps": steps,
     }
 

@@ -12,7 +12,7 @@ _SHORTEST_ID = 4
 
 
 def conversation_named(conversations: Sequence[Conversation], name: str) -> Conversation:
-    """By its label, the start of its id, or a part of its label. Case does not matter."""
+    """Find a conversation by its label, the start of its id, or a part of its label."""
     text = folded(" ".join(name.split()))
     found = (
         [each for each in conversations if folded(each.label) == text]
@@ -30,7 +30,7 @@ def conversation_named(conversations: Sequence[Conversation], name: str) -> Conv
 def proposal_named(
     proposals: Sequence[SplitProposal | UpdateProposal], name: str | None
 ) -> SplitProposal | UpdateProposal:
-    """By the start of its id. No name is needed if only one is open."""
+    """Find a proposal by the start of its id. No name is needed if only one is open."""
     found = [each for each in proposals if name is None or _starts(each.id, name.lower())]
     if len(found) == 1:
         return found[0]

@@ -1,4 +1,7 @@
-"""Carries what a conversation learns up to the profile, once the value has stopped changing."""
+"""Writes a model's updates to the profile after a delay, which a newer value restarts.
+
+The public API calls this bubbling.
+"""
 
 import threading
 
@@ -6,7 +9,7 @@ from .events import Events
 from .profile import Profile
 
 
-class Bubbles:
+class DelayedUpdates:
     def __init__(self, profile: Profile, events: Events, seconds: float) -> None:
         self._profile, self._events, self._seconds = profile, events, seconds
         self._pending: dict[str, tuple[object, threading.Timer]] = {}

@@ -1,4 +1,4 @@
-"""What a set of tools is given, and what it gives back."""
+"""How a set of tools plugs into the server: what it is given, and the tools that it returns."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from ._live import LiveCodebase
 
 
 @dataclass(frozen=True)
-class Setup:
+class ServerContext:
     live: LiveCodebase
     kbs_dir: Path | None
 
@@ -24,12 +24,12 @@ class Reply:
 
 
 @dataclass(frozen=True)
-class Offer:
+class ServedTool:
     tool: Tool[Any, Any]
     call: Callable[[Json], Reply]
     """Runs in a thread of its own. It may raise InsightError, which becomes a tool error."""
 
 
-def offers_of(names: Iterable[str], setup: Setup) -> dict[str, Offer]:
+def load_tools(names: Iterable[str], context: ServerContext) -> dict[str, ServedTool]:
     modules = [import_module(f"._sets.{name}", __package__) for name in names]
-    return {offer.tool.name: offer for module in modules for offer in module.offer(setup)}
+    return {served.tool.name: served for module in modules for served in module.tools(context)}
