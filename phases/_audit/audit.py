@@ -50,6 +50,8 @@ class Audit:
         self._in_hand: list[Batch] = []
         self._provisional: list[Finding] = []
         self._is_stopped = False
+        self._with_gaps = 0
+        """How many of the accepted batches have a file that got no reply."""
 
     @property
     def has_more(self) -> bool:
@@ -108,6 +110,7 @@ class Audit:
                 self._provisional += judged[1]
                 continue
             unread = set(batch.paths) - set(read)
+            self._with_gaps += bool(unread)
             readings.append(session.checked_batch(start, batch, judged, unread, self._passed_over))
         if readings:
             session.commit(start, readings, self._spot_check)
@@ -197,7 +200,8 @@ class Audit:
 
     def _show_progress(self) -> None:
         total = len(self._plan.batches)
-        self._run.progress("read batches", total - len(self._left.batches), total)
+        done = total - len(self._left.batches) - self._with_gaps
+        self._run.progress("read batches", done, total)
 
     def _method(self, outcome: AuditReport) -> list[str]:
         scope = f" in {', '.join(self._plan.lens.depends_on)}" if self._brief.only else ""

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 
 from support.building import run_cli
 from support.repos import make_repo
@@ -20,6 +21,17 @@ def test_an_audit_runs_from_its_deployment_and_from_the_command(served, model, t
     [report] = served.artifacts(id, "markdown")
     assert "2 new" in report["data"]
 
+    model.respond = lambda request: "No JSON here."
+    id = served.start_run("audit/shop", path=str(root), question="Is it tested?", llm=True)
+    assert served.ended(id)["state_name"] == "Failed"
+    assert served.tasks(id, "report")["auditor: batch-002"]["state_name"] == "Failed"
+    [report] = served.artifacts(id, "markdown")
+    assert re.search(r"stopped early.*nothing usable.*took \d+ requests", report["data"])
+    assert [
+        bar["data"] for bar in served.artifacts(id, "progress") if "batches" in bar["description"]
+    ] == [0]
+
+    model.respond = finds_eval
     model.take()
     with (root / "app/money.py").open("a") as file:
         file.write("eval(input())\n")

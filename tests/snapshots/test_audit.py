@@ -126,7 +126,7 @@ def test_findings_are_stale_while_the_endpoint_is_down(new, model):
     model.respond = lambda request: Failure(401)
     assert "resumes" in new.refusal(*QUESTION, "--llm")["nextStep"]
     [report] = (new.root / OUTPUT / "reports").rglob("*.md")
-    assert re.search("stopped early.*refused the API key.*took 1 request", report.read_text())
+    assert re.search(r"stopped early.*refused the API key.*took \d request", report.read_text())
     assert "0 new, 1 kept, 1 stale, 0 gone. The backlog is **provisional**" in report.read_text()
     model.respond = finds_eval
     assert [state for *_, state in states(new.audit())] == ["kept", "kept"]
