@@ -11,7 +11,7 @@ from ...analysis._text import decode_text
 from ...schemas._json import Json
 from .advancing import CheckedBatch
 from .checking import check_records, refusal
-from .claims import Claim, Shape
+from .claims import CamelStruct, Claim
 from .errors import SnapshotError
 from .findings import Finding
 from .judgements import ClaimMaker, Judgement
@@ -22,7 +22,7 @@ from .session import Receipt, SnapshotSession, Validation, require_unblocked
 _FINDING_KEYS = ("findingId", "priority", "title", "statement", "theme", "path", "claimId")
 
 
-class Submission(Shape, kw_only=True):
+class Submission(CamelStruct, kw_only=True):
     plan: Plan
     batch_id: str
     candidate_records: list[FileRecord] = []
@@ -43,7 +43,7 @@ def accept(session: SnapshotSession, given: Submission) -> Receipt:
     if duplicate := _duplicate(session, given.plan.plan_id, given.batch_id):
         return duplicate
     plan, batch = _next_batch(session, session.plan(given.plan.request), given)
-    check_records(session.survey, batch, plan.lens, given.candidate_records)
+    check_records(session.scan, batch, plan.lens, given.candidate_records)
     claims, findings = judge(session, plan, batch, given.judgements)
     records = [replace(each) for each in given.candidate_records]
     for record in records:
@@ -76,7 +76,7 @@ def judge(
         if each.path not in batch.paths:
             raise refusal("invalid-path", each.path, f"it is not in {batch.batch_id}")
     renamed = {each.old: each.new for each in plan.delta.renames}
-    return ClaimMaker(session.survey, session.snapshot, plan.lens).judge(judgements, renamed)
+    return ClaimMaker(session.scan, session.snapshot, plan.lens).judge(judgements, renamed)
 
 
 def _conclude(

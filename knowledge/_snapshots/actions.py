@@ -10,7 +10,7 @@ from ...analysis._incremental import Progress
 from ...analysis._inventory import Checkout
 from .accepting import batch_named
 from .advancing import CheckedBatch
-from .claims import Shape
+from .claims import CamelStruct
 from .errors import SnapshotError
 from .plans import Plan, Request
 from .records import FileRecord
@@ -19,7 +19,7 @@ from .spot_check import SpotCheck
 from .store import Store
 
 
-class Observation(Shape, kw_only=True):
+class Observation(CamelStruct, kw_only=True):
     """What `observe` prints. For a single batch, `accept` takes it with a validation result."""
 
     plan: Plan

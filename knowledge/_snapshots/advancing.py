@@ -14,8 +14,8 @@ from .findings import Finding
 from .plans import Batch, Plan
 from .questions import files_in_scope
 from .records import FileRecord
+from .scan import ProjectScan
 from .snapshot import LensRecord, PendingFile, PlanProgress, RepoIdentity, Snapshot, Tombstone
-from .survey import Survey
 
 
 @dataclass(frozen=True)
@@ -32,11 +32,11 @@ class CheckedBatch:
 
 
 def advance(
-    before: Snapshot | None, plan: Plan, batches: Sequence[CheckedBatch], survey: Survey
+    before: Snapshot | None, plan: Plan, batches: Sequence[CheckedBatch], scan: ProjectScan
 ) -> Snapshot:
     """Return a copy of the snapshot with `batches`, the next batches of `plan`, accepted."""
-    snapshot = start_plan(before, plan, survey)
-    wanted = files_in_scope(plan.lens, survey.files)
+    snapshot = start_plan(before, plan, scan)
+    wanted = files_in_scope(plan.lens, scan.files)
     read: set[str] = set()
     judged: set[str] = set()
     for checked in batches:
@@ -66,13 +66,13 @@ def advance(
     return snapshot
 
 
-def start_plan(before: Snapshot | None, plan: Plan, survey: Survey) -> Snapshot:
+def start_plan(before: Snapshot | None, plan: Plan, scan: ProjectScan) -> Snapshot:
     """Return a copy of the snapshot without what the plan invalidates."""
     if before and plan.resumed:
         return replace(before)
     lens, binding = plan.lens, plan.binding
     renamed = {each.old: each.new for each in plan.delta.renames}
-    rewritten = {*(survey.files if plan.full_required else plan.changed), *plan.delta.lost}
+    rewritten = {*(scan.files if plan.full_required else plan.changed), *plan.delta.lost}
     invalid = rewritten.union(plan.affected)
     known = before.lens(lens.lens_id) if before else None
     outdated = lens.lens_id if known and not known.asks_as(lens) else None
@@ -90,19 +90,19 @@ def start_plan(before: Snapshot | None, plan: Plan, survey: Survey) -> Snapshot:
             records.append(record)
 
     lenses = [
-        _retired(each, survey.files if each.lens_id == outdated else (), invalid, renamed)
+        _retired(each, scan.files if each.lens_id == outdated else (), invalid, renamed)
         for each in (before.lenses if before else ())
     ]
     own = next((each for each in lenses if each.lens_id == lens.lens_id), LensRecord())
     own = replace(own, **asdict(lens))
-    own.finding_anchors = list(_carried_over(own.finding_anchors, survey.files))
+    own.finding_anchors = list(_carried_over(own.finding_anchors, scan.files))
     lenses = [*(each for each in lenses if each.lens_id != lens.lens_id), own]
     # A finding in a renamed file is recognised by its old claim.
     needed = {f.claim_id for each in lenses for f in each.finding_anchors if f.state == "stale"}
     recorded = {record.path for record in records}
     return Snapshot(
         repo_identity=RepoIdentity(repo_id=binding.repo_id, root=binding.root, base=binding.base),
-        exclusion_rules=survey.exclusion_rules,
+        exclusion_rules=scan.exclusion_rules,
         inventory_identity=binding.inventory_identity,
         merkle_root=binding.merkle_root,
         binding=binding,
@@ -114,15 +114,15 @@ def start_plan(before: Snapshot | None, plan: Plan, survey: Survey) -> Snapshot:
         ),
         pending_plan=plan,
         lenses=sorted(lenses, key=lambda each: each.lens_id),
-        impact_graph=survey.graph,
-        tombstones=_tombstones(before, plan, renamed, survey.files) if before else [],
+        impact_graph=scan.graph,
+        tombstones=_tombstones(before, plan, renamed, scan.files) if before else [],
         awaited=[
             PendingFile(path=path, content_identity=digest)
-            for path, digest in survey.digests.items()
+            for path, digest in scan.digests.items()
             if path not in recorded
         ],
         records=records,
-        stale_claims=[c for c in stale if c.path in survey.files or c.claim_id in needed],
+        stale_claims=[c for c in stale if c.path in scan.files or c.claim_id in needed],
     )
 
 

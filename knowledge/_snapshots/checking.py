@@ -9,7 +9,7 @@ from .errors import SnapshotError
 from .identity import range_identity
 from .plans import Batch
 from .records import COVERAGE_LEVELS, FileRecord
-from .survey import Survey
+from .scan import ProjectScan
 
 MAX_JUDGEMENT = 4000
 
@@ -30,7 +30,7 @@ def refusal(code: str, path: str, problem: str) -> SnapshotError:
     return SnapshotError(code, message, _NEXT_STEPS.get(code, _OBSERVE))
 
 
-def check_records(survey: Survey, batch: Batch, lens: Lens, given: Sequence[FileRecord]) -> None:
+def check_records(scan: ProjectScan, batch: Batch, lens: Lens, given: Sequence[FileRecord]) -> None:
     unseen = set(batch.paths)
     for record in given:
         if record.path not in unseen:
@@ -38,13 +38,13 @@ def check_records(survey: Survey, batch: Batch, lens: Lens, given: Sequence[File
             where = "" if record.path in batch.paths else f" {batch.batch_id}"
             raise refusal("invalid-path", record.path, f"it {problem}{where}")
         unseen.remove(record.path)
-        _check_record(survey, record, lens)
+        _check_record(scan, record, lens)
     if unseen:
         raise refusal("missing-records", min(unseen), "it has no record")
 
 
-def _check_record(survey: Survey, record: FileRecord, lens: Lens) -> None:
-    path, source = record.path, survey.source(record.path)
+def _check_record(scan: ProjectScan, record: FileRecord, lens: Lens) -> None:
+    path, source = record.path, scan.source(record.path)
     if record.content_identity != source.digest:
         raise refusal("candidate-content-mismatch", path, "the record is of other content")
     if record.coverage_level not in COVERAGE_LEVELS:
@@ -52,8 +52,8 @@ def _check_record(survey: Survey, record: FileRecord, lens: Lens) -> None:
     if not record.claims:
         raise refusal("missing-claims", path, "the record has no claim")
     for claim in record.claims:
-        check_claim(survey, source, claim, lens)
-    observed = survey.observe(path, lens)
+        check_claim(scan, source, claim, lens)
+    observed = scan.observe(path, lens)
     if record.evidence_strength not in {each.authority for each in record.claims}:
         problem = f"no claim has the record's strength, {record.evidence_strength!r}"
         raise refusal("claim-authority-mismatch", path, problem)
@@ -68,13 +68,13 @@ def _check_record(survey: Survey, record: FileRecord, lens: Lens) -> None:
         raise refusal("candidate-content-mismatch", path, "the record is not what is observed")
 
 
-def check_claim(survey: Survey, source: Source, claim: Claim, lens: Lens) -> None:
+def check_claim(scan: ProjectScan, source: Source, claim: Claim, lens: Lens) -> None:
     path = source.path
     first, last = claim.source_range.start_line, claim.source_range.end_line
     about = f"the claim on lines {first}-{last}"
     if claim.path != path:
         raise refusal("invalid-path", path, f"{about} names {claim.path!r}")
-    if unknown := [each for each in claim.depends_on if each not in survey.files]:
+    if unknown := [each for each in claim.depends_on if each not in scan.files]:
         raise refusal("invalid-path", path, f"{about} depends on the unknown file {unknown[0]!r}")
     if not claim.statement.strip():
         raise refusal("empty-claim", path, f"{about} says nothing")

@@ -25,16 +25,16 @@ MAY_CLAIM = {
 }
 
 
-class Shape(Struct, kw_only=True, rename="camel"):
-    pass
+class CamelStruct(Struct, kw_only=True, rename="camel"):
+    """A struct whose keys are in camel case in JSON."""
 
 
-class SourceRange(Shape, kw_only=True, gc=False):
+class SourceRange(CamelStruct, kw_only=True, gc=False):
     start_line: int
     end_line: int
 
 
-class Lens(Shape, kw_only=True):
+class Lens(CamelStruct, kw_only=True):
     """The question being asked. `depends_on` names files and folders; none means every file."""
 
     lens_id: str = "default"
@@ -45,7 +45,7 @@ class Lens(Shape, kw_only=True):
     depends_on: list[str] = []
 
 
-class Claim(Shape, kw_only=True, gc=False):
+class Claim(CamelStruct, kw_only=True, gc=False):
     """A statement about some lines. `lookup` relies on its first two keys and its last."""
 
     path: str

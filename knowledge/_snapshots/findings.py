@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Literal, get_args
 
-from .claims import Shape
+from .claims import CamelStruct
 
 Priority = Literal["high", "medium", "low"]
 PRIORITIES: tuple[Priority, ...] = get_args(Priority)
@@ -13,7 +13,7 @@ STATES: tuple[State, ...] = get_args(State)
 NO_THEME = "Other"
 
 
-class Finding(Shape, kw_only=True):
+class Finding(CamelStruct, kw_only=True):
     """An answer to a lens's question.
 
     It is `stale` from when its file changes or is affected until that is read again, and then
@@ -44,18 +44,18 @@ class Finding(Shape, kw_only=True):
         return self.path + (lines if first else "")
 
 
-class Theme(Shape, kw_only=True):
+class Theme(CamelStruct, kw_only=True):
     name: str
     finding_ids: list[str]
 
 
-class GlobalValidation(Shape, kw_only=True):
+class GlobalValidation(CamelStruct, kw_only=True):
     schema_version: str = "GlobalValidationResultV1"
     status: Literal["pass", "fail"]
     problems: list[str]
 
 
-class Backlog(Shape, kw_only=True):
+class Backlog(CamelStruct, kw_only=True):
     status: Literal["final", "provisional"]
     global_validation: GlobalValidation
     counts: dict[str, int]

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Mapping
 from ...analysis._incremental import Analysis
 from ...analysis._linker.links import Link
 from ...analysis._test_files import production_candidates
-from .claims import STRUCTURED, Shape
+from .claims import STRUCTURED, CamelStruct
 from .identity import identity_without
 from .kinds import CONFIG, DOCS, GENERATED, SOURCE, TEST, scope_of
 
@@ -18,7 +18,7 @@ _TYPES = (GENERATED, TEST, DOCS, CONFIG, "contract", "dependency", "consumer")
 
 
 class Edge(
-    Shape,
+    CamelStruct,
     kw_only=True,
     gc=False,
     rename={"used": "from", "user": "to", "strength": "evidenceStrength"},
@@ -31,13 +31,13 @@ class Edge(
     strength: str = STRUCTURED
 
 
-class GraphStats(Shape, kw_only=True):
+class GraphStats(CamelStruct, kw_only=True):
     resolved_references: int
     unresolved_references: list[str]
     unknown_consumer_paths: list[str]
 
 
-class ImpactGraph(Shape, kw_only=True):
+class ImpactGraph(CamelStruct, kw_only=True):
     schema_version: str = "ImpactGraphV1"
     builder_version: str = BUILDER_VERSION
     edges: list[Edge]

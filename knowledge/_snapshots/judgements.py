@@ -7,14 +7,14 @@ from msgspec import Meta
 
 from ...analysis._secrets import redact
 from .checking import check_claim, refusal
-from .claims import SEMANTIC, Claim, JudgementType, Lens, Shape, Source
+from .claims import SEMANTIC, CamelStruct, Claim, JudgementType, Lens, Source
 from .findings import Finding, Priority
 from .identity import ID_DIGITS, identity_of, range_identity
+from .scan import ProjectScan
 from .snapshot import Snapshot
-from .survey import Survey
 
 
-class Judgement(Shape, kw_only=True, forbid_unknown_fields=True):
+class Judgement(CamelStruct, kw_only=True, forbid_unknown_fields=True):
     """A statement about some lines. One with a priority is also a finding."""
 
     path: str
@@ -35,8 +35,8 @@ class ClaimMaker:
     A finding takes the id of an earlier one about the same lines, however it is worded now.
     """
 
-    def __init__(self, survey: Survey, snapshot: Snapshot | None, lens: Lens) -> None:
-        self._survey, self._snapshot, self._lens = survey, snapshot, lens
+    def __init__(self, scan: ProjectScan, snapshot: Snapshot | None, lens: Lens) -> None:
+        self._scan, self._snapshot, self._lens = scan, snapshot, lens
 
     def judge(
         self, judgements: Iterable[Judgement], renamed: dict[str, str]
@@ -47,7 +47,7 @@ class ClaimMaker:
         earlier = self._earlier(renamed) if by_path else {}
         claims, findings = [], []
         for path, given in by_path.items():
-            source = self._survey.source(path)
+            source = self._scan.source(path)
             # The same words about the same lines are one claim.
             made = {claim.claim_id: (claim, j) for j in given if (claim := self._claim(source, j))}
             claims += [claim for claim, _ in made.values()]
@@ -63,13 +63,13 @@ class ClaimMaker:
         # A statement about a call rests on what is called, whether or not its author says so.
         linked = {
             link.target.path
-            for link in self._survey.analysis.links(source.path).links
+            for link in self._scan.analysis.links(source.path).links
             if any(first <= line <= last for line in link.lines)
         }
         depends_on = sorted({*given.depends_on, *linked} - {source.path})
         statement = redact(given.statement.strip())[0]
         claim = source.claim(self._lens, SEMANTIC, given.type, statement, (first, last), depends_on)
-        check_claim(self._survey, source, claim, self._lens)
+        check_claim(self._scan, source, claim, self._lens)
         return claim
 
     def _earlier(self, renamed: dict[str, str]) -> dict[str, list[tuple[Finding, Claim]]]:

@@ -12,10 +12,10 @@ from .identity import identity_of
 from .impact import BUILDER_VERSION, reach
 from .plans import Batch, Binding, Budget, Delta, Plan, Rename, Request, ValidationPlan
 from .questions import files_in_scope
+from .scan import ProjectScan
 from .snapshot import Snapshot
 from .spot_check import sample_of
 from .store import OTHER_SCHEMA, V1
-from .survey import Survey
 
 MIN_GRAPH_COVERAGE = 0.8
 MAX_REREAD_SHARE = 0.6
@@ -35,21 +35,21 @@ _BOUND = {
 
 
 def make_plan(
-    survey: Survey, snapshot: Snapshot | None, request: Request, reasons: list[str]
+    scan: ProjectScan, snapshot: Snapshot | None, request: Request, reasons: list[str]
 ) -> Plan:
     """Plan what to read, or resume the pending plan. Any of `reasons` makes the plan full."""
-    blocked = _over_limit(survey, request)
+    blocked = _over_limit(scan, request)
     plan = Plan(
         state=BLOCKED,
         route=BLOCKED,
         request=request,
         lens=request.lens,
-        binding=survey.binding(request),
+        binding=scan.binding(request),
         snapshot_digest=snapshot.digest if snapshot else "",
-        graph_identity="" if blocked else survey.graph.identity,
-        graph_coverage=0.0 if blocked else survey.graph.coverage,
-        file_total=len(survey.files),
-        skipped=[Note(s.path, s.reason) for s in survey.inventory.skipped if s.reason != "binary"],
+        graph_identity="" if blocked else scan.graph.identity,
+        graph_coverage=0.0 if blocked else scan.graph.coverage,
+        file_total=len(scan.files),
+        skipped=[Note(s.path, s.reason) for s in scan.inventory.skipped if s.reason != "binary"],
         blocked_because=blocked,
     )
     if not blocked:
@@ -59,7 +59,7 @@ def make_plan(
                 reasons.append("pending-plan-digest-mismatch")
             elif _can_resume(pending, plan, reasons):
                 return pending.after(*snapshot.plan_progress.accepted_batch_ids)
-        _choose_files(plan, survey, snapshot, reasons)
+        _choose_files(plan, scan, snapshot, reasons)
     plan.plan_id = plan.identity()
     return plan
 
@@ -70,17 +70,17 @@ def _can_resume(pending: Plan, new: Plan, reasons: list[str]) -> bool:
 
 
 def _choose_files(
-    plan: Plan, survey: Survey, snapshot: Snapshot | None, reasons: list[str]
+    plan: Plan, scan: ProjectScan, snapshot: Snapshot | None, reasons: list[str]
 ) -> None:
-    everything, graph = survey.digests.keys(), survey.graph
-    plan.delta = _delta(snapshot.digests() if snapshot else {}, survey.digests)
+    everything, graph = scan.digests.keys(), scan.graph
+    plan.delta = _delta(snapshot.digests() if snapshot else {}, scan.digests)
     plan.changed = plan.delta.present
     wanted, stale = files_in_scope(plan.lens, everything), set(plan.changed)
     if snapshot:
-        reasons += _mismatches(snapshot, plan.binding, survey.checkout)
+        reasons += _mismatches(snapshot, plan.binding, scan.checkout)
         if touched := {*plan.changed, *plan.delta.lost}:
-            stale = _with_affected(touched, survey, snapshot)
-            reasons += _too_uncertain(touched, stale, survey, snapshot)
+            stale = _with_affected(touched, scan, snapshot)
+            reasons += _too_uncertain(touched, stale, scan, snapshot)
         unfinished = everything & {each.path for each in snapshot.awaited}
         wanted = wanted - snapshot.covered(plan.lens) | unfinished
     plan.affected = sorted(stale.difference(plan.changed))
@@ -88,9 +88,9 @@ def _choose_files(
     plan.full_required, plan.full_reasons = bool(reasons), reasons
     read = set(everything) if reasons else stale | wanted
     plan.read_paths, plan.reused_paths = sorted(read), sorted(everything - read)
-    plan.sample_paths = sample_of({path: survey.digests[path] for path in plan.reused_paths})
+    plan.sample_paths = sample_of({path: scan.digests[path] for path in plan.reused_paths})
     plan.route = FULL_ROUTE if reasons else SELECTIVE_ROUTE
-    is_stale = bool(stale or plan.delta.lost) or _has_orphans(snapshot, plan, survey)
+    is_stale = bool(stale or plan.delta.lost) or _has_orphans(snapshot, plan, scan)
     if reasons:
         is_foreign = not {V1, OTHER_SCHEMA, _OTHER_BUILDER}.isdisjoint(reasons)
         plan.state = "incompatible" if is_foreign else "full-required"
@@ -106,17 +106,17 @@ def _choose_files(
         Batch(
             batch_id=f"batch-{number:03}",
             paths=paths,
-            budget=Budget(files=len(paths), bytes=sum(survey.files[p].size for p in paths)),
-            checkpoint=identity_of([(path, survey.digests[path]) for path in paths]),
+            budget=Budget(files=len(paths), bytes=sum(scan.files[p].size for p in paths)),
+            checkpoint=identity_of([(path, scan.digests[path]) for path in paths]),
         )
         for number, paths in enumerate(groups or ([] if plan.state == "fresh" else [[]]), 1)
     ]
 
 
-def _over_limit(survey: Survey, request: Request) -> str:
+def _over_limit(scan: ProjectScan, request: Request) -> str:
     sizes = (
-        ("files", len(survey.files), request.max_files),
-        ("bytes", sum(file.size for file in survey.files.values()), request.max_bytes),
+        ("files", len(scan.files), request.max_files),
+        ("bytes", sum(file.size for file in scan.files.values()), request.max_bytes),
     )
     over = (
         f"The inventory has {size:,} {unit}, and the limit is {limit:,}."
@@ -146,13 +146,13 @@ def _delta(before: Mapping[str, str], now: Mapping[str, str]) -> Delta:
     )
 
 
-def _with_affected(touched: set[str], survey: Survey, snapshot: Snapshot) -> set[str]:
-    found = reach(touched, survey.graph, snapshot.impact_graph, survey.digests.keys())
-    found.update(survey.graph.stats.unknown_consumer_paths)
+def _with_affected(touched: set[str], scan: ProjectScan, snapshot: Snapshot) -> set[str]:
+    found = reach(touched, scan.graph, snapshot.impact_graph, scan.digests.keys())
+    found.update(scan.graph.stats.unknown_consumer_paths)
     found.update(
         record.path
         for record in snapshot.records
-        if record.path in survey.digests
+        if record.path in scan.digests
         and any(not touched.isdisjoint(claim.depends_on) for claim in record.claims)
     )
     return found
@@ -181,23 +181,23 @@ def _is_reachable(checkout: Checkout, commit: str) -> bool:
 
 
 def _too_uncertain(
-    touched: set[str], stale: set[str], survey: Survey, snapshot: Snapshot
+    touched: set[str], stale: set[str], scan: ProjectScan, snapshot: Snapshot
 ) -> Iterator[str]:
-    graphs = (survey.graph, snapshot.impact_graph)
+    graphs = (scan.graph, snapshot.impact_graph)
     if any(not touched.isdisjoint(each.stats.unknown_consumer_paths) for each in graphs):
         yield "unknown-consumer-changed"
-    if survey.graph.coverage < MIN_GRAPH_COVERAGE:
+    if scan.graph.coverage < MIN_GRAPH_COVERAGE:
         yield "graph-coverage-low"
     # A lens's gap is not reread: it has never been read for that lens.
-    if len(stale) > MAX_REREAD_SHARE * len(survey.files):
+    if len(stale) > MAX_REREAD_SHARE * len(scan.files):
         yield "reread-share-high"
 
 
-def _has_orphans(snapshot: Snapshot | None, plan: Plan, survey: Survey) -> bool:
+def _has_orphans(snapshot: Snapshot | None, plan: Plan, scan: ProjectScan) -> bool:
     """Whether this lens has findings in files whose deletion another lens's run has recorded."""
     known = snapshot and snapshot.lens(plan.lens.lens_id)
     return any(
-        each.state != "gone" and each.paths and survey.digests.keys().isdisjoint(each.paths)
+        each.state != "gone" and each.paths and scan.digests.keys().isdisjoint(each.paths)
         for each in (known.finding_anchors if known else ())
     )
 

@@ -6,7 +6,7 @@ from msgspec import Meta, field
 from msgspec.structs import replace
 
 from ...schemas.build import Depth, Note
-from .claims import POLICY_VERSION, Lens, Shape
+from .claims import POLICY_VERSION, CamelStruct, Lens
 from .identity import ID_DIGITS, identity_without
 
 BATCH_SIZE = 50
@@ -14,7 +14,7 @@ BATCH_SIZE = 50
 Positive = Annotated[int, Meta(ge=1)]
 
 
-class Request(Shape, kw_only=True):
+class Request(CamelStruct, kw_only=True):
     """Everything that a plan depends on, apart from the project and its snapshot."""
 
     lens: Lens = field(default_factory=Lens)
@@ -29,7 +29,7 @@ class Request(Shape, kw_only=True):
     max_bytes: Positive | None = None
 
 
-class Binding(Shape, kw_only=True):
+class Binding(CamelStruct, kw_only=True):
     schema_version: str = "ProjectKnowledgeBindingV1"
     repo_id: str
     root: str
@@ -45,12 +45,12 @@ class Binding(Shape, kw_only=True):
     lens_identity: str
 
 
-class Rename(Shape, kw_only=True, rename={"old": "from", "new": "to"}):
+class Rename(CamelStruct, kw_only=True, rename={"old": "from", "new": "to"}):
     old: str
     new: str
 
 
-class Delta(Shape, kw_only=True):
+class Delta(CamelStruct, kw_only=True):
     added: list[str] = []
     modified: list[str] = []
     deleted: list[str] = []
@@ -65,12 +65,12 @@ class Delta(Shape, kw_only=True):
         return [*self.deleted, *(each.old for each in self.renames)]
 
 
-class Budget(Shape, kw_only=True):
+class Budget(CamelStruct, kw_only=True):
     files: int
     bytes: int
 
 
-class Batch(Shape, kw_only=True):
+class Batch(CamelStruct, kw_only=True):
     batch_id: str
     paths: list[str]
     budget: Budget
@@ -78,7 +78,7 @@ class Batch(Shape, kw_only=True):
     """The digest of its paths and their content."""
 
 
-class ValidationPlan(Shape, kw_only=True):
+class ValidationPlan(CamelStruct, kw_only=True):
     risks: list[str]
     claims: str = "Recompute every path, digest, range, lens and authority from the files."
     consumers: list[str]
@@ -86,7 +86,7 @@ class ValidationPlan(Shape, kw_only=True):
     escalation: tuple[str, ...] = ("the files in question", "related files", "every file")
 
 
-class Plan(Shape, kw_only=True):
+class Plan(CamelStruct, kw_only=True):
     schema_version: str = "IncrementalAnalysisPlanV2"
     plan_id: str = ""
     state: str

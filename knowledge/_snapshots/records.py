@@ -7,7 +7,7 @@ from ...analysis._describe.documents import headings
 from ...analysis._facts.model import FileFacts
 from ...analysis._inventory import InventoryFile
 from ...analysis._secrets import redact
-from .claims import INVENTORY_ONLY, SEMANTIC, STRUCTURED, Claim, Lens, Shape, Source
+from .claims import INVENTORY_ONLY, SEMANTIC, STRUCTURED, CamelStruct, Claim, Lens, Source
 from .identity import identity_of
 from .kinds import CONFIG, DOCS, TEST
 
@@ -19,7 +19,7 @@ _MAX_NAME = MAX_STATEMENT - 100
 _SETTING = re.compile(r"""([ \t]*+)(?:\[+([\w.:" -]++)\]|["']?([\w$@./-]++)["']?[ \t]*+[:=])""")
 
 
-class FileRecord(Shape, kw_only=True):
+class FileRecord(CamelStruct, kw_only=True):
     """All that is known about one file. `lookup` relies on which two keys come first."""
 
     path: str

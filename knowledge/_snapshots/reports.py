@@ -111,7 +111,7 @@ class Report:
 
     @cached_property
     def _lines(self) -> Callable[[str], list[str]]:
-        source = self.session.survey.source
+        source = self.session.scan.source
         return lru_cache(64)(
             lambda path: redact("\n".join(source(path).lines), path)[0].split("\n")
         )

@@ -4,7 +4,7 @@ import json
 import os
 
 from ...storage._output import OutputFolder
-from .claims import Shape
+from .claims import CamelStruct
 
 FEATURE = "project-knowledge-reuse"
 _MODES = ("safe-auto", "full-only")
@@ -13,7 +13,7 @@ _OFF = ("off", "shadow", "rolled-back", "sunset")
 _UNREADABLE = "unreadable"
 
 
-class ReuseSetting(Shape, kw_only=True):
+class ReuseSetting(CamelStruct, kw_only=True):
     mode: str
     feature: str
 

@@ -10,7 +10,7 @@ from msgspec import field
 from ...analysis._incremental import Progress
 from ...analysis._inventory import Checkout
 from .advancing import CheckedBatch, advance, start_plan
-from .claims import Claim, Lens, Shape
+from .claims import CamelStruct, Claim, Lens
 from .errors import SnapshotError
 from .findings import Backlog, Finding, backlog_of
 from .planning import BLOCKED, REUSE_OFF, SPOT_CHECK_FAILED, make_plan
@@ -18,12 +18,12 @@ from .plans import Batch, Plan, Request
 from .questions import check_scope, files_in_scope
 from .records import FileRecord
 from .reuse_setting import read_reuse_setting
+from .scan import ProjectScan
 from .spot_check import SpotCheck, compare_samples
 from .store import Store
-from .survey import Survey
 
 
-class Validation(Shape, kw_only=True):
+class Validation(CamelStruct, kw_only=True):
     schema_version: str = "BatchValidationResultV1"
     status: str = "inconclusive"
     """pass, fail or inconclusive."""
@@ -33,7 +33,7 @@ class Validation(Shape, kw_only=True):
 PASSED = Validation(status="pass")
 
 
-class Receipt(Shape, kw_only=True):
+class Receipt(CamelStruct, kw_only=True):
     schema_version: str = "IncrementalAnalysisReceiptV2"
     plan_id: str
     batch_id: str | None
@@ -65,10 +65,10 @@ class SnapshotSession:
         self.reuse = read_reuse_setting(store.output)
         self.snapshot, self.fault = store.load()
         self.has_failed_check = bool(self.snapshot and store.has_failed_check(self.snapshot))
-        self.survey = Survey(checkout, progress, trusts_cache=not self.has_failed_check)
+        self.scan = ProjectScan(checkout, progress, trusts_cache=not self.has_failed_check)
 
     def plan(self, request: Request) -> Plan:
-        check_scope(request.lens, self.survey.files)
+        check_scope(request.lens, self.scan.files)
         return self.plan_unchecked(request)
 
     def plan_unchecked(self, request: Request) -> Plan:
@@ -79,13 +79,13 @@ class SnapshotSession:
             SPOT_CHECK_FAILED: self.has_failed_check,
         }
         reasons = [reason for reason, holds in known.items() if holds]
-        return make_plan(self.survey, self.snapshot, request, reasons)
+        return make_plan(self.scan, self.snapshot, request, reasons)
 
     def observe(self, paths: Iterable[str], lens: Lens) -> list[FileRecord]:
-        return [self.survey.observe(path, lens) for path in paths]
+        return [self.scan.observe(path, lens) for path in paths]
 
     def sample(self, plan: Plan) -> list[FileRecord]:
-        return [self.survey.observe_afresh(path, plan.lens) for path in plan.sample_paths]
+        return [self.scan.observe_afresh(path, plan.lens) for path in plan.sample_paths]
 
     def check_sample(self, plan: Plan, *submitted: list[FileRecord]) -> SpotCheck:
         """Run the spot check. A failure is saved, and makes the next plan full."""
@@ -122,10 +122,10 @@ class SnapshotSession:
         validation: Validation = PASSED,
     ) -> Receipt:
         """Accept the plan's next batches, in one write."""
-        self.snapshot = advance(self.snapshot, plan, batches, self.survey)
+        self.snapshot = advance(self.snapshot, plan, batches, self.scan)
         receipt = self.receipt(plan, "accepted", batches, spot_check)
         receipt.validation = validation
-        self.survey.keep_facts()  # Before the mark of a failed spot check goes.
+        self.scan.keep_facts()  # Before the mark of a failed spot check goes.
         self.store.save(self.snapshot, plan, receipt)
         return receipt
 
@@ -160,7 +160,7 @@ class SnapshotSession:
 
     def backlog(self, plan: Plan) -> Backlog:
         """List the findings so far, counting as stale those that the remaining `plan` retires."""
-        snapshot, files = start_plan(self.snapshot, plan, self.survey), self.survey.digests
+        snapshot, files = start_plan(self.snapshot, plan, self.scan), self.scan.digests
         known = snapshot.lens(plan.lens.lens_id)
         assert known
         findings, wanted = known.finding_anchors, files_in_scope(plan.lens, files)

@@ -1,6 +1,6 @@
 """The accepted snapshot, as it is stored."""
 
-from .claims import POLICY_VERSION, Claim, Lens, Shape
+from .claims import POLICY_VERSION, CamelStruct, Claim, Lens
 from .findings import Finding
 from .impact import ImpactGraph
 from .plans import Binding, Plan, Request
@@ -10,20 +10,20 @@ SCHEMA = "ProjectKnowledgeSnapshotV2"
 """A snapshot's digest is of these shapes, so a new field in any of them needs a new schema."""
 
 
-class RepoIdentity(Shape, kw_only=True):
+class RepoIdentity(CamelStruct, kw_only=True):
     repo_id: str
     root: str
     base: str
 
 
-class PendingFile(Shape, kw_only=True):
+class PendingFile(CamelStruct, kw_only=True):
     """A file of the inventory whose batch has not been accepted. It starts as a record does."""
 
     path: str
     content_identity: str
 
 
-class Tombstone(Shape, kw_only=True):
+class Tombstone(CamelStruct, kw_only=True):
     path: str
     last_content_identity: str
     renamed_to: str | None
@@ -45,14 +45,14 @@ class LensRecord(Lens, kw_only=True):
         )
 
 
-class PlanProgress(Shape, kw_only=True):
+class PlanProgress(CamelStruct, kw_only=True):
     plan_id: str
     request: Request
     accepted_batch_ids: list[str]
     batch_total: int
 
 
-class Snapshot(Shape, kw_only=True):
+class Snapshot(CamelStruct, kw_only=True):
     schema_version: str = SCHEMA
     digest: str = ""
     status: str = "partial"

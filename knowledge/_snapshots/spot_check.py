@@ -6,14 +6,14 @@ JSON keys and error codes call it the `oracle`.
 from collections.abc import Iterable, Mapping
 from typing import Literal
 
-from .claims import Shape
+from .claims import CamelStruct
 from .records import FileRecord
 from .snapshot import Snapshot
 
 SAMPLE_PERCENT, MIN_SAMPLE, MAX_SAMPLE = 5, 3, 20
 
 
-class SpotCheck(Shape, kw_only=True):
+class SpotCheck(CamelStruct, kw_only=True):
     status: Literal["pass", "fail"]
     checked: int
     mismatched: list[str]

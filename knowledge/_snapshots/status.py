@@ -2,21 +2,21 @@
 
 from msgspec.structs import replace
 
-from .claims import Shape
+from .claims import CamelStruct
 from .plans import Delta, Request
 from .reuse_setting import FEATURE
 from .session import SnapshotSession
 from .store import V1
 
 
-class PendingPlan(Shape):
+class PendingPlan(CamelStruct):
     plan_id: str
     accepted_batch_ids: list[str]
     batch_total: int
     can_resume: bool
 
 
-class LensStatus(Shape):
+class LensStatus(CamelStruct):
     lens_id: str
     question: str
     status: str
@@ -24,13 +24,13 @@ class LensStatus(Shape):
     findings: int
 
 
-class GraphStatus(Shape):
+class GraphStatus(CamelStruct):
     edges: int
     coverage: float
     identity: str
 
 
-class Status(Shape, kw_only=True):
+class Status(CamelStruct, kw_only=True):
     schema_version: str = "ProjectKnowledgeStatusV2"
     state: str
     full_reasons: list[str]
@@ -59,7 +59,7 @@ def status_of(session: SnapshotSession) -> Status:
     plan = session.plan_unchecked(request)
     if plan.resumed:  # Its reasons and changes are in the snapshot already.
         plan = replace(plan, state="coverage-gap", full_reasons=[], changed=[], delta=Delta())
-    graph = snapshot.impact_graph if snapshot else session.survey.graph
+    graph = snapshot.impact_graph if snapshot else session.scan.graph
     status = Status(
         state=V1 if session.fault == V1 else "stale" if session.has_failed_check else plan.state,
         full_reasons=plan.full_reasons,

@@ -14,7 +14,7 @@ from ...analysis._inventory import Checkout
 from ...schemas._errors import InsightError
 from ...storage._atomic import TEMP_SUFFIX, write_atomic
 from ...storage._output import OutputFolder
-from .claims import Shape
+from .claims import CamelStruct
 from .errors import SnapshotError
 from .identity import identity_without
 from .location import snapshot_path
@@ -35,7 +35,7 @@ class Loaded(NamedTuple):
     """Why there is none."""
 
 
-class _Versioned(Shape, kw_only=True):
+class _Versioned(CamelStruct, kw_only=True):
     schema_version: object = None
 
 
@@ -83,7 +83,7 @@ class Store:
     def evidence_folder(self, plan_id: str) -> Path:
         return self._task_root / "artifacts" / "knowledge-snapshot" / (self._run_id or plan_id)
 
-    def save(self, snapshot: Snapshot, plan: Shape, receipt: Shape) -> None:
+    def save(self, snapshot: Snapshot, plan: CamelStruct, receipt: CamelStruct) -> None:
         """Write the evidence and then the snapshot, so that a failure leaves the old snapshot."""
         snapshot.digest = identity_without(snapshot, "digest")
         # A line for each record and claim, for `lookup`. In a string the quotes would be escaped.
@@ -127,5 +127,5 @@ class Store:
                 shutil.rmtree(folder)
 
 
-def _indented(value: Shape) -> bytes:
+def _indented(value: CamelStruct) -> bytes:
     return msgspec.json.format(msgspec.json.encode(value)) + b"\n"

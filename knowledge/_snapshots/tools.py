@@ -105,7 +105,7 @@ def _next_batch(session: SnapshotSession, plan: Plan) -> Json:
         for f in session.backlog(plan).findings
         if f.path in paths
     ]
-    files = [{"path": path, "contentDigest": session.survey.digests[path]} for path in paths]
+    files = [{"path": path, "contentDigest": session.scan.digests[path]} for path in paths]
     return {
         "batchesLeft": len(plan.batches),
         "batch": {"batchId": batch.batch_id, "files": files, "earlierFindings": earlier},

@@ -70,13 +70,13 @@ class Audit:
             self._spot_check = session.check_sample(plan)
             if self._spot_check.status == "pass":
                 break
-        survey = session.survey
-        self._wanted = files_in_scope(plan.lens, survey.files)
+        scan = session.scan
+        self._wanted = files_in_scope(plan.lens, scan.files)
         if not self._wanted:
             raise InsightError(f"{run.report.root} holds no files to audit. Give another folder.")
-        run.inventory, run.report.skipped = survey.inventory, plan.skipped
+        run.inventory, run.report.skipped = scan.inventory, plan.skipped
         known = session.backlog(plan).findings
-        self._reader = Reader(self._agents, self._recipe, survey, plan, known)
+        self._reader = Reader(self._agents, self._recipe, scan, plan, known)
         return Artifact("plan.json", plan.plan_id, cached=not plan.batches)
 
     def read(self) -> Artifact:
@@ -188,10 +188,10 @@ class Audit:
 
     @cached_property
     def _passed_over(self) -> dict[str, str]:
-        survey, depth = self._session.survey, self._request.depth
-        found = not_worth_asking([survey.files[path] for path in self._wanted], depth)
+        scan, depth = self._session.scan, self._request.depth
+        found = not_worth_asking([scan.files[path] for path in self._wanted], depth)
         if depth == "light":
-            others = {p: k for p in self._wanted if (k := survey.kinds[p]) not in (SOURCE, CONFIG)}
+            others = {p: k for p in self._wanted if (k := scan.kinds[p]) not in (SOURCE, CONFIG)}
             return others | found
         return found
 

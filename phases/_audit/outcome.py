@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ...knowledge._snapshots.claims import Shape
+from ...knowledge._snapshots.claims import CamelStruct
 from ...knowledge._snapshots.findings import Backlog, Finding
 from ...schemas.build import Estimate, Note, Usage
 
@@ -14,7 +14,7 @@ class Brief:
     matrix: bool
 
 
-class AuditReport(Shape, kw_only=True):
+class AuditReport(CamelStruct, kw_only=True):
     question: str
     lens_id: str
     engine: str

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from ...analysis._facts.model import Definition
 from ...analysis._secrets import redact
-from ...knowledge._snapshots.survey import Survey
+from ...knowledge._snapshots.scan import ProjectScan
 from ...llm._prompt import quote
 
 MAX_PART_CHARACTERS = 24_000
@@ -47,9 +47,9 @@ class Part:
 
 
 class Parts:
-    def __init__(self, survey: Survey, changed: Collection[str], room: int) -> None:
+    def __init__(self, scan: ProjectScan, changed: Collection[str], room: int) -> None:
         """`room` is the most characters of a file that one part shows."""
-        self._survey, self._changed, self._room = survey, changed, room
+        self._scan, self._changed, self._room = scan, changed, room
         self._definitions = lru_cache(256)(self._read_definitions)
         self._lines = lru_cache(64)(self._read_lines)
         self.withheld: dict[str, str] = {}
@@ -75,7 +75,7 @@ class Parts:
         """Signatures, and the whole text of what is in a file that has just changed."""
         targets = dict.fromkeys(
             link.target
-            for link in self._survey.analysis.links(part.path).links
+            for link in self._scan.analysis.links(part.path).links
             if link.target.path != part.path
             and any(part.first <= line <= part.last for line in link.lines)
         )
@@ -94,10 +94,10 @@ class Parts:
                 yield entry
 
     def _read_definitions(self, path: str) -> dict[str, Definition]:
-        return {each.key: each for each in self._survey.analysis.facts(path).definitions}
+        return {each.key: each for each in self._scan.analysis.facts(path).definitions}
 
     def _read_lines(self, path: str) -> list[str]:
-        text, secrets = redact("\n".join(self._survey.source(path).lines), path)
+        text, secrets = redact("\n".join(self._scan.source(path).lines), path)
         lines = text.split("\n")
         reasons = ["secret values were replaced"] if secrets else []
         if any(len(line) > MAX_LINE_CHARACTERS for line in lines):

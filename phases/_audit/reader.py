@@ -13,7 +13,7 @@ from msgspec import Struct
 from ...knowledge._snapshots.findings import Finding
 from ...knowledge._snapshots.judgements import Judgement
 from ...knowledge._snapshots.plans import Plan
-from ...knowledge._snapshots.survey import Survey
+from ...knowledge._snapshots.scan import ProjectScan
 from ...llm._errors import EndpointError, OverBudgetError, RehearsedError
 from ...llm._prompt import Prompt, quote
 from ...schemas._audit_reply import AuditReply, FindingReply
@@ -51,13 +51,18 @@ class Answer(Struct):
 
 class Reader(Asker[_Asked, AuditReply]):
     def __init__(
-        self, agents: Subagents, recipe: str, survey: Survey, plan: Plan, known: Sequence[Finding]
+        self,
+        agents: Subagents,
+        recipe: str,
+        scan: ProjectScan,
+        plan: Plan,
+        known: Sequence[Finding],
     ) -> None:
         super().__init__(agents, NAME, AuditReply)
-        self._recipe, self._survey, self._lens = recipe, survey, plan.lens
+        self._recipe, self._scan, self._lens = recipe, scan, plan.lens
         room = agents.characters_in_a_part(MAX_PART_CHARACTERS)
-        self.parts = Parts(survey, set(plan.delta.modified), room)
-        self._uses = survey.graph.uses()
+        self.parts = Parts(scan, set(plan.delta.modified), room)
+        self._uses = scan.graph.uses()
         self._earlier: dict[str, list[str]] = {}
         for each in known:
             self._earlier.setdefault(each.path, []).append(f"- {each.title}: {each.statement}")
@@ -99,17 +104,13 @@ class Reader(Asker[_Asked, AuditReply]):
                 seen.update((j.start_line, j.end_line) for j in answer.judgements)
 
     def _key(self, part: Part) -> str:
-        digests = [
-            (p, self._survey.digests[p]) for p in (part.path, *self._uses.get(part.path, ()))
-        ]
+        digests = [(p, self._scan.digests[p]) for p in (part.path, *self._uses.get(part.path, ()))]
         asked = (self._recipe, self._lens.question_fingerprint)
         return digest_of(asked, digests, part.first, part.last)[:32]
 
     def _recall(self, part: Part) -> Answer | None:
         answer = self.agents.cache.get(self._key(part), Answer)
-        return (
-            answer if answer and answer.rests_on.items() <= self._survey.digests.items() else None
-        )
+        return answer if answer and answer.rests_on.items() <= self._scan.digests.items() else None
 
     def prompt(self, items: Sequence[_Asked], halvings: int = 0) -> Prompt:
         request = [each.part for each in items]
@@ -134,7 +135,7 @@ class Reader(Asker[_Asked, AuditReply]):
     def keep(self, items: Sequence[_Asked], reply: AuditReply) -> Collection[str]:
         request = [each.part for each in items]
         answers = {(each.path, each.first): Answer() for each in request}
-        digests, rejected = self._survey.digests, []
+        digests, rejected = self._scan.digests, []
         for said in reply.findings:
             found = _place(said, request) if said else "a finding lacked a field that is needed"
             if isinstance(found, str):

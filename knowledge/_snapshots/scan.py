@@ -27,7 +27,7 @@ from .plans import Binding, Request
 from .records import FileRecord, observe_file
 
 
-class Survey:
+class ProjectScan:
     def __init__(self, checkout: Checkout, progress: Progress, *, trusts_cache: bool) -> None:
         self.checkout, self._progress, self._trusts_cache = checkout, progress, trusts_cache
         self.inventory = take_inventory(checkout)  # With no earlier one, every file is hashed.
