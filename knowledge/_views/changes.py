@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from ...schemas._json import Json
 from .._index.rows import Node
 from .labels import reference_to
+from .responses import Label, Listed
 from .tree import TreeItem
 
 
@@ -33,11 +34,9 @@ def overlay_from(saved: Json) -> Overlay:
 
 
 def changes_in(item: TreeItem, overlay: Overlay, limit: int) -> Json:
-    changed, affected = (
-        {
-            "total": len(nodes),
-            "items": [reference_to(n) for n in sorted(nodes, key=lambda n: n.place)[:limit]],
-        }
-        for nodes in overlay.within(item)
-    )
+    def listed(nodes: list[Node]) -> Listed[Label]:
+        first = sorted(nodes, key=lambda node: node.place)[:limit]
+        return {"total": len(nodes), "items": [*map(reference_to, first)]}
+
+    changed, affected = map(listed, overlay.within(item))
     return {"base": overlay.base, "changed": changed, "affected": affected}

@@ -14,6 +14,7 @@ from .._queries.resolve import resolve
 from .._snapshots.lookup import claims_of
 from .graph import LoadedGraph
 from .labels import label_of, reference_to
+from .responses import Listed, OutlineRow
 from .tree import TreeItem
 
 # The trail and the outline already say these.
@@ -23,7 +24,8 @@ _SAID_ELSEWHERE = ("in", "members", "exports")
 def details_of(context: Context, graph: LoadedGraph, id: str) -> Json:
     item = graph.item(id)
     node, trail = item.node, list(graph.ancestry(item))[::-1]
-    return label_of(item, in_full=True) | {
+    return {
+        **label_of(item, in_full=True),
         "summary": item.summary,
         "trail": [label_of(each) for each in trail],
         "holds": dict(Counter(unit.kind for unit in item.units())),
@@ -31,11 +33,11 @@ def details_of(context: Context, graph: LoadedGraph, id: str) -> Json:
     }
 
 
-def outline_of(graph: LoadedGraph, id: str, limit: int) -> Json:
+def outline_of(graph: LoadedGraph, id: str, limit: int) -> Listed[OutlineRow]:
     """The project's layers, a layer's or folder's files, or a file's symbols at every depth."""
     item = graph.item(id)
     if item is graph.root and any(each.kind == "layer" for each in item.children):
-        rows = [label_of(each) | {"summary": each.summary} for each in _layers(item)]
+        rows = [OutlineRow(**label_of(each), summary=each.summary) for each in _layers(item)]
         return {"total": len(rows), "items": rows[:limit]}
     found: list[tuple[TreeItem, int]] = []
     pending = [(each, 0) for each in _in_order(item)[::-1]]
@@ -44,7 +46,7 @@ def outline_of(graph: LoadedGraph, id: str, limit: int) -> Json:
         found.append((each, depth))
         if item.node or not (each.node and each.node.is_file):
             pending += [(inner, depth + 1) for inner in _in_order(each)[::-1]]
-    rows = [label_of(each) | {"depth": depth} for each, depth in found[:limit]]
+    rows = [OutlineRow(**label_of(each), depth=depth) for each, depth in found[:limit]]
     for row, (each, _) in zip(rows, found, strict=False):
         if each.node and each.node.is_file and not graph.is_wiki:
             row["name"] = each.path.removeprefix(item.path)
@@ -86,7 +88,7 @@ def claims_about(context: Context, graph: LoadedGraph, id: str, limit: int) -> J
 
 
 def _reference(graph: LoadedGraph, found: Reference) -> Json:
-    return reference_to(graph.node(found.id)) | {"at": next(iter(found.at), "")}
+    return {**reference_to(graph.node(found.id)), "at": next(iter(found.at), "")}
 
 
 def _layers(item: TreeItem) -> list[TreeItem]:

@@ -2,15 +2,15 @@
 
 import heapq
 
-from ...schemas._json import Json
 from .._index.rows import Node
 from .._queries.context import MAX_NAME_CHARACTERS, MAX_SUMMARY_CHARACTERS, clipped
+from .responses import Label
 from .tree import TreeItem
 
 _HIGHLIGHTS = 4
 
 
-def label_of(item: TreeItem, *, in_full: bool = False) -> Json:
+def label_of(item: TreeItem, *, in_full: bool = False) -> Label:
     """Name an item. `in_full` gives the longer name, for when its parent is not shown."""
     name = item.name
     if in_full and item.node and item.kind in ("function", "class"):
@@ -26,7 +26,7 @@ def label_of(item: TreeItem, *, in_full: bool = False) -> Json:
     }
 
 
-def reference_to(node: Node) -> Json:
+def reference_to(node: Node) -> Label:
     name = node.name if node.type == "article" else node.qualified
     return {
         "id": node.id,

@@ -9,6 +9,7 @@ from .._index.rows import Link, Node
 from .changes import Overlay
 from .graph import LoadedGraph
 from .labels import label_of, note_of, reference_to
+from .responses import Arrow, Box, SceneJson
 from .tree import MAX_BOXES, TreeItem
 
 OUTSIDE_BOXES = 4
@@ -122,8 +123,8 @@ def scene_around(graph: LoadedGraph, ids: Sequence[str], hidden: frozenset[str])
     return scene
 
 
-def scene_json(scene: Scene, overlay: Overlay) -> Json:
-    arrows = [
+def scene_json(scene: Scene, overlay: Overlay) -> SceneJson:
+    arrows: list[Arrow] = [
         {
             "source": source.id,
             "target": target.id,
@@ -170,11 +171,12 @@ def _has_content(scene: Scene, item: TreeItem) -> bool:
     return not scene.hidden or any(unit.node and scene.shows(unit.node) for unit in item.units())
 
 
-def _box(scene: Scene, item: TreeItem, overlay: Overlay) -> Json:
+def _box(scene: Scene, item: TreeItem, overlay: Overlay) -> Box:
     role = scene.roles[item]
     changed, affected = overlay.within(item)
-    box, units = label_of(item, in_full=role != "inside"), item.units()
-    return box | {
+    units = item.units()
+    return {
+        **label_of(item, in_full=role != "inside"),
         "role": role,
         "tint": scene.graph.tint_of(item),
         "note": note_of(item),

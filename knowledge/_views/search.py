@@ -60,4 +60,4 @@ def chain_between(context: Context, graph: LoadedGraph, source: str, target: str
 
 
 def _described(node: Node) -> Json:
-    return reference_to(node) | {"summary": clipped(node.summary, MAX_SUMMARY_CHARACTERS)}
+    return {**reference_to(node), "summary": clipped(node.summary, MAX_SUMMARY_CHARACTERS)}

@@ -20,6 +20,7 @@ from .._snapshots.location import snapshot_path
 from .changes import Overlay, overlay_from
 from .domains import Domains
 from .graph import LoadedGraph, NotInGraphError
+from .responses import Listed
 from .sources import source_of
 
 T = TypeVar("T")
@@ -101,7 +102,7 @@ class Viewer:
             kind = "invalid" if self.project.has_graph else "missing"
             return status | {"problem": {"kind": kind, "message": str(error)}}
 
-    def repairs(self) -> Json:
+    def repairs(self) -> Listed[str]:
         """What validation corrected or dropped on the way in."""
         from ...schemas.validation import validate_graph
 
