@@ -2,14 +2,29 @@
 
 from importlib.resources import files
 
+from ..._facts.model import FileFacts
+from ..._lowering.visitor import handlers_in
 from ..language import Language
-from .dialects import extract
+from . import classes, expressions, functions, modules, program, statements, variables
+from .dialects import COMPONENTS, parse_script
 from .imports import TypeScriptImports
-from .scopes import CALL, WHOLE_MODULE
+from .routes import ExpressRoutes
+from .walker import CALL, WHOLE_MODULE, ScriptWalker
+
+_HANDLERS = handlers_in(classes, expressions, functions, modules, program, statements, variables)
+
+
+def _extract(text: str, path: str) -> FileFacts:
+    suffix = path.rpartition(".")[2].lower()
+    source, grammar, root = parse_script(text.encode(), suffix)
+    walk = ScriptWalker(text, typed=grammar != "javascript", is_module=suffix in COMPONENTS)
+    walk.source, walk.listener = source, ExpressRoutes() if "express" in text else None
+    return walk.extract(root, _HANDLERS)
+
 
 LANGUAGE = Language(
     name="typescript",
-    extract=extract,
+    extract=_extract,
     import_rules=TypeScriptImports,
     prelude=files(__name__).joinpath("prelude.txt").read_text("utf-8"),
     prelude_name="prelude.d.ts",

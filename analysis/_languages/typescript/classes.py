@@ -1,7 +1,6 @@
 """Classes, interfaces, enums and type aliases."""
 
-from collections.abc import Sequence
-
+from msgspec.structs import replace
 from tree_sitter import Node
 
 from ..._facts.expressions import (
@@ -17,257 +16,216 @@ from ..._facts.expressions import (
     Super,
     TypeOf,
 )
-from ..._facts.model import NONE, Base, Definition
-from ..walker import first_line, last_line
-from .functions import FunctionWalker
-from .scopes import CALL, FUNCTIONS, NAMESPACE, Hint, Receiving, keywords, operands, unwrapped
+from ..._facts.model import Base, Definition
+from ..._lowering.syntax import child_of, field, fields, first_line, last_line, operands
+from .annotations import (
+    annotation,
+    bodiless_signature,
+    qualified_name,
+    stated_type,
+    type_arguments,
+    type_member,
+    type_parameters,
+)
+from .functions import call_decorators, define, method
+from .syntax import flattened, is_function
+from .walker import CALL, NAMESPACE, Hint, ScriptWalker, This
 
 _ANONYMOUS = "(anonymous)"
 _METHODS = frozenset({"method_definition", "method_signature", "abstract_method_signature"})
+# The role of each kind of declaration, and the spaces in which it binds its name.
+_DECLARATIONS = {
+    "class_declaration": ("class", ANY),
+    "abstract_class_declaration": ("class", ANY),
+    "interface_declaration": ("interface", TYPE | NAMESPACE),
+    "type_alias_declaration": ("type", TYPE | NAMESPACE),
+    "enum_declaration": ("enum", VALUE | TYPE),
+}
 
 
-def _decorators(*nodes: Node | None) -> list[Node]:
-    return [each for node in nodes if node for each in node.children_by_field_name("decorator")]
+def on_class_declaration(walk: ScriptWalker, node: Node) -> None:
+    role, spaces = _DECLARATIONS[node.type]
+    _declare_type(walk, node, replace(walk.hint(node), name=field(node, "name"), role=role), spaces)
 
 
-class ClassWalker(FunctionWalker):
-    def __init__(self, text: str, typed: bool) -> None:
-        super().__init__(text, typed)
-        self._mergeable: dict[tuple[int, str], int] = {}
+on_abstract_class_declaration = on_class_declaration
+on_interface_declaration = on_enum_declaration = on_class_declaration
 
-    def on_class_declaration(self, node: Node) -> None:
-        hint = self.hint(node)._replace(name=self.field_text(node, "name"), role="class")
-        self._declare_type(node, hint, ANY)
 
-    on_abstract_class_declaration = on_class_declaration
+def on_class(walk: ScriptWalker, node: Node) -> Ref:
+    hint, own_name = walk.hint(node), field(node, "name")
+    name = own_name or (hint.name if hint.role == "function" else "") or _ANONYMOUS
+    hint = replace(hint, name=name, role="class")
+    with walk.block():
+        return _declare_type(walk, node, hint, ANY if own_name else 0)
 
-    def on_interface_declaration(self, node: Node) -> None:
-        hint = self.hint(node)._replace(name=self.field_text(node, "name"), role="interface")
-        self._declare_type(node, hint, TYPE | NAMESPACE)
 
-    def on_enum_declaration(self, node: Node) -> None:
-        hint = self.hint(node)._replace(name=self.field_text(node, "name"), role="enum")
-        self._declare_type(node, hint, VALUE | TYPE)
+def on_type_alias_declaration(walk: ScriptWalker, node: Node) -> None:
+    if _object_parts(walk, node):
+        on_class_declaration(walk, node)
+        return
+    with walk.block():
+        alias = Alias(tuple(type_parameters(walk, node)), annotation(walk, field(node, "value")))
+    walk.hoist(field(node, "name"), walk.out.add(alias), TYPE)
+    walk.hoist(field(node, "name"), UNKNOWN, NAMESPACE)
 
-    def on_class(self, node: Node) -> Ref:
-        hint, own_name = self.hint(node), self.field_text(node, "name")
-        name = own_name or (hint.name if hint.role == "function" else "") or _ANONYMOUS
-        outside = self.enter()
-        cls = self._declare_type(
-            node, hint._replace(name=name, role="class"), ANY if own_name else 0
-        )
-        self.leave(outside)
-        return cls
 
-    def on_type_alias_declaration(self, node: Node) -> None:
-        name, value = self.field_text(node, "name"), node.child_by_field_name("value")
-        if self._object_parts(node):
-            self._declare_type(
-                node, self.hint(node)._replace(name=name, role="type"), TYPE | NAMESPACE
-            )
-            return
-        outside = self.enter()
-        alias = Alias(tuple(self.type_parameters(node)), self.annotation(value))
-        self.leave(outside)
-        self.declare(name, self.out.add(alias), TYPE)
-        self.declare(name, UNKNOWN, NAMESPACE)
-
-    def _object_parts(self, alias: Node) -> list[Node]:
-        """The parts of `A & {…}`, or the `{…}` alone, if an alias is as good as an interface."""
-        parts: list[Node] = []
-        pending = list(filter(None, [alias.child_by_field_name("value")]))
-        while pending:
-            part = pending.pop()
-            if part.type == "intersection_type":
-                pending += reversed(operands(part))
-            else:
-                parts.append(part)
-        listed = operands(alias.child_by_field_name("type_parameters"))
-        variables = {self.field_text(each, "name") for each in listed}
-        named = [each for each in parts if each.type != "object_type"]
-        if any(
-            not each.type.endswith(("type_identifier", "generic_type"))
-            or self.text(each) in variables
-            for each in named
-        ):
+def _object_parts(walk: ScriptWalker, alias: Node) -> list[Node]:
+    """The parts of `A & {…}`, or the `{…}` alone, if an alias is as good as an interface."""
+    parts = flattened(field(alias, "value"), "intersection_type")
+    variables = {walk.field_text(p, "name") for p in operands(field(alias, "type_parameters"))}
+    members: set[str] = set()
+    for part in parts:
+        is_named = part.type.endswith(("type_identifier", "generic_type"))
+        if part.type == "object_type":
+            members.update(each.type for each in operands(part))
+        elif not is_named or walk.text(part) in variables:
             return []
-        members = [m.type for each in parts if each.type == "object_type" for m in operands(each)]
-        return parts if set(members) - {"index_signature"} else []
+    return parts if members - {"index_signature"} else []
 
-    def _declare_type(self, node: Node, hint: Hint, spaces: int) -> Ref:
-        out = self.out
-        if not hint.name:
-            self.visit_children(node)
-            return UNKNOWN
-        wrapper = hint.whole if hint.whole and hint.whole.type == "export_statement" else None
-        decorators = _decorators(wrapper, node)
-        index = self._merged(node, hint, decorators)
-        definition, cls = self.facts.definitions[index], out.add(Defined(index))
-        self.declare(hint.name, cls, spaces)
-        around = (self.definition, self.receiving, self.qualifier, self.this_type)
-        self.definition, self.qualifier = index, ""
-        definition.decorators += self.decorate(decorators)
-        outside = self.enter(deferred=True)
-        definition.type_parameters = self.type_parameters(node, definition.type_parameters)
-        self.this_type = out.add(Receiver(cls))
+
+def _declare_type(walk: ScriptWalker, node: Node, hint: Hint, spaces: int) -> Ref:
+    if not walk.word(hint.name):
+        walk.visit_children(node)
+        return UNKNOWN
+    decorators = fields(node, "decorator")
+    if hint.whole and hint.whole.type == "export_statement":
+        decorators = fields(hint.whole, "decorator") + decorators
+    index = _merged(walk, node, hint, decorators)
+    definition, cls = walk.definitions[index], walk.out.add(Defined(index))
+    walk.hoist(hint.name, cls, spaces)
+    with walk.nested() as frame:
+        walk.definition, frame.qualifier = index, ""
+        walk.decorate(index, call_decorators(walk, decorators))
+        walk.scope = frame.block = walk.out.scope(walk.scope, deferred=True, hoists=True)
+        definition.type_parameters = type_parameters(walk, node, definition.type_parameters)
+        frame.this = walk.out.add(Receiver(cls))
         if hint.role == "class":
-            self._class_body(node, definition, self._heritage(node, definition))
+            _class_body(walk, node, definition, _heritage(walk, node, definition))
         elif hint.role == "enum":
-            self.visit(node.child_by_field_name("body"))
+            walk.visit(field(node, "body"))
         else:
-            self._interface(node, definition)
-        self.leave(outside)
-        self.definition, self.receiving, self.qualifier, self.this_type = around
-        return cls
+            _interface(walk, node, definition)
+    return cls
 
-    def _merged(self, node: Node, hint: Hint, decorators: list[Node]) -> int:
-        """The definition for a declaration. Those of one name in one block are one type."""
-        key = (self.block, hint.name)
-        if self.typed and key in self._mergeable:
-            definition = self.facts.definitions[self._mergeable[key]]
-            span = (first_line(hint.whole or node), last_line(node))
-            if hint.role == "class":
-                definition.role = "class"
-                definition.spans.insert(0, span)
-            else:
-                definition.spans.append(span)
-            return self._mergeable[key]
-        index = self._mergeable[key] = self.define(node, "class", hint, decorators)
-        definition = self.facts.definitions[index]
-        definition.members, definition.statics = self.out.scope(), self.out.scope()
-        definition.hidden = hint.name == _ANONYMOUS
-        return index
 
-    def _heritage(self, node: Node, definition: Definition) -> Ref:
-        """Record a class's supertypes, and give the class that it extends."""
-        base_class, extended = UNKNOWN, []
-        heritage = next((each for each in node.children if each.type == "class_heritage"), None)
-        for clause in operands(heritage):
-            if clause.type == "implements_clause":
-                definition.bases += self._bases(clause, "implements")
-                continue
-            written = (
-                clause.child_by_field_name("value") if clause.type == "extends_clause" else clause
-            )
-            base_class = self.visit(written)
-            base = self.out.instance(base_class, self.type_arguments(clause))
-            call = self.facts.expressions[base_class]
-            if isinstance(call, Call):  # A mixin has the members of the classes it is given.
-                types = [base, *(self.out.instance(each) for each in call.arguments)]
-                extended = [Base(each, first_line(clause), "") for each in types]
-            else:
-                extended = [Base(base, first_line(clause))]
-        definition.bases[:0] = extended
-        return base_class
-
-    def _bases(self, clause: Node, relation: str) -> list[Base]:
-        """Members come through any alias, such as `Omit<A, "x">`, but that is no supertype.
-
-        So the edge is asked for among the namespaces, where an alias means nothing.
-        """
-        bases: list[Base] = []
-        for node in operands(clause):
-            named = node.child_by_field_name("name") if node.type == "generic_type" else node
-            supertype = self.out.instance(self.qualified_name(named, NAMESPACE))
-            bases.append(Base(self.annotation(node), first_line(node), ""))
-            bases.append(Base(supertype, first_line(node), relation))
-        return bases
-
-    def _interface(self, node: Node, definition: Definition) -> None:
-        body = node.child_by_field_name("body")
-        bodies = [body] if body else []
-        for clause in node.children:
-            if clause.type == "extends_type_clause":
-                definition.bases += self._bases(clause, "inherits")
-        for part in self._object_parts(node):
-            if part.type == "object_type":
-                bodies.append(part)
-            else:
-                definition.bases.append(Base(self.annotation(part), first_line(part), ""))
-        receiving = Receiving(self.this_type, definition.members)
-        for member in (each for body in bodies for each in operands(body)):
-            if member.type == "method_signature":
-                self.method(member, receiving)
-            elif member.type in ("call_signature", "construct_signature"):
-                self._call_signature(member, definition.members)
-            else:
-                self.type_member(member, definition.members)
-
-    def _call_signature(self, node: Node, members: int) -> None:
-        """A definition with no node, so that the linker chooses among its overloads."""
-        lines = (first_line(node), last_line(node))
-        index = self.out.define(
-            CALL, "function", "method", parent=self.definition, scope=members, lines=lines
-        )
-        definition = self.facts.definitions[index]
-        if not definition.signatures:
-            definition.hidden = True
-            self.declare(CALL, self.out.add(Defined(index)), VALUE, members)
-        definition.signatures.append(self.bodiless_signature(node))
-
-    def _class_body(self, node: Node, definition: Definition, base_class: Ref) -> None:
-        out, this = self.out, self.this_type
-        on_instance = Receiving(this, definition.members, out.add(Super(this)), base_class)
-        on_class = Receiving(out.add(TypeOf(this)), definition.statics, base_class, base_class)
-        decorators: list[Node] = []
-        for member in operands(node.child_by_field_name("body")):
-            if member.type == "decorator":
-                decorators.append(member)
-                continue
-            static = not keywords(member).isdisjoint(("static", "static get"))
-            self.receiving = on_class if static else on_instance
-            decorators += _decorators(member)
-            if member.type in _METHODS:
-                self.method(member, self.receiving, decorators=decorators)
-            elif member.type.endswith("field_definition"):
-                self._field(member, decorators)
-            elif member.type == "index_signature":
-                self.type_member(member, self.receiving.members)
-            else:
-                self.visit(member)
-            decorators = []
-
-    def method(
-        self,
-        node: Node,
-        receiving: Receiving,
-        of: Hint | None = None,
-        decorators: Sequence[Node] = (),
-    ) -> None:
-        """Define and bind a method or accessor. `of` describes the object literal it is in."""
-        name, marks = self.property_name(node.child_by_field_name("name")), keywords(node)
-        accessor = not marks.isdisjoint(("get", "set", "static get"))
-        role = "property" if accessor else "constructor" if name == "constructor" else "method"
-        hint = Hint(name=name, role=role, this=receiving, scope=receiving.members)
-        if of:
-            expected = self.out.member(of.expected, name, VALUE)
-            hint = hint._replace(expected=expected, qualifier=of.qualifier, owner=of.owner)
-        value = self.function(node, hint, decorators)
-        if "set" not in marks and name not in self.facts.scopes[receiving.members].names:
-            self.declare(
-                name, self.out.add(Call(value)) if accessor else value, ANY, receiving.members
-            )
-
-    def _field(self, node: Node, decorators: list[Node]) -> None:
-        named = node.child_by_field_name("name") or node.child_by_field_name("property")
-        name, members = self.property_name(named), self.receiving.members
-        written, initial = node.child_by_field_name("type"), node.child_by_field_name("value")
-        declared = self.annotation(written) or self.documented_type(
-            self.documented(node).get("@type", "")
-        )
-        source = self.definition
-        if initial is not None and unwrapped(initial).type in FUNCTIONS:
-            hint = Hint(declared, name, node, role="method", this=self.receiving, scope=members)
-            value, declared = self.visit_as(initial, hint), UNKNOWN
-            if isinstance(defined := self.facts.expressions[value], Defined):
-                source = defined.definition
+def _merged(walk: ScriptWalker, node: Node, hint: Hint, decorators: list[Node]) -> int:
+    """The definition for a declaration. Those of one name in one block are one type."""
+    key = (walk.frame.block, walk.word(hint.name))
+    if walk.typed and key in walk.types:
+        definition = walk.definitions[walk.types[key]]
+        span = (first_line(hint.whole or node), last_line(node))
+        if hint.role == "class":
+            definition.role = "class"
+            definition.spans.insert(0, span)
         else:
-            value = self.visit_as(initial, Hint(declared, qualifier=name))
-            self.out.mention(value, self.definition, first_line(node))
-        outer, self.definition = self.definition, source
-        names = self.decorate(decorators)
-        if source != outer and source != NONE:
-            self.facts.definitions[source].decorators += names
-        self.definition = outer
-        fixed = bool(written or declared or source != outer or (self.typed and value))
-        self.out.bind(members, name, self.out.first_of(declared, value), 0, 0, declared=fixed)
+            definition.spans.append(span)
+    else:
+        walk.types[key] = define(walk, node, "class", hint, decorators)
+        definition = walk.definitions[walk.types[key]]
+        definition.members, definition.statics = walk.out.scope(), walk.out.scope()
+        definition.hidden = definition.name == _ANONYMOUS
+    return walk.types[key]
+
+
+def _heritage(walk: ScriptWalker, node: Node, definition: Definition) -> Ref:
+    """Record a class's supertypes, and give the class that it extends."""
+    out, base_class, extended = walk.out, UNKNOWN, []
+    for clause in operands(child_of(node, "class_heritage")):
+        if clause.type == "implements_clause":
+            definition.bases += _bases(walk, clause, "implements")
+            continue
+        base_class = walk.visit(
+            field(clause, "value") if clause.type == "extends_clause" else clause
+        )
+        base = out.instance(base_class, type_arguments(walk, clause))
+        call = walk.facts.expressions[base_class]
+        if isinstance(call, Call):  # A mixin has the members of the classes it is given.
+            types = [base, *map(out.instance, call.arguments)]
+            extended = [Base(each, first_line(clause), "") for each in types]
+        else:
+            extended = [Base(base, first_line(clause))]
+    definition.bases[:0] = extended
+    return base_class
+
+
+def _bases(walk: ScriptWalker, clause: Node | None, relation: str) -> list[Base]:
+    """Members come through any alias, such as `Omit<A, "x">`, but that is no supertype.
+
+    So the edge is asked for among the namespaces, where an alias means nothing.
+    """
+    bases: list[Base] = []
+    for node in operands(clause):
+        named = field(node, "name") if node.type == "generic_type" else node
+        supertype = walk.out.instance(qualified_name(walk, named, NAMESPACE))
+        bases.append(Base(annotation(walk, node), first_line(node), ""))
+        bases.append(Base(supertype, first_line(node), relation))
+    return bases
+
+
+def _interface(walk: ScriptWalker, node: Node, definition: Definition) -> None:
+    definition.bases += _bases(walk, child_of(node, "extends_type_clause"), "inherits")
+    members, scope = operands(field(node, "body")), definition.members
+    for part in _object_parts(walk, node):
+        if part.type == "object_type":
+            members += operands(part)
+        else:
+            definition.bases.append(Base(annotation(walk, part), first_line(part), ""))
+    for member in members:
+        if member.type == "method_signature":
+            method(walk, member, Hint(this=This(walk.frame.this, scope), scope=scope))
+        elif member.type in ("call_signature", "construct_signature"):
+            # A definition with no node, so that the linker chooses among its overloads.
+            index = walk.define(member, CALL, "function", "method", scope=scope)
+            if not walk.definitions[index].hidden:
+                walk.definitions[index].hidden = True
+                walk.hoist(CALL, walk.out.add(Defined(index)), VALUE, scope)
+            walk.add_signature(index, bodiless_signature(walk, member))
+        else:
+            type_member(walk, member, scope)
+
+
+def _class_body(walk: ScriptWalker, node: Node, definition: Definition, base_class: Ref) -> None:
+    out, frame = walk.out, walk.frame
+    on_instance = This(frame.this, definition.members, out.add(Super(frame.this)), base_class)
+    on_class = This(out.add(TypeOf(frame.this)), definition.statics, base_class, base_class)
+    decorators: list[Node] = []
+    for member in operands(field(node, "body")):
+        if member.type == "decorator":
+            decorators.append(member)
+            continue
+        this = frame.receiver = (
+            on_class if child_of(member, "static", "static get") else on_instance
+        )
+        decorators += fields(member, "decorator")
+        if member.type in _METHODS:
+            method(walk, member, Hint(this=this, scope=this.members), decorators)
+        elif member.type.endswith("field_definition"):
+            _field(walk, member, this, decorators)
+        elif member.type == "index_signature":
+            type_member(walk, member, this.members)
+        else:
+            walk.visit(member)
+        decorators = []
+
+
+def _field(walk: ScriptWalker, node: Node, this: This, decorators: list[Node]) -> None:
+    name = walk.key(field(node, "name") or field(node, "property"))
+    written, initial = field(node, "type"), field(node, "value")
+    declared, defined = stated_type(walk, written, node), None
+    if initial is not None and is_function(initial):
+        hint = Hint(declared, name, node, role="method", this=this, scope=this.members)
+        value, declared = walk.visit_with(initial, hint), UNKNOWN
+        defined = walk.facts.expressions[value]
+    else:
+        value = walk.stored(
+            walk.visit_with(initial, Hint(declared, qualifier=walk.word(name))), node
+        )
+    if is_method := isinstance(defined, Defined):
+        with walk.nested():
+            walk.definition = defined.definition
+            walk.decorate(walk.definition, call_decorators(walk, decorators))
+    else:
+        call_decorators(walk, decorators)
+    fixed = bool(written or declared or is_method or (walk.typed and value))
+    walk.bind_in(this.members, name, walk.out.first_of(declared, value), 0, 0, declared=fixed)

@@ -5,12 +5,10 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from ..._facts.model import FileFacts
-from ..walker import parse
-from .routes import RouteWalker
+from ..._lowering.syntax import parse
 
 _GRAMMARS = {"ts": "typescript", "mts": "typescript", "cts": "typescript", "tsx": "tsx"}
-_COMPONENTS = ("vue", "svelte")
+COMPONENTS = ("vue", "svelte")
 
 _OPENING = re.compile(rb"<!--|<script(?=[\s>])", re.IGNORECASE)
 _ATTRIBUTES = re.compile(rb"""(?:[^>"']++|"[^"]*+"|'[^']*+')*+>""")
@@ -34,17 +32,15 @@ _GENERIC_SIGNATURE = re.compile(rb"[ \t]++(<)(?:\s*+$|(?:const )?[\w$]++(?: exte
 _END_OF_TYPE = re.compile(rb"(?:[\w\])}'\"]|(?<!=)>)$")
 
 
-def extract(text: str, file_name: str) -> FileFacts:
-    suffix = file_name.rpartition(".")[2].lower()
-    source, grammar = text.encode(), _GRAMMARS.get(suffix, "javascript")
-    if suffix in _COMPONENTS:
+def parse_script(source: bytes, suffix: str) -> tuple[bytes, str, Node]:
+    """The code in a file, with every byte in its place, and its grammar and tree."""
+    grammar = _GRAMMARS.get(suffix, "javascript")
+    if suffix in COMPONENTS:
         source, grammar = _scripts(source)
     root = parse(grammar, source)
     if root.has_error:
         grammar, root = _second_reading(grammar, source, root)
-    walker = RouteWalker(text, typed=grammar != "javascript")
-    walker.source, walker.is_module = source, suffix in _COMPONENTS
-    return walker.extract(root)
+    return source, grammar, root
 
 
 def _second_reading(grammar: str, source: bytes, root: Node) -> tuple[str, Node]:

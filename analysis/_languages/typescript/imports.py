@@ -6,9 +6,12 @@ from collections.abc import Iterable, Iterator
 
 from ..._paths import join
 from ..language import ImportRules, Module, ProjectView
-from .modules import GLOBALS, GLOBALS_SPECIFIER
 from .packages import Packages
 from .tsconfig import Config, Configs
+
+GLOBALS = "global"
+"""The namespace of TypeScript's scripts and `declare global` blocks."""
+GLOBALS_SPECIFIER = "\0global"
 
 _TYPESCRIPT = (".ts", ".tsx", ".mts", ".cts")
 _JAVASCRIPT = (".js", ".jsx", ".mjs", ".cjs")

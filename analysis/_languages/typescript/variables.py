@@ -1,0 +1,128 @@
+"""Declarations of variables, and assignments to variables and members."""
+
+from tree_sitter import Node
+
+from ..._facts.expressions import ANY, UNKNOWN, VALUE, Ref
+from ..._facts.model import END, NONE, Binding
+from ..._lowering.syntax import child_of, field, operands
+from . import commonjs, prototypes
+from .annotations import documented, documented_type, stated_type
+from .functions import member_value, wrapped_component
+from .patterns import Binder, bind_pattern
+from .syntax import FUNCTIONS, is_function, is_path, unwrapped
+from .walker import Hint, ScriptWalker, This
+
+
+def declarer(walk: ScriptWalker, keyword: str, at: int, fixed: bool = False) -> Binder:
+    """What binds the names after `var`, `let` or `const`. A `fixed` type outlasts assignments."""
+    scope = walk.frame.function_scope if keyword == "var" else walk.frame.block
+    # In JavaScript, `const A = require(…)` may be named as a type in JSDoc.
+    spaces = VALUE if walk.typed else ANY
+    at, until = (0, END) if fixed or keyword == "const" else (at, walk.branch_end)
+    return lambda name, value: walk.bind_in(scope, name, value, at, until, spaces, fixed)
+
+
+def assigner(walk: ScriptWalker, at: int) -> Binder:
+    """What binds the targets of an assignment that ends at a byte."""
+
+    def assign(target: Node, value: Ref) -> None:
+        if target.type in ("identifier", "shorthand_property_identifier_pattern"):
+            binding = Binding(value, at, walk.branch_end, VALUE)
+            walk.hoisting.variables.append((walk.scope, walk.text(target), binding))
+        else:
+            walk.visit(target)
+
+    return assign
+
+
+def on_lexical_declaration(walk: ScriptWalker, node: Node) -> None:
+    declarators = operands(node)
+    whole = (walk.hint(node).whole or node) if len(declarators) == 1 else None
+    for each in declarators:
+        if each.type == "variable_declarator":
+            _variable(walk, each, whole or each, node.children[0].type)
+        else:
+            walk.visit(each)
+
+
+on_variable_declaration = on_lexical_declaration
+
+
+def _variable(walk: ScriptWalker, node: Node, whole: Node, keyword: str) -> None:
+    pattern, initial = field(node, "name"), field(node, "value")
+    name = pattern if pattern and pattern.type == "identifier" else None
+    declared, inner = stated_type(walk, field(node, "type"), whole), initial and unwrapped(initial)
+    if name and inner and (inner.type in FUNCTIONS or inner.type == "class"):
+        value = walk.visit_with(initial, Hint(declared, name, whole))
+    elif name and inner and walk.frame.block == 0 and (wrapped := wrapped_component(walk, inner)):
+        value = walk.visit_with(wrapped, Hint(UNKNOWN, field(wrapped, "name") or name, whole))
+    else:
+        value = walk.visit_with(initial, Hint(declared, qualifier=walk.text(name)))
+        value = walk.out.first_of(declared, value)
+    fixed = bool(declared or (walk.typed and value))
+    bind_pattern(walk, pattern, value, declarer(walk, keyword, node.end_byte, fixed))
+    prototypes.note_alias(walk, pattern, initial)
+    if walk.listener:
+        walk.listener.variable(walk, node)
+
+
+def on_assignment_expression(walk: ScriptWalker, node: Node) -> Ref:
+    left, right = field(node, "left"), field(node, "right")
+    if left is None or right is None:
+        walk.visit_children(node)
+        return UNKNOWN
+    hint = walk.hint(node)
+    whole = hint.whole or node
+    if walk.path(left) in commonjs.EXPORTS:
+        return commonjs.assign_exports(walk, left, right, whole, hint.qualifier or "default")
+    if left.type == "member_expression" and (owner := field(left, "object")):
+        return walk.stored(_assign_member(walk, left, owner, right, whole), left)
+    if left.type == "identifier" and child_of(node, "using"):
+        walk.hoist(left, value := walk.visit(right), VALUE)
+        return value
+    value = walk.visit_as(right, walk.visit(left) if walk.typed and is_path(left) else UNKNOWN)
+    bind_pattern(walk, left, value, assigner(walk, node.end_byte))
+    return value if left.type == "identifier" else walk.stored(value, node)
+
+
+def on_augmented_assignment_expression(walk: ScriptWalker, node: Node) -> Ref:
+    if walk.field_text(node, "operator") not in ("??=", "||="):
+        walk.visit_children(node)
+        return UNKNOWN
+    before = walk.visit(left) if is_path(left := field(node, "left")) else UNKNOWN
+    return walk.out.either((before, on_assignment_expression(walk, node)))
+
+
+def _assign_member(walk: ScriptWalker, left: Node, owner: Node, right: Node, whole: Node) -> Ref:
+    name, path = field(left, "property"), walk.path(owner)
+    if path in commonjs.EXPORTS:
+        return commonjs.assign_export(walk, left, right, whole)
+    if path and walk.text(name) == "prototype":
+        prototypes.add_members(walk, owner, right)
+        return walk.out.instance(walk.visit(owner))
+    if cls := prototypes.class_of(walk, owner):
+        return prototypes.add_member(walk, cls, name, right, whole)
+    return _assign_property(walk, owner, name, right, whole)
+
+
+def _assign_property(
+    walk: ScriptWalker, owner: Node, name: Node | None, right: Node, whole: Node
+) -> Ref:
+    target, on_this, at_top = walk.visit(owner), owner.type == "this", walk.definition == NONE
+    stated = documented_type(walk, documented(walk, whole).get("@type"))
+    expected = walk.member(target, name, VALUE) if walk.typed else stated
+    this = walk.frame.receiver if on_this else This(target)
+    # Only a constructor and the top level define methods this way. Elsewhere, as in
+    # `request.onload = …` within a function, it is a callback.
+    path = walk.path(owner) if at_top and not on_this else ""
+    if path or (on_this and not at_top and walk.definitions[walk.definition].kind == "class"):
+        value = member_value(walk, right, Hint(expected, name, whole, path, "method", this))
+    else:
+        value = member_value(walk, right, Hint(expected, this=this))
+    if not is_function(right):
+        value = walk.out.first_of(stated, value)
+    if on_this and this.members != NONE:
+        walk.hoisting.fields.append((this.members, walk.text(name), value))
+    elif value and (on_this or (owner.type == "identifier" and (at_top or is_function(right)))):
+        walk.hoisting.properties.append((target, walk.text(name), value))
+    return value
