@@ -4,7 +4,8 @@ from tree_sitter import Node
 
 from ..._facts.expressions import Ref
 from ..._facts.model import NONE
-from ..._lowering.syntax import field, first_line, first_operand, last_line, operands
+from ..._lowering.syntax import field, first_line, first_operand, last_line
+from ..._lowering.syntax import operands_and_errors as operands
 from ..._lowering.visitor import Handler
 from .definitions import on_decorated_definition
 from .expressions import on_call
