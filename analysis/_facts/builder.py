@@ -113,7 +113,7 @@ class FactsBuilder:
         return self._choice(Either, options)
 
     def first_of(self, *options: Ref) -> Ref:
-        return self._choice(FirstOf, options)
+        return options[0] if len(options) == 1 else self._choice(FirstOf, options)
 
     def _choice(self, kind: type[Either | FirstOf], options: Iterable[Ref]) -> Ref:
         known = tuple(dict.fromkeys(filter(None, options)))

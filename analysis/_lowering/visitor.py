@@ -68,10 +68,11 @@ class Visitor:
 
     def first_error(self, root: Node) -> Node | None:
         """The syntax error to report, if there is one."""
-        node = root
+        if not (node := root).has_error:
+            return None
         while not node.is_error and (inner := [c for c in node.children if c.has_error]):
             node = inner[0]
-        return node if root.has_error else None
+        return node
 
     def visit(self, node: Node | None) -> Ref:
         if node is None:

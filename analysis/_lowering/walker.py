@@ -47,6 +47,8 @@ class Walker(Visitor, Generic[AnyFrame]):
 
     target_typed: ClassVar[frozenset[str]] = frozenset()
     """The node types, such as lambdas, that need to know which type a callee expects of them."""
+    name_quote: ClassVar[str] = ""
+    """The mark around a name that would otherwise be a keyword."""
     string_class: ClassVar[str] = "String"
     """The prelude's class of string literals."""
     site_line = staticmethod(last_line)
@@ -117,9 +119,10 @@ class Walker(Visitor, Generic[AnyFrame]):
     # Names
 
     def word(self, name: Named) -> str:
-        """The name that an identifier spells. A language that can quote names overrides this."""
+        """The name that an identifier spells, without any `name_quote`."""
         if type(name) is Node:
-            return self.source[name.start_byte : name.end_byte].decode()
+            word = self.source[name.start_byte : name.end_byte].decode()
+            return word.strip(self.name_quote) if self.name_quote else word
         return name if isinstance(name, str) else ""
 
     def name(self, node: Node, space: int = ANY, bound_as: str = "") -> Ref:

@@ -30,7 +30,11 @@ def on_parenthesized_expression(walk: GoWalker, node: Node) -> Ref:
     return walk.out.first_of(*walk.visit_each(parts(node)))
 
 
-on_literal_element = on_variadic_argument = on_parenthesized_expression
+on_variadic_argument = on_parenthesized_expression
+
+
+def on_literal_element(walk: GoWalker, node: Node) -> Ref:
+    return walk.visit(node.child(0))
 
 
 def on_unary_expression(walk: GoWalker, node: Node) -> Ref:
@@ -83,7 +87,7 @@ def on_literal_value(walk: GoWalker, node: Node) -> None:
         *keys, last = parts(element) if element.type == "keyed_element" else [element]
         for key in keys:
             walk.visit(key)
-        walk.visit_stored(last)
+        walk.mention(walk.visit(last), last)
 
 
 def on_func_literal(walk: GoWalker, node: Node) -> Ref:

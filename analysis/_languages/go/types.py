@@ -35,8 +35,8 @@ parts = operands_and_errors
 
 
 def on_identifier(walk: GoWalker, node: Node) -> Ref:
-    walk.unqualified.add(walk.text(node))
-    return walk.name(node, NAMES)
+    walk.unqualified.add(name := walk.text(node))
+    return walk.name(node, NAMES, name)
 
 
 on_type_identifier = on_identifier

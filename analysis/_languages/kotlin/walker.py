@@ -9,12 +9,12 @@ from ..._facts.expressions import UNKNOWN, Ref
 from ..._lowering.frames import Frame
 from ..._lowering.namespaces import NamespaceWalker
 from ..._lowering.syntax import child_of, operands
-from ..._lowering.walker import Named
 from ..java.routes import SPRING_WEB, SpringRoutes
 
 
 class KotlinWalker(NamespaceWalker[Frame]):
     root_class = "Any"
+    name_quote = "`"
     target_typed = frozenset({"lambda_literal"})
 
     def __init__(self, text: str, is_prelude: bool) -> None:
@@ -34,9 +34,6 @@ class KotlinWalker(NamespaceWalker[Frame]):
         self.lambda_result: Ref = UNKNOWN
         """What the lambda that was read last gives."""
         self.routes = SpringRoutes(self.out, _string_parts) if SPRING_WEB in text else None
-
-    def word(self, name: Named) -> str:
-        return name if isinstance(name, str) else self.text(name).strip("`")
 
     def name_of(self, declaration: Node | None) -> str:
         return self.word(identifier_in(declaration))

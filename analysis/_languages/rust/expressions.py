@@ -34,7 +34,8 @@ _PLACEHOLDER = re.compile(r"\b_\b")
 
 def read_statements(walk: RustWalker, node: Node, expected: Ref = UNKNOWN) -> Ref:
     """Visit the contents of a file, a block or a body, and give the last one's value."""
-    value, preamble, previous_line, last = UNKNOWN, Preamble(), 0, parts(node)[-1:]
+    value, preamble, previous_line = UNKNOWN, Preamble(), 0
+    last = parts(node)[-1:] if expected else []
     keeps_macros = any(walk.text(each) == "macro_use" for each in walk.preamble.attributes)
     with walk.nested() as frame:
         if node.type != "source_file" and not keeps_macros:
@@ -166,7 +167,7 @@ def on_closure_expression(walk: RustWalker, node: Node) -> Ref:
 
 
 def on_identifier(walk: RustWalker, node: Node) -> Ref:
-    return UNKNOWN if walk.text(node) == "None" else value_of_path(walk, node, VALUE)
+    return UNKNOWN if walk.text(node) == "None" else walk.name(node, VALUE)
 
 
 def on_self(walk: RustWalker, node: Node) -> Ref:

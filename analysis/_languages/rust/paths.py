@@ -11,7 +11,7 @@ from tree_sitter import Node
 
 from ..._facts.expressions import TYPE, UNKNOWN, Builtin, Ref, Tuple, TypeVariable
 from ..._facts.model import Parameter
-from ..._lowering.syntax import child_of, field, operands
+from ..._lowering.syntax import child_of, field
 from .imports import CRATE, EXTERN, ROOT_2015
 from .walker import RustWalker
 
@@ -36,7 +36,8 @@ _NAMES = ("identifier", "type_identifier", "primitive_type")
 
 def parts(node: Node | None) -> list[Node]:
     """Named children, without comments and attributes."""
-    return [each for each in operands(node) if each.type != "attribute_item"]
+    children = node.named_children if node else ()
+    return [each for each in children if not each.is_extra and each.type != "attribute_item"]
 
 
 def in_slot_order(associated: dict[str, Ref]) -> list[Ref]:
@@ -95,12 +96,12 @@ def absolute(walk: RustWalker, name: str, space: int) -> Ref:
 
 
 def value_of_path(walk: RustWalker, node: Node | None, space: int) -> Ref:
+    if node is not None and node.type in _NAMES:
+        return walk.name(node, space)
     return walk.descend(_path, walk, node, space) if node else UNKNOWN
 
 
 def _path(walk: RustWalker, node: Node, space: int) -> Ref:
-    if node.type in _NAMES:
-        return walk.name(node, space)
     if node.type in _GENERIC_PATHS:
         return value_of_path(walk, field(node, "type"), space)
     if node.type not in _SCOPED_PATHS:

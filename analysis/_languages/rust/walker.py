@@ -73,7 +73,9 @@ class RustWalker(Walker[RustFrame]):
         """Each `impl` block, with its rank among those that offer a method."""
 
     def word(self, name: Named) -> str:
-        return name if isinstance(name, str) else self.text(name).removeprefix("r#")
+        if not isinstance(name, Node):
+            return name or ""
+        return self.source[name.start_byte : name.end_byte].decode().removeprefix("r#")
 
     def field_word(self, node: Node, name: str = "name") -> str:
         return self.word(field(node, name))

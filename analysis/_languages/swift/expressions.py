@@ -68,7 +68,7 @@ def on_simple_identifier(walk: SwiftWalker, node: Node) -> Ref:
     name = walk.word(node)
     if name[:1] == "$" and name[1:].isdecimal() and len(name) <= 3:
         return walk.out.parameter_of(walk.frame.closure_type, int(name[1:]))
-    value = walk.name(node, VALUE | TYPE)
+    value = walk.name(node, VALUE | TYPE, name)
     return or_outside(walk, name, note_use(walk, name, value)) if name[:1].isupper() else value
 
 

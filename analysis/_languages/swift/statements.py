@@ -19,7 +19,7 @@ def on_statements(walk: SwiftWalker, node: Node) -> Ref:
     with walk.block():
         if len(contents) == 1:
             return walk.visit_as(contents[0], walk.expected_of(node))
-        return walk.visit_sequence(node)
+        return walk.visit_each(contents)[-1] if contents else UNKNOWN
 
 
 def on_control_transfer_statement(walk: SwiftWalker, node: Node) -> Ref:

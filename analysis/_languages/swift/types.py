@@ -15,9 +15,8 @@ _MAX_DOTTED_NAME = 200
 
 def types_in(node: Node | None) -> list[Node]:
     """The grammar gives names and types the same field, so types are told by their kind."""
-    return [
-        each for each in operands(node) if each.type.endswith("_type") or each.type == "metatype"
-    ]
+    children = node.named_children if node else ()
+    return [each for each in children if each.type.endswith(("_type", "metatype"))]
 
 
 def outside_name(name: str) -> str:

@@ -5,7 +5,7 @@ from tree_sitter import Node
 from ..._facts.expressions import UNKNOWN, Record, Ref
 from ..._facts.model import NONE
 from ..._lowering.frames import Frame, Nested
-from ..._lowering.walker import Named, Walker
+from ..._lowering.walker import Walker
 from .imports import OWN_MODULE, TOP_LEVEL
 
 
@@ -20,6 +20,8 @@ class SwiftFrame(Frame):
 
 
 class SwiftWalker(Walker[SwiftFrame]):
+    name_quote = "`"
+
     def __init__(self, text: str) -> None:
         super().__init__(text, SwiftFrame())
         self.shared = self.out.namespace(TOP_LEVEL)
@@ -33,9 +35,6 @@ class SwiftWalker(Walker[SwiftFrame]):
         """By a type's name: what extensions add to it, in case the project does not define it."""
         self.comments: list[Node] = []
         """The comments above the declaration that is being read."""
-
-    def word(self, name: Named) -> str:
-        return name if isinstance(name, str) else self.text(name).strip("`")
 
     def block(self) -> Nested[SwiftFrame]:
         """Walk in a new scope, whose declarations are no members of the type around it."""
