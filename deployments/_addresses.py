@@ -34,9 +34,21 @@ def new_password() -> str:
     return f"insight:{os.urandom(18).hex()}"
 
 
+def kept_password() -> str:
+    """The password of this home's server and dashboards. It is made when first wanted."""
+    folder = made_state_folder()
+    with holding(folder / "password.lock"):
+        last = _last_address()
+        if last and last.auth:
+            return last.auth
+        password = new_password()
+        write_atomic(folder / _ADDRESS, msgspec.json.encode(Address("", password)))
+        return password
+
+
 @contextmanager
 def announced(api: str) -> Iterator[Address]:
-    """Tell builds that `insight serve` is here. The password is kept from one start to the next."""
+    """Tell builds that `insight serve` is here."""
     folder = made_state_folder()
     with ExitStack() as stack:
         with holding(folder / "announcing.lock"):
@@ -45,8 +57,7 @@ def announced(api: str) -> Iterator[Address]:
                     f"`insight serve` is already running at {other.api.removesuffix('/api')}. "
                     "Stop it, and start it again with all the paths."
                 )
-            last = _last_address()
-            address = Address(api, (last and last.auth) or new_password())
+            address = Address(api, kept_password())
             write_atomic(folder / _ADDRESS, msgspec.json.encode(address))
             stack.enter_context(holding(folder / _LOCK))
         yield address

@@ -24,6 +24,8 @@ _SERVER = {
     "SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": "1",
     "SERVICES_EVENT_PERSISTER_BATCH_SIZE": "200",
     "SERVICES_EVENT_PERSISTER_FLUSH_INTERVAL": "1",
+    # Slots are counted in the database, so their leases must outlast a restart too.
+    "CONCURRENCY_LEASE_STORAGE": "prefect.server.concurrency.lease_storage.filesystem",
     # Its database may be shared with the servers of other commands.
     "DATABASE_TIMEOUT": "60",
     "DATABASE_CONNECTION_TIMEOUT": "60",

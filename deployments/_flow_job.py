@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from ..phases._run import Run, open_run
+from ..schemas._errors import InsightError
 from ..schemas.build import BuildOptions
 from ._engines import BUILD_FLOW
 
@@ -52,8 +53,10 @@ def tidy_up(caller: "Caller") -> None:
 def _call(
     caller: "Caller", name: str, run: Run, parameters: dict[str, Any], server_is_temporary: bool
 ) -> object:
+    from prefect.exceptions import Abort
+
     from ..flows._killed import end_killed_runs
-    from ..flows._recording import opened_run
+    from ..flows._recording import Command, current_command
     from ._connection import connected, wait_until_recorded
 
     module, _, function = name.partition(":")
@@ -61,9 +64,20 @@ def _call(
     offered = asdict(run.options) | {"path": run.report.root} | parameters
     wanted = inspect.signature(flow.fn).parameters
     given = {key: value for key, value in offered.items() if key in wanted and value is not None}
+
+    def stop(reason: Exception) -> None:
+        """Told of an error, the command ends this process."""
+        end_killed_runs(own=True)
+        caller.send({"error": str(reason)})
+
     with connected():
         caller.before_ending(lambda: end_killed_runs(own=True), LAST_WORDS_SECONDS)
-        opened_run.set(run)
-        state = flow(**given, return_state=True)
+        current_command.set(Command(run, server_is_temporary, stop))
+        try:
+            state = flow(**given, return_state=True)
+        except Abort as error:
+            raise InsightError(str(error)) from None
         wait_until_recorded(state.state_details.flow_run_id, on_disk=server_is_temporary)
+        if state.is_cancelled():
+            raise InsightError(state.message)
         return state.result()

@@ -58,9 +58,10 @@ def main(job: str, arguments: dict[str, object]) -> None:
         result = getattr(import_module(f".{module}", __package__), function)(caller, **arguments)
         caller.send({"result": result})
     except UnfinishedBuildError as error:
-        caller.send({"error": str(error), "report": error.report and error.report.to_json()})
+        report = error.report and error.report.to_json()
+        caller.send({"error": str(error), "retryable": error.retryable, "report": report})
     except InsightError as error:
-        caller.send({"error": str(error)})
+        caller.send({"error": str(error), "retryable": error.retryable})
     except BaseException as error:
         traceback.print_exc()
         cause = f"{type(error).__name__}: {error}".splitlines()[0]

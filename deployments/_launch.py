@@ -21,7 +21,7 @@ import msgspec
 
 from .._system.processes import kill_group, start_python
 from ..flows._state import made_state_folder
-from ..schemas._errors import InsightError
+from ..schemas._errors import InsightError, TemporaryError
 from ..schemas.build import BuildReport, UnfinishedBuildError
 from ..storage._atomic import write_failure
 from ._addresses import Address, announced, new_password, served
@@ -39,6 +39,7 @@ class Launch:
     def __init__(self, address: Address, log: Path, server: subprocess.Popen[bytes] | None) -> None:
         self.address = address
         self.owns_server = server is not None
+        self.environment = client_environment(address)
         self._log = log
         self._server = server
 
@@ -53,9 +54,9 @@ class Launch:
             raise InsightError("`insight serve` was stopped during this run. Run again to resume.")
         if "report" in outcome:
             report = msgspec.convert(outcome["report"], BuildReport | None)
-            raise UnfinishedBuildError(outcome["error"], report)
+            raise UnfinishedBuildError(outcome["error"], report, retryable=outcome["retryable"])
         if "error" in outcome:
-            raise InsightError(outcome["error"])
+            raise (TemporaryError if outcome.get("retryable") else InsightError)(outcome["error"])
         if not outcome:
             self._run("_flow_job:tidy_up", tell, {})
         cause = outcome.get("fault", "its process was killed")
@@ -64,10 +65,8 @@ class Launch:
     def _run(self, job: str, tell: Callable[..., None], arguments: object) -> dict[str, Any]:
         # The child holds the server's input open too, to have a server for its last words.
         lifeline = [self._server.stdin.fileno()] if self._server and self._server.stdin else []
-        environment = client_environment(self.address)
-        with _child(
-            "_jobs", [job, json.dumps(arguments)], environment, self._log, lifeline
-        ) as child:
+        command = [job, json.dumps(arguments)]
+        with _child("_jobs", command, self.environment, self._log, lifeline) as child:
             assert child.stdin and child.stdout
             try:
                 threading.Thread(target=self._end_with_server, args=(child,), daemon=True).start()

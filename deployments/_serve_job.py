@@ -3,40 +3,39 @@
 import asyncio
 import logging
 import os
-import re
 import signal
 import threading
 import time
+from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NoReturn, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 from uuid import UUID
 
 import msgspec
 from prefect import Flow
 from prefect.client.orchestration import SyncPrefectClient, get_client
 from prefect.client.schemas.filters import FlowRunFilter
-from prefect.client.schemas.schedules import CronSchedule
-from prefect.exceptions import ObjectNotFound
+from prefect.client.schemas.responses import DeploymentResponse
 from prefect.runner import Runner
-from prefect.schedules import Cron, Schedule
 from prefect.settings import get_current_settings
-from prefect.types.entrypoint import EntrypointType
-from tzlocal import get_localzone_name
+from prefect.utilities.callables import get_parameter_defaults
 
 from ..flows._audit import audit_project
+from ..flows._heartbeat import ensure_automation
 from ..flows._killed import UNFINISHED, end_killed_runs, mark_crashed
+from ..flows._source import Source
 from ..flows._state import OWN_SERVER
 from ..flows.build import build_graph
 from ..flows.domain import domain_graph
 from ..flows.wiki import wiki_graph
 from ..knowledge._project import find_project
-from ..schemas._errors import InsightError
-from ..storage._digests import digest_of
 from ..storage._saved import Saved
 from ..tasks._clone import without_credentials
 from ._connection import connected
-from ._serving import Project, Service
-from ._work_pool import deploy_to_pool, ensure_pool
+from ._registry import Registry, being_served
+from ._schedules import cron_schedule, nightly_of, when
+from ._serving import DeploymentSummary, ScheduleSummary, Service, Serving
+from ._work_pool import ensure_pool
 
 if TYPE_CHECKING:
     from ._jobs import Caller
@@ -46,100 +45,113 @@ POLL_SECONDS = 2
 STOP_SECONDS = 20
 
 
+class _Served(NamedTuple):
+    flow: Flow[..., Any]
+    deployment: DeploymentResponse
+
+
 def serve(caller: "Caller", service: dict[str, Any]) -> None:
-    asked = msgspec.convert(service, Service)
-    nightly = _nightly(asked.cron, asked.timezone)
-    # Paused schedules do not pile up runs for the next start, which resumes them.
-    runner = Runner("insight", POLL_SECONDS, limit=RUNS_AT_ONCE, pause_on_shutdown=True)
-    with connected(), get_client(sync_client=True) as client:
+    """Register the projects, tell the caller so, and take the runs that no work pool takes."""
+    asked, server_is_ours = msgspec.convert(service, Service), OWN_SERVER in os.environ
+    if asked.cron is not None or asked.timezone:
+        cron_schedule(asked.cron, asked.timezone or "UTC")
+    with connected(), get_client(sync_client=True) as client, ExitStack() as locks:
         end_killed_runs()
-        names = _register(client, runner, asked, nightly)
-        schedule = f"{nightly.cron} ({nightly.timezone})"
-        caller.tell(_urls() | {"deployments": names, "schedule": schedule})
-        if asked.pool and OWN_SERVER not in os.environ:
-            return
-        caller.before_ending(_stop_runner, STOP_SECONDS)
-        threading.Thread(target=_keep_ending_killed_runs, daemon=True).start()
-        asyncio.run(runner.start())
-        end_killed_runs()
+        ensure_automation(client)
+        if asked.pool:
+            ensure_pool(client, asked.pool)
+        registry = Registry(client, asked)
+        served = _register(registry, asked)
+        ids = [each.deployment.id for each in served]
+        paused = list(registry.pause_others(ids, server_is_ours=server_is_ours))
+        local = [each for each in served if not each.deployment.work_pool_name]
+        stays = bool(local) or server_is_ours
+        for _, deployment in local:
+            locks.enter_context(being_served(deployment.id))
+            if server_is_ours:
+                _end_abandoned_runs(client, deployment.id)
+
+        def stop() -> None:
+            # Paused schedules make no runs to pile up for the next start, which resumes them.
+            for _, deployment in local:
+                registry.pause(deployment.id)
+            os.kill(os.getpid(), signal.SIGTERM)  # The runner cancels its runs and returns.
+            time.sleep(STOP_SECONDS)
+
+        if stays:
+            caller.before_ending(stop, STOP_SECONDS)
+        caller.tell(msgspec.to_builtins(_summary(served, paused, stays)))
+        if stays:
+            threading.Thread(target=_keep_ending_killed_runs, daemon=True).start()
+            asyncio.run(_runner_of(local).start())
+            end_killed_runs()
 
 
-def _nightly(cron: str, timezone: str | None) -> Schedule:
-    try:
-        CronSchedule(cron=cron)
-    except ValueError:
-        raise InsightError(
-            f"{cron!r} is not a cron schedule. Give --cron five fields, such as '0 2 * * *'."
-        ) from None
-    try:
-        zone = CronSchedule(cron=cron, timezone=timezone or get_localzone_name() or "UTC").timezone
-    except (ValueError, LookupError):
-        cause = (
-            f"{timezone!r} is not a time zone" if timezone else "The local time zone has no name"
-        )
-        raise InsightError(f"{cause}. Give --timezone one such as Europe/Paris or UTC.") from None
-    return Cron(cron, timezone=zone, parameters={"full": True}, slug="nightly")
-
-
-def _register(
-    client: SyncPrefectClient, runner: Runner, service: Service, nightly: Schedule
-) -> list[str]:
-    if service.pool:
-        ensure_pool(client, service.pool)
-    names = []
+def _register(registry: Registry, service: Service) -> list[_Served]:
+    served = []
     for project in service.projects:
-        flows = _flows_of(project)
-        name = _deployment_name(client, flows[0], project)
-        offered = msgspec.to_builtins(service.defaults) | msgspec.to_builtins(project)
-        for flow in flows:
-            wanted = flow.parameters.properties
-            definition: dict[str, Any] = {
-                "name": name,
-                "parameters": {key: offered[key] for key in wanted if offered.get(key)},
-                "schedules": [nightly] if flow is flows[0] else [],
-                "description": (flow.description or "").partition("\n")[0],
-                "entrypoint_type": EntrypointType.MODULE_PATH,
-            }
-            if service.pool:
-                deploy_to_pool(flow, service.pool, definition)
-            else:
-                _end_abandoned_runs(client, cast(UUID, runner.add_flow(flow, **definition)))
-            names.append(f"{flow.name}/{name}")
-    return names
+        source = Source(path=project.path, git_url=project.git_url, ref=project.ref)
+        flows = _flows_of(source)
+        name = registry.name_for(flows[0], source)
+        served += [
+            _Served(flow, registry.register(flow, name, source, nightly=flow is flows[0]))
+            for flow in flows
+        ]
+    return served
 
 
-def _flows_of(project: Project) -> list[Flow[..., Any]]:
+def _flows_of(source: Source) -> list[Flow[..., Any]]:
     """The first gets the nightly schedule. A full build would replace a wiki's graph."""
-    is_wiki = project.path and Saved(find_project(Path(project.path)).output).is_wiki
+    is_wiki = source.path and Saved(find_project(Path(source.path)).output).is_wiki
     return [wiki_graph] if is_wiki else [build_graph, domain_graph, audit_project]
 
 
-def _deployment_name(client: SyncPrefectClient, flow: Flow[..., Any], project: Project) -> str:
-    """The project's own name, with a suffix if another project has had it first."""
-    name = re.sub(r"[^\w.@-]+", "-", "@".join(filter(None, (project.name, project.ref))))
-    # Prefect cuts a name that ends in .py short.
-    name = re.sub(r"\.(?=py$)", "-", name).strip(".") or "project"
-    source = [project.path, project.git_url, project.ref]
-    try:
-        taken = client.read_deployment_by_name(f"{flow.name}/{name}").parameters
-    except ObjectNotFound:
-        return name
-    same = [taken.get(key, "") for key in ("path", "git_url", "ref")] == source
-    return name if same else f"{name}-{digest_of(source)[:6]}"
+def _runner_of(local: list[_Served]) -> Runner:
+    runner = Runner("insight", POLL_SECONDS, limit=RUNS_AT_ONCE, pause_on_shutdown=False)
+    # The runner's public ways to add a deployment would register it again, without the UI's edits.
+    for flow, deployment in local:
+        runner._deployment_registry.register_deployment(deployment.id, deployment.name)
+        runner._deployment_registry.register_flow(deployment.id, flow)
+    return runner
 
 
 def _end_abandoned_runs(client: SyncPrefectClient, deployment: UUID) -> None:
     """On our own server, a run that is under way before our runner starts has lost its process."""
-    if OWN_SERVER in os.environ:
-        wanted = {"deployment_id": {"any_": [deployment]}, "state": {"type": {"any_": UNFINISHED}}}
-        for run in client.read_flow_runs(flow_run_filter=FlowRunFilter.model_validate(wanted)):
-            mark_crashed(client, run)
+    wanted = {"deployment_id": {"any_": [deployment]}, "state": {"type": {"any_": UNFINISHED}}}
+    for run in client.read_flow_runs(flow_run_filter=FlowRunFilter.model_validate(wanted)):
+        mark_crashed(client, run)
 
 
-def _urls() -> dict[str, str]:
+def _summary(served: list[_Served], paused: list[str], stays: bool) -> Serving:
     api = os.environ["PREFECT_API_URL"]
-    ui = get_current_settings().ui_url or api.removesuffix("/api")
-    return {"api": without_credentials(api), "ui": without_credentials(ui)}
+    details = {
+        f"{flow.name}/{deployment.name}": DeploymentSummary(
+            schedules=[
+                ScheduleSummary(each.slug, when(each), each.active, each.parameters)
+                for each in deployment.schedules
+            ],
+            defaults=_changed_defaults(flow, deployment),
+            pool=deployment.work_pool_name,
+            paused=deployment.paused,
+        )
+        for flow, deployment in served
+    }
+    nightly = nightly_of(served[0].deployment)
+    return Serving(
+        api=without_credentials(api),
+        ui=without_credentials(get_current_settings().ui_url or api.removesuffix("/api")),
+        deployments=list(details),
+        schedule=when(nightly) if nightly and nightly.active else "",
+        details=details,
+        no_longer_served=paused,
+        stays=stays,
+    )
+
+
+def _changed_defaults(flow: Flow[..., Any], deployment: DeploymentResponse) -> dict[str, Any]:
+    """Saving the UI's form stores every field, and most are then the flow's own defaults."""
+    usual = get_parameter_defaults(flow.fn)
+    return {key: value for key, value in deployment.parameters.items() if value != usual.get(key)}
 
 
 def _keep_ending_killed_runs() -> NoReturn:
@@ -149,9 +161,3 @@ def _keep_ending_killed_runs() -> NoReturn:
             end_killed_runs()
         except Exception:
             logging.getLogger(__name__).exception("Cannot end killed runs yet")
-
-
-def _stop_runner() -> None:
-    """The runner cancels its runs and returns, and the job then ends."""
-    os.kill(os.getpid(), signal.SIGTERM)
-    time.sleep(STOP_SECONDS)

@@ -4,15 +4,14 @@ A worker needs only Insight installed: a deployment names its flow by module, an
 """
 
 from copy import deepcopy
-from typing import Any, cast
+from typing import Any
 
-from prefect import Flow
 from prefect.client.orchestration import SyncPrefectClient
 from prefect.client.schemas.actions import WorkPoolCreate
-from prefect.deployments.runner import RunnerDeployment
 from prefect.exceptions import ObjectNotFound
 from prefect.workers.process import ProcessWorker
 
+from ..phases._remote.address import VARIABLE, shown
 from ..schemas._errors import InsightError
 from ._environment import PRIVATE_AND_SAFE
 
@@ -43,8 +42,12 @@ def ensure_pool(client: SyncPrefectClient, name: str) -> None:
         client.create_work_pool(wanted)
 
 
-def deploy_to_pool(flow: Flow[..., Any], pool: str, definition: dict[str, Any]) -> None:
-    deployment = flow.to_deployment(
-        **definition, work_pool_name=pool, paused=False, job_variables={"env": PRIVATE_AND_SAFE}
-    )
-    cast(RunnerDeployment, deployment).apply()
+def job_variables(saved: dict[str, Any], store: str | None) -> dict[str, Any]:
+    """A deployment's settings for workers: those that it has, with ours added."""
+    if store and shown(store).rstrip("/") != store.rstrip("/"):
+        raise InsightError(
+            f"The store {shown(store)} was given with credentials, which Prefect would store and "
+            f"show. Put its URL in {VARIABLE} or in the settings of each worker instead."
+        )
+    environment = PRIVATE_AND_SAFE | (saved.get("env") or {})
+    return saved | {"env": environment | ({} if store is None else {VARIABLE: store})}

@@ -6,20 +6,25 @@ from prefect import flow
 
 from ..phases._audit.audit import Audit
 from ..phases._audit.outcome import AuditReport, Brief
+from ..phases._run import Run
 from ..schemas._errors import InsightError
 from ..schemas.build import Depth
 from ..tasks._phases import PhaseTasks
 from ._audit_order import run_audit_phases
+from ._page import Page
 from ._parameters import Folder, GitRef, GitUrl, Language, Model, TokenCap, labelled
-from ._recording import recorded_run, run_name, show_report
+from ._recording import run_name, run_recorded
+from ._source import NO_SOURCE, Project
 
 Question = Annotated[
-    str, labelled("Question", "What to look for. Asking it again reuses the work.")
+    str, labelled("Question", "What to look for. Asking it again reuses the work.", required=True)
 ]
 Only = Annotated[
     list[str] | None, labelled("Only these", "Files and folders to audit. None is all of them.")
 ]
-Consent = Annotated[bool, labelled("Use a model", "Send source to a model. An audit needs this.")]
+Consent = Annotated[
+    bool, labelled("Use a model", "Send source to a model. An audit needs this.", required=True)
+]
 AuditDepth = Annotated[
     Depth, labelled("Depth", "Read source and settings, all but bulk data, or everything.")
 ]
@@ -32,6 +37,7 @@ Matrix = Annotated[bool, labelled("Matrix", "Add a table of which theme covers w
 def audit_project(
     path: Folder = "",
     *,
+    project: Project = NO_SOURCE,
     question: Question = "",
     only: Only = None,
     llm: Consent = False,
@@ -47,13 +53,19 @@ def audit_project(
 ) -> AuditReport:
     """Answer a question about a project, file by file, reading only what could have changed.
 
-    Give either `path`, or `git_url` and perhaps `ref`.
+    Give either `path`, or `git_url` and perhaps `ref`; `project` holds the three for the form.
     """
-    if not llm:
-        raise InsightError("An audit sends source to a model. Turn on `Use a model` to allow that.")
-    with recorded_run() as run:
+    markdown: list[str] = []
+
+    def phases(run: Run) -> AuditReport:
+        if not llm:
+            raise InsightError(
+                "An audit sends source to a model. Turn on `Use a model` to allow that."
+            )
         audit = Audit(run, Brief(question, only or [], matrix))
         run_audit_phases(run, audit, PhaseTasks)
-        show_report("Audit report", audit.markdown)
+        markdown.append(audit.markdown)
         audit.raise_failure()
-    return audit.outcome
+        return audit.outcome
+
+    return run_recorded(Page("Audit report", lambda _: markdown), phases)

@@ -1,96 +1,177 @@
-"""What every flow does around its phases: open the run, name it, and show how it goes."""
+"""What every flow does around its phases: wait its turn, open the run, and record how it goes."""
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from contextvars import ContextVar
-from dataclasses import fields
+from dataclasses import dataclass, fields
+from functools import cache
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 from uuid import UUID
 
 from prefect import Flow
-from prefect.artifacts import create_markdown_artifact
-from prefect.client.orchestration import get_client
+from prefect.client.orchestration import SyncPrefectClient, get_client
+from prefect.client.schemas.objects import FlowRun
 from prefect.context import FlowRunContext, get_run_context
+from prefect.exceptions import Abort
 from prefect.logging import get_run_logger
-from prefect.runtime import deployment, flow_run
+from prefect.runtime import flow_run
+from prefect.settings import get_current_settings
+from prefect.states import Cancelled
 from prefect.utilities.callables import get_parameter_defaults
 
 from ..phases._run import Run, open_run
-from ..schemas._artifact_types import FileChanges
-from ..schemas._errors import InsightError
-from ..schemas.build import BuildOptions, BuildReport
-from ..tasks._clone import repository_name, reserved_clone, update_clone, without_credentials
-from ..tasks._phases import PhaseTasks, named_task
+from ..schemas.build import BuildOptions
+from ..tasks._clone import reserved_clone, update_clone
+from ..tasks._phases import named_task
 from ..tasks._subagents import as_tasks
-from ._killed import end_killed_runs, watched
-from ._order import Wrapper
+from ._heartbeat import CancelledError, Heartbeat, StoppedError
+from ._killed import Attempt, end_killed_runs, end_tasks, watched
+from ._missed import MissedError, refuse_if_made_up
+from ._page import Page, clear_page
 from ._progress import ProgressBars
-from ._report import build_markdown
+from ._slots import Slots
+from ._source import Source, source_in, without_secrets
 
-opened_run: ContextVar[Run | None] = ContextVar("opened_run", default=None)
-"""A command opens its run before the flow starts, so that it can work while a server starts."""
+Report = TypeVar("Report")
+
+MODEL_LIMIT, MODEL_SLOTS = "insight-model-requests", 5
 
 
-@contextmanager
-def recorded_run(**fixed: object) -> Iterator[Run]:
-    """The run for the current flow run. A retry has the same id, and so keeps its progress.
+@dataclass(frozen=True)
+class Command:
+    """What a command hands to the flow that it runs."""
 
-    The flow's `path`, `git_url` and `ref` say where. Its parameters that are named after build
-    options, and then `fixed`, say how.
+    run: Run
+    """Opened before the flow starts, so that the command can work while a server starts."""
+    server_is_temporary: bool
+    stop: Callable[[StoppedError], None]
+    """Ends the command's job at once."""
+
+
+current_command: ContextVar[Command | None] = ContextVar("current_command", default=None)
+
+
+def run_recorded(page: Page, phases: Callable[[Run], Report]) -> Report:
+    """Call `phases` with the run for the current flow run, and show its report on `page`.
+
+    The flow's parameters say which project, and those that are named after build options say how.
     """
-    id = str(flow_run.id)
-    flow = cast(Flow[..., Any], cast(FlowRunContext, get_run_context()).flow)
-    given = get_parameter_defaults(flow.fn) | flow_run.parameters | fixed
-    with ExitStack() as stack:
-        stack.enter_context(watched(id, flow_run.run_count))
-        end_killed_runs()
-        run = opened_run.get()
-        if run is None:
-            folder = _folder(stack, given["path"], given["git_url"].strip(), given["ref"].strip())
-            run = stack.enter_context(open_run(folder, _options(given), "prefect", _log_step, id))
-        run.progress = stack.enter_context(closing(ProgressBars(run.progress)))
-        run.dispatch = as_tasks
-        yield run
-
-
-def run_recorded(phases: Callable[[Run, Wrapper], BuildReport], title: str) -> BuildReport:
-    """Run these phases as the current flow run's tasks, and show their report."""
-    with recorded_run() as run, reporting(run, title):
-        return phases(run, PhaseTasks)
-
-
-@contextmanager
-def reporting(
-    run: Run, title: str, changes: Callable[[], FileChanges | None] = lambda: None
-) -> Iterator[None]:
-    """Show the run's report at the end, whether or not it fails."""
-    failure = ""
-    try:
-        yield
-    except InsightError as error:
-        failure = str(error)
-        raise
-    finally:
-        if failure or run.report.nodes:
-            show_report(title, build_markdown(run.report, changes(), failure))
-
-
-def show_report(title: str, markdown: str) -> None:
-    """Put a report on the run's page. Text from a repository or a model must be `fenced`."""
-    create_markdown_artifact(markdown, description=title)
+    attempt = Attempt(UUID(flow_run.id), flow_run.run_count)
+    with get_client(sync_client=True) as client, watched(attempt):
+        try:
+            with _Recording(client, attempt).opened(page) as run:
+                return phases(run)
+        except CancelledError as error:
+            return cast(Report, Cancelled(message=str(error)))
+        except MissedError as error:
+            return cast(Report, Cancelled(name="Skipped", message=str(error)))
+        except StoppedError as error:
+            raise Abort(str(error)) from None  # Its state is no longer this attempt's to set.
 
 
 def run_name(action: str) -> str:
-    """The current flow run's repository, and what is being done to it."""
-    given = flow_run.parameters
-    url, path = given.get("git_url"), given.get("path") or ""
-    return f"{repository_name(url) if url else Path(path).name or 'no repository'}: {action}"
+    """The current flow run's project, and what is being done to it."""
+    return f"{source_in(flow_run.parameters).name or 'no repository'}: {action}"
 
 
 def rename_run(action: str) -> None:
     with get_client(sync_client=True) as client:
         client.set_flow_run_name(UUID(flow_run.id), run_name(action))
+
+
+class _Recording:
+    """One attempt's dealings with the server."""
+
+    def __init__(self, client: SyncPrefectClient, attempt: Attempt) -> None:
+        self._client, self._attempt = client, attempt
+        self._context = cast(FlowRunContext, get_run_context())
+        self._record = cast(FlowRun, self._context.flow_run)
+        self._source = source_in(flow_run.parameters)
+        self._command = current_command.get()
+        self._heartbeat = Heartbeat(client, attempt)
+        self._slots = Slots(client, attempt)
+
+    @contextmanager
+    def opened(self, page: Page) -> Iterator[Run]:
+        """The run, once it is its turn. A retry has the same id, and so keeps its progress."""
+        self._tidy_up()
+        with ExitStack() as stack:
+            if self._server_is_shared:
+                stack.enter_context(self._heartbeat.beating(self._slots.renew, self._on_stop))
+            with page.reporting(self._source, can_retry=bool(self._record.deployment_id)):
+                run = page.run = self._open(stack)
+                bars = stack.enter_context(closing(ProgressBars(run.progress)))
+
+                def progress(step: str, done: int, total: int) -> None:
+                    self._heartbeat.raise_if_stopped()
+                    bars(step, done, total)
+
+                run.progress, run.dispatch = progress, as_tasks
+                if self._server_is_shared:
+                    run.shared_slot = self._model_slot
+                yield run
+
+    @property
+    def _server_is_shared(self) -> bool:
+        """A server that lives for one run has no other runs, and frees no dead run's slots."""
+        if self._command:
+            return not self._command.server_is_temporary
+        return get_current_settings().api.url is not None
+
+    def _tidy_up(self) -> None:
+        client, record = self._client, self._record
+        if (masked := without_secrets(record.parameters)) != record.parameters:
+            client.update_flow_run(record.id, parameters=masked)
+        end_killed_runs()
+        if self._attempt.number > 1:
+            clear_page(client, record.id)
+            end_tasks(client, record, up_to=self._attempt.number - 1)
+
+    def _open(self, stack: ExitStack) -> Run:
+        """Everyone takes a machine's own lock before the server's slot, so none deadlock."""
+        source = self._source
+        source.check(must_be_absolute=bool(self._record.deployment_id))
+        if source.path:
+            run = self._open_folder(stack, Path(source.path).expanduser())
+            self._take_turn(stack, Source(path=run.report.root), run.progress)
+            return run
+        folder = stack.enter_context(reserved_clone(source.git_url, source.ref))
+        self._take_turn(stack, source, _log_step)
+        named_task(lambda: update_clone(folder, source.git_url, source.ref), "clone", "clone")()
+        return self._open_folder(stack, folder)
+
+    def _open_folder(self, stack: ExitStack, folder: Path) -> Run:
+        if self._command:
+            return self._command.run
+        flow = cast(Flow[..., Any], self._context.flow)
+        options = _options(get_parameter_defaults(flow.fn) | flow_run.parameters)
+        id = str(self._attempt.flow_run)
+        return stack.enter_context(open_run(folder, options, "prefect", _log_step, id))
+
+    def _take_turn(
+        self, stack: ExitStack, project: Source, progress: Callable[[str, int, int], None]
+    ) -> None:
+        if not self._server_is_shared:
+            return
+        say_once = cache(lambda: progress("waiting for another run of this project", 0, 0))
+
+        def while_waiting() -> None:
+            self._heartbeat.raise_if_stopped()
+            say_once()
+
+        stack.enter_context(self._slots.hold(project.limit_name, 1, while_waiting))
+        refuse_if_made_up(self._client, self._record)
+
+    @contextmanager
+    def _model_slot(self) -> Iterator[None]:
+        self._heartbeat.raise_if_stopped()
+        with self._slots.hold(MODEL_LIMIT, MODEL_SLOTS, self._heartbeat.raise_if_stopped):
+            yield
+
+    def _on_stop(self, stop: StoppedError) -> None:
+        if self._command:
+            self._command.stop(stop)
 
 
 def _options(given: dict[str, Any]) -> BuildOptions:
@@ -101,25 +182,6 @@ def _options(given: dict[str, Any]) -> BuildOptions:
         if name in {field.name for field in fields(BuildOptions)}
     }
     return BuildOptions(**{name: value for name, value in chosen.items() if value != ""})
-
-
-def _folder(stack: ExitStack, path: str, url: str, ref: str) -> Path:
-    if without_credentials(url) != url:
-        with get_client(sync_client=True) as client:
-            hidden = flow_run.parameters | {"git_url": without_credentials(url)}
-            client.update_flow_run(UUID(flow_run.id), parameters=hidden)
-    if bool(path) == bool(url):
-        raise InsightError("Give either a folder or a git URL, and leave the other empty.")
-    if ref and not url:
-        raise InsightError("A ref needs a git URL. A folder is built as it is: clear the ref.")
-    if path:
-        folder = Path(path).expanduser()
-        if deployment.id and not folder.is_absolute():
-            raise InsightError(f"{path} is a relative path. Give the folder's whole path.")
-        return folder
-    folder = stack.enter_context(reserved_clone(url, ref))
-    named_task(lambda: update_clone(folder, url, ref), "clone", "clone")()
-    return folder
 
 
 def _log_step(step: str, done: int, total: int) -> None:

@@ -16,22 +16,29 @@ _CHANGES = {
 }
 
 
-def build_markdown(report: BuildReport, changes: FileChanges | None, failure: str = "") -> str:
-    """`changes` is None if there was no earlier graph to compare with."""
-    return "\n\n".join(_sections(report, changes, failure)) + "\n"
-
-
-def _sections(report: BuildReport, changes: FileChanges | None, failure: str) -> Iterator[str]:
-    if failure:
-        yield from ("## Failed", fenced([failure]), "Retry this run to resume it.")
+def graph_report(report: BuildReport, changes: FileChanges | None = None) -> Iterator[str]:
+    """Blocks of Markdown. `changes` is None if there was no earlier graph to compare with."""
     if report.nodes:
         yield "## Graph saved" if report.saved else "## Graph up to date"
         yield fenced([report.graph])
         yield _table({"Files": report.files, "Nodes": report.nodes, "Edges": report.edges})
+    if report.stored:
+        yield from (
+            "It is also in the store, where `insight pull` finds it:",
+            fenced([report.stored]),
+        )
+    if report.described:
+        yield f"Described by the model in this run: {report.described:,}"
     if report.stale:
         yield f"Summaries of lines that have changed since a model wrote them: {report.stale:,}"
     yield from _listed("Notices", report.notices)
-    yield from ("## Changes", fenced([f"{report.action}: {report.reason}"]))
+    if report.domains:
+        yield "## Domains"
+        yield from _listed("Domains", list(report.domains))
+        flows = [f"{domain}: {flow}" for domain, own in report.domains.items() for flow in own]
+        yield from _listed("Flows", flows)
+    if report.reason:
+        yield from ("## Changes", fenced([f"{outcome_of(report)}: {report.reason}"]))
     for key, title in _CHANGES.items():
         yield from _listed(title, (changes or {}).get(key, []))
     yield "## Review"
@@ -68,6 +75,15 @@ def _sections(report: BuildReport, changes: FileChanges | None, failure: str) ->
                 for phase, seconds in report.seconds.items()
             }
         )
+
+
+def outcome_of(report: BuildReport) -> str:
+    """What a build did, in a few words. `action` tells only how much structure changed."""
+    if report.action != "SKIP":
+        return report.action.lower().replace("_", " ")
+    if report.described:
+        return "new prose"
+    return "prose missing" if report.missing else "saved again" if report.saved else "up to date"
 
 
 def fenced(lines: Sequence[str]) -> str:

@@ -12,7 +12,9 @@ from ..schemas.build import BuildReport
 from ..storage._artifacts import Artifact
 from ..tasks._phases import PhaseTasks
 from ._order import call_directly, run_phases
+from ._page import Page
 from ._parameters import (
+    Batch,
     Folder,
     GitRef,
     GitUrl,
@@ -24,7 +26,9 @@ from ._parameters import (
     UseModel,
     labelled,
 )
-from ._recording import recorded_run, rename_run, reporting, run_name
+from ._recording import rename_run, run_name, run_recorded
+from ._report import graph_report, outcome_of
+from ._source import NO_SOURCE, Project
 
 __all__ = ["build_graph"]
 
@@ -46,12 +50,14 @@ Review = Annotated[
 def build_graph(
     path: Folder = "",
     *,
+    project: Project = NO_SOURCE,
     full: Full = False,
     review: Review = False,
     llm: UseModel = False,
     model: Model = "",
     depth: SourceDepth = "standard",
     max_tokens: TokenCap = None,
+    batch: Batch = False,
     language: Language = "",
     no_cache: NoCache = False,
     git_url: GitUrl = "",
@@ -59,18 +65,11 @@ def build_graph(
 ) -> BuildReport:
     """Build a project's knowledge graph, or bring it up to date.
 
-    Give either `path`, or `git_url` and perhaps `ref`. The rest are as in `BuildOptions`.
+    Give either `path`, or `git_url` and perhaps `ref`; `project` holds the three for the form.
+    The rest are as in `BuildOptions`.
     """
-    with recorded_run() as run:
-        report = _build(run)
-    if not full:
-        rename_run("up to date" if report.action == "SKIP" else _in_words(report.action))
-    return report
-
-
-def _build(run: Run) -> BuildReport:
-    tasks = PhaseTasks(call_directly)
     changes: FileChanges | None = None
+    tasks = PhaseTasks(call_directly)
 
     def run_phase(name: str, run: Run, *after: Artifact) -> Artifact | None:
         nonlocal changes
@@ -79,9 +78,10 @@ def _build(run: Run) -> BuildReport:
             changes = changes_since_save(run)
         return artifact
 
-    with reporting(run, "Build report", lambda: changes):
-        return run_phases(run, run_phase)
+    def phases(run: Run) -> BuildReport:
+        report = run_phases(run, run_phase)
+        if not full:
+            rename_run(outcome_of(report))
+        return report
 
-
-def _in_words(action: str) -> str:
-    return action.lower().replace("_", " ")
+    return run_recorded(Page("Build report", lambda run: graph_report(run.report, changes)), phases)

@@ -3,7 +3,9 @@
 from prefect import flow
 
 from ..schemas.build import BuildReport
+from ..tasks._phases import PhaseTasks
 from ._order import domain_phases
+from ._page import Page
 from ._parameters import (
     Afresh,
     Folder,
@@ -16,6 +18,8 @@ from ._parameters import (
     UseModel,
 )
 from ._recording import run_name, run_recorded
+from ._report import graph_report
+from ._source import NO_SOURCE, Project
 
 __all__ = ["domain_graph"]
 
@@ -26,6 +30,7 @@ __all__ = ["domain_graph"]
 def domain_graph(
     path: Folder = "",
     *,
+    project: Project = NO_SOURCE,
     full: Afresh = False,
     llm: UseModel = False,
     model: Model = "",
@@ -37,6 +42,8 @@ def domain_graph(
 ) -> BuildReport:
     """Map what an application does, as business domains, flows and steps.
 
-    Give either `path`, or `git_url` and perhaps `ref`. The rest are as in `BuildOptions`.
+    Give either `path`, or `git_url` and perhaps `ref`; `project` holds the three for the form.
+    The rest are as in `BuildOptions`.
     """
-    return run_recorded(domain_phases, "Domain report")
+    page = Page("Domain report", lambda run: graph_report(run.report), view="domains")
+    return run_recorded(page, lambda run: domain_phases(run, PhaseTasks))

@@ -3,7 +3,9 @@
 from prefect import flow
 
 from ..schemas.build import BuildReport
+from ..tasks._phases import PhaseTasks
 from ._order import wiki_phases
+from ._page import Page
 from ._parameters import (
     Afresh,
     Folder,
@@ -16,6 +18,8 @@ from ._parameters import (
     UseModel,
 )
 from ._recording import run_name, run_recorded
+from ._report import graph_report
+from ._source import NO_SOURCE, Project
 
 __all__ = ["wiki_graph"]
 
@@ -24,6 +28,7 @@ __all__ = ["wiki_graph"]
 def wiki_graph(
     path: Folder = "",
     *,
+    project: Project = NO_SOURCE,
     full: Afresh = False,
     llm: UseModel = False,
     model: Model = "",
@@ -35,6 +40,8 @@ def wiki_graph(
 ) -> BuildReport:
     """Build the knowledge graph of a folder of Markdown, or bring it up to date.
 
-    Give either `path`, or `git_url` and perhaps `ref`. The rest are as in `BuildOptions`.
+    Give either `path`, or `git_url` and perhaps `ref`; `project` holds the three for the form.
+    The rest are as in `BuildOptions`.
     """
-    return run_recorded(wiki_phases, "Wiki report")
+    page = Page("Wiki report", lambda run: graph_report(run.report))
+    return run_recorded(page, lambda run: wiki_phases(run, PhaseTasks))

@@ -132,6 +132,8 @@ class BuildReport(msgspec.Struct, kw_only=True, rename="camel"):
     edges: int = 0
     node_types: dict[str, int] = {}
     """How many nodes of each type a domain graph or a wiki's graph has."""
+    domains: dict[str, list[str]] = {}
+    """The names of a domain graph's flows, by the name of their domain."""
     model_calls: int = 0
     described: int = 0
     """How many nodes, and parts such as the tour, got prose that this run paid for."""

@@ -13,7 +13,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from .._system.git import complaint
-from ..schemas._errors import InsightError
+from ..schemas._errors import InsightError, TemporaryError
 from ..storage._atomic import write_atomic, write_failure
 from ..storage._digests import digest_of
 from ..storage._home import insight_home
@@ -39,6 +39,11 @@ _SECRET_PARTS = re.compile(
     | (?<=\?) \S+
     """,
     re.IGNORECASE | re.VERBOSE,
+)
+_PASSING_FAULTS = re.compile(
+    rb"could not resolve host|(?:failed to|unable to|couldn't) connect|connection (?:re|closed)"
+    rb"|timed out|unreachable|hung up|early eof|empty reply|error: (?:5\d\d|429)|no space left",
+    re.IGNORECASE,
 )
 _USER_SETTINGS = ("GIT_CONFIG_", "GIT_SSH", "GIT_SSL_", "GIT_ASKPASS", "GIT_EXEC_PATH")
 
@@ -74,17 +79,20 @@ def check_remote(url: str, ref: str) -> None:
         raise InsightError(f"{ref!r} is not a git ref. Give a branch, a tag or a full commit id.")
 
 
+def clone_folder(url: str, ref: str) -> Path:
+    return insight_home() / "clones" / digest_of(url, ref)[:16] / repository_name(url)
+
+
 @contextmanager
 def reserved_clone(url: str, ref: str) -> Iterator[Path]:
     """The folder for this URL and ref, which no other run may move while it is being built."""
     check_remote(url, ref)
-    place = insight_home() / "clones" / digest_of(url, ref)[:16]
-    folder = place / repository_name(url)
+    folder = clone_folder(url, ref)
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise write_failure(folder, error) from error
-    with FileLock(place / ".lock"):
+    with FileLock(folder.parent / ".lock"):
         yield folder
 
 
@@ -126,12 +134,14 @@ def _git(folder: Path, failure: str, *arguments: str) -> None:
     except FileNotFoundError:
         raise InsightError(f"{failure}: git is not installed. Install it.") from None
     except subprocess.TimeoutExpired:
-        raise InsightError(
+        raise TemporaryError(
             f"{failure}: git took more than {GIT_TIMEOUT_SECONDS} s. Check the connection."
         ) from None
     if done.returncode:
         # The user's own git settings may have put a token into the URL that git names.
+        cause = f"{failure}: {without_credentials(complaint(done)).rstrip('.')}."
+        if _PASSING_FAULTS.search(done.stderr):
+            raise TemporaryError(f"{cause} Check the connection, and run again.")
         raise InsightError(
-            f"{failure}: {without_credentials(complaint(done)).rstrip('.')}. "
-            "Check the URL and the ref, and that git on this machine has access."
+            f"{cause} Check the URL and the ref, and that git on this machine has access."
         )

@@ -3,6 +3,7 @@ import type { Status } from "./answers";
 import { useAnswer, useVersion, Version } from "./api";
 import { Header } from "./parts/Header";
 import { Notice } from "./parts/Notice";
+import { SignIn } from "./parts/SignIn";
 import { useRoute, type Route } from "./route";
 import { useTheme } from "./theme";
 import { ConversationsView } from "./views/Conversations";
@@ -13,7 +14,8 @@ import { TourView } from "./views/Tour";
 import { speak, t } from "./words";
 
 export function App() {
-  const { version, error } = useVersion();
+  const { version, error, isRefused } = useVersion();
+  if (isRefused && !version) return <SignIn refusal={error} />;
   if (!version)
     return error ? <Notice title={t("The dashboard cannot be shown")} text={error} /> : null;
   return (

@@ -7,8 +7,22 @@ import { t } from "./words";
 
 const POLL_MS = 1000;
 
-const token = new URLSearchParams(location.search).get("token") ?? sessionStorage.token ?? "";
-sessionStorage.token = token;
+// A token in the address lasts as long as its tab. One that was typed in serves every tab.
+const given = new URLSearchParams(location.search).get("token");
+if (given !== null) sessionStorage.token = given;
+const token: string = sessionStorage.token ?? localStorage.token ?? "";
+
+export const hasToken = token !== "";
+
+class Refusal extends Error {}
+
+/** Load the page again with this token. */
+export function signIn(typed: string): void {
+  localStorage.token = typed.trim();
+  delete sessionStorage.token;
+  history.replaceState(null, "", location.pathname + location.hash);
+  location.reload();
+}
 
 type Parameters = Record<string, string | number | string[] | undefined>;
 
@@ -26,16 +40,16 @@ function questionOf(name: keyof Answers, parameters: Parameters): string {
   const pairs = Object.entries(parameters).flatMap(([key, value]) =>
     [value ?? []].flat().map((each) => [key, String(each)]),
   );
-  const path = name === "source" ? "/file-content.json" : `/api/${name}`;
+  const path = name === "source" ? "file-content.json" : `api/${name}`;
   return `${path}?${new URLSearchParams(pairs)}`;
 }
 
 async function ask<T>(question: string, signal?: AbortSignal): Promise<T> {
   const response = await fetch(`${question}&token=${encodeURIComponent(token)}`, { signal }).catch(
-    () => Promise.reject(new Error(t("The server does not answer. Run `insight view` again."))),
+    () => Promise.reject(new Error(t("The server does not answer. Start it again."))),
   );
   const body = await response.json();
-  if (!response.ok) throw new Error(body.error);
+  if (!response.ok) throw new (response.status === 403 ? Refusal : Error)(body.error);
   return body;
 }
 
@@ -62,18 +76,18 @@ export function useAnswer<N extends keyof Answers>(
 }
 
 /** The state of the project's files, and why it is not known, if it is not. */
-export function useVersion(): { version?: string; error?: string } {
+export function useVersion(): { version?: string; error?: string; isRefused: boolean } {
   const [version, setVersion] = useState<string>();
-  const [error, setError] = useState<string>();
+  const [error, setError] = useState<Error>();
   useLayoutEffect(() => {
     let timer = 0;
     const poll = () =>
       ask<string>(questionOf("version", {}))
         .then((now) => (setVersion(now), setError(undefined)))
-        .catch((failure: Error) => setError(failure.message))
+        .catch(setError)
         .finally(() => (timer = setTimeout(poll, POLL_MS)));
     poll();
     return () => clearTimeout(timer);
   }, []);
-  return { version, error };
+  return { version, error: error?.message, isRefused: error instanceof Refusal };
 }

@@ -81,6 +81,9 @@ export const CHINESE = {
   "Summary from its documentation": "摘要来自文档注释",
   "Summary of unknown origin": "摘要来源未知",
   "Summary written by a model": "摘要由模型撰写",
+  "Sign in": "登录",
+  "Sign in with what `insight serve` printed when it started.":
+    "请使用 `insight serve` 启动时显示的口令登录。",
   Swap: "交换",
   "Switch between light and dark": "切换浅色和深色主题",
   System: "系统",
@@ -89,8 +92,7 @@ export const CHINESE = {
   "The domain graph has no domains": "业务图谱中没有业务域",
   "The filters hide everything here": "这里的内容都被筛选隐藏了",
   "The graph cannot be used": "图谱无法使用",
-  "The server does not answer. Run `insight view` again.":
-    "服务器没有响应，请重新运行 `insight view`。",
+  "The server does not answer. Start it again.": "服务器没有响应，请重新启动。",
   "There are no conversations yet": "还没有对话",
   "There is no graph yet": "还没有图谱",
   "This domain has no flows": "这个业务域没有流程",
@@ -100,6 +102,7 @@ export const CHINESE = {
   "This view could not be drawn": "无法绘制此视图",
   To: "终点",
   Topics: "主题",
+  Token: "口令",
   Tour: "导览",
   Turns: "对话记录",
   "Unreadable lines in its record: {0}": "记录中无法读取的行：{0}",

@@ -42,4 +42,4 @@ class Guard:
         given = request.query_params.get("token", "").encode()
         if request.scope["path"] in self._public or secrets.compare_digest(given, self._token):
             return None
-        return "The token is missing or wrong. Open the address that `insight view` printed."
+        return "The token is missing or wrong. Use the one that Insight printed when it started."

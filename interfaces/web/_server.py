@@ -8,11 +8,16 @@ import threading
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ..._system.interpreter import DASHBOARD, tune_collector
 from ...knowledge._project import Project
 from ...knowledge._views.viewer import Viewer
 from ...schemas._errors import InsightError
+
+if TYPE_CHECKING:
+    import uvicorn
+    from starlette.types import ASGIApp
 
 HOST = "127.0.0.1"
 USUAL_PORT = 5173
@@ -22,29 +27,29 @@ _TOKEN_BYTES = 16
 
 def serve(project: Project, port: int | None, on_ready: Callable[[str], None]) -> None:
     """`on_ready` is given the address, with its token. With no `port`, any free one will do."""
-    _require_bundle()
+    require_bundle()
     tune_collector(DASHBOARD)
     token = secrets.token_hex(_TOKEN_BYTES)
-    with _listen(port) as listener, closing(Viewer(project)) as viewer:
+    with listen(port, USUAL_PORT, "--port") as listener, closing(Viewer(project)) as viewer:
         # The graph is read while the server loads and the browser starts.
         threading.Thread(target=viewer.status, daemon=True).start()
-        import uvicorn
-
         from ._app import make_app
 
-        config = uvicorn.Config(
-            make_app(viewer, token, BUNDLE),
-            log_level="warning",
-            access_log=False,
-            lifespan="off",
-            ws="none",
-            proxy_headers=False,
-        )
+        server = server_for(make_app(viewer, token, BUNDLE))
         on_ready(f"http://{HOST}:{listener.getsockname()[1]}/?token={token}")
-        uvicorn.Server(config).run([listener])
+        server.run([listener])
 
 
-def _require_bundle() -> None:
+def server_for(app: "ASGIApp") -> "uvicorn.Server":
+    import uvicorn
+
+    quiet = uvicorn.Config(
+        app, log_level="warning", access_log=False, lifespan="off", ws="none", proxy_headers=False
+    )
+    return uvicorn.Server(quiet)
+
+
+def require_bundle() -> None:
     if (BUNDLE / "index.html").is_file():
         return
     failure = BUNDLE / "failure.txt"
@@ -56,15 +61,16 @@ def _require_bundle() -> None:
     )
 
 
-def _listen(port: int | None) -> socket.socket:
+def listen(port: int | None, usual: int, flag: str) -> socket.socket:
+    """With no `port`, the `usual` one or else any. `flag` is how a user chooses another."""
     try:
-        listener = socket.create_server((HOST, USUAL_PORT if port is None else port))
+        listener = socket.create_server((HOST, usual if port is None else port))
     except OSError as error:
         if port is None and error.errno == errno.EADDRINUSE:
-            return _listen(0)
+            return listen(0, usual, flag)
         raise InsightError(
-            f"Cannot listen on port {port or USUAL_PORT}: {os.strerror(error.errno or 0)}. "
-            "Choose another with --port, or 0 for any that is free."
+            f"Cannot listen on port {port or usual}: {os.strerror(error.errno or 0)}. "
+            f"Choose another with {flag}, or 0 for any that is free."
         ) from error
     # Otherwise each answer on a kept connection waits 40 ms between its head and its body.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

@@ -39,6 +39,16 @@ def domain_graph(
     return {"nodes": nodes, "edges": edges, "layers": [], "tour": []}
 
 
+def flows_by_domain(graph: Json) -> dict[str, list[str]]:
+    """The names of a domain graph's flows, by the name of their domain."""
+    names = {node["id"]: node["name"] for node in graph["nodes"]}
+    flows = defaultdict(list)
+    for edge in graph["edges"]:
+        if edge["type"] == "contains_flow":
+            flows[names[edge["source"]]].append(names[edge["target"]])
+    return dict(flows)
+
+
 def _domain(domain: Domain, flows: Sequence[Flow], interactions: list[str]) -> NodeDict:
     entities = Counter(name for flow in flows for name in flow.entities)
     # Each flow's first rule comes before any flow's second. The flows themselves hold them all.

@@ -25,7 +25,7 @@ from .carrying import archive_naming, archive_saved, restore_naming
 from .code import Code
 from .entries import find_entries
 from .flows import Flow, derive_flows
-from .graph import domain_graph
+from .graph import domain_graph, flows_by_domain
 from .naming import Naming, StepSource, divided, node_marks, told
 
 
@@ -131,6 +131,7 @@ class DomainPhases(GraphPhases):
     def write(self, graph: GraphDict) -> str:
         run, encoded = self.run, encode_graph(graph)
         digest, path = content_digest(encoded), run.output.domain_graph
+        run.report.domains = flows_by_domain(graph)
         is_due = run.options.full or digest != content_digest(run.output.read(path) or b"")
         if is_due and not run.options.dry_run:
             write_atomic(path, encoded)

@@ -1,12 +1,13 @@
 """One `insight serve` for every test here that does not have to stop it."""
 
+import threading
 from contextlib import contextmanager
 
 import pytest
 
 from support.building import OUTPUT
 from support.model_server import ModelServer
-from support.prefect_server import Serve
+from support.prefect_server import PATIENCE_SECONDS, Serve, eventually
 from support.projects import SHOP
 from support.repos import make_repo
 
@@ -23,6 +24,16 @@ def model(endpoint):
     endpoint.take()
     endpoint.peak, endpoint.delay, endpoint.respond = 0, 0, lambda request: None
     return endpoint
+
+
+@pytest.fixture
+def stalled(model):
+    """The endpoint, holding every request until the test ends."""
+    over = threading.Event()
+    model.respond = lambda request: over.wait(PATIENCE_SECONDS) and None
+    yield model
+    over.set()
+    eventually(lambda: all(request.ended for request in model.requests), "the requests to end")
 
 
 @pytest.fixture(scope="session")

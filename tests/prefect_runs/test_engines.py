@@ -57,6 +57,7 @@ def test_both_engines_give_the_same_bytes_even_from_inside_a_hostile_repository(
     assert update["name"] == "shop: partial update"
     [report] = served.artifacts(update["id"], "markdown")
     assert "Changed in structure (1):\n\n```\nshop/tax.py\n```" in report["data"]
+    assert served.auth.partition(":")[2] not in report["data"]
 
 
 def test_a_failure_is_one_line_and_the_rerun_is_cached(served, shop, failing_save):
@@ -69,6 +70,7 @@ def test_a_failure_is_one_line_and_the_rerun_is_cached(served, shop, failing_sav
     assert json.loads(build(served, shop, "--json").stdout)["cached"] == PHASES[:-1]
     failed, resumed = served.runs_of(shop)
     assert (failed["state_name"], resumed["state_name"]) == ("Failed", "Completed")
+    assert "Retry" not in served.report(failed["id"]), "Prefect offers it only for a deployment"
     assert served.tasks(failed["id"], last="save")["save"]["state_name"] == "Failed"
     states = {name: t["state_name"] for name, t in served.tasks(resumed["id"], "save").items()}
     assert states == dict.fromkeys(PHASES, "Cached") | {"save": "Completed"}
@@ -90,7 +92,18 @@ def test_domain_and_wiki_graphs_are_the_same_under_prefect(served, model, tmp_pa
 
     run = served.ended(id)
     assert (run["name"], run["state_name"]) == ("store: domains", "Completed")
-    assert SavedGraph(store, "domain-graph.json").content == domain(twin).content
+    inline = domain(twin)
+    assert SavedGraph(store, "domain-graph.json").content == inline.content
+    named = [node["name"] for node in inline.nodes.values() if node["type"] in ("domain", "flow")]
+    assert named
+    assert [name for name in named if name not in served.report(id)] == []
+
+
+def test_a_run_that_cannot_start_says_why_and_advises_no_retry(served, tmp_path):
+    id = served.start_run(project={"path": str(tmp_path / "nowhere")})
+    assert served.ended(id)["state_name"] == "Failed"
+    assert "nowhere does not exist" in served.report(id)
+    assert "Retry" not in served.report(id)
 
 
 def test_a_program_that_builds_is_left_as_it_was(served, tmp_path, monkeypatch):

@@ -3,14 +3,15 @@
 import json
 import os
 import signal
-import threading
+import sys
+import time
 from collections import Counter
 
 import pytest
 
 from support.building import OUTPUT, Graph, rebuild, run_cli, saved_bytes
 from support.model_server import Failure
-from support.prefect_server import PATIENCE_SECONDS, Command, eventually
+from support.prefect_server import Command, eventually
 from support.repos import make_repo
 
 # Packages that do not import each other, so each is a batch.
@@ -109,20 +110,11 @@ def test_a_failing_endpoint_fails_the_run_and_its_retry_asks_for_the_rest(served
     assert {tasks[name]["state_name"] for name in ("preflight", "scan", "batch")} == {"Cached"}
 
 
-@pytest.fixture
-def stalled(model):
-    """The endpoint, holding every request until the test ends."""
-    over = threading.Event()
-    model.respond = lambda request: over.wait(PATIENCE_SECONDS) and None
-    yield model
-    over.set()
-    eventually(lambda: all(request.ended for request in model.requests), "the requests to end")
-
-
 def assert_crashed(served, shop):
     [run] = served.runs_of(shop)
     assert served.ended(run["id"])["state_name"] == "Crashed"
     assert served.tasks(run["id"], last="scan")["scan"]["state_name"] == "Crashed"
+    assert served.slots_taken() == {}
 
 
 def wait_for_the_scan(served, shop):
@@ -162,3 +154,66 @@ def test_a_killed_served_run_does_not_stay_running(served, stalled, shop):
         if process not in before and "spawn_main" in " ".join(process.cmdline()):
             process.kill()
     assert_crashed(served, shop)
+
+
+def test_a_run_that_paid_for_prose_is_not_called_up_to_date(served, model, shop):
+    rebuild(shop)
+    paid = served.ended(served.start_run(path=str(shop), llm=True))
+    assert paid["name"] == "shop: new prose"
+    assert "Described by the model in this run" in served.report(paid["id"])
+    assert "SKIP" not in served.report(paid["id"])
+    assert served.ended(served.start_run(path=str(shop), llm=True))["name"] == "shop: up to date"
+
+
+def test_cancelling_a_commands_run_stops_it(served, stalled, shop):
+    with Command("build", shop, "--llm", environment=served.environment) as build:
+        build.until(lambda: stalled.requests, "a request")
+        wait_for_the_scan(served, shop)
+        [run] = served.runs_of(shop)
+        served.ask(f"/flow_runs/{run['id']}/set_state", {"state": {"type": "CANCELLING"}})
+        assert (build.wait(), build.started()) == (1, [])
+        assert build.stderr.splitlines()[-1].startswith("insight: The run was cancelled")
+    assert served.ended(run["id"])["state_name"] == "Cancelled"
+    assert served.tasks(run["id"], last="scan")["scan"]["state_name"] == "Cancelled"
+    assert (len(stalled.requests), served.slots_taken()) == (1, {})
+
+
+def test_cancelling_stops_a_flow_in_a_program_of_ones_own(served, model, project, tmp_path):
+    def cancel_at_the_first_request(request):
+        if request.subagent == "scanner":
+            id = served.runs_of(project)[0]["id"]
+            served.ask(f"/flow_runs/{id}/set_state", {"state": {"type": "CANCELLING"}})
+            time.sleep(6)  # A run asks for its state every two seconds.
+
+    model.respond = cancel_at_the_first_request
+    program = "import sys; from insight.flows.build import *; build_graph(sys.argv[1], llm=True)"
+    environment = served.environment | served.as_named_server
+    with Command(
+        "-c", program, project, program=sys.executable, environment=environment, cwd=tmp_path
+    ) as own:
+        assert own.wait() == 1
+        assert "The run was cancelled" in own.stderr
+    assert served.runs_of(project)[0]["state_name"] == "Cancelled"
+    assert [request.subagent for request in model.take()] == ["scanner"]
+
+
+def test_a_retried_run_picks_up_its_batch(served, model, shop):
+    rebuild(shop)
+    before, earlier = served.started(), len(model.batches)
+    model.batches_end.clear()
+    try:
+        id = served.start_run(path=str(shop), llm=True, batch=True)
+        served.until(lambda: model.batches[earlier:], "a batch")
+        for process in served.started():
+            if process not in before and "spawn_main" in " ".join(process.cmdline()):
+                process.kill()
+        assert served.ended(id)["state_name"] == "Crashed"
+    finally:
+        model.batches_end.set()
+    retry = {"state": {"type": "SCHEDULED", "name": "AwaitingRetry"}, "force": True}
+    served.ask(f"/flow_runs/{id}/set_state", retry)
+    assert served.ended(id, attempts=2)["state_name"] == "Completed"
+    requests = model.take()
+    assert all(request.batched for request in requests)
+    assert [request.subagent for request in requests].count("scanner") == 1
+    assert Graph(shop).nodes["shop/cart.py"]["summary"].startswith("Model:")

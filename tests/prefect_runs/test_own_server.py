@@ -13,11 +13,12 @@ from filelock import FileLock
 
 from support.building import OUTPUT, run_cli
 from support.prefect_server import Command, Serve, eventually
+from support.repos import make_repo
 
 
-def recorded(home, table):
+def recorded(home, table, column="state_name"):
     with closing(sqlite3.connect(home / "prefect/server/prefect.db")) as database:
-        return sorted(database.execute(f"SELECT name, state_name FROM {table}"))
+        return sorted(database.execute(f"SELECT name, {column} FROM {table}"))
 
 
 def test_two_builds_on_a_fresh_home_record_every_task_and_leave_nothing(make_hostile, tmp_path):
@@ -51,6 +52,7 @@ def test_two_builds_on_a_fresh_home_record_every_task_and_leave_nothing(make_hos
 def test_serve_leaves_nothing_running_however_it_is_stopped(shop, tmp_path):
     home, environment = tmp_path / "home", {"INSIGHT_HOME": str(tmp_path / "home")}
     options = ("--port", 0, "--cron", "0 2 29 2 *")
+    gone = make_repo(tmp_path / "gone", {"a.py": ""})
 
     def start_a_run_that_waits(serve):
         id = serve.start_run()
@@ -59,8 +61,10 @@ def test_serve_leaves_nothing_running_however_it_is_stopped(shop, tmp_path):
 
     (shop / OUTPUT / "cache").mkdir(parents=True)
     with FileLock(shop / OUTPUT / "cache/build.lock"):
-        with Serve(shop, *options, environment=environment) as first:
+        with Serve(shop, gone, *options, environment=environment) as first:
             lost = start_a_run_that_waits(first)
+            url = f"/deployments/{first.deployment()['id']}"
+            first.ask(f"{url}/schedules", [{"slug": "mine", "schedule": {"cron": "0 3 29 2 *"}}])
             # Only the run's own process is left to notice.
             helpers = [each for each in first.started() if each.ppid() == first.process.pid]
             for each in helpers:
@@ -71,8 +75,15 @@ def test_serve_leaves_nothing_running_however_it_is_stopped(shop, tmp_path):
                     each.kill()
             eventually(lambda: not first.started(), "its processes to end")
 
-        with Serve(shop, *options, environment=environment) as second:
+        with Serve(shop, "--port", 0, environment=environment) as second:
             assert second.auth == first.auth
+            assert second.ready["schedule"] == first.ready["schedule"]
+            assert {each["slug"] for each in second.deployment()["schedules"]} == {
+                "nightly",
+                "mine",
+            }
+            assert second.deployment("build-graph/gone")["paused"]
+            assert second.ready["dashboards"].items() < first.ready["dashboards"].items()
             assert second.run(lost)["state_name"] == "Crashed"
             start_a_run_that_waits(second)
             second.signal(signal.SIGINT)
@@ -81,6 +92,7 @@ def test_serve_leaves_nothing_running_however_it_is_stopped(shop, tmp_path):
             assert len(second.stdout.splitlines()) == 1
     states = [state for name, state in recorded(home, "flow_run") if name == "shop: build"]
     assert states == ["Cancelled", "Crashed"]
+    assert {paused for _, paused in recorded(home, "deployment", "paused")} == {True}
     done = run_cli("build", shop, "--json", env=os.environ | environment)
     assert json.loads(done.stdout)["engine"] == "inline"
 

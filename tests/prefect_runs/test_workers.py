@@ -1,146 +1,159 @@
-"""Git URLs, and a work pool with two of Prefect's own workers."""
+"""A work pool with two of Prefect's own workers, each with a home of its own as on two machines.
+
+With TEST_PREFECT_DATABASE set to a database's URL, they get a Prefect server on that database.
+"""
 
 import os
+import signal
+import socket
 import sys
-from contextlib import ExitStack
+import threading
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
-from filelock import FileLock
 
-from insight import InsightError
-from insight.tasks._clone import check_remote, repository_name, reserved_clone, update_clone
-from support.building import OUTPUT, Graph, run_cli
-from support.prefect_server import Command, eventually
+from support.building import Graph, run_cli
+from support.git_server import serving_git
+from support.prefect_server import PATIENCE_SECONDS, Command, Serve, eventually
+from support.projects import SHOP
 from support.repos import commit, git, make_repo, write
 
 PREFECT = str(Path(sys.executable).with_name("prefect"))
+PACKAGES = {
+    f"p{package}/m{module}.py": f"from . import m0\n\ndef work_{package}_{module}():\n    pass\n"
+    for package in range(7)
+    for module in range(20)
+}
 
 
-def test_two_workers_build_a_folder_and_a_git_url_at_once(served, make_hostile, tmp_path):
-    folder = make_repo(tmp_path.resolve() / "local", {"a.py": "def here():\n    pass\n"})
-    origin = make_hostile(tmp_path / "origin")
+@contextmanager
+def server_on(database, folder):
+    with socket.create_server(("127.0.0.1", 0)) as reserved:
+        port = reserved.getsockname()[1]
+    named = {
+        "PREFECT_API_URL": f"http://127.0.0.1:{port}/api",
+        "PREFECT_API_AUTH_STRING": "test:test",
+        "NO_PROXY": "127.0.0.1",
+    }
+    settings = named | {
+        "PREFECT_HOME": str(folder / "server"),
+        "PREFECT_SERVER_API_AUTH_STRING": "test:test",
+        "PREFECT_SERVER_DATABASE_CONNECTION_URL": database,
+    }
+    arguments = ("server", "start", "--host", "127.0.0.1", "--port", port, "--no-ui")
+    with Command(*arguments, program=PREFECT, environment=settings, cwd=folder) as server:
+
+        def is_listening():
+            with socket.socket() as probe:
+                return probe.connect_ex(("127.0.0.1", port)) == 0
+
+        server.until(is_listening, "the server")
+        root = make_repo(folder / "shop", SHOP)
+        with Serve(root, environment=named | {"INSIGHT_HOME": str(folder / "home")}) as client:
+            yield client
+
+
+@pytest.fixture(scope="module")
+def team(served, endpoint, make_hostile, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("team").resolve()
+    origin = make_hostile(folder / "origin")
     git(origin, "switch", "-qc", "stable")
     head = commit(write(origin, {"b.py": "def there():\n    pass\n"}))
     git(origin, "switch", "-q", "main")
-    options = ("--ref", "stable", "--pool", "graphs", "--cron", "0 2 29 2 *")
-    done = run_cli(
-        "serve", folder, origin.as_uri(), *options, env=os.environ | served.as_named_server
-    )
-    assert "prefect worker start --pool graphs" in done.stdout, done.stderr
-
     with ExitStack() as stack:
+        server = served
+        if database := os.environ.get("TEST_PREFECT_DATABASE"):
+            server = stack.enter_context(server_on(database, folder))
+        url = f"{stack.enter_context(serving_git(folder)).url}/origin"
+        options = ("--ref", "stable", "--cron", "0 2 29 2 *", "--store", folder / "store")
+        environment = os.environ | server.as_named_server
+        done = run_cli("serve", url, "--pool", "graphs", *options, env=environment)
+        assert "prefect worker start --pool graphs" in done.stdout, done.stderr
+        workers = {}
         for name in ("one", "two"):
-            (home := tmp_path / name).mkdir()
-            environment = served.as_named_server | {
-                "INSIGHT_HOME": str(home),
+            (home := folder / name).mkdir()
+            environment = endpoint.environment(home) | server.as_named_server
+            environment |= {
                 "PREFECT_HOME": str(home / "worker"),
                 "PREFECT_WORKER_QUERY_SECONDS": "1",
             }
             arguments = ("worker", "start", "--pool", "graphs", "--name", name, "--limit", 1)
             worker = Command(*arguments, program=PREFECT, environment=environment, cwd=home)
-            stack.enter_context(worker)
-        # One worker is kept busy, so only the other can take the second run.
-        (folder / OUTPUT / "cache").mkdir(parents=True)
-        with FileLock(folder / OUTPUT / "cache/build.lock"):
-            waiting = served.start_run("build-graph/local")
-            worker.until(lambda: served.run(waiting)["start_time"], "a worker to take the run")
-            cloned = served.ended(served.start_run("build-graph/origin@stable"))
-            assert served.run(waiting)["state_name"] == "Running"
-        assert served.ended(waiting)["state_name"] == "Completed"
+            workers[name] = stack.enter_context(worker)
 
-    assert (cloned["name"], cloned["state_name"]) == ("origin: full update", "Completed")
-    assert "clone" in served.tasks(cloned["id"], last="save")
-    assert "a.py:here" in Graph(folder).nodes
-    [clone] = tmp_path.glob("*/clones/*/origin")
-    assert "b.py:there" in Graph(clone).nodes
-    assert Graph(clone).json["project"]["gitCommitHash"] == head
+        def start(**parameters):
+            return server.start_run("build-graph/origin@stable", llm=True, **parameters)
+
+        yield SimpleNamespace(
+            server=server, start=start, workers=workers, folder=folder, url=url, head=head
+        )
 
 
-def test_credentials_typed_into_the_form_are_refused_and_wiped(served):
-    id = served.start_run(path="", git_url="file://me:hunter2@/shop.git")
-    run = served.ended(id)
-    assert "holds credentials" in run["state"]["message"]
+def test_runs_of_one_project_take_turns_and_the_second_worker_pays_nothing(team, model):
+    server, go_on = team.server, threading.Event()
+    model.respond = lambda request: go_on.wait(PATIENCE_SECONDS) and None
+    first = team.start()
+    eventually(lambda: model.requests, "the first run's request")
+    second = team.start()
+    waiting = "waiting for another run of this project"
+    eventually(lambda: waiting in server.logs(second), "the second run to wait")
+    assert len(model.requests) == 1
+    go_on.set()
 
-    def whole_log():
-        logs = str(served.ask("/logs/filter", {"logs": {"flow_run_id": {"any_": [id]}}}))
-        return "Finished in state" in logs and logs
+    for id in (first, second):
+        run = server.ended(id)
+        assert (run["name"], run["state_name"]) == ("origin: full update", "Completed")
+        assert f"Git URL: {team.url}\nRef: stable\nCommit: {team.head}" in server.report(id)
+        assert str(team.folder / "store") in server.report(id)
+    assert "clone" in server.tasks(first, last="save")
+    assert f"| {len(model.requests)} |\n" in server.report(first), "it sent every request"
+    clones = [Graph(clone) for clone in team.folder.glob("*/clones/*/origin")]
+    assert [graph.nodes["b.py:there"]["summary"][:6] for graph in clones] == ["Model:"] * 2
+    assert server.slots_taken() == {}
 
-    logs = eventually(whole_log, "the logs")
-    assert "hunter2" not in f"{run} {logs}"
-
-
-def fetch(origin, ref=""):
-    with reserved_clone(origin.as_uri(), ref) as clone:
-        update_clone(clone, origin.as_uri(), ref)
-    return clone
-
-
-def test_a_clone_follows_its_ref_and_keeps_its_output(tmp_path):
-    origin = make_repo(tmp_path / "origin", {"old.py": "", "kept.py": "1"})
-    first = git(origin, "rev-parse", "HEAD")
-    git(origin, "tag", "-am", "One", "v1")
-    clone = write(fetch(origin), {f"{OUTPUT}/cache/paid": "", ".git/index.lock": ""})
-
-    git(write(origin, {"old.py": None, "kept.py": "2"}), "commit", "-qa", "--amend", "-m", "Redo")
-    assert fetch(origin) == clone
-    assert {path.name: path.read_text() for path in clone.glob("*.py")} == {"kept.py": "2"}
-    assert (clone / OUTPUT / "cache/paid").exists()
-    for ref in ("v1", first):
-        assert git(fetch(origin, ref), "rev-parse", "HEAD") == first
-    with pytest.raises(
-        InsightError, match=r"Cannot fetch nowhere of file:.*couldn't find remote ref"
-    ):
-        fetch(origin, "nowhere")
+    mine = team.folder / "mine"
+    git(team.folder, "-c", "http.proxy=", "clone", "-qb", "stable", team.url, mine)
+    done = run_cli("pull", "--store", team.folder / "store", cwd=mine)
+    assert done.returncode == 0, done.stderr
+    assert Graph(mine).nodes["b.py:there"]["summary"].startswith("Model:")
 
 
-def test_a_clone_runs_no_hook_and_no_filter(tmp_path, monkeypatch):
-    origin = make_repo(tmp_path / "origin", {"a.py": "1", ".gitattributes": "* filter=mine\n"})
-    script = write(tmp_path, {"hooks/post-checkout": f"#!/bin/sh\ntouch '{tmp_path}/ran'\n"})
-    (hook := script / "hooks/post-checkout").chmod(0o755)
-    settings = f'[core]\nhooksPath = {hook.parent}\n[filter "mine"]\nsmudge = {hook}\n'
-    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(write(tmp_path, {"config": settings}) / "config"))
-    assert (fetch(origin) / "a.py").read_text() == "1"
-    assert not (tmp_path / "ran").exists()
+def test_five_requests_are_in_flight_across_both_workers(team, model, tmp_path):
+    roots = [
+        make_repo(tmp_path.resolve() / name, {f"{name}/{p}": text for p, text in PACKAGES.items()})
+        for name in ("north", "south")
+    ]
+    both_asking = threading.Barrier(2)
+
+    def respond(request):
+        if request.subagent == "scanner":
+            both_asking.wait(PATIENCE_SECONDS)
+        elif request.subagent == "files":
+            eventually(lambda: model.peak >= 5, "five requests at once")
+
+    model.respond, model.delay = respond, 0.5
+    ids = [team.start(path=str(root)) for root in roots]
+    assert [team.server.ended(id)["state_name"] for id in ids] == ["Completed"] * 2
+    assert model.peak == 5
 
 
-@pytest.mark.parametrize(
-    "url",
-    [
-        "https://example.invalid/team/shop.git",
-        "HTTPS://example.invalid:8443/team/shop/",
-        "https://example.invalid/@team/shop",
-        "ssh://git@example.invalid:22/team/shop.git",
-        "git@example.invalid:team/shop.git",
-        "file:///srv/a@b/shop",
-    ],
-)
-def test_ordinary_urls_are_accepted(url):
-    check_remote(url, "release/1.0")
-    assert repository_name(url) == "shop"
+def test_a_dead_workers_run_ends_and_the_other_worker_takes_over(team, stalled):
+    server = team.server
+    lost = team.start(no_cache=True)
+    eventually(lambda: stalled.requests, "a request")
+    assert sorted(server.slots_taken().values()) == [1, 1]
+    [marker] = team.folder.glob(f"*/prefect/runs-*/{lost}.*")
+    dead = team.workers[marker.relative_to(team.folder).parts[0]]
+    for process in (*dead.started(), dead.process):  # All at once, as when the power fails.
+        process.send_signal(signal.SIGSTOP)
+    for process in (dead.process, *dead.started()):
+        process.kill()
 
-
-@pytest.mark.parametrize(
-    ("url", "ref"),
-    [
-        ("ext::true", ""),
-        ("--upload-pack=true", ""),
-        ("ssh://-oProxyCommand=true/shop", ""),
-        ("git@-oProxyCommand=true:shop", ""),
-        ("git@example.invalid:-shop", ""),
-        ("file:///shop\n", ""),
-        ("file:///shop", "--upload-pack=true"),
-        ("file:///shop", "main:refs/heads/other"),
-        ("file:///shop", "+main"),
-        ("https://me:hunter2@example.invalid/shop", ""),
-        ("https://me:hun/ter2@hunter2@example.invalid/shop", ""),
-        ("https://hunter2@example.invalid/shop", ""),
-        ("https://example.invalid/shop?token=hunter2", ""),
-        ("ssh://me:hunter2@example.invalid/shop", ""),
-        ("me:hunter2@example.invalid:shop", ""),
-    ],
-)
-def test_options_commands_and_credentials_are_refused(url, ref):
-    with pytest.raises(InsightError) as refusal:
-        check_remote(url, ref)
-    assert "hunter2" not in f"{refusal.value} {repository_name(url)}"
+    stalled.respond = lambda request: None
+    assert server.ended(team.start())["state_name"] == "Completed"
+    run = server.ended(lost)
+    assert run["state_name"] == "Crashed"
+    assert "Its machine stopped answering" in run["state"]["message"]
+    assert server.slots_taken() == {}

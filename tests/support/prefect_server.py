@@ -96,6 +96,10 @@ def _is_alive(process):
     return False
 
 
+def _folder_of(parameters):
+    return parameters.get("path") or parameters.get("project", {}).get("path")
+
+
 class Serve(Command):
     """`insight serve`, once it has registered its deployments."""
 
@@ -118,12 +122,12 @@ class Serve(Command):
         }
         return self
 
-    def ask(self, path, body=None):
-        """GET, or POST if there is a body. A busy SQLite server answers 503."""
+    def ask(self, path, body=None, method=None):
+        """By default GET, or POST if there is a body. A busy SQLite server answers 503."""
 
         def answered():
             response = httpx.request(
-                "GET" if body is None else "POST",
+                method or ("GET" if body is None else "POST"),
                 self.ready["api"] + path,
                 json=body,
                 auth=tuple(self.auth.split(":")),
@@ -132,7 +136,8 @@ class Serve(Command):
             )
             return response.status_code != 503 and response
 
-        return eventually(answered, path).raise_for_status().json()
+        response = eventually(answered, path).raise_for_status()
+        return response.json() if response.content else None
 
     def deployment(self, name=None):
         return self.ask(f"/deployments/name/{name or self.ready['deployments'][0]}")
@@ -148,7 +153,7 @@ class Serve(Command):
         """The runs of a folder that have started, oldest first."""
         started = {"flow_runs": {"start_time": {"is_null_": False}}, "sort": "START_TIME_ASC"}
         runs = self.ask("/flow_runs/filter", started)
-        return [run for run in runs if run["parameters"].get("path") == str(root)]
+        return [run for run in runs if str(root) == _folder_of(run["parameters"])]
 
     def ended(self, id, attempts=1):
         def probe():
@@ -166,6 +171,19 @@ class Serve(Command):
             return last in tasks and all(t["state_type"] in FINAL for t in found) and tasks
 
         return eventually(probe, f"the task {last}")
+
+    def report(self, id):
+        """The run's one report."""
+        [report] = self.artifacts(id, "markdown")
+        return report["data"]
+
+    def logs(self, id):
+        found = self.ask("/logs/filter", {"logs": {"flow_run_id": {"any_": [id]}}})
+        return [each["message"] for each in found]
+
+    def slots_taken(self):
+        limits = self.ask("/v2/concurrency_limits/filter", {})
+        return {each["name"]: each["active_slots"] for each in limits if each["active_slots"]}
 
     def artifacts(self, id, kind):
         wanted = {"flow_run_id": {"any_": [id]}, "type": {"any_": [kind]}}
