@@ -2,16 +2,28 @@
 
 from importlib.resources import files
 
+from ..._facts.model import FileFacts
+from ..._lowering.syntax import parse
+from ..._lowering.visitor import handlers_in
 from ..language import Language
-from .constants import PRELUDE_NAME
+from . import calls, definitions, expressions, macros, statements
 from .imports import RubyImports
-from .statements import extract
+from .walker import RubyWalker
+
+_PRELUDE_NAME = "prelude.rbs"
+_HANDLERS = handlers_in(calls, definitions, expressions, macros, statements)
+
+
+def _extract(text: str, path: str) -> FileFacts:
+    walk = RubyWalker(text, is_prelude=path == _PRELUDE_NAME)
+    return walk.extract(parse("ruby", walk.source), _HANDLERS)
+
 
 LANGUAGE = Language(
     name="ruby",
-    extract=extract,
+    extract=_extract,
     import_rules=RubyImports,
     prelude=files(__name__).joinpath("prelude.txt").read_text("utf-8"),
-    prelude_name=PRELUDE_NAME,
+    prelude_name=_PRELUDE_NAME,
     constructors=("initialize",),
 )

@@ -1,0 +1,112 @@
+"""Ruby's calls, and the blocks that they are given."""
+
+from tree_sitter import Node
+
+from ..._facts.expressions import METHOD, UNKNOWN, VALUE, Expected, Receiver, Ref, Super, TypeOf
+from ..._facts.model import MENTIONS, Parameter
+from ..._lowering.syntax import field, first_line, first_operand
+from ..._lowering.syntax import operands_and_errors as operands
+from ..._lowering.walker import ITEMS_TYPED, positional
+from .walker import ON_CLASS, RubyWalker
+
+BLOCK = "&block"
+"""A block is passed as a keyword argument of this name."""
+
+_GIVE_RECEIVER = frozenset({"clone", "dup", "freeze", "itself", "presence", "tap"})
+_YIELD_RECEIVER = frozenset({"tap", "then", "yield_self"})
+_SENDERS = frozenset({"__send__", "public_send", "send", "try"})
+_CHANGE_SELF = frozenset({"class_eval", "class_exec", "instance_eval", "instance_exec"})
+
+
+def call(walk: RubyWalker, node: Node) -> Ref:
+    """Read a call, or a bare name or `super` that is one."""
+    out, receiver, block = walk.out, field(node, "receiver"), field(node, "block")
+    at = field(node, "method") if node.type == "call" else node
+    name, nodes = walk.text(at) if at else "call", operands(field(node, "arguments"))
+    value = walk.visit(receiver) if receiver else walk.frame.this
+    if name == "class" and receiver:
+        return value and out.add(TypeOf(value))
+    if name in _SENDERS and nodes and walk.literal(nodes[0]):
+        name = walk.literal(nodes.pop(0))
+    callee, listed_as = _callee(walk, at or node, receiver, value, name, nodes)
+    if nodes and nodes[-1].type == "block_argument":
+        block = nodes.pop()
+    lowered, place = walk.lower_call(callee, positional(nodes))
+    if block is not None:
+        place = callee and out.reserve()
+        expected = place and out.add(Expected(place, len(nodes)))
+        if name in _YIELD_RECEIVER:
+            expected = out.function([Parameter("", value)], UNKNOWN)
+        with walk.nested() as frame:
+            if name in _CHANGE_SELF:
+                frame.this, frame.self_space = value, ON_CLASS if "class" in name else METHOD
+            lowered.arguments += (walk.descend(_block, walk, block, expected),)
+        lowered.keywords = (BLOCK,)
+    result = walk.record_call(lowered, listed_as, at or node, place)
+    return out.first_of(result, value) if name in _GIVE_RECEIVER else result
+
+
+on_super = call
+
+
+def _callee(
+    walk: RubyWalker, at: Node, receiver: Node | None, value: Ref, name: str, nodes: list[Node]
+) -> tuple[Ref, str]:
+    """What is called, and the name to list it under if that cannot be found."""
+    out, frame = walk.out, walk.frame
+    if at.type == "super":
+        if frame.opening is None or not frame.method:
+            return UNKNOWN, name
+        above = out.add(Super(out.add(Receiver(frame.opening.whole))))
+        return out.member(above, frame.method, frame.self_space), frame.method
+    if name == "new" and (receiver or frame.self_space == ON_CLASS):
+        return value, walk.constant_path(receiver).rpartition("::")[2] or name
+    if name == "method" and nodes and (named := walk.literal(nodes[0])):
+        found = walk.method_of(receiver, value, named)
+        out.relate(MENTIONS, walk.definition, found, first_line(at))
+    if name in ("raise", "fail") and nodes and not receiver and walk.constant_path(nodes[0]):
+        return walk.constant(nodes[0]), walk.text(nodes[0]).rpartition("::")[2]
+    return walk.method_of(receiver, value, at if walk.text(at) == name else name), name
+
+
+def on_lambda(walk: RubyWalker, node: Node) -> Ref:
+    return _block(walk, node, UNKNOWN)
+
+
+def _block(walk: RubyWalker, node: Node, expected: Ref) -> Ref:
+    """A block or a lambda. `expected` is the function type that the callee yields to."""
+    out, listed, body = walk.out, field(node, "parameters"), field(node, "body")
+    if node.type == "block_argument":
+        if not (name := walk.literal(passed := first_operand(node))):
+            return walk.visit(passed)
+        method = walk.member(out.parameter_of(expected, 0), passed, METHOD, name)
+        return out.function([], walk.call(method, name, node))
+    with walk.block() as frame:
+        walk.branch_end, frame.variables = node.end_byte, frame.variables.new_child()
+        for name in ("_1", "it") if expected and not listed and node.type == "block" else ():
+            if name not in frame.variables:
+                walk.bind_variable(name, out.parameter_of(expected, 0), 0)
+        for position, each in enumerate(operands(listed)):
+            parameter(walk, each, out.parameter_of(expected, position))
+        result = walk.visit(body and field(body, "body") if node.type == "lambda" else body)
+    return out.function([], result)
+
+
+def parameter(walk: RubyWalker, node: Node, value: Ref) -> Parameter:
+    """Bind a parameter, which shadows any variable outside. Its default may give its type."""
+    if node.type == "destructured_parameter":
+        for each in operands(node):
+            walk.descend(lambda part: parameter(walk, part, UNKNOWN).type, each)
+        return Parameter(walk.text(node))
+    name, default = node if node.type == "identifier" else field(node, "name"), field(node, "value")
+    variadic = node.type in ("splat_parameter", "hash_splat_parameter", "forward_parameter")
+    value = walk.out.first_of(UNKNOWN if variadic else value, walk.visit(default))
+    walk.frame.variables[walk.text(name)] = walk.scope
+    walk.bind_in(walk.scope, name, value, spaces=VALUE)
+    return Parameter(walk.text(name or node), value, default is not None, variadic)
+
+
+def on_yield(walk: RubyWalker, node: Node) -> Ref:
+    values = walk.visit_each(each for listed in operands(node) for each in operands(listed))
+    walk.frame.yielded.append(values[:ITEMS_TYPED])
+    return walk.frame.block_result
