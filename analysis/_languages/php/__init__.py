@@ -2,13 +2,26 @@
 
 from importlib.resources import files
 
+from ..._facts.model import FileFacts
+from ..._lowering.syntax import parse
+from ..._lowering.visitor import handlers_in
 from ..language import Language
+from . import definitions, expressions, statements
 from .imports import PhpImports
-from .statements import extract
+from .walker import PhpWalker
+
+_HANDLERS = handlers_in(definitions, expressions, statements)
+
+
+def _extract(text: str, path: str) -> FileFacts:
+    walk = PhpWalker(text)
+    walk.facts.is_script = text.startswith("#!")
+    return walk.extract(parse("php", walk.source), _HANDLERS)
+
 
 LANGUAGE = Language(
     name="php",
-    extract=extract,
+    extract=_extract,
     import_rules=PhpImports,
     prelude=files(__name__).joinpath("prelude.txt").read_text("utf-8"),
     prelude_name="prelude.php",

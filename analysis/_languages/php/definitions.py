@@ -12,244 +12,205 @@ from ..._facts.expressions import (
     Call,
     Defined,
     Function,
-    ParameterOf,
     Receiver,
     Ref,
     Super,
 )
-from ..._facts.model import END, NONE, Base, Parameter, Signature
-from ..walker import first_line, last_line
-from .expressions import ExpressionWalker
-from .names import ARRAY, NAMES, OwnClass, operands, tags_of
+from ..._facts.model import NONE, Base, Parameter, Signature
+from ..._lowering.syntax import child_of, children_of, field, first_line, first_operand
+from ..._lowering.syntax import operands_and_errors as operands
+from .expressions import call, class_of
+from .types import VARIABLE, Tags, declare_templates, stated_type, tags_above, type_in
+from .walker import ARRAY, NAMES, OwnClass, PhpWalker
 
-VARIABLE = re.compile(r"\$(?!this\b)\w+")
 _MAGIC_METHOD = re.compile(r"(?:static\s+(?=\S+\s+\w+\())?(?:(\S+)\s+)?(\w+)\(")
 
 
-class DefinitionWalker(ExpressionWalker):
-    def _define(self, node: Node, kind: str, role: str, parent: int, scope: int) -> int:
-        attributes, body = node.child_by_field_name("attributes"), node.child_by_field_name("body")
-        start = attributes.end_byte if attributes else node.start_byte
-        index = self.out.define(
-            self.text(node.child_by_field_name("name")) or "class",
-            kind,
-            role,
-            parent=parent,
-            scope=scope,
-            lines=(first_line(node), last_line(node)),
-            header=self.source[start : body.start_byte if body else node.end_byte].decode(),
-            doc=self.comment_above(node),
-        )
-        self.facts.definitions[index].decorators += [
-            self.text(name)
-            for group in operands(attributes)
-            for attribute in operands(group)
-            for name in operands(attribute)[:1]
-        ]
-        return index
+def _define(walk: PhpWalker, node: Node, kind: str, role: str, scope: int) -> int:
+    name, groups = field(node, "name") or "class", field(node, "attributes")
+    header = walk.header(node, field(node, "body"), groups.end_byte if groups else None)
+    doc = walk.comment_above(node)
+    index = walk.define(node, name, kind, role, header=header, doc=doc, scope=scope)
+    attributes = [each for group in operands(groups) for each in operands(group)]
+    walk.decorate(index, [(walk.text(first_operand(a)), a) for a in attributes], repeats=True)
+    return index
 
-    def _export(self, index: int, space: int) -> None:
-        """Wherever it is written, a named class or function belongs to its namespace."""
-        definition = self.facts.definitions[index]
-        name = self.in_namespace(definition.name).lower()
-        self.out.bind(0, name, self.out.add(Defined(index)), spaces=space)
-        definition.exported = True
-        self.facts.exports.append(definition.name)
 
-    def on_function_definition(self, node: Node) -> None:
-        own, is_method = self.own_class, node.type == "method_declaration"
-        name = self.text(node.child_by_field_name("name")).lower()
-        if not name:
-            return
-        overridden = UNKNOWN
-        if own and is_method:
-            if name != "__construct" and self.facts.definitions[self.definition].bases:
-                above = self.out.add(Super(self.out.add(Receiver(own.value))))
-                overridden = self.out.member(above, name, METHOD)
-            role = "constructor" if name == "__construct" else "method"
-            index = self._define(node, "function", role, self.definition, own.members)
-            self.out.bind(own.members, name, self.out.add(Defined(index)), spaces=METHOD)
-        else:
-            index = self._define(node, "function", "function", self.definition, self.scope)
-            self._export(index, METHOD)
-        outer, self.definition = self.definition, index
-        signature = self._function(node, self.out.scope(), overridden)
-        self.facts.definitions[index].signatures.append(signature)
-        self.definition = outer
+def _export(walk: PhpWalker, index: int, space: int) -> None:
+    """Wherever it is written, a named class or function belongs to its namespace."""
+    definition = walk.definitions[index]
+    name = walk.in_namespace(definition.name).lower()
+    walk.bind_in(0, name, walk.out.add(Defined(index)), spaces=space)
+    definition.exported = True
+    walk.facts.exports.append(definition.name)
 
-    on_method_declaration = on_function_definition
 
-    def on_anonymous_function(self, node: Node) -> Ref:
-        """It sees only the variables that it lists, while an arrow function sees them all."""
-        out, expected = self.out, self.expected
-        self.expected = UNKNOWN
-        scope = out.scope(self.scope if node.type == "arrow_function" else NONE)
-        for clause in node.named_children:
-            for used in operands(clause) if clause.type == "anonymous_function_use_clause" else ():
-                variable = (operands(used) or [used])[0] if used.type == "by_ref" else used
-                out.bind(scope, self.text(variable), self.name(variable, VALUE), spaces=VALUE)
-        return out.add(Function(self._function(node, scope, expected)))
+def on_function_definition(walk: PhpWalker, node: Node) -> None:
+    out, own, overridden = walk.out, walk.frame.own_class, UNKNOWN
+    if not (name := walk.field_text(node, "name").lower()):
+        return
+    if own and node.type == "method_declaration":
+        if name != "__construct" and walk.definitions[walk.definition].bases:
+            overridden = out.member(out.add(Super(walk.frame.this)), name, METHOD)
+        role = "constructor" if name == "__construct" else "method"
+        index = _define(walk, node, "function", role, own.members)
+        walk.bind_in(own.members, name, out.add(Defined(index)), spaces=METHOD)
+    else:
+        _export(walk, index := _define(walk, node, "function", "function", walk.scope), METHOD)
+    with walk.function_body(index, scope=out.scope()):
+        walk.add_signature(index, _signature(walk, node, overridden))
 
-    on_arrow_function = on_property_hook = on_anonymous_function
 
-    def _function(self, node: Node, scope: int, expected: Ref) -> int:
-        """`expected` fills in unstated types: it is the overridden method, or a callback's type."""
-        out, field = self.out, node.child_by_field_name
-        saved = (self.scope, self.templates, self.results, self.yields, self.branch_end)
-        self.scope, self.results, self.yields, self.branch_end = scope, [], [], END
-        tags = tags_of(self.doc_comment(node))
-        templates = self.declare_templates(tags)
-        documented = {
-            name: text
-            for text in reversed(tags.get("param", []))
-            for name in VARIABLE.findall(text)[:1]
-        }
-        parameters = [
-            self._parameter(each, documented, expected and out.add(ParameterOf(expected, position)))
-            for position, each in enumerate(operands(field("parameters")))
-        ]
-        self.results.append(self.visit(field("body")))
-        evident = out.either(self.results)
-        if any(self.yields):
-            evident = out.builtin("generator", out.either(self.yields))
-        stated = self._type(field("return_type"), tags.get("return", []))
-        is_method = expected and node.type == "method_declaration"
-        returns = out.first_of(stated, evident, out.add(Call(expected)) if is_method else UNKNOWN)
-        self.scope, self.templates, self.results, self.yields, self.branch_end = saved
-        return out.signature(
-            Signature(parameters, returns, templates, self.text(field("return_type")))
-        )
+on_method_declaration = on_function_definition
 
-    def _type(self, declared: Node | None, documented: list[str]) -> Ref:
-        """A comment may say more than PHP's own types can, such as what an array holds."""
-        stated = [self.documented_type(text) for text in documented[:1]]
-        return self.out.first_of(*stated, self.declared_type(declared))
 
-    def _parameter(self, node: Node, documented: dict[str, str], expected: Ref) -> Parameter:
-        out, field = self.out, node.child_by_field_name
-        name = self.text(field("name")).lstrip("& ")
-        stated = self._type(field("type"), [documented[name]] if name in documented else [])
-        type_ = out.first_of(stated, expected, self.visit(field("default_value")))
-        variadic = node.type == "variadic_parameter"
-        value = type_ and out.builtin(ARRAY, type_) if variadic else type_
-        out.bind(self.scope, name, value, spaces=VALUE)
-        if node.type == "property_promotion_parameter" and self.own_class:
-            own = self._type(None, tags_of(self.doc_comment(node)).get("var", []))
-            out.bind(self.own_class.members, name, out.first_of(own, value), spaces=VALUE)
-        return Parameter(
-            name.removeprefix("$"), type_, field("default_value") is not None, variadic
-        )
+def on_anonymous_function(walk: PhpWalker, node: Node) -> Ref:
+    """It sees only the variables that it lists, while an arrow function sees them all."""
+    out = walk.out
+    scope = out.scope(walk.scope if node.type == "arrow_function" else NONE)
+    for used in operands(child_of(node, "anonymous_function_use_clause")):
+        variable = first_operand(used) or used if used.type == "by_ref" else used
+        walk.bind_in(scope, variable, walk.name(variable, VALUE), spaces=VALUE)
+    with walk.function_body(scope=scope):
+        return out.add(Function(out.signature(_signature(walk, node, walk.expected_of(node)))))
 
-    def on_object_creation_expression(self, node: Node) -> Ref:
-        parts = operands(node)
-        if not parts:
-            return UNKNOWN
-        if parts[0].type != "anonymous_class":
-            listed = parts[-1] if parts[-1].type == "arguments" else None
-            name = self.text(parts[0]).rpartition("\\")[2] if parts[0].type in NAMES else ""
-            return self.call(self.class_of(parts[0]), name, node, listed)
-        for part in operands(parts[0]):
-            if part.type == "arguments":
-                self.visit(part)
-        return self.out.add(Call(self.descend(DefinitionWalker.on_class_declaration, parts[0])))
 
-    def on_class_declaration(self, node: Node) -> Ref:
-        out, is_named = self.out, node.child_by_field_name("name") is not None
-        role = node.type.partition("_")[0] if is_named else "class"
-        index = self._define(node, "class", role, self.definition, self.scope)
-        definition, tags = self.facts.definitions[index], tags_of(self.doc_comment(node))
-        definition.members, definition.hidden = out.scope(), not is_named
-        if is_named:
-            self._export(index, TYPE)
-        saved = (self.own_class, self.definition, self.templates)
-        own = OwnClass(out.add(Defined(index)), definition.members, role == "trait")
-        self.own_class, self.definition = own, index
-        definition.type_parameters = self.declare_templates(tags)
-        self._supertypes(node, own, tags.get("extends", []))
-        self.visit(node.child_by_field_name("body"))
-        self._magic_members(own, tags)
-        self._assigned_properties(own)
-        self.own_class, self.definition, self.templates = saved
-        return own.value
+on_arrow_function = on_property_hook = on_anonymous_function
 
-    on_interface_declaration = on_trait_declaration = on_enum_declaration = on_class_declaration
 
-    def _supertypes(self, node: Node, own: OwnClass, documented: list[str]) -> None:
-        generic = {text.partition("<")[0].rpartition("\\")[2]: text for text in documented}
-        for clause in node.named_children:
-            if clause.type not in ("base_clause", "class_interface_clause"):
-                continue
-            relation = "inherits" if clause.type == "base_clause" else "implements"
-            for named in operands(clause):
-                written = self.text(named)
-                cls = self.class_named(written)
-                arguments = generic.get(written.rpartition("\\")[2], "").partition("<")
-                type_ = self.documented_type("".join((written, *arguments[1:])))
-                self.facts.definitions[self.definition].bases.append(
-                    Base(type_, first_line(named), relation)
-                )
-                if clause.type == "base_clause":
-                    own.parent = cls
+def _signature(walk: PhpWalker, node: Node, expected: Ref) -> Signature:
+    """Read a function. `expected`, the overridden method or a callback's type, fills in types."""
+    out, frame, tags = walk.out, walk.frame, tags_above(walk, node)
+    templates, declared = declare_templates(walk, tags), field(node, "return_type")
+    documented = {
+        name: [text] for text in tags.get("param", [])[::-1] for name in VARIABLE.findall(text)[:1]
+    }
+    parameters = [
+        _parameter(walk, each, documented, out.parameter_of(expected, position))
+        for position, each in enumerate(operands(field(node, "parameters")))
+    ]
+    frame.results.append(walk.visit(field(node, "body")))
+    evident = out.either(frame.results)
+    if any(frame.yields):
+        evident = out.builtin("generator", out.either(frame.yields))
+    stated = stated_type(walk, declared, tags.get("return", ()))
+    inherited = (
+        out.add(Call(expected)) if expected and node.type == "method_declaration" else UNKNOWN
+    )
+    returns = out.first_of(stated, evident, inherited)
+    return Signature(parameters, returns, templates, walk.text(declared))
 
-    def on_use_declaration(self, node: Node) -> None:
-        """A trait's methods come after the class's own and before its parent's."""
-        out, own = self.out, self.own_class
-        if own is None or self.definition == NONE:
-            return
-        parts = operands(node)
-        traits = [out.instance(self.class_named(self.text(p))) for p in parts if p.type in NAMES]
-        bases = [Base(each, first_line(node)) for each in traits]
-        self.facts.definitions[self.definition].bases[:0] = bases
-        for rule in operands(parts[-1]) if parts and parts[-1].type == "use_list" else ():
-            words = operands(rule)
-            if len(words) < 2 or words[-1].type not in NAMES:
-                continue
-            trait, _, name = "".join(self.text(words[0]).split()).rpartition("::")
-            owner = self.class_named(trait) if trait else out.either(traits)
-            alias = self.text(words[-1]) if rule.type == "use_as_clause" else name
-            out.bind(
-                own.members, alias.lower(), out.member(owner, name.lower(), METHOD), spaces=METHOD
-            )
 
-    def on_property_declaration(self, node: Node) -> None:
-        own = self.own_class
-        documented = tags_of(self.doc_comment(node)).get("var", [])
-        type_ = self._type(node.child_by_field_name("type"), documented)
-        for part in operands(node):
-            if own and part.type == "property_element":
-                name = self.text(part.child_by_field_name("name"))
-                self.out.bind(own.members, name, type_, spaces=VALUE)
-            elif part.type == "property_hook_list":
-                self.visit(part)
+def _parameter(walk: PhpWalker, node: Node, documented: Tags, expected: Ref) -> Parameter:
+    out, own, default = walk.out, walk.frame.own_class, field(node, "default_value")
+    name, variadic = walk.field_text(node, "name").lstrip("& "), node.type == "variadic_parameter"
+    stated = stated_type(walk, field(node, "type"), documented.get(name, ()))
+    type_ = out.first_of(stated, expected, walk.visit(default))
+    walk.bind(name, value := type_ and out.builtin(ARRAY, type_) if variadic else type_)
+    if own and node.type == "property_promotion_parameter":
+        stated = stated_type(walk, None, tags_above(walk, node).get("var", ()))
+        walk.bind_in(own.members, name, out.first_of(stated, value), spaces=VALUE)
+    return Parameter(name.removeprefix("$"), type_, default is not None, variadic)
 
-    def on_enum_case(self, node: Node) -> None:
-        if own := self.own_class:
-            name = self.text(node.child_by_field_name("name"))
-            self.out.bind(own.members, name, self.out.instance(own.value), spaces=VALUE)
 
-    def _magic_members(self, own: OwnClass, tags: dict[str, list[str]]) -> None:
-        """What a class's comment says that `__get` and `__call` provide."""
-        out, names = self.out, self.facts.scopes[own.members].names
-        for text in tags.get("property", []):
-            for name in VARIABLE.findall(text)[:1]:
-                if name not in names:
-                    out.bind(own.members, name, self.documented_type(text), spaces=VALUE)
-        for text in tags.get("method", []):
-            if (found := _MAGIC_METHOD.match(text)) and found[2].lower() not in names:
-                name = found[2].lower()
-                signature = out.signature(Signature([], self.documented_type(found[1] or "")))
-                inherited = out.member(own.parent, name, METHOD)
-                value = out.first_of(inherited, out.add(Function(signature)))
-                out.bind(own.members, name, value, spaces=METHOD)
+def on_object_creation_expression(walk: PhpWalker, node: Node) -> Ref:
+    if not (parts := operands(node)):
+        return UNKNOWN
+    if parts[0].type == "anonymous_class":
+        walk.visit(child_of(parts[0], "arguments"))
+        return walk.out.add(Call(walk.descend(on_class_declaration, walk, parts[0])))
+    name = walk.text(parts[0]).rpartition("\\")[2] if parts[0].type in NAMES else ""
+    return call(walk, class_of(walk, parts[0]), name, node, child_of(node, "arguments"))
 
-    def _assigned_properties(self, own: OwnClass) -> None:
-        """A property with no stated type, here or above, is whatever the methods store in it."""
-        out, names = self.out, self.facts.scopes[own.members].names
-        for name in own.assigned:
-            if name not in names:
-                out.bind(own.members, name, UNKNOWN, spaces=VALUE)
-        for name, bindings in names.items():
-            if name.startswith("$"):
-                inherited = out.member(own.parent, name, VALUE)
-                stored = out.either(own.assigned.get(name, ()))
-                bindings[0].value = out.first_of(bindings[0].value, inherited, stored)
+
+def on_class_declaration(walk: PhpWalker, node: Node) -> Ref:
+    out, is_named, tags = walk.out, field(node, "name") is not None, tags_above(walk, node)
+    role = node.type.partition("_")[0] if is_named else "class"
+    index = _define(walk, node, "class", role, walk.scope)
+    definition = walk.definitions[index]
+    definition.members, definition.hidden = out.scope(), not is_named
+    if is_named:
+        _export(walk, index, TYPE)
+    own = OwnClass(out.add(Defined(index)), definition.members, role == "trait")
+    with walk.nested() as frame:
+        walk.definition, frame.own_class, frame.this = index, own, out.add(Receiver(own.value))
+        definition.type_parameters = declare_templates(walk, tags)
+        definition.bases = _supertypes(walk, node, own, tags.get("extends", []))
+        walk.visit(field(node, "body"))
+        _magic_members(walk, own, tags)
+    _assigned_properties(walk, own)
+    return own.value
+
+
+on_interface_declaration = on_trait_declaration = on_enum_declaration = on_class_declaration
+
+
+def _supertypes(walk: PhpWalker, node: Node, own: OwnClass, documented: list[str]) -> list[Base]:
+    generic = {text.partition("<")[0].rpartition("\\")[2]: text for text in documented}
+    bases: list[Base] = []
+    for clause in children_of(node, "base_clause", "class_interface_clause"):
+        relation = "inherits" if clause.type == "base_clause" else "implements"
+        for named in operands(clause):
+            written = walk.text(named)
+            arguments = generic.get(written.rpartition("\\")[2], "").partition("<")
+            type_ = type_in(walk, "".join((written, *arguments[1:])))
+            bases.append(Base(type_, first_line(named), relation))
+            if relation == "inherits":
+                own.parent = walk.class_named(named)
+    return bases
+
+
+def on_use_declaration(walk: PhpWalker, node: Node) -> None:
+    """A trait's methods come after the class's own and before its parent's."""
+    if (own := walk.frame.own_class) is None:
+        return
+    traits = [walk.out.instance(walk.class_named(each)) for each in children_of(node, *NAMES)]
+    walk.definitions[walk.definition].bases[:0] = [Base(each, first_line(node)) for each in traits]
+    for rule in operands(child_of(node, "use_list")):
+        words = operands(rule)
+        if len(words) < 2 or words[-1].type not in NAMES:
+            continue
+        trait, _, name = "".join(walk.text(words[0]).split()).rpartition("::")
+        owner = walk.class_named(trait) if trait else walk.out.either(traits)
+        alias = walk.text(words[-1]) if rule.type == "use_as_clause" else name
+        method = walk.member(owner, name.lower(), METHOD)
+        walk.bind_in(own.members, alias.lower(), method, spaces=METHOD)
+
+
+def on_property_declaration(walk: PhpWalker, node: Node) -> None:
+    type_ = stated_type(walk, field(node, "type"), tags_above(walk, node).get("var", ()))
+    if own := walk.frame.own_class:
+        for each in children_of(node, "property_element"):
+            walk.bind_in(own.members, field(each, "name"), type_, spaces=VALUE)
+    walk.visit(child_of(node, "property_hook_list"))
+
+
+def on_enum_case(walk: PhpWalker, node: Node) -> None:
+    if own := walk.frame.own_class:
+        walk.bind_in(own.members, field(node, "name"), walk.out.instance(own.value), spaces=VALUE)
+
+
+def _magic_members(walk: PhpWalker, own: OwnClass, tags: Tags) -> None:
+    """What a class's comment says that `__get` and `__call` provide."""
+    out, names = walk.out, walk.facts.scopes[own.members].names
+    for text in tags.get("property", []):
+        if (found := VARIABLE.search(text)) and found[0] not in names:
+            walk.bind_in(own.members, found[0], type_in(walk, text), spaces=VALUE)
+    for text in tags.get("method", []):
+        if (found := _MAGIC_METHOD.match(text)) and (name := found[2].lower()) not in names:
+            stated = out.function([], type_in(walk, found[1] or ""))
+            value = out.first_of(out.member(own.parent, name, METHOD), stated)
+            walk.bind_in(own.members, name, value, spaces=METHOD)
+
+
+def _assigned_properties(walk: PhpWalker, own: OwnClass) -> None:
+    """A property with no stated type, here or above, is whatever the methods store in it."""
+    out, names = walk.out, walk.facts.scopes[own.members].names
+    for name in own.assigned:
+        if name not in names:
+            walk.bind_in(own.members, name, UNKNOWN, spaces=VALUE)
+    for name, bindings in names.items():
+        if name.startswith("$"):
+            inherited = out.member(own.parent, name, VALUE)
+            stored = out.either(own.assigned.get(name, ()))
+            bindings[0].value = out.first_of(bindings[0].value, inherited, stored)
