@@ -43,7 +43,7 @@ def _define(walk: PythonWalker, node: Node, whole: Node, decorators: list[Node])
     with walk.nested():
         walk.definition = index
         applied = [(_decorator(walk, each), each) for each in decorators]
-        walk.decorate(index, applied)
+        walk.decorate(index, applied, repeats=True)
         marks = {written.rpartition(".")[2] for written, _ in applied}
         if kind == "class":
             _class(walk, node, body, defined)

@@ -96,7 +96,7 @@ def _declare_type(walk: ScriptWalker, node: Node, hint: Hint, spaces: int) -> Re
     walk.hoist(hint.name, cls, spaces)
     with walk.nested() as frame:
         walk.definition, frame.qualifier = index, ""
-        walk.decorate(index, call_decorators(walk, decorators))
+        walk.decorate(index, call_decorators(walk, decorators), repeats=True)
         walk.scope = frame.block = walk.out.scope(walk.scope, deferred=True, hoists=True)
         definition.type_parameters = type_parameters(walk, node, definition.type_parameters)
         frame.this = walk.out.add(Receiver(cls))
@@ -224,7 +224,7 @@ def _field(walk: ScriptWalker, node: Node, this: This, decorators: list[Node]) -
     if is_method := isinstance(defined, Defined):
         with walk.nested():
             walk.definition = defined.definition
-            walk.decorate(walk.definition, call_decorators(walk, decorators))
+            walk.decorate(walk.definition, call_decorators(walk, decorators), repeats=True)
     else:
         call_decorators(walk, decorators)
     fixed = bool(written or declared or is_method or (walk.typed and value))

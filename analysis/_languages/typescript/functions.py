@@ -135,7 +135,7 @@ def function(walk: ScriptWalker, node: Node, hint: Hint, decorators: Sequence[No
         index = walk.definition = define(walk, node, "function", hint, decorators)
         frame.qualifier = ""
         if decorators:
-            walk.decorate(index, call_decorators(walk, decorators))
+            walk.decorate(index, call_decorators(walk, decorators), repeats=True)
         signature = _signature(walk, node, hint)
     is_overload = field(node, "body") is None
     if is_overload:
