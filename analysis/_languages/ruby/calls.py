@@ -22,7 +22,8 @@ def call(walk: RubyWalker, node: Node) -> Ref:
     """Read a call, or a bare name or `super` that is one."""
     out, receiver, block = walk.out, field(node, "receiver"), field(node, "block")
     at = field(node, "method") if node.type == "call" else node
-    name, nodes = walk.text(at) if at else "call", operands(field(node, "arguments"))
+    name = walk.text(at) or ("call" if node.type == "call" else "")  # As in `handler.(event)`.
+    nodes = operands(field(node, "arguments"))
     value = walk.visit(receiver) if receiver else walk.frame.this
     if name == "class" and receiver:
         return value and out.add(TypeOf(value))
