@@ -205,7 +205,8 @@ class FactsBuilder:
         if name or ref:
             self.facts.sites.append(Site(CALLS, ref, source, line, name))
         for argument in call.arguments:
-            self.mention(argument, source, line)
+            if argument:
+                self.mention(argument, source, line)
         return ref
 
     def mention(self, value: Ref, source: int, line: int) -> None:

@@ -162,6 +162,24 @@ class Visitor:
         end = node.end_byte if body is None else body.start_byte
         return self.source[node.start_byte if start is None else start : end].decode()
 
+    def opening_comment(self, root: Node, prose_of: Callable[[str], str | None]) -> str:
+        """A file's first run of comments that says something, unless code stands just below it.
+
+        `prose_of` gives a comment's words, or None for a directive.
+        """
+        lines: list[str] = []
+        end = 0
+        for child in root.named_children:
+            is_adjacent = first_line(child) == end + 1
+            if child.type != "comment" and is_adjacent:
+                return ""
+            if child.type != "comment" or (lines and not is_adjacent):
+                break
+            if (line := prose_of(self.text(child))) is not None:
+                lines.append(line)
+            end = last_line(child)
+        return "\n".join(lines)
+
     def comment_above(self, node: Node) -> str:
         """The comments on the lines just above a node."""
         comments: list[str] = []

@@ -35,7 +35,10 @@ def on_call(walk: PythonWalker, node: Node) -> Ref:
     function, listed = parts[0], parts[-1]
     if function.type == "list_splat":  # The grammar reads `*f()` as a call of `*f`.
         function = function.named_children[-1]
-    callee, name = _callee(walk, function)
+    if function.type == "subscript":
+        callee, name = _subscripted_callee(walk, function)
+    else:
+        callee, name = walk.visit(function), walk.last_name(function)
     nodes = operands(listed) if listed.type == "argument_list" else [listed]
     call, place = walk.lower_call(callee, _arguments(walk, nodes) if nodes else ())
     call.spread = len(call.arguments) < len(nodes)
@@ -56,10 +59,8 @@ def on_call(walk: PythonWalker, node: Node) -> Ref:
     return _special_form(walk, name, function, nodes, unnamed) or result
 
 
-def _callee(walk: PythonWalker, function: Node) -> tuple[Ref, str]:
+def _subscripted_callee(walk: PythonWalker, function: Node) -> tuple[Ref, str]:
     """What is called, and the name that it is called by."""
-    if function.type != "subscript":
-        return walk.visit(function), walk.last_name(function)
     name = walk.last_name(function.named_children[0])
     if name[:1].isupper() and not name.isupper():  # `Box[int]()`, not `HANDLERS[key]()`
         return walk.out.add(TypeOf(annotation(walk, function))), name

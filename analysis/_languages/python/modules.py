@@ -23,7 +23,7 @@ _DIRECTIVES = (
 def on_module(walk: PythonWalker, node: Node) -> None:
     facts, listing = walk.facts, walk.listing
     facts.namespaces[""] = 0
-    facts.doc = docstring(walk, node) or _opening_comment(walk, node)
+    facts.doc = docstring(walk, node) or walk.opening_comment(node, _prose_of)
     walk.visit_children(node)
     facts.scopes[0].opens.reverse()  # A later wildcard import hides an earlier one.
     top_level = [d for d in facts.definitions if d.parent == NONE and d.kind != "endpoint"]
@@ -47,20 +47,8 @@ def docstring(walk: PythonWalker, body: Node) -> str:
     return cleandoc(text) if first and (text := walk.string_value(first)) else ""
 
 
-def _opening_comment(walk: PythonWalker, module: Node) -> str:
-    """The comments that a file starts with, unless they belong to the code just below them."""
-    lines: list[str] = []
-    previous = None
-    for child in module.named_children:
-        if child.type != "comment":
-            attached = previous and first_line(child) == first_line(previous) + 1
-            return "" if attached else "\n".join(lines)
-        if lines and previous and first_line(child) > first_line(previous) + 1:
-            break
-        if not walk.text(child).startswith(_DIRECTIVES):
-            lines.append(comment_text(walk.text(child)))
-        previous = child
-    return "\n".join(lines)
+def _prose_of(comment: str) -> str | None:
+    return None if comment.startswith(_DIRECTIVES) else comment_text(comment)
 
 
 def note_listed(walk: PythonWalker, listed: Node) -> None:

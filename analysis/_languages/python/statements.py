@@ -6,7 +6,7 @@ from ..._lowering.syntax import field, first_line, last_operand
 from ..._lowering.syntax import operands_and_errors as operands
 from .annotations import annotation
 from .expressions import on_parenthesized_expression
-from .variables import assign, narrow, narrow_to
+from .variables import assign, may_narrow, narrow, narrow_to
 from .walker import PythonWalker
 
 _JUMPS = frozenset({"return_statement", "raise_statement", "continue_statement", "break_statement"})
@@ -29,7 +29,7 @@ def on_if_statement(walk: PythonWalker, node: Node) -> None:
     if walk.scope == 0 and walk.text(condition).replace("'", '"') == '__name__ == "__main__"':
         walk.facts.is_script = True
     walk.visit_children(node)
-    if body is None:
+    if body is None or not may_narrow(walk, condition):
         return
     narrow(walk, condition, True, body.start_byte, body.end_byte)
     leaves = node.type == "if_statement" and (last := last_operand(body)) and last.type in _JUMPS

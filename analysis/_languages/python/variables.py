@@ -123,11 +123,13 @@ def on_case_pattern(walk: PythonWalker, node: Node) -> Ref:
     return walk.out.instance(matched)
 
 
+def may_narrow(walk: PythonWalker, condition: Node | None) -> bool:
+    return condition is not None and walk.contains(condition, b"isinstance")
+
+
 def narrow(walk: PythonWalker, condition: Node | None, holds: bool, at: int, until: int) -> None:
     """Record what `isinstance` says between two bytes, where a condition holds or fails."""
-    if condition is None or not walk.contains(condition, b"isinstance"):
-        return
-    for test, passes in implied_tests(condition, holds):
+    for test, passes in implied_tests(condition, holds) if may_narrow(walk, condition) else ():
         if test.type != "call" or walk.text(test.child(0)) != "isinstance":
             continue
         arguments = operands(test.named_children[-1])

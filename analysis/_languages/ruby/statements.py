@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from ..._facts.expressions import UNKNOWN, Ref
 from ..._facts.model import NONE
-from ..._lowering.syntax import comment_text, field, fields, first_line, last_line
+from ..._lowering.syntax import comment_text, field, fields
 from ..._lowering.syntax import operands_and_errors as operands
 from .comments import without_directives
 from .definitions import close_class
@@ -19,29 +19,15 @@ _IS_MAIN = re.compile(rb"__FILE__ == \$|\$(?:0|PROGRAM_NAME) == __FILE__")
 
 def on_root(walk: RubyWalker, node: Node) -> None:
     facts = walk.facts
-    facts.doc = _opening_comment(walk, node)
+    facts.doc = walk.opening_comment(
+        node, lambda text: without_directives(comment_text(text)) or None
+    )
     facts.is_script = walk.source.startswith(b"#!") or bool(_IS_MAIN.search(walk.source))
     walk.visit_children(node)
     if node.type == "program":
         for opening in walk.openings.values():
             close_class(walk, opening)
         facts.exports = [d.name for d in facts.definitions if d.exported and d.parent == NONE]
-
-
-def _opening_comment(walk: RubyWalker, program: Node) -> str:
-    """The first comment that says something, unless it belongs to the code just below it."""
-    lines: list[str] = []
-    end = 0
-    for child in program.named_children:
-        is_adjacent = first_line(child) == end + 1
-        if child.type != "comment" and is_adjacent:
-            return ""
-        if child.type != "comment" or (lines and not is_adjacent):
-            break
-        if line := without_directives(comment_text(walk.text(child))):
-            lines.append(line)
-        end = last_line(child)
-    return "\n".join(lines)
 
 
 def on_body_statement(walk: RubyWalker, node: Node) -> Ref:
