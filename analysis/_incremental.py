@@ -23,7 +23,7 @@ from ._linker.barrels import top_level
 from ._linker.chunks import ChunkLinker, Linked, LinkedChunk, LinkInputs
 from ._linker.file_interface import same_interface
 from ._linker.links import FileLinks
-from ._linker.project import CONTENT, LACKS, OFFERING, Question
+from ._linker.questions import CONTENT, LACKS, OFFERING, Question
 from ._sources import Sources
 from ._workers import Workers
 

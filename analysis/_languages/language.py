@@ -7,19 +7,22 @@ from typing import Protocol
 from msgspec import Struct
 
 from .._facts.model import FileFacts
-from .._paths import shared_depth
+from .namesakes import Namesakes
 
 
 class Module(Struct, frozen=True, array_like=True):
     """Something importable: one file, a package or a namespace.
 
     Its members are what `files` declare under `namespace`; None stands for every file of the
-    language. `name` is the import rules' own handle, which they get back in `submodule`.
+    language, or of the `part` of the project that is named. A part takes the place of a long list
+    that each of those files would otherwise be given. `name` and `part` are the import rules' own
+    handles, which they get back in `submodule` and `files_in`.
     """
 
     name: str
     files: tuple[str, ...] | None
     namespace: str = ""
+    part: str = ""
 
     @staticmethod
     def of_file(path: str) -> "Module":
@@ -75,11 +78,21 @@ class ImportRules:
         """The module reached as a member of another, which is given by its `name`."""
         return None
 
-    def prefer(self, asker: str, declaring: Sequence[str]) -> Sequence[str]:
+    @property
+    def has_submodules(self) -> bool:
+        return type(self).submodule is not ImportRules.submodule
+
+    def files_in(self, part: str) -> Collection[str]:
+        """The files of a module's `part`, in sorted order, with a quick `in`."""
+        return ()
+
+    def within(self, part: str, declaring: Namesakes) -> Namesakes:
+        """Of the files that declare a name, those in a module's `part`."""
+        return declaring.among(self.files_in(part))
+
+    def prefer(self, asker: str, declaring: Namesakes) -> Sequence[str]:
         """Which files count when several declare one name in a namespace: here, the nearest."""
-        shared = [shared_depth(asker.rpartition("/")[0], path) for path in declaring]
-        most = max(shared)
-        return [path for path, depth in zip(declaring, shared, strict=True) if depth == most]
+        return declaring.nearest(asker.rpartition("/")[0])
 
 
 @dataclass(frozen=True)

@@ -5,13 +5,14 @@ only where several files declare one name.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import cached_property
 from typing import ClassVar
 
 from .._lowering.namespaces import ROOT
 from .._paths import folders_above
 from .language import ImportRules, Module, ProjectView
+from .namesakes import Namesakes
 
 
 class NamespaceImports(ImportRules):
@@ -59,12 +60,10 @@ class NamespaceImports(ImportRules):
     def module_of(self, path: str) -> str | None:
         return next((each for each in folders_above(path) if each in self.manifests), None)
 
-    def in_nearest_module(self, asker: str, declaring: Sequence[str]) -> list[str]:
+    def in_nearest_module(self, asker: str, declaring: Namesakes) -> Namesakes:
         """The files in the asker's own module, or else in the first dependency that has any."""
         own = self.module_of(asker)
-        by_module: dict[str | None, list[str]] = defaultdict(list)
-        for path in declaring:
-            by_module[self.module_of(path)].append(path)
+        by_module = declaring.grouped(self.module_of)
         queue = [] if own is None else [own]
         seen = set(queue)
         for module in queue:
@@ -75,4 +74,4 @@ class NamespaceImports(ImportRules):
                 self._dependencies[module] = [d for m in listed for d in self.dependencies(m)]
             queue += [each for each in self._dependencies[module] if each not in seen]
             seen.update(self._dependencies[module])
-        return []
+        return Namesakes()

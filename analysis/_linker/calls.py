@@ -1,9 +1,10 @@
 """Calls: which function one reaches, among overloads too, and what it returns."""
 
-from typing import TYPE_CHECKING
-
 from .._facts.expressions import TRAILING, Call, Function, Ref
 from .._facts.model import NONE, Parameter, Signature
+from .context import Context
+from .hierarchy import Hierarchy
+from .members import Members
 from .values import (
     Callee,
     Class,
@@ -22,9 +23,6 @@ from .values import (
     union,
 )
 
-if TYPE_CHECKING:
-    from .evaluator import Evaluator
-
 # The cost of passing an argument is how far up its supertypes the parameter's type lies, or:
 _UNSURE = 20
 _WRONG_TYPE = 1_000
@@ -37,17 +35,19 @@ _NO_SIGNATURE = Signature()
 
 
 class Calls:
-    def __init__(self, evaluator: "Evaluator") -> None:
-        self._evaluator = evaluator
+    def __init__(self, context: Context, hierarchy: Hierarchy, members: Members) -> None:
+        self._context = context
+        self._hierarchy = hierarchy
+        self._members = members
 
     def targets(self, unit: Unit, call: Call) -> list[Symbol]:
         """The functions and classes that a call reaches."""
-        callees = self._evaluator.evaluate(unit, call.callee)
+        callees = self._context.evaluate(unit, call.callee)
         if not callees:
             return []
         classes = [cls for value in callees if (cls := _class_called(value))]
         functions = self._functions(callees)
-        if self._evaluator.language.overloads:
+        if self._context.language.overloads:
             # If none can take this many arguments, the real one is in a type outside the project.
             functions = [f for f in functions if any(_takes(s, call) for s in _signatures(f))]
             if len({f.symbol for f in functions}) > 1:
@@ -86,20 +86,20 @@ class Calls:
         callee, signature = choice
         wanted: list[set[Symbol]] = []
         for position, argument in enumerate(call.arguments):
-            if not self._evaluator.evaluate(unit, argument):
+            if not self._context.evaluate(unit, argument):
                 parameter = _parameter_for(signature, call, position)
                 types = map(_plain, self._seen_from(callee, parameter.type)) if parameter else ()
                 wanted.append({each.cls for each in types if isinstance(each, Object)})
         return wanted
 
     def constructors(self, cls: Value) -> list[Callee]:
-        for name in self._evaluator.language.constructors:
-            if found := self._evaluator.members.of(cls, name):
+        for name in self._context.language.constructors:
+            if found := self._members.of(cls, name):
                 return [value for value in found if isinstance(value, Callee)]
         return []
 
     def result(self, unit: Unit, call: Call) -> Values:
-        callees = self._evaluator.evaluate(unit, call.callee)
+        callees = self._context.evaluate(unit, call.callee)
         if not callees:
             return ()
         results = [self._construct(unit, call, each) for each in callees if isinstance(each, Class)]
@@ -111,7 +111,7 @@ class Calls:
         return union(results)
 
     def expected(self, unit: Unit, call: Call, position: int) -> Values:
-        callees = self._evaluator.evaluate(unit, call.callee)
+        callees = self._context.evaluate(unit, call.callee)
         functions = self._functions(callees)
         for cls in callees:
             if isinstance(cls, Class):
@@ -134,29 +134,29 @@ class Calls:
     def _functions(self, values: Values) -> list[Callee]:
         """The functions among some values, with callable instances replaced by what they run."""
         functions: list[Callee] = []
-        member = self._evaluator.language.call_member
+        member = self._context.language.call_member
         for value in values:
             if isinstance(value, Callee):
                 functions.append(value)
             elif member and not isinstance(value, Class):
-                found = self._evaluator.members.of(value, member) or ()
+                found = self._members.of(value, member) or ()
                 functions += [each for each in found if isinstance(each, Callee)]
         return functions
 
     def _seen_from(self, callee: Callee, ref: Ref) -> Values:
-        values = self._evaluator.evaluate(callee.unit, ref)
+        values = self._context.evaluate(callee.unit, ref)
         return substitute(values, dict(callee.known)) if callee.known and values else values
 
     def _with_type_arguments(self, unit: Unit, call: Call, cls: Class) -> Class:
         if not (call.type_arguments and isinstance(cls.instance, Object)):
             return cls
-        arguments = self._evaluator.evaluate_each(unit, call.type_arguments)
+        arguments = self._context.evaluate_each(unit, call.type_arguments)
         return Class(make_object(cls.instance.cls, arguments))
 
     def _construct(self, unit: Unit, call: Call, cls: Class) -> Values:
         made = self._with_type_arguments(unit, call, cls).instance
         if isinstance(made, Object) and call.arguments and not made.arguments:
-            parameters = self._evaluator.hierarchy.type_parameters(made.cls)
+            parameters = self._hierarchy.type_parameters(made.cls)
             choices = self._choose(unit, call, self.constructors(cls)) if parameters else []
             for callee, signature in choices[:1]:
                 known = self._infer(unit, call, callee, signature)
@@ -168,7 +168,7 @@ class Calls:
     ) -> list[Choice]:
         """The best signature of each function or, where they compete, of them all."""
         groups = [[(f, each) for each in _signatures(f)] for f in functions]
-        if self._evaluator.language.overloads and len(groups) > 1:
+        if self._context.language.overloads and len(groups) > 1:
             groups = [[choice for group in groups for choice in group]]
         return [
             min(group, key=lambda choice: self._cost(unit, call, choice, before))
@@ -192,7 +192,7 @@ class Calls:
             is_lambda = type(unit.facts.expressions[argument]) is Function
             if position != before or is_lambda:
                 wanted = self._seen_from(callee, parameter.type)
-                given = self._evaluator.evaluate(unit, argument)
+                given = self._context.evaluate(unit, argument)
                 distances = (self._distance(a, b) for a in given for b in wanted)
                 cost += min(distances, default=_UNSURE) + parameter.variadic
         return cost
@@ -200,7 +200,7 @@ class Calls:
     def _distance(self, given: Value, wanted: Value) -> int:
         given, wanted = _plain(given), _plain(wanted)
         if isinstance(given, Object) and isinstance(wanted, Object):
-            lineage = [given, *self._evaluator.hierarchy.ancestors(given.cls)]
+            lineage = [given, *self._hierarchy.ancestors(given.cls)]
             steps = (min(n, _UNSURE) for n, each in enumerate(lineage) if each.cls == wanted.cls)
             return next(steps, _WRONG_TYPE)
         if isinstance(given, Callee) and isinstance(wanted, Object | Callee):
@@ -220,9 +220,9 @@ class Calls:
         before: int | None = None,
     ) -> dict[Slot, Values]:
         """What the type variables in a signature stand for, going by the arguments."""
-        evaluator = self._evaluator
-        explicit = evaluator.evaluate_each(unit, call.type_arguments)
-        known = evaluator.pair(callee.unit, signature.type_parameters, explicit) if explicit else {}
+        context = self._context
+        explicit = context.evaluate_each(unit, call.type_arguments)
+        known = context.pair(callee.unit, signature.type_parameters, explicit) if explicit else {}
         for position, argument in enumerate(call.arguments):
             # A lambda's type may depend on the answer. A plain argument after it does not.
             is_lambda = type(unit.facts.expressions[argument]) is Function
@@ -231,7 +231,7 @@ class Calls:
             if argument and (parameter := _parameter_for(signature, call, position)):
                 wanted = self._seen_from(callee, parameter.type)
                 if has_variables(wanted):
-                    self._match(wanted, evaluator.evaluate(unit, argument), known, 0)
+                    self._match(wanted, context.evaluate(unit, argument), known, 0)
         return known
 
     def _match(self, wanted: Values, given: Values, known: dict[Slot, Values], depth: int) -> None:
@@ -254,7 +254,7 @@ class Calls:
             return list(zip(pattern.items, value.items, strict=False))
         value = _plain(value)
         if isinstance(pattern, Object) and isinstance(value, Object):
-            for view in self._evaluator.hierarchy.lineage(value):
+            for view in self._hierarchy.lineage(value):
                 if view.cls == pattern.cls:
                     return list(zip(pattern.arguments, view.arguments, strict=False))
             return []

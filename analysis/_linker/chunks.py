@@ -9,8 +9,10 @@ from msgspec import Struct
 
 from .._facts.model import decode_facts
 from .._sources import Sources
+from .extension_index import ExtensionIndex
 from .links import link_file
-from .project import Project, Question, Surface
+from .project import Project, Surface
+from .questions import Question
 
 # Decoded facts are several times the size of encoded ones. The files that many others import
 # stay among these, and the rest are needed only for a moment.
@@ -55,19 +57,20 @@ class ChunkLinker:
         self._manifests: set[str] = set()
         facts_of = lru_cache(_DECODED_FILES)(lambda path: decode_facts(inputs.facts[path]))
         self._project = Project(root.name, inputs.digests, inputs.surfaces, facts_of, self._read)
+        self._offers = ExtensionIndex(self._project)
 
     def _read(self, path: str) -> str | None:
         self._manifests.add(path)
         return self._sources.read(path)
 
     def answer(self, question: Question) -> bytes:
-        return msgspec.msgpack.encode(self._project.answer(question))
+        return msgspec.msgpack.encode(self._offers.answer(question))
 
     def link(self, paths: list[str]) -> LinkedChunk:
         positions: dict[Question, int] = {}
         linked: dict[str, Linked] = {}
         for path in paths:
-            links, asked = link_file(self._project, path)
+            links, asked = link_file(self._offers, path)
             encoded = msgspec.msgpack.encode(links)
             linked[path] = Linked(
                 memoryview(encoded),

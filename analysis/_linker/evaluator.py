@@ -6,14 +6,13 @@ from typing import Any
 from .._facts import expressions as ex
 from .._facts.expressions import ANY, AS_ASKED, Ref
 from .._facts.model import NONE
-from .._languages import language_named
 from .calls import Calls
+from .context import Context
 from .hierarchy import Hierarchy
 from .members import Members
-from .names import Names
-from .project import CONTENT, MODULE, Project, Question, prelude_facts
+from .offers import Offers
+from .questions import MODULE
 from .values import (
-    PRELUDE,
     Callee,
     Class,
     Fields,
@@ -23,7 +22,6 @@ from .values import (
     Parent,
     Row,
     Self,
-    Slot,
     Symbol,
     Unit,
     Value,
@@ -40,41 +38,22 @@ MAX_DEPTH = 200
 """How many expressions may wait on each other before the innermost counts as unknown."""
 
 
-class Evaluator:
-    """Works out values for the linking of one file, and remembers what it asked the project."""
+class Evaluator(Context):
+    """Works out values for the linking of one file."""
 
-    def __init__(self, project: Project, language: str) -> None:
-        self.project = project
-        self.language = language_named(language)
-        self.asked: set[Question] = set()
-        self.prelude = Unit(PRELUDE, prelude_facts(language))
-        self.names = Names(self)
-        self.members = Members(self)
+    def __init__(self, offers: Offers, language: str) -> None:
+        super().__init__(offers, language)
         self.hierarchy = Hierarchy(self)
-        self.calls = Calls(self)
-        self._units: dict[str, Unit | None] = {}
+        self.members = Members(self, self.hierarchy)
+        self.names = self.members.names
+        self.calls = Calls(self, self.hierarchy, self.members)
         self._depth = 0
 
     def close(self) -> None:
-        """Break the reference cycles. Left to the collector, they take a fifth of linking time."""
-        for unit in filter(None, (self.prelude, *self._units.values())):
-            unit.memo.clear()
-        del self.names, self.members, self.hierarchy, self.calls
-
-    def ask(self, kind: str, first: str, second: str = "") -> Any:
-        question = (kind, self.language.name, first, second)
-        self.asked.add(question)
-        return self.project.answer(question)
-
-    def unit(self, path: str) -> Unit | None:
-        if path not in self._units:
-            self.ask(CONTENT, path)
-            facts = self.project.facts_in(self.language.name, path)
-            self._units[path] = Unit(path, facts) if facts else None
-        return self._units[path]
+        super().close()
+        del self.members.names, self.names, self.members, self.hierarchy, self.calls
 
     def evaluate(self, unit: Unit, ref: Ref, space: int = ANY) -> Values:
-        """What an expression may be. `space` matters only to one that looks `AS_ASKED`."""
         if not ref:
             return ()
         key = ref if space == ANY else (ref, space)
@@ -88,23 +67,6 @@ class Evaluator:
             values = unit.memo[key] = _RULES[type(expression)](self, unit, expression, ref, space)
             self._depth -= 1
         return values
-
-    def evaluate_each(self, unit: Unit, refs: tuple[Ref, ...]) -> tuple[Values, ...]:
-        return tuple([self.evaluate(unit, ref) for ref in refs])
-
-    def pair(self, unit: Unit, slots: list[Ref], values: tuple[Values, ...]) -> dict[Slot, Values]:
-        """Give type parameters their arguments, in order."""
-        return dict(zip(self.variables(unit, slots), values, strict=False))
-
-    def variables(self, unit: Unit, refs: list[Ref]) -> list[Variable]:
-        values = (value for ref in refs for value in self.evaluate(unit, ref))
-        return list(dict.fromkeys(value for value in values if isinstance(value, Variable)))
-
-    def bound(self, variable: Variable) -> Values:
-        expression = variable.unit.facts.expressions[variable.ref]
-        assert isinstance(expression, ex.TypeVariable)
-        bounds = self.evaluate(variable.unit, expression.bound)
-        return tuple(value for value in bounds if not isinstance(value, Variable))
 
     def _name(self, unit: Unit, name: ex.Name, ref: Ref, space: int) -> Values:
         return self.names.look_up(unit, name, space if name.space == AS_ASKED else name.space)

@@ -11,6 +11,7 @@ from itertools import zip_longest
 
 from .._facts.expressions import Defined, Function, Name, Record, Ref
 from .._facts.model import END, NONE, Binding, Definition, Extension, FileFacts
+from .questions import FEW
 
 # Past this many values, linking the users again is quicker than finding out whether we must.
 _MAX_COMPARED = 500_000
@@ -101,6 +102,8 @@ class _Interface:
     def _openings(self, index: int) -> _Values:
         scope = self._facts.scopes[index]
         yield scope.hoists, self._refs(scope.opens)
+        if len(scope.opens) > FEW:
+            yield index  # An `OFFERING` question names the scope by its position.
 
     def _scope(self, index: int) -> _Values:
         return self._members(index, list(self._facts.scopes[index].names))

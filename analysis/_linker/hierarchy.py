@@ -1,37 +1,38 @@
 """Classes: their extensions, type parameters and the order in which supertypes are searched."""
 
-from typing import TYPE_CHECKING
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from .._facts.model import Base, Extension
-from .project import ANY_MEMBER, BASES, EXTENDING
+from .context import Context
+from .offers import TO_CLASS
+from .questions import BASES, EXTENDING, OFFERING
 from .values import Object, Self, Slot, Symbol, Unit, Values, Variable, make_object, substitute
-
-if TYPE_CHECKING:
-    from .evaluator import Evaluator
 
 MAX_ANCESTORS = 100
 """Supertypes beyond these are not searched. Real hierarchies stay far below it."""
-_FEW_FILES = 16
-"""Of more files than this that extend a class, only those that add what is wanted are read."""
 
 Extending = tuple[Unit, Extension, Object]
 """An extension, with its file and the type that it says it extends."""
 
 
 class Hierarchy:
-    def __init__(self, evaluator: "Evaluator") -> None:
-        self._evaluator = evaluator
+    def __init__(self, context: Context) -> None:
+        self._context = context
         self._ancestors: dict[Symbol, list[Object]] = {}
         self._parameters: dict[Symbol, list[Variable]] = {}
         self._extensions: dict[tuple[Symbol, tuple[str, ...]], list[Extending]] = {}
-        self._files: dict[str, tuple[str, ...]] = {}
+        self._files: dict[str, tuple[str, ...] | None] = {}
+        self._by_name: dict[Unit, dict[str, list[Extension]]] = {}
+        self._by_class: dict[tuple[str, str], dict[Symbol, list[Extending]]] = {}
         self._depth = 0
 
     def type_parameters(self, cls: Symbol) -> list[Variable]:
         if not cls.definition.type_parameters:
             return []
         if cls not in self._parameters:
-            found = self._evaluator.variables(cls.unit, cls.definition.type_parameters)
+            found = self._context.variables(cls.unit, cls.definition.type_parameters)
             self._parameters[cls] = found
         return self._parameters[cls]
 
@@ -54,50 +55,67 @@ class Hierarchy:
                 return []
             self._ancestors[cls] = []  # A class may, in error, inherit from itself.
             self._depth += 1
-            lines = [self.lineage(base) for base in self._bases(cls) if base.cls != cls]
+            bases = dict.fromkeys(islice(self._bases(cls), MAX_ANCESTORS))
+            lines = [self.lineage(base) for base in bases if base.cls != cls]
             self._depth -= 1
-            by_depth = self._evaluator.language.nearest_base_first
+            by_depth = self._context.language.nearest_base_first
             merged = _by_depth(lines) if by_depth else _c3(lines)
             self._ancestors[cls] = [each for each in merged if each.cls != cls][:MAX_ANCESTORS]
         return self._ancestors[cls]
 
     def supertypes(self, unit: Unit, base: Base) -> list[Object]:
-        values = self._evaluator.evaluate(unit, base.type)
+        values = self._context.evaluate(unit, base.type)
         instances = (value.instance if isinstance(value, Self) else value for value in values)
         return [value for value in instances if isinstance(value, Object)]
 
-    def _bases(self, cls: Symbol) -> list[Object]:
-        bases = [each for base in cls.definition.bases for each in self.supertypes(cls.unit, base)]
+    def _bases(self, cls: Symbol) -> Iterator[Object]:
+        for base in cls.definition.bases:
+            yield from self.supertypes(cls.unit, base)
         for unit, extension, target in self.extensions(cls, BASES):
             own = make_object(cls, tuple((each,) for each in self.type_parameters(cls)))
             known = extension_arguments(target, own)
             for base in extension.bases:
-                bases += [_fill(each, known) for each in self.supertypes(unit, base)]
-        return bases[:MAX_ANCESTORS]
+                yield from (_fill(each, known) for each in self.supertypes(unit, base))
 
-    def extensions(self, cls: Symbol, wanted: str) -> list[Extending]:
+    def extensions(self, cls: Symbol, wanted: str) -> Iterable[Extending]:
         """The extensions of a class that could add the `wanted` member, or `BASES`."""
-        name, ask = cls.definition.name, self._evaluator.ask
+        context, name = self._context, cls.definition.name
         if name not in self._files:
-            self._files[name] = tuple(ask(EXTENDING, name))
-        if not (paths := self._files[name]):
-            return []
-        if len(paths) > _FEW_FILES:
-            paths = tuple(
-                sorted({*ask(EXTENDING, name, wanted), *ask(EXTENDING, name, ANY_MEMBER)})
-            )
+            self._files[name] = context.ask(EXTENDING, name)
+        if (paths := self._files[name]) is None:
+            paths = context.ask(EXTENDING, name, wanted)
+        if paths is None:
+            place = (TO_CLASS, cls.unit.path, cls.definition.key, name)
+            return self._of_class(cls, context.ask_by_page(OFFERING, place, wanted))
+        if not paths:
+            return ()
         if (cls, paths) not in self._extensions:
-            found = self._extensions[cls, paths] = []
-            for path in paths:
-                unit = self._evaluator.unit(path)
-                for extension in unit.facts.extensions if unit else ():
-                    if unit and extension.name == name:
-                        found += [
-                            (unit, extension, target)
-                            for target in self._evaluator.evaluate(unit, extension.target)
-                            if isinstance(target, Object) and target.cls == cls
-                        ]
+            # Finding what an extension extends may come back here, and then sees those so far.
+            self._extensions[cls, paths] = []
+            self._extensions[cls, paths].extend(self._of_class(cls, paths))
         return self._extensions[cls, paths]
+
+    def _of_class(self, cls: Symbol, paths: Iterable[str]) -> Iterator[Extending]:
+        for path in paths:
+            yield from self.extensions_in(path, cls.definition.name).get(cls, ())
+
+    def extensions_in(self, path: str, name: str) -> dict[Symbol, list[Extending]]:
+        """One file's extensions of the classes that have a name, by class."""
+        if (path, name) not in self._by_class:
+            found = self._by_class[path, name] = defaultdict(list)
+            if unit := self._context.unit(path):
+                for extension in self._named(unit).get(name, ()):
+                    for target in self._context.evaluate(unit, extension.target):
+                        if isinstance(target, Object):
+                            found[target.cls].append((unit, extension, target))
+        return self._by_class[path, name]
+
+    def _named(self, unit: Unit) -> dict[str, list[Extension]]:
+        if unit not in self._by_name:
+            self._by_name[unit] = defaultdict(list)
+            for extension in unit.facts.extensions:
+                self._by_name[unit][extension.name].append(extension)
+        return self._by_name[unit]
 
 
 def extension_arguments(target: Object, instance: Object) -> dict[Slot, Values]:

@@ -7,7 +7,8 @@ from msgspec import Struct
 from .._facts.expressions import Call, Defined, Member
 from .._facts.model import CALLS, MENTIONS, NONE, Base, Import, Site
 from .evaluator import Evaluator
-from .project import IS_LOCAL, Project, Question
+from .offers import Offers
+from .questions import FILES, IS_LOCAL, Question
 from .values import PRELUDE, Callee, Class, Namespace, Object, Self, Symbol, Unit, Value
 
 OVERRIDES = "overrides"
@@ -51,9 +52,9 @@ class FileLinks(Struct, array_like=True, gc=False):
     broken_imports: list[tuple[str, int]] = []
 
 
-def link_file(project: Project, path: str) -> tuple[FileLinks, set[Question]]:
+def link_file(offers: Offers, path: str) -> tuple[FileLinks, set[Question]]:
     """A file's links, and the questions whose answers they depend on."""
-    with closing(Evaluator(project, project.surfaces[path].language)) as evaluator:
+    with closing(Evaluator(offers, offers.project.surfaces[path].language)) as evaluator:
         unit = evaluator.unit(path)
         assert unit is not None
         return _FileLinker(evaluator, unit).run(), evaluator.asked
@@ -114,9 +115,9 @@ class _FileLinker:
         path = self._unit.path
         values = [v for ref in statement.targets for v in self._evaluator.evaluate(self._unit, ref)]
         for value in values:
-            for target in _files(value):
+            for target in self._files(value):
                 self._add("imports", End(path), End(target), "import", statement.line)
-        if any(isinstance(value, Namespace) or _files(value) for value in values):
+        if any(isinstance(value, Namespace) or self._files(value) for value in values):
             self._result.resolved_imports += 1
         elif self._evaluator.ask(IS_LOCAL, path, statement.source):
             self._result.broken_imports.append((statement.source, statement.line))
@@ -171,7 +172,7 @@ class _FileLinker:
             if not (is_module or isinstance(value, Callee | Class)):
                 continue
             symbol = _symbol(value)
-            for target in [_end(symbol)] if symbol else map(End, _files(value)):
+            for target in [_end(symbol)] if symbol else map(End, self._files(value)):
                 self._add(site.kind, self._enclosing(site.source), target, "reference", site.line)
 
     def _link_call(self, site: Site) -> None:
@@ -195,6 +196,15 @@ class _FileLinker:
                 for constructor in calls.constructors(Class(Object(target)))[:1]:
                     end = constructor.symbol and _end(constructor.symbol)
                     self._add(CONSTRUCTS, source, end, how, site.line)
+
+    def _files(self, value: Value) -> tuple[str, ...]:
+        """The files that hold a value."""
+        if isinstance(value, Namespace):
+            module = value.module
+            return self._evaluator.ask(FILES, module.part) if module.part else module.files or ()
+        symbol = _symbol(value)
+        unit = symbol.unit if symbol else getattr(value, "unit", None)
+        return (unit.path,) if unit is not None and unit.path != PRELUDE else ()
 
     def _enclosing(self, index: int) -> End:
         return self._file if index == NONE else self._ends[index]
@@ -224,12 +234,3 @@ def _symbol(value: Value) -> Symbol | None:
             return cls
         case _:
             return None
-
-
-def _files(value: Value) -> tuple[str, ...]:
-    """The files that hold a value."""
-    if isinstance(value, Namespace):
-        return value.module.files or ()
-    symbol = _symbol(value)
-    unit = symbol.unit if symbol else getattr(value, "unit", None)
-    return (unit.path,) if unit is not None and unit.path != PRELUDE else ()

@@ -1,12 +1,15 @@
 """Member look-up on modules, classes, instances and records."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from itertools import chain
 
 from .._facts.expressions import ANY
 from .._facts.model import NONE
-from .hierarchy import extension_arguments
-from .project import DECLARING, LACKS, PREFERRED, SUBMODULE
+from .context import Context
+from .hierarchy import Hierarchy, extension_arguments
+from .names import Names
+from .project import pack_module
+from .questions import DECLARING, LACKS, PREFERRED, SUBMODULE
 from .values import (
     MAX_ALTERNATIVES,
     Callee,
@@ -26,16 +29,15 @@ from .values import (
     union,
 )
 
-if TYPE_CHECKING:
-    from .evaluator import Evaluator
-
 MAX_HOPS = 100
 """How many wildcard imports and delegations one look-up may pass through."""
 
 
 class Members:
-    def __init__(self, evaluator: "Evaluator") -> None:
-        self._evaluator = evaluator
+    def __init__(self, context: Context, hierarchy: Hierarchy) -> None:
+        self.names = Names(context, self.of_any)
+        self._context = context
+        self._hierarchy = hierarchy
         self._found: dict[tuple[Value, str, int], Values | None] = {}
         self._hops = 0
 
@@ -60,7 +62,6 @@ class Members:
         return found
 
     def _search(self, value: Value, name: str, space: int) -> Values | None:
-        evaluator = self._evaluator
         match value:
             case Namespace():
                 return self._of_module(value, name, space)
@@ -69,11 +70,11 @@ class Members:
             case Class(instance):
                 return self._of_instance(instance, name, space, static=True)
             case Parent(receiver):
-                lineage = evaluator.hierarchy.lineage(receiver.instance)[1:]
+                lineage = self._hierarchy.lineage(receiver.instance)[1:]
                 found = self._along(lineage, receiver, name, space, static=False)
                 return found or self._along(lineage, receiver, name, space, static=True)
             case Fields(unit, scope, known):
-                found = evaluator.names.in_scope(unit, scope, name, space)
+                found = self.names.in_scope(unit, scope, name, space)
                 return found and substitute(found, dict(known))
             case Row(otherwise=otherwise):
                 return self.of_any(otherwise, name, space)
@@ -81,44 +82,45 @@ class Members:
                 return None
 
     def _of_module(self, namespace: Namespace, name: str, space: int) -> Values | None:
-        evaluator, module = self._evaluator, namespace.module
+        context, module = self._context, namespace.module
         paths = module.files or ()
         if module.namespace:
-            paths = evaluator.ask(DECLARING, module.namespace, name)
-            if module.files is not None:
-                paths = [path for path in paths if path in module.files]
-            if len(paths) > 1:
-                paths = evaluator.ask(PREFERRED, namespace.asker, "\0".join(paths))
+            packed = pack_module(module)
+            paths = context.ask(DECLARING, packed, name)
+            if paths is None:
+                paths = context.ask_by_page(PREFERRED, (namespace.asker, packed), name)
         found: list[Values] = []
         for path in paths:
-            unit = evaluator.unit(path)
+            unit = context.unit(path)
             scope = unit.facts.namespaces.get(module.namespace) if unit else None
             if unit is None or scope is None:
                 continue
             if namespace.wildcard and not self._in_wildcard(unit, name):
                 continue
             if name not in unit.facts.scopes[scope].names:
-                evaluator.ask(LACKS, path, name)
-            if (values := evaluator.names.in_scope(unit, scope, name, space)) is not None:
+                context.ask(LACKS, path, name)
+            if (values := self.names.in_scope(unit, scope, name, space)) is not None:
                 found.append(values)
+                if len(found) > MAX_ALTERNATIVES and _too_many(found):
+                    break
         if values := union(found):
             return values
-        if not namespace.wildcard and (submodule := evaluator.ask(SUBMODULE, module.name, name)):
+        if not namespace.wildcard and (submodule := context.ask(SUBMODULE, module.name, name)):
             return (Namespace(submodule, namespace.asker),)
         return () if found else None
 
     def _in_wildcard(self, unit: Unit, name: str) -> bool:
         listed = unit.facts.wildcard_names
-        return self._evaluator.language.in_wildcard(name) if listed is None else name in listed
+        return self._context.language.in_wildcard(name) if listed is None else name in listed
 
     def _of_instance(self, receiver: Value, name: str, space: int, static: bool) -> Values | None:
-        evaluator = self._evaluator
-        views = evaluator.bound(receiver) if isinstance(receiver, Variable) else (receiver,)
+        context = self._context
+        views = context.bound(receiver) if isinstance(receiver, Variable) else (receiver,)
         found: list[Values] = []
         for view in views:
             instance = view.instance if isinstance(view, Self) else view
             if isinstance(instance, Object):
-                lineage = evaluator.hierarchy.lineage(instance)
+                lineage = self._hierarchy.lineage(instance)
                 values = self._along(lineage, receiver, name, space, static)
                 if values is None and not static:
                     values = self._of_delegate(lineage, receiver, name, space)
@@ -131,7 +133,7 @@ class Members:
     def _of_delegate(
         self, lineage: list[Object], receiver: Value, name: str, space: int
     ) -> Values | None:
-        member = self._evaluator.language.delegate_member
+        member = self._context.language.delegate_member
         delegates = member and self._along(lineage, receiver, member, ANY, static=False)
         if not delegates:
             return None
@@ -142,7 +144,7 @@ class Members:
         self, lineage: list[Object], receiver: Value, name: str, space: int, static: bool
     ) -> Values | None:
         """The first class's member of that name or, where overloads compete, every class's."""
-        names, overloads = self._evaluator.names, self._evaluator.language.overloads
+        names, overloads = self.names, self._context.language.overloads
         functions: list[Value] = []
         for instance in lineage:
             for unit, scope, target in self._scopes(instance, name, static):
@@ -161,15 +163,20 @@ class Members:
         self, instance: Object, name: str, static: bool
     ) -> Iterator[tuple[Unit, int, Object | None]]:
         cls = instance.cls
-        extensions = self._evaluator.hierarchy.extensions(cls, name)
-        for unit, holder, target in ((cls.unit, cls.definition, None), *extensions):
+        extensions = self._hierarchy.extensions(cls, name)
+        for unit, holder, target in chain(((cls.unit, cls.definition, None),), extensions):
             if static and holder.statics != NONE:
                 yield unit, holder.statics, target
             yield unit, holder.members, target
 
     def _known(self, instance: Object, target: Object | None, self_: Value) -> dict[Slot, Values]:
-        known = self._evaluator.hierarchy.arguments_of(instance)
+        known = self._hierarchy.arguments_of(instance)
         if target is not None:
             known |= extension_arguments(target, instance)
         known[instance.cls] = (self_,)
         return known
+
+
+def _too_many(found: list[Values]) -> bool:
+    """Whether these are already more than a union keeps, so that no more could make them known."""
+    return any(found) and not union(found)

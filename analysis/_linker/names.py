@@ -6,17 +6,15 @@ name imported from outside the project from binding to a namesake inside it.
 """
 
 from bisect import bisect_right
+from collections.abc import Callable
 from operator import attrgetter
-from typing import TYPE_CHECKING
 
 from .._facts.expressions import Name
 from .._facts.model import END, NONE, Binding
-from .barrels import MIN_WILDCARDS
-from .project import OFFERING
-from .values import Unit, Values, union
-
-if TYPE_CHECKING:
-    from .evaluator import Evaluator
+from .context import Context
+from .offers import IN_SCOPE
+from .questions import FEW, OFFERING
+from .values import PRELUDE, Unit, Values, union
 
 MAX_BINDINGS_WEIGHED = 256
 """A name rebound in more branches than this is unknown, which keeps look-ups linear."""
@@ -25,8 +23,13 @@ _position = attrgetter("at")
 
 
 class Names:
-    def __init__(self, evaluator: "Evaluator") -> None:
-        self._evaluator = evaluator
+    """`member_of` finds a name among the members of what a scope opens."""
+
+    def __init__(
+        self, context: Context, member_of: Callable[[Values, str, int], Values | None]
+    ) -> None:
+        self._context = context
+        self._member_of = member_of
         self._opened: dict[tuple[Unit, int, str, int], Values | None] = {}
 
     def look_up(self, unit: Unit, name: Name, space: int) -> Values:
@@ -43,7 +46,7 @@ class Names:
         return self.in_prelude(name.name, space)
 
     def in_prelude(self, name: str, space: int) -> Values:
-        prelude = self._evaluator.prelude
+        prelude = self._context.prelude
         return self.in_scope(prelude, 0, name, space) or ()
 
     def in_scope(
@@ -54,7 +57,7 @@ class Names:
         if bindings := scope.names.get(name):
             if len(bindings) == 1 and not (only := bindings[0]).narrows:
                 if only.spaces & space and (only.at <= at or scope.hoists):
-                    return self._evaluator.evaluate(unit, only.value, space)
+                    return self._context.evaluate(unit, only.value, space)
             elif (found := self._bound(unit, bindings, space, at, scope.hoists)) is not None:
                 return found
         return self._in_opened(unit, index, name, space) if scope.opens else None
@@ -62,7 +65,7 @@ class Names:
     def _bound(
         self, unit: Unit, bindings: list[Binding], space: int, at: int, hoists: bool
     ) -> Values | None:
-        evaluate = self._evaluator.evaluate
+        evaluate = self._context.evaluate
         nearby = [each for each in bindings[:MAX_BINDINGS_WEIGHED] if each.spaces & space]
         declared = [each for each in nearby if each.declared]
         reaching = declared if declared and at == END else _reaching(bindings, space, at)
@@ -82,12 +85,13 @@ class Names:
         key = (unit, index, name, space)
         if key not in self._opened:
             self._opened[key] = None  # Wildcard imports may form a cycle.
-            evaluator = self._evaluator
+            context = self._context
             opens = unit.facts.scopes[index].opens
-            if len(opens) >= MIN_WILDCARDS and index == unit.facts.namespaces.get(""):
-                opens = [opens[n] for n in evaluator.ask(OFFERING, unit.path, name)]
-            for ref in opens:
-                found = evaluator.members.of_any(evaluator.evaluate(unit, ref), name, space)
+            positions = range(len(opens))
+            if len(opens) > FEW and unit.path != PRELUDE:
+                positions = context.ask_by_page(OFFERING, (IN_SCOPE, unit.path, index), name)
+            for position in positions:
+                found = self._member_of(context.evaluate(unit, opens[position]), name, space)
                 if found is not None:
                     self._opened[key] = found
                     break

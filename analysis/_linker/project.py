@@ -1,12 +1,8 @@
-"""The project as the linker sees it: facts by path, import rules, and who declares which name.
-
-Everything the linker learns about another file is the answer to a `Question`. A file's links stay
-valid for as long as the questions asked while linking it get the same answers.
-"""
+"""The project as the linker sees it: facts by path, import rules, and who declares which name."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping
-from functools import cache, cached_property, partial
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from functools import cache, cached_property, lru_cache
 from typing import Any
 
 from msgspec import Struct
@@ -14,25 +10,33 @@ from msgspec import Struct
 from .._facts.builder import FactsBuilder
 from .._facts.model import NONE, Extension, FileFacts
 from .._languages import language_named
-from .._languages.language import ImportRules
+from .._languages.language import ImportRules, Module
+from .._languages.namesakes import Namesakes
 from .._paths import folders_above
-from .barrels import Barrel
+from .questions import (
+    ANY_MEMBER,
+    BASES,
+    CONTENT,
+    DECLARING,
+    EXTENDING,
+    FEW,
+    FILES,
+    IS_LOCAL,
+    LACKS,
+    MODULE,
+    PREFERRED,
+    SUBMODULE,
+    Question,
+    pack,
+    page_of,
+    unpack,
+)
 
-Question = tuple[str, str, str, str]
-"""A kind, a language, and two arguments."""
+_MODULES_KEPT = 1024
+_NO_FILES = Namesakes()
 
-CONTENT = "content"  # (path, ""): the file's digest
-LACKS = "lacks"  # (path, name): for each of its namespaces, whether the name is missing
-OFFERING = "offering"  # (path, name): which of its wildcard imports could supply the name
-MODULE = "module"  # (importer, specifier): a Module or None
-SUBMODULE = "submodule"  # (module name, member name): a Module or None
-IS_LOCAL = "is-local"  # (importer, source): whether an unresolved import is a broken one
-DECLARING = "declaring"  # (namespace, name): the files that declare it
-PREFERRED = "preferred"  # (asker, files joined by NUL): those that count, by the manifests
-EXTENDING = "extending"  # (class name, "" or what is added): the files that extend such a class
-
-BASES, ANY_MEMBER = "<bases>", "<any>"
-"""What an extension may add, besides a member of some name."""
+_Index = dict[str, dict[str, list[str]]]
+"""Paths, by a namespace or the name of a class, and then by the name of a member."""
 
 
 class Surface(Struct, array_like=True, gc=False):
@@ -73,7 +77,7 @@ def prelude_facts(language: str) -> FileFacts:
 
 
 class Project:
-    """Answers the linker's questions, each once."""
+    """Answers the linker's questions, each once, apart from those that `Offers` does."""
 
     def __init__(
         self,
@@ -93,14 +97,14 @@ class Project:
         self._digests = digests
         self._read = read
         self._rules: dict[str, ImportRules] = {}
-        self._barrels: dict[tuple[str, str], Barrel] = {}
+        self._declaring: dict[tuple[str, str, str], Namesakes] = {}
         self._answers: dict[Question, Any] = {}
 
     def read(self, path: str) -> str | None:
         return self._read(path) if path in self._digests else None
 
     def namespaces(self, language: str) -> Collection[str]:
-        return self._namespaces.get(language, ())
+        return self._declared[language].keys()
 
     def report(self, path: str, problem: str) -> None:
         self.problems.setdefault(path, problem)
@@ -122,47 +126,96 @@ class Project:
         if kind == LACKS:
             facts = self.facts_of(first)
             return [second not in facts.scopes[each].names for each in facts.namespaces.values()]
-        if kind == OFFERING:
-            return self._barrel(language, first).offering(second)
         if kind == MODULE:
             return self.rules(language).resolve(first, second)
         if kind == SUBMODULE:
             return self.rules(language).submodule(first, second)
+        if kind == DECLARING:
+            declaring = self._declaring_in(language, first, second)
+            return tuple(declaring) if len(declaring) < 2 else None
         if kind == PREFERRED:
-            return list(self.rules(language).prefer(first, second.split("\0")))
-        if kind == IS_LOCAL:
-            return self.rules(language).is_local(first, second)
-        return self._contributors.get(question, [])
+            page, asker, module = unpack(first)
+            declaring = self._declaring_in(language, module, second)
+            return page_of(declaring and self.rules(language).prefer(asker, declaring), page)
+        if kind == EXTENDING:
+            lists = self._extending(language, first, second)
+            is_few = sum(map(len, lists)) <= FEW
+            return tuple(self.extending(language, first, second)) if is_few else None
+        if kind == FILES:
+            return tuple(self.rules(language).files_in(first))
+        assert kind == IS_LOCAL
+        return self.rules(language).is_local(first, second)
 
     def facts_in(self, language: str, path: str) -> FileFacts | None:
         """A file's facts, or None if it is in another language, so that calls never cross over."""
         surface = self.surfaces.get(path)
         return self.facts_of(path) if surface and surface.language == language else None
 
-    def _barrel(self, language: str, path: str) -> Barrel:
-        if (language, path) not in self._barrels:
-            self._barrels[language, path] = Barrel(
-                path,
-                partial(self.facts_in, language),
-                lambda importer, specifier: self.answer((MODULE, language, importer, specifier)),
-            )
-        return self._barrels[language, path]
+    def declared_in(self, language: str, namespace: str) -> Collection[str]:
+        """The names in a shared namespace."""
+        return self._declared[language].get(namespace, ())
+
+    def added_to(self, language: str, class_name: str) -> Collection[str]:
+        """What extensions add to the classes of a name."""
+        return self._extended[language].get(class_name, ())
+
+    def extending(self, language: str, class_name: str, wanted: str) -> Sequence[str]:
+        """The files that may add a member or `BASES` to a class of a name, or with "", anything."""
+        lists = [each for each in self._extending(language, class_name, wanted) if each]
+        return lists[0] if len(lists) == 1 else sorted(set().union(*lists))
+
+    def _extending(self, language: str, class_name: str, wanted: str) -> list[list[str]]:
+        added = self._extended[language].get(class_name, {})
+        names = (wanted,) if wanted in ("", BASES) else (wanted, ANY_MEMBER)
+        return [added.get(name, []) for name in names]
+
+    def _declaring_in(self, language: str, module: str, name: str) -> Namesakes:
+        """The files of a module that declare a name."""
+        namespace, part, files = _unpack_module(module)
+        paths = self._declared[language].get(namespace, {}).get(name)
+        if paths is None:
+            return _NO_FILES
+        everywhere = self._shared((language, namespace, name), lambda: Namesakes(paths))
+        if files is not None:
+            return everywhere.among(files)
+        if not part:
+            return everywhere
+        within = self.rules(language).within
+        return self._shared((language, module, name), lambda: within(part, everywhere))
+
+    def _shared(self, key: tuple[str, str, str], find: Callable[[], Namesakes]) -> Namesakes:
+        """The same object for all who ask, since it remembers how to choose among its files."""
+        found = self._declaring.get(key) or find()
+        if len(found) > 1:
+            self._declaring[key] = found
+        return found
 
     @cached_property
-    def _contributors(self) -> dict[Question, list[str]]:
-        found: dict[Question, list[str]] = defaultdict(list)
+    def _declared(self) -> dict[str, _Index]:
+        found: dict[str, _Index] = defaultdict(dict)
         for path, surface in self.surfaces.items():
             for namespace, names in surface.declares.items():
-                for name in names:
-                    found[DECLARING, surface.language, namespace, name].append(path)
-            for name, added in surface.extends.items():
-                for each in ("", *added):
-                    found[EXTENDING, surface.language, name, each].append(path)
+                _note(found[surface.language].setdefault(namespace, {}), names, path)
         return found
 
     @cached_property
-    def _namespaces(self) -> dict[str, set[str]]:
-        found: dict[str, set[str]] = defaultdict(set)
-        for surface in self.surfaces.values():
-            found[surface.language].update(surface.declares)
+    def _extended(self) -> dict[str, _Index]:
+        found: dict[str, _Index] = defaultdict(dict)
+        for path, surface in self.surfaces.items():
+            for name, added in surface.extends.items():
+                _note(found[surface.language].setdefault(name, {}), {"", *added}, path)
         return found
+
+
+def _note(paths: dict[str, list[str]], names: Collection[str], path: str) -> None:
+    for name in names:
+        paths.setdefault(name, []).append(path)
+
+
+@lru_cache(_MODULES_KEPT)
+def pack_module(module: Module) -> str:
+    """A module that has a namespace, as the argument of a question."""
+    return pack(module.namespace, module.part, module.files)
+
+
+_unpack_module = lru_cache(_MODULES_KEPT)(unpack)

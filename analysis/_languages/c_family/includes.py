@@ -9,6 +9,8 @@ from functools import cached_property
 from ..._paths import folders_above, join, shared_depth
 from ..._test_files import may_be_test_double
 from ..language import ImportRules, Module, ProjectView
+from ..namesakes import Namesakes
+from .reachability import Ranges, Reachability
 from .search_paths import named_folders
 
 # Specifiers besides `"a.h"`, `<a.h>` and a namespace's full name, such as `::a::b`.
@@ -40,16 +42,25 @@ def is_source(path: str) -> bool:
     return path.lower().endswith(SOURCE_EXTENSIONS)
 
 
+def _is_c_family(path: str) -> bool:
+    return path.lower().endswith(SOURCE_EXTENSIONS + _HEADER_EXTENSIONS)
+
+
+def _header_name(path: str) -> str:
+    return "" if is_source(path) else posixpath.basename(path)
+
+
 class Includes(ImportRules):
     def __init__(self, project: ProjectView) -> None:
         super().__init__(project)
         self._found: dict[tuple[str, str], str | None] = {}
         self._direct: dict[str, list[str]] = {}
-        self._closures: dict[str, set[str]] = {}
+        self._reachability = Reachability(self._included)
+        self._visible: dict[str, Ranges] = {}
 
     def resolve(self, importer: str, specifier: str) -> Module | None:
         if specifier == GLOBAL:
-            return Module(GLOBAL, tuple(sorted(self._visible(importer) - {importer})), GLOBAL)
+            return Module(GLOBAL, None, GLOBAL, importer)
         if specifier in (LINKED, PROGRAMS):
             return Module("", None, specifier)
         if specifier == BESIDE:
@@ -68,43 +79,38 @@ class Includes(ImportRules):
     def is_local(self, importer: str, source: str) -> bool:
         return source.startswith(("./", "../"))
 
-    def prefer(self, asker: str, declaring: Sequence[str]) -> Sequence[str]:
+    def within(self, part: str, declaring: Namesakes) -> Namesakes:
+        """The part is a file. It sees what it includes, and what all its includers do."""
+        includers = self._includers.get(part, [part])
+        if part not in self._visible:
+            self._visible[part] = self._reachability.common(includers)
+        if len(declaring) > 1 and _is_c_family(includers[0]):
+            # Any number of sources may have a static function of one name, and none is included.
+            declaring = declaring.among({includers[0], *declaring.where(self._is_included)})
+        holds, visible = self._reachability.holds, self._visible[part]
+        return Namesakes(path for path in declaring if path != part and holds(visible, path))
+
+    def prefer(self, asker: str, declaring: Namesakes) -> Sequence[str]:
         """The nearest source files, and the nearest header of each name. Mocks come last."""
-        rivals: dict[str, list[str]] = defaultdict(list)
-        for path in declaring:
-            rivals["" if is_source(path) else posixpath.basename(path)].append(path)
         folder, in_test = posixpath.dirname(asker), may_be_test_double(asker)
         preferred: list[str] = []
-        for paths in rivals.values():
-            ranks = [
-                (
-                    in_test or not may_be_test_double(p),
-                    _depth(folder, p),
-                    posixpath.dirname(p) == folder,
-                )
-                for p in paths
-            ]
-            best = max(ranks)
-            preferred += [path for path, rank in zip(paths, ranks, strict=True) if rank == best]
+        for rivals in declaring.grouped(_header_name).values():
+            real = rivals if in_test else rivals.grouped(may_be_test_double).get(False, rivals)
+            near = real.nearest(folder)
+            preferred += near.grouped(posixpath.dirname).get(folder, near)
         return preferred
 
-    def _visible(self, path: str) -> set[str]:
-        """What a file includes and, since it may rely on that, what all its includers do."""
-        return set.intersection(*map(self._closure, self._includers.get(path, [path])))
+    def _is_included(self, path: str) -> bool:
+        return path in self._all_included
 
-    def _closure(self, path: str) -> set[str]:
-        if path not in self._closures:
-            seen, waiting = {path}, [path]
-            while waiting:
-                for included in self._included(waiting.pop()):
-                    if included in self._closures:
-                        if included not in seen:
-                            seen |= self._closures[included]
-                    elif included not in seen:
-                        seen.add(included)
-                        waiting.append(included)
-            self._closures[path] = seen
-        return self._closures[path]
+    @cached_property
+    def _all_included(self) -> set[str]:
+        found, waiting = set(self._includers), list(self._includers)
+        while waiting:
+            more = [each for each in self._included(waiting.pop()) if each not in found]
+            found.update(more)
+            waiting += more
+        return found
 
     def _included(self, path: str) -> list[str]:
         if path not in self._direct:
@@ -117,7 +123,7 @@ class Includes(ImportRules):
     def _includers(self) -> dict[str, list[str]]:
         found: dict[str, list[str]] = defaultdict(list)
         for path in self.project.paths:
-            if path.lower().endswith(SOURCE_EXTENSIONS + _HEADER_EXTENSIONS):
+            if _is_c_family(path):
                 for included in self._included(path):
                     found[included].append(path)
         return found

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from ..._paths import join
+from ..namesakes import Namesakes
 from ..namespace_imports import NamespaceImports
 from ..xml_manifests import read_xml
 
@@ -20,7 +21,12 @@ class CSharpImports(NamespaceImports):
             for each in read_xml(self.project, manifest).iterfind(".//{*}ProjectReference")
         ]
 
-    def prefer(self, asker: str, declaring: Sequence[str]) -> Sequence[str]:
+    def prefer(self, asker: str, declaring: Namesakes) -> Sequence[str]:
         """Namesakes in one project are parts of one type, and the same part stands for them all."""
-        parts = self.in_nearest_module(asker, declaring) or super().prefer(asker, declaring)
-        return [min(parts, key=lambda path: (len(path.rpartition("/")[2]), path))]
+        folder = asker.rpartition("/")[0]
+        parts = self.in_nearest_module(asker, declaring) or declaring.nearest(folder)
+        return [parts.least(_shortest_name)]
+
+
+def _shortest_name(path: str) -> tuple[int, str]:
+    return len(path.rpartition("/")[2]), path

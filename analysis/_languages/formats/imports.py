@@ -2,13 +2,14 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from enum import StrEnum
 from fnmatch import fnmatchcase
 from functools import cached_property
 
 from ..._paths import folders_above, join
-from ..language import ImportRules, Module
+from ..language import ImportRules, Module, ProjectView
+from ..namesakes import Namesakes
 
 MAX_GLOB_MATCHES = 50
 """A pattern that takes more files than this says nothing about any one of them."""
@@ -39,6 +40,10 @@ class Find(StrEnum):
 
 
 class FormatImports(ImportRules):
+    def __init__(self, project: ProjectView) -> None:
+        super().__init__(project)
+        self._parts: dict[str, dict[str, None]] = {}
+
     def resolve(self, importer: str, specifier: str) -> Module | None:
         how, _, what = specifier.partition(":")
         folder = posixpath.dirname(importer)
@@ -59,22 +64,29 @@ class FormatImports(ImportRules):
             case Find.SELF:
                 return Module.of_file(importer)
             case Find.TERRAFORM:
-                paths = self._by_folder.get(folder := join(folder, what), ())
-                sources = tuple(path for path in paths if path.lower().endswith(".tf"))
-                return Module(folder, sources, Find.TERRAFORM.value) if sources else None
+                part = f"{Find.TERRAFORM}:{(folder := join(folder, what))}"
+                return Module(folder, None, how, part) if self.files_in(part) else None
             case Find.EVERYWHERE:
                 return Module(what, None, what)
             case Find.FOLDER:
-                return Module(folder, tuple(self._by_folder[folder]), what)
+                return Module(folder, None, what, f"{Find.FOLDER}:{folder}")
+
+    def files_in(self, part: str) -> Collection[str]:
+        if part not in self._parts:
+            how, _, folder = part.partition(":")
+            suffix = ".tf" if how == Find.TERRAFORM else ""
+            paths = self._by_folder.get(folder, ())
+            self._parts[part] = {path: None for path in paths if path.lower().endswith(suffix)}
+        return self._parts[part]
 
     def is_local(self, importer: str, source: str) -> bool:
         return source.startswith(("./", "../"))
 
-    def prefer(self, asker: str, declaring: Sequence[str]) -> Sequence[str]:
+    def prefer(self, asker: str, declaring: Namesakes) -> Sequence[str]:
         """A schema is often kept once for each database, in paths that name it."""
         if dialect := _dialect_of(asker):
-            declaring = [path for path in declaring if _dialect_of(path) in (dialect, "")]
-        return super().prefer(asker, declaring) if declaring else ()
+            declaring = declaring.where(_suits, dialect)
+        return super().prefer(asker, declaring)
 
     def _first(self, candidates: Iterable[str]) -> Module | None:
         return next((Module.of_file(p) for p in candidates if p in self.project.paths), None)
@@ -120,7 +132,7 @@ class FormatImports(ImportRules):
             return found
         namesakes = self._protos.get(posixpath.basename(path), ())
         candidates = [each for each in namesakes if each.endswith(f"/{path}")]
-        nearest = self.prefer(importer, candidates) if candidates else ()
+        nearest = self.prefer(importer, Namesakes(candidates))
         return Module.of_file(nearest[0]) if len(nearest) == 1 else None
 
     @cached_property
@@ -141,6 +153,10 @@ class FormatImports(ImportRules):
 
 def _module(paths: list[str]) -> Module | None:
     return Module(paths[0], tuple(paths)) if paths else None
+
+
+def _suits(path: str, dialect: str) -> bool:
+    return _dialect_of(path) in (dialect, "")
 
 
 def _dialect_of(path: str) -> str:

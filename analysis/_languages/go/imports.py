@@ -3,11 +3,12 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 
 from ..._paths import folders_above, join
 from ..language import ImportRules, Module, ProjectView
+from ..namesakes import Namesakes
 
 # What the extractor may put before a specifier. No import path holds a space.
 OWN_PACKAGE = "package "
@@ -37,6 +38,7 @@ class GoImports(ImportRules):
         super().__init__(project)
         self._roots: dict[str, dict[str, str]] = {}
         self._names: dict[str, str] = {}
+        self._parts: dict[str, dict[str, None]] = {}
 
     def resolve(self, importer: str, specifier: str) -> Module | None:
         if specifier.startswith(OWN_PACKAGE):
@@ -64,19 +66,20 @@ class GoImports(ImportRules):
     def is_local(self, importer: str, source: str) -> bool:
         return self._folder(importer, source) is not None
 
-    def prefer(self, asker: str, declaring: Sequence[str]) -> Sequence[str]:
+    def prefer(self, asker: str, declaring: Namesakes) -> Sequence[str]:
         """Twins for other platforms are left out, where the files' names tell."""
-        wanted = _platform(asker)
-        fitting = [
-            path
-            for path in declaring
-            if all(a == b or not (a and b) for a, b in zip(wanted, _platform(path), strict=True))
-        ]
-        return fitting or declaring
+        return declaring.where(_suits, _platform(asker)) or declaring
+
+    def files_in(self, part: str) -> Collection[str]:
+        if part not in self._parts:
+            with_tests, _, folder = part.partition(" ")
+            files = self._files.get(folder, ())
+            self._parts[part] = {p: None for p in files if with_tests == "1" or not _is_test(p)}
+        return self._parts[part]
 
     def _package(self, folder: str, name: str, with_tests: bool) -> Module:
-        files = self._files.get(folder, ())
-        return Module("", tuple(each for each in files if with_tests or not _is_test(each)), name)
+        part = f"{with_tests:d} {folder}"
+        return Module("", None, name, part) if name else Module("", tuple(self.files_in(part)))
 
     @cached_property
     def _files(self) -> dict[str, list[str]]:
@@ -173,6 +176,10 @@ def is_constrained(text: str, path: str) -> bool:
 
 def _is_test(path: str) -> bool:
     return path.endswith("_test.go")
+
+
+def _suits(path: str, platform: tuple[str, ...]) -> bool:
+    return all(a == b or not (a and b) for a, b in zip(platform, _platform(path), strict=True))
 
 
 def _platform(path: str) -> tuple[str, str]:

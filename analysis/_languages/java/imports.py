@@ -7,6 +7,7 @@ from functools import cached_property
 
 from ..._paths import folders_above, join
 from ..language import Module
+from ..namesakes import Namesakes
 from ..namespace_imports import NamespaceImports
 from ..xml_manifests import read_xml
 
@@ -51,7 +52,7 @@ class JvmImports(NamespaceImports):
             for path in self._sibling_files.get(name, ())
             if f"/{path}".rpartition("/")[0].endswith(folder)
         ]
-        return Module.of_file(self.prefer(importer, paths)[0]) if paths else None
+        return Module.of_file(self.prefer(importer, Namesakes(paths))[0]) if paths else None
 
     def is_local(self, importer: str, source: str) -> bool:
         package, names = split_import(source.split("."), 1)
@@ -63,9 +64,9 @@ class JvmImports(NamespaceImports):
             and package not in self.project.namespaces(self.sibling)
         )
 
-    def prefer(self, asker: str, declaring: Sequence[str]) -> Sequence[str]:
-        if not _TEST_SOURCES.search(asker):
-            declaring = [each for each in declaring if not _TEST_SOURCES.search(each)] or declaring
+    def prefer(self, asker: str, declaring: Namesakes) -> Sequence[str]:
+        if _is_main(asker):
+            declaring = declaring.where(_is_main) or declaring
         return super().prefer(asker, self.in_nearest_module(asker, declaring) or declaring)
 
     def is_manifest(self, file_name: str) -> bool:
@@ -113,6 +114,10 @@ class JvmImports(NamespaceImports):
             if path.endswith(suffix):
                 found[path.rpartition("/")[2].removesuffix(suffix)].append(path)
         return found
+
+
+def _is_main(path: str) -> bool:
+    return not _TEST_SOURCES.search(path)
 
 
 def _accessor_form(folder: str) -> str:

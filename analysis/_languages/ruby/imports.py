@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from ..._paths import folders_above, join, shared_depth
 from ..language import ImportRules, Module, ProjectView
+from ..namesakes import Namesakes
 
 CONSTANTS = "constants"
 """The namespace of every class, module and constant, under its full name."""
@@ -50,20 +51,17 @@ class RubyImports(ImportRules):
     def is_local(self, importer: str, source: str) -> bool:
         return source.startswith(("./", "../"))
 
-    def prefer(self, asker: str, declaring: Sequence[str]) -> Sequence[str]:
+    def prefer(self, asker: str, declaring: Namesakes) -> Sequence[str]:
         """One opening stands for a class: the shallowest in the asker's own application.
 
         Tests and examples reopen classes and reuse names, so theirs count only for want of others.
         """
-        home = self._application_of(asker)
-
-        def rank(path: str) -> tuple[bool, bool, int, int, int, str]:
-            is_aside = not _NOT_LOADED.isdisjoint(path.split("/")[:-1])
-            nearness = shared_depth(asker, path) if is_aside else 0
-            is_foreign = self._application_of(path) not in (home, None)
-            return is_foreign, is_aside, -nearness, path.count("/"), len(path), path
-
-        return [min(declaring, key=rank)]
+        by_home = declaring.grouped(self._application_of)
+        homes = dict.fromkeys((self._application_of(asker), None))
+        groups = [by_home[each] for each in homes if each in by_home] or [declaring]
+        loaded = [each for group in groups if (each := group.where(_is_loaded))]
+        best = [each.least(_depth) for each in loaded or (g.nearest(asker) for g in groups)]
+        return [min(best if loaded else Namesakes(best).nearest(asker), key=_depth)]
 
     def _application_of(self, path: str) -> str | None:
         return next((each for each in folders_above(path) if each in self._applications), None)
@@ -71,6 +69,14 @@ class RubyImports(ImportRules):
     def _file(self, stem: str) -> Module | None:
         found = (path for path in (f"{stem}.rb", stem) if path in self.project.paths)
         return next((Module.of_file(path) for path in found if "." in path), None)
+
+
+def _is_loaded(path: str) -> bool:
+    return _NOT_LOADED.isdisjoint(path.split("/")[:-1])
+
+
+def _depth(path: str) -> tuple[int, int, str]:
+    return path.count("/"), len(path), path
 
 
 def _require_paths(gemspec: str | None) -> list[str]:

@@ -1,5 +1,7 @@
 """Where Rust finds a module. A specifier is one of the words below, then a space and a name."""
 
+from collections.abc import Collection
+
 from ..language import ImportRules, Module, ProjectView
 from .cargo import Cargo
 from .module_tree import ModuleTree
@@ -24,10 +26,8 @@ class RustImports(ImportRules):
         super().__init__(project)
         self._cargo = Cargo(project)
         self._tree = ModuleTree(project, self._cargo)
-        self._macros = {
-            root: Module(root, tuple(sorted(files)), MACROS)
-            for root, files in self._tree.crate_files.items()
-        }
+        crates = self._tree.crate_files.items()
+        self._crates = {root: dict.fromkeys(sorted(files)) for root, files in crates}
 
     def resolve(self, importer: str, specifier: str) -> Module | None:
         kind, _, name = specifier.partition(" ")
@@ -50,8 +50,11 @@ class RustImports(ImportRules):
         if kind in (EXTERN, MACROS) and name not in _OWN_CRATE:
             root = "" if package is None else self._cargo.crates(package).get(name, "")
         if kind == MACROS:
-            return self._macros.get(root)
+            return Module(root, None, MACROS, root) if root in self._crates else None
         return Module.of_file(root) if root in self.project.paths else None
+
+    def files_in(self, part: str) -> Collection[str]:
+        return self._crates.get(part, ())
 
     def _enclosing(self, importer: str, module_path: str) -> Module | None:
         places = self._tree.places

@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -11,6 +11,7 @@ from tree_sitter import Node
 from ..._lowering.syntax import parse
 from ..._paths import folders_above, join
 from ..language import ImportRules, Module, ProjectView
+from ..namesakes import Namesakes
 
 TOP_LEVEL = "top-level"
 """The namespace of what files declare. A module is this namespace, narrowed to its own files."""
@@ -33,6 +34,14 @@ class _Home(NamedTuple):
     folder: str
     name: str = ""
 
+    @property
+    def part(self) -> str:
+        return f"{self.name} {self.folder}"
+
+    @property
+    def module(self) -> Module:
+        return Module(self.name, None, TOP_LEVEL, self.part)
+
 
 class SwiftImports(ImportRules):
     def __init__(self, project: ProjectView) -> None:
@@ -48,19 +57,21 @@ class SwiftImports(ImportRules):
             self._note(path)
         sources = (path for path in project.paths if path.endswith(".swift"))
         self._homes = {path: self._home(path) for path in sources}
-        files: dict[_Home, list[str]] = defaultdict(list)
+        self._files: dict[str, dict[str, None]] = defaultdict(dict)
         for path, home in self._homes.items():
-            files[home].append(path)
-        self._modules = {h: Module(h.name, tuple(paths), TOP_LEVEL) for h, paths in files.items()}
+            self._files[home.part][path] = None
 
     def resolve(self, importer: str, specifier: str) -> Module | None:
         if specifier == OWN_MODULE:
-            return self._modules[self._homes[importer]] if importer in self._homes else None
-        homes = [each for each in self._named.get(specifier, ()) if each in self._modules]
+            return self._homes[importer].module if importer in self._homes else None
+        homes = [each for each in self._named.get(specifier, ()) if each.part in self._files]
         if not homes:
             return None
-        folders = [each.folder for each in homes]
-        return self._modules[homes[folders.index(self.prefer(importer, folders)[0])]]
+        folders = Namesakes(each.folder for each in homes)
+        return homes[folders.index(self.prefer(importer, folders)[0])].module
+
+    def files_in(self, part: str) -> Collection[str]:
+        return self._files.get(part, ())
 
     def _home(self, path: str) -> _Home:
         if _MANIFEST.fullmatch(posixpath.basename(path)):
