@@ -185,6 +185,17 @@ class Without(_Expression, tag=22):
     type: Ref
 
 
+class Qualified(_Expression, tag=23):
+    """The `Name` or `Member` `of`, spelt `prefix.name` for each name of the `Record` `prefixes`.
+
+    Only extensions may bind such a name. Every method that is found counts, and otherwise the first
+    value, in the order of the prefixes' byte positions.
+    """
+
+    of: Ref
+    prefixes: Ref
+
+
 Expression = (
     Unknown
     | Name
@@ -209,4 +220,5 @@ Expression = (
     | Expected
     | ParameterOf
     | Without
+    | Qualified
 )

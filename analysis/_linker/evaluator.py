@@ -3,15 +3,17 @@
 from collections.abc import Callable
 from typing import Any
 
+from msgspec.structs import replace
+
 from .._facts import expressions as ex
-from .._facts.expressions import ANY, AS_ASKED, Ref
+from .._facts.expressions import ANY, AS_ASKED, METHOD, Ref
 from .._facts.model import NONE
 from .calls import Calls
 from .context import Context
 from .hierarchy import Hierarchy
 from .members import Members
 from .offers import Offers
-from .questions import MODULE
+from .questions import FEW, MODULE, QUALIFYING
 from .values import (
     Callee,
     Class,
@@ -76,6 +78,17 @@ class Evaluator(Context):
             space = member.space
         owners = self.evaluate(unit, member.of)
         return (owners and self.members.of_any(owners, member.name, space)) or ()
+
+    def _qualified(self, unit: Unit, qualified: ex.Qualified, ref: Ref, space: int) -> Values:
+        plain, record = (unit.facts.expressions[n] for n in (qualified.of, qualified.prefixes))
+        assert isinstance(plain, ex.Name | ex.Member) and isinstance(record, ex.Record)
+        prefixes = bindings = unit.facts.scopes[record.scope].names
+        if len(bindings) > FEW:
+            in_use = filter(bindings.__contains__, self.ask_by_page(QUALIFYING, (), plain.name))
+            prefixes = sorted(in_use, key=lambda each: bindings[each][0].at)
+        spellings = (replace(plain, name=f"{each}.{plain.name}") for each in prefixes)
+        found = (_RULES[type(each)](self, unit, each, ref, space) for each in spellings)
+        return union(found) if plain.space == METHOD else next(filter(None, found), ())
 
     def _call(self, unit: Unit, call: ex.Call, ref: Ref, space: int) -> Values:
         return self.calls.result(unit, call)
@@ -176,6 +189,7 @@ _RULES: dict[type, Callable[[Evaluator, Unit, Any, Ref, int], Values]] = {
     ex.Unknown: lambda *_: (),
     ex.Name: Evaluator._name,
     ex.Member: Evaluator._member,
+    ex.Qualified: Evaluator._qualified,
     ex.Call: Evaluator._call,
     ex.Instance: Evaluator._instance,
     ex.TypeOf: Evaluator._type_of,

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cache, cached_property, lru_cache
+from itertools import chain
 from typing import Any
 
 from msgspec import Struct
@@ -25,6 +26,7 @@ from .questions import (
     LACKS,
     MODULE,
     PREFERRED,
+    QUALIFYING,
     SUBMODULE,
     Question,
     pack,
@@ -141,6 +143,8 @@ class Project:
             lists = self._extending(language, first, second)
             is_few = sum(map(len, lists)) <= FEW
             return tuple(self.extending(language, first, second)) if is_few else None
+        if kind == QUALIFYING:
+            return page_of(self._prefixes.get((language, second), ()), *unpack(first))
         if kind == FILES:
             return tuple(self.rules(language).files_in(first))
         assert kind == IS_LOCAL
@@ -205,6 +209,16 @@ class Project:
             for name, added in surface.extends.items():
                 _note(found[surface.language].setdefault(name, {}), {"", *added}, path)
         return found
+
+    @cached_property
+    def _prefixes(self) -> dict[tuple[str, str], list[str]]:
+        found: dict[tuple[str, str], set[str]] = defaultdict(set)
+        for language, classes in self._extended.items():
+            for added in chain.from_iterable(classes.values()):
+                prefix, dot, name = added.rpartition(".")
+                if dot:
+                    found[language, name].add(prefix)
+        return {key: sorted(prefixes) for key, prefixes in found.items()}
 
 
 def _note(paths: dict[str, list[str]], names: Collection[str], path: str) -> None:

@@ -27,6 +27,7 @@ FILES = "files"  # (a module's part, ""): its files, for one who links to them a
 IS_LOCAL = "is-local"  # (importer, source): whether an unresolved import is a broken one
 DECLARING = "declaring"  # (module, name): the file that declares it, if any. None if several do
 PREFERRED = "preferred"  # ((page, asker, module), name): of several, those that count
+QUALIFYING = "qualifying"  # ((page,), name): each prefix for which an extension adds `prefix.name`
 EXTENDING = "extending"  # (class name, "" or what is added): such files. None if more than `FEW`
 
 # This one follows from all of those, and from the interfaces of any number of files.

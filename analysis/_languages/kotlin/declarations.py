@@ -85,7 +85,7 @@ def on_import_header(walk: KotlinWalker, node: Node) -> None:
     if wildcard:
         out.open(0, walk.names_in(value))
         if not dotted.startswith(_PLATFORMS):
-            walk.wildcards.append(dotted)
+            walk.import_extensions(dotted, node.start_byte)
     else:
         if dotted.startswith(_STANDARD):
             value = out.first_of(value, out.add(Builtin(names[-1])))

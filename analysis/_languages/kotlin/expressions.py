@@ -1,12 +1,15 @@
 """Kotlin's calls, lambdas and control flow."""
 
+from collections.abc import Callable
+from functools import partial
+
 from tree_sitter import Node
 
-from ..._facts.expressions import METHOD, TRAILING, TYPE, UNKNOWN, VALUE, Call, Ref
+from ..._facts.expressions import METHOD, TRAILING, TYPE, UNKNOWN, VALUE, Call, Qualified, Ref
 from ..._facts.model import END, NONE, Parameter
 from ..._lowering.syntax import child_of, children_of, field, last_operand, operands
 from ..._lowering.visitor import literal
-from ..._lowering.walker import Argument, positional
+from ..._lowering.walker import Argument, Named, positional
 from .types import (
     RECEIVER,
     after,
@@ -41,18 +44,21 @@ _OPERATIONS = frozenset(
 _DECLARED = ("variable_declaration", "multi_variable_declaration")
 
 
-def _with_extensions(walk: KotlinWalker, name: str) -> list[str]:
-    """A member's name, and the full names by which extensions of that name are in scope."""
-    prefixes = [walk.package, *walk.wildcards]
+def _with_extensions(walk: KotlinWalker, name: str, find: Callable[[str], Ref]) -> list[Ref]:
+    """What `find` gives for a member's name, then for the full names of extensions in scope."""
+    prefixes = [walk.package]
     if name in walk.private_extensions:
         prefixes.insert(0, walk.private_prefix)
-    return [name, *walk.imported.get(name, ()), *(f"{each}.{name}" for each in prefixes)]
+    names = [name, *walk.imported.get(name, ()), *(f"{each}.{name}" for each in prefixes)]
+    found = [find(each) for each in names]
+    if found[0] and walk.wildcards:
+        found.append(walk.out.add(Qualified(found[0], walk.wildcards)))
+    return found
 
 
-def _members(walk: KotlinWalker, owner: Ref, name: Node | None, spaces: int) -> list[Ref]:
+def _members(walk: KotlinWalker, owner: Ref, name: Named, spaces: int) -> list[Ref]:
     """What `owner.name` may be: a member, or one of the extensions in scope."""
-    names = _with_extensions(walk, walk.word(name))
-    return [walk.member(owner, name, spaces, each) for each in names]
+    return _with_extensions(walk, walk.word(name), partial(walk.member, owner, name, spaces))
 
 
 def on_simple_identifier(walk: KotlinWalker, node: Node) -> Ref:
@@ -63,8 +69,8 @@ def on_simple_identifier(walk: KotlinWalker, node: Node) -> Ref:
     if name not in walk.imported and name not in walk.private_extensions:
         return value
     # It may be an extension property of an implicit receiver.
-    extensions = _with_extensions(walk, name)[1:]
-    return walk.out.first_of(value, *[walk.name(node, VALUE, each) for each in extensions])
+    extensions = _with_extensions(walk, name, partial(walk.name, node, VALUE))[1:]
+    return walk.out.first_of(value, *extensions)
 
 
 def on_this_expression(walk: KotlinWalker, node: Node) -> Ref:
@@ -152,7 +158,7 @@ def _callee(walk: KotlinWalker, function: Node) -> tuple[Ref, str, Ref]:
         name = walk.word(function)
         if name not in walk.imported:
             walk.uses(f"{name}()", out.member(walk.own_package, name, METHOD))
-        found = [walk.name(function, METHOD, each) for each in _with_extensions(walk, name)]
+        found = _with_extensions(walk, name, partial(walk.name, function, METHOD))
         return out.first_of(out.either(found), walk.name(function, VALUE)), name, UNKNOWN
     if function.type == "navigation_expression":
         owner = walk.visit(function.named_child(0))
@@ -288,7 +294,7 @@ def on_as_expression(walk: KotlinWalker, node: Node) -> Ref:
 def on_indexing_expression(walk: KotlinWalker, node: Node) -> Ref:
     container = walk.visit(node.named_child(0))
     keys = tuple(walk.visit_operands(child_of(node, "indexing_suffix")))
-    getters = [walk.out.member(container, each, METHOD) for each in _with_extensions(walk, "get")]
+    getters = _members(walk, container, "get", METHOD)
     return container and walk.out.add(Call(walk.out.either(getters), keys))
 
 

@@ -5,7 +5,8 @@ from zlib import crc32
 
 from tree_sitter import Node
 
-from ..._facts.expressions import UNKNOWN, Ref
+from ..._facts.expressions import UNKNOWN, Record, Ref
+from ..._facts.model import NONE
 from ..._lowering.frames import Frame
 from ..._lowering.namespaces import NamespaceWalker
 from ..._lowering.syntax import child_of, operands
@@ -23,7 +24,9 @@ class KotlinWalker(NamespaceWalker[Frame]):
         self.own_package: Ref = UNKNOWN
         self.imported: dict[str, list[str]] = defaultdict(list)
         """The full names that are imported under each simple one."""
-        self.wildcards: list[str] = []
+        self.wildcards = UNKNOWN
+        """A `Record` of the packages whose extensions wildcard imports bring in, if any do."""
+        self._wildcard_scope = NONE
         self.private_extensions: set[str] = set()
         self.private_prefix = f"<{crc32(self.source)}>"
         """Stands for the package in the name of an extension that only this file can see."""
@@ -34,6 +37,12 @@ class KotlinWalker(NamespaceWalker[Frame]):
         self.lambda_result: Ref = UNKNOWN
         """What the lambda that was read last gives."""
         self.routes = SpringRoutes(self.out, _string_parts) if SPRING_WEB in text else None
+
+    def import_extensions(self, package: str, at: int) -> None:
+        if not self.wildcards:
+            self._wildcard_scope = self.out.scope()
+            self.wildcards = self.out.add(Record(self._wildcard_scope))
+        self.out.bind(self._wildcard_scope, package, UNKNOWN, at)
 
     def name_of(self, declaration: Node | None) -> str:
         return self.word(identifier_in(declaration))
