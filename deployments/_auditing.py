@@ -3,11 +3,10 @@
 from dataclasses import asdict
 from pathlib import Path
 
-from ..flows._audit_order import run_audit_phases
+from ..flows._order import audit_phases
 from ..knowledge._snapshots.questions import lens_for
 from ..llm._model import Model
 from ..llm._settings import credentials
-from ..phases._audit.audit import Audit
 from ..phases._audit.outcome import AuditReport, Brief
 from ..phases._run import Progress, Run
 from ..schemas.build import BuildOptions
@@ -22,10 +21,7 @@ def run_audit(path: Path, brief: Brief, options: BuildOptions, progress: Progres
         credentials(model.settings)
 
     def inline(run: Run) -> AuditReport:
-        audit = Audit(run, brief)
-        run_audit_phases(run, audit)
-        audit.raise_failure()
-        return audit.outcome
+        return audit_phases(run, brief).result()
 
     flow = "_audit:audit_project"
     return run_on_engine(flow, inline, AuditReport, path, options, progress, **asdict(brief))

@@ -16,7 +16,7 @@ from prefect.logging.handlers import APILogWorker
 from ..flows._state import OWN_SERVER
 from ..schemas._errors import InsightError
 from ..tasks._clone import without_credentials
-from ..tasks._phases import tasks_by_flow_run
+from ..tasks._engine import tasks_by_flow_run
 
 # A first start makes the database, perhaps after another command's and on a busy machine.
 START_SECONDS = 900

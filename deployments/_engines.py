@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import msgspec
 
-from ..flows._order import call_directly, domain_phases, run_phases, wiki_phases
+from ..flows._order import build_phases, domain_phases, wiki_phases
 from ..phases._remote.address import chosen_store
 from ..phases._run import Progress, Run, open_run
 from ..schemas.build import BuildOptions, BuildReport
@@ -20,10 +20,7 @@ BUILD_FLOW = "build:build_graph"
 
 
 def run_build(path: Path, options: BuildOptions, progress: Progress) -> BuildReport:
-    def inline(run: Run) -> BuildReport:
-        return run_phases(run, call_directly)
-
-    return run_on_engine(BUILD_FLOW, inline, BuildReport, path, options, progress)
+    return run_on_engine(BUILD_FLOW, build_phases, BuildReport, path, options, progress)
 
 
 def run_domain(path: Path, options: BuildOptions, progress: Progress) -> BuildReport:

@@ -32,7 +32,7 @@ def run_flow(
     with open_run(Path(path), BuildOptions(**options), "prefect", caller.tell) as run:
         started = time.perf_counter()
         if server_is_temporary and flow == BUILD_FLOW:
-            from ..phases._scan import analyse_files
+            from ..phases._analysed import analyse_files
 
             analyse_files(run)
         head_start = time.perf_counter() - started

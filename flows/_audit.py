@@ -4,13 +4,11 @@ from typing import Annotated
 
 from prefect import flow
 
-from ..phases._audit.audit import Audit
 from ..phases._audit.outcome import AuditReport, Brief
 from ..phases._run import Run
 from ..schemas._errors import InsightError
 from ..schemas.build import Depth
-from ..tasks._phases import PhaseTasks
-from ._audit_order import run_audit_phases
+from ._order import audit_phases
 from ._page import Page
 from ._parameters import Folder, GitRef, GitUrl, Language, Model, TokenCap, labelled
 from ._recording import run_name, run_recorded
@@ -62,10 +60,8 @@ def audit_project(
             raise InsightError(
                 "An audit sends source to a model. Turn on `Use a model` to allow that."
             )
-        audit = Audit(run, Brief(question, only or [], matrix))
-        run_audit_phases(run, audit, PhaseTasks)
-        markdown.append(audit.markdown)
-        audit.raise_failure()
-        return audit.outcome
+        reported = audit_phases(run, Brief(question, only or [], matrix))
+        markdown.append(reported.markdown)
+        return reported.result()
 
     return run_recorded(Page("Audit report", lambda _: markdown), phases)

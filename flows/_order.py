@@ -1,72 +1,77 @@
-"""The order of each flow's phases. It exists once, and each engine supplies a way to run one."""
+"""The order of each flow's phases, and what each phase is given. Both engines follow it.
 
-import time
-from collections.abc import Callable
-from importlib import import_module
-from typing import Any
+Phases are imported when their flow gets to them, as most runs stop after preflight.
+"""
 
+from typing import TYPE_CHECKING
+
+from ..phases._build.preflight import preflight
 from ..phases._run import Run
+from ..phases._runner import PhaseRunner
 from ..schemas.build import BuildReport
-from ..storage._artifacts import Artifact
 
-RunPhase = Callable[..., Any]
-"""Given a phase's name, the run and the artifacts it follows from, gives the phase's artifact."""
-
-
-def timed(run: Run, run_phase: RunPhase) -> Callable[..., Artifact]:
-    """`run_phase` for this run, with each phase announced, and its time put in the report."""
-
-    def phase(name: str, *after: Artifact) -> Artifact:
-        run.progress(name, 0, 0)
-        started = time.perf_counter()
-        artifact = run_phase(name, run, *after)
-        run.report.seconds[name] = round(time.perf_counter() - started, 3)
-        if artifact and artifact.cached:
-            run.report.cached.append(name)
-        return artifact
-
-    return phase
+if TYPE_CHECKING:
+    from ..phases._audit.outcome import Brief
+    from ..phases._audit.report import Reported
 
 
-def run_phases(run: Run, run_phase: RunPhase) -> BuildReport:
-    phase = timed(run, run_phase)
-    if plan := phase("preflight"):
-        scanned = phase("scan", plan)
-        batches = phase("batch", scanned)
-        analysed = phase("analyze", batches)
-        assembled = phase("assemble", scanned, analysed)
-        layers = phase("architecture", assembled)
-        tour = phase("tour", scanned, assembled, layers)
-        reviewed = phase("review", scanned, assembled, layers, tour)
-        phase("save", reviewed, scanned, assembled, layers, tour)
+def build_phases(run: Run) -> BuildReport:
+    phase = PhaseRunner(run)
+    if plan := phase(preflight):
+        from ..phases._build.analyze import analyze
+        from ..phases._build.architecture import architecture
+        from ..phases._build.assemble import assemble
+        from ..phases._build.batch import batch
+        from ..phases._build.review import review
+        from ..phases._build.save import save
+        from ..phases._build.scan import scan
+        from ..phases._build.tour import tour
+
+        scanned = phase(scan, plan)
+        batches = phase(batch, scanned)
+        analysed = phase(analyze, scanned, batches)
+        assembled = phase(assemble, scanned, analysed)
+        layers = phase(architecture, scanned, assembled)
+        steps = phase(tour, scanned, assembled, layers)
+        reviewed = phase(review, scanned, assembled, layers, steps)
+        phase(save, plan, scanned, assembled, reviewed)
     return run.report
 
 
-def call_directly(name: str, run: Run, *after: Artifact) -> Artifact | None:
-    """The inline engine. A phase is imported when reached, as most runs stop after preflight."""
-    artifact = getattr(import_module(f"..phases._{name}", __package__), name)(run, *after)
-    return run.prose.account_for(artifact) if artifact and run.prose else artifact
+def domain_phases(run: Run) -> BuildReport:
+    from ..phases._domain.phases import assemble, build, describe, save, trace
+    from ..phases._other_graphs import review
 
-
-Wrapper = Callable[[RunPhase], RunPhase]
-"""Given the way to call a flow's phases directly, gives the way that an engine runs them."""
-
-
-def domain_phases(run: Run, engine: Wrapper = lambda call: call) -> BuildReport:
-    from ..phases._domain import DomainPhases
-
-    phase = timed(run, engine(DomainPhases(run, lambda plain: run_phases(plain, call_directly))))
-    traced = phase("trace", phase("build"))
-    assembled = phase("assemble", traced, phase("describe", traced))
-    phase("save", assembled, phase("review", assembled))
+    phase = PhaseRunner(run)
+    built = phase(build, build_phases)
+    traced = phase(trace, built)
+    names = phase(describe, built.paid, traced)
+    assembled = phase(assemble, traced, names)
+    reviewed = phase(review, assembled)
+    phase(save, built.paid, assembled, reviewed)
     return run.report
 
 
-def wiki_phases(run: Run, engine: Wrapper = lambda call: call) -> BuildReport:
-    from ..phases._wiki import WikiPhases
+def wiki_phases(run: Run) -> BuildReport:
+    from ..phases._other_graphs import review
+    from ..phases._wiki.phases import assemble, link, read, save, scan
 
-    phase = timed(run, engine(WikiPhases(run)))
-    linked = phase("link", phase("scan"))
-    assembled = phase("assemble", linked, phase("read", linked))
-    phase("save", assembled, phase("review", assembled))
+    phase = PhaseRunner(run)
+    scanned = phase(scan)
+    linked = phase(link, scanned)
+    readings = phase(read, scanned, linked)
+    assembled = phase(assemble, linked, readings)
+    reviewed = phase(review, assembled)
+    phase(save, scanned, assembled, reviewed)
     return run.report
+
+
+def audit_phases(run: Run, brief: "Brief") -> "Reported":
+    from ..phases._audit.phases import accept, plan, read
+    from ..phases._audit.report import report
+
+    phase = PhaseRunner(run)
+    audit = phase(plan, brief)
+    while audit.has_more:
+        audit = phase(accept, audit, phase(read, audit))
+    return phase(report, audit)

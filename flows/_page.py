@@ -13,6 +13,7 @@ from prefect.client.schemas.filters import ArtifactFilter
 
 from ..phases._run import Run
 from ..schemas._errors import InsightError
+from ..schemas.build import BuildReport
 from ._dashboards import USUAL_PORT, last_port, publish
 from ._heartbeat import StoppedError
 from ._missed import MissedError
@@ -22,7 +23,9 @@ from ._state import OWN_SERVER
 
 
 class Page:
-    def __init__(self, title: str, body: Callable[[Run], Iterable[str]], view: str = "") -> None:
+    def __init__(
+        self, title: str, body: Callable[[BuildReport], Iterable[str]], view: str = ""
+    ) -> None:
         """`body` gives blocks of Markdown, in which text from a repository must be `fenced`.
 
         `view` is the part of the dashboard that shows the run's result.
@@ -46,7 +49,7 @@ class Page:
     def _show(self, source: Source, failure: Iterable[str]) -> None:
         blocks = list(failure)
         if run := self.run:
-            blocks += [*_origin(run, source), *self._where_to_look(run), *self._body(run)]
+            blocks += [*_origin(run, source), *self._where_to_look(run), *self._body(run.report)]
         create_markdown_artifact("\n\n".join(blocks) + "\n", description=self._title)
 
     def _where_to_look(self, run: Run) -> Iterator[str]:

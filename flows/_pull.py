@@ -4,13 +4,13 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ..analysis._inventory import locate
-from ..phases._remote.address import VARIABLE, chosen_store, shown
+from ..phases._remote.address import VARIABLE, chosen_store
 from ..phases._run import Progress, Run, open_run
 from ..schemas._errors import InsightError
 from ..schemas.build import BuildOptions, BuildReport
 from ..storage._output import OutputFolder
 from ..storage._saved import Saved
-from ._order import call_directly, domain_phases, run_phases, wiki_phases
+from ._order import build_phases, domain_phases, wiki_phases
 
 
 def pull_graphs(
@@ -30,16 +30,13 @@ def pull_graphs(
     is_wiki = saved.is_wiki if saved.graph_bytes else "wiki" in kinds and "build" not in kinds
 
     def pulled(phases: Callable[[Run], BuildReport]) -> BuildReport:
-        with open_run(path, BuildOptions(store=url, redirect=redirect), "inline", progress) as run:
-            run.pulled_project = place
-            report = phases(run)
-            found = "Pulled from" if run.archive.has_news else "There is no prose for this graph in"
-            report.notices.append(f"{found} {shown(url)}/{place}.")
-            return report
+        options = BuildOptions(store=url, redirect=redirect)
+        with open_run(path, options, "inline", progress, pulled_project=place) as run:
+            return phases(run)
 
     if is_wiki:
         return [pulled(wiki_phases)]
-    reports = [pulled(lambda run: run_phases(run, call_directly))]
+    reports = [pulled(build_phases)]
     try:
         reports += [pulled(domain_phases)] if "domain" in kinds else []
     except InsightError as error:  # Such as a sparse checkout that has no endpoints.

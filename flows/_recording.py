@@ -1,7 +1,7 @@
 """What every flow does around its phases: wait its turn, open the run, and record how it goes."""
 
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, nullcontext
 from contextvars import ContextVar
 from dataclasses import dataclass, fields
 from functools import cache
@@ -23,8 +23,7 @@ from prefect.utilities.callables import get_parameter_defaults
 from ..phases._run import Run, open_run
 from ..schemas.build import BuildOptions
 from ..tasks._clone import reserved_clone, update_clone
-from ..tasks._phases import named_task
-from ..tasks._subagents import as_tasks
+from ..tasks._engine import TaskEngine, named_task
 from ._heartbeat import CancelledError, Heartbeat, StoppedError
 from ._killed import Attempt, end_killed_runs, end_tasks, watched
 from ._missed import MissedError, refuse_if_made_up
@@ -107,9 +106,8 @@ class _Recording:
                     self._heartbeat.raise_if_stopped()
                     bars(step, done, total)
 
-                run.progress, run.dispatch = progress, as_tasks
-                if self._server_is_shared:
-                    run.shared_slot = self._model_slot
+                run.progress = progress
+                run.engine = TaskEngine(self._model_slot if self._server_is_shared else nullcontext)
                 yield run
 
     @property

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from ..schemas._artifact_types import FileChanges
 from ..schemas.build import BuildReport
 
 LINES_SHOWN = 50
@@ -16,8 +15,8 @@ _CHANGES = {
 }
 
 
-def graph_report(report: BuildReport, changes: FileChanges | None = None) -> Iterator[str]:
-    """Blocks of Markdown. `changes` is None if there was no earlier graph to compare with."""
+def graph_report(report: BuildReport) -> Iterator[str]:
+    """The report of a build, a domain graph or a wiki, as blocks of Markdown."""
     if report.nodes:
         yield "## Graph saved" if report.saved else "## Graph up to date"
         yield fenced([report.graph])
@@ -40,7 +39,7 @@ def graph_report(report: BuildReport, changes: FileChanges | None = None) -> Ite
     if report.reason:
         yield from ("## Changes", fenced([f"{outcome_of(report)}: {report.reason}"]))
     for key, title in _CHANGES.items():
-        yield from _listed(title, (changes or {}).get(key, []))
+        yield from _listed(title, report.changes.get(key, []))
     yield "## Review"
     if "review" not in report.seconds:
         yield "Not run."

@@ -12,7 +12,7 @@ from ..schemas.build import BuildOptions, BuildReport
 from ..storage._memory_cache import MemoryCaches
 from ..storage._output import IGNORE_NAME, OUTPUT_NAME
 from ..storage._saved import Saved
-from ._order import call_directly, run_phases, wiki_phases
+from ._order import build_phases, wiki_phases
 
 # Editors save in several steps, so wait this long for the last. A stream of changes waits longer.
 _QUIET_MILLISECONDS = 20
@@ -32,7 +32,7 @@ class Updater:
     def update(self, progress: Progress = lambda *_: None) -> BuildReport:
         with open_run(self._root, self._options, "inline", progress, memory=self._memory) as run:
             is_wiki = Saved(run.shared).is_wiki
-            return wiki_phases(run) if is_wiki else run_phases(run, call_directly)
+            return wiki_phases(run) if is_wiki else build_phases(run)
 
     def flush(self) -> None:
         """Write the caches that `update` put off. Without this, others only have more to redo."""

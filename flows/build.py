@@ -5,13 +5,9 @@ from typing import Annotated
 from prefect import flow
 from prefect.runtime import flow_run
 
-from ..phases._changes import changes_since_save
 from ..phases._run import Run
-from ..schemas._artifact_types import FileChanges
 from ..schemas.build import BuildReport
-from ..storage._artifacts import Artifact
-from ..tasks._phases import PhaseTasks
-from ._order import call_directly, run_phases
+from ._order import build_phases
 from ._page import Page
 from ._parameters import (
     Batch,
@@ -68,20 +64,11 @@ def build_graph(
     Give either `path`, or `git_url` and perhaps `ref`; `project` holds the three for the form.
     The rest are as in `BuildOptions`.
     """
-    changes: FileChanges | None = None
-    tasks = PhaseTasks(call_directly)
-
-    def run_phase(name: str, run: Run, *after: Artifact) -> Artifact | None:
-        nonlocal changes
-        artifact = tasks(name, run, *after)
-        if name == "scan" and run.saved.fingerprints:
-            changes = changes_since_save(run)
-        return artifact
 
     def phases(run: Run) -> BuildReport:
-        report = run_phases(run, run_phase)
+        report = build_phases(run)
         if not full:
             rename_run(outcome_of(report))
         return report
 
-    return run_recorded(Page("Build report", lambda run: graph_report(run.report, changes)), phases)
+    return run_recorded(Page("Build report", graph_report), phases)

@@ -3,7 +3,6 @@
 from prefect import flow
 
 from ..schemas.build import BuildReport
-from ..tasks._phases import PhaseTasks
 from ._order import domain_phases
 from ._page import Page
 from ._parameters import (
@@ -45,5 +44,4 @@ def domain_graph(
     Give either `path`, or `git_url` and perhaps `ref`; `project` holds the three for the form.
     The rest are as in `BuildOptions`.
     """
-    page = Page("Domain report", lambda run: graph_report(run.report), view="domains")
-    return run_recorded(page, lambda run: domain_phases(run, PhaseTasks))
+    return run_recorded(Page("Domain report", graph_report, view="domains"), domain_phases)

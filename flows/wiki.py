@@ -3,7 +3,6 @@
 from prefect import flow
 
 from ..schemas.build import BuildReport
-from ..tasks._phases import PhaseTasks
 from ._order import wiki_phases
 from ._page import Page
 from ._parameters import (
@@ -43,5 +42,4 @@ def wiki_graph(
     Give either `path`, or `git_url` and perhaps `ref`; `project` holds the three for the form.
     The rest are as in `BuildOptions`.
     """
-    page = Page("Wiki report", lambda run: graph_report(run.report))
-    return run_recorded(page, lambda run: wiki_phases(run, PhaseTasks))
+    return run_recorded(Page("Wiki report", graph_report), wiki_phases)

@@ -7,6 +7,8 @@ from typing import NotRequired, TypedDict
 
 from ._graph_types import LayerDict, TourStepDict
 
+SCAN_RESULT = "scan-result.json"
+
 
 class ScannedFile(TypedDict):
     path: str
@@ -37,6 +39,11 @@ class ScanResult(TypedDict):
     resolvedImports: int
     unresolvedImports: list[NoteDict]
     problems: list[NoteDict]
+
+
+def derived_description(scan: ScanResult) -> str:
+    """The project's description as the scan found it, before any model's took its place."""
+    return scan.get("derivedDescription", scan["projectDescription"])
 
 
 class BatchNeighbor(TypedDict):

@@ -148,6 +148,8 @@ class BuildReport(msgspec.Struct, kw_only=True, rename="camel"):
     """Secret files and values that were kept out of the prompts."""
     remarks: list[str] = []
     """What the model's reviewers said."""
+    changes: dict[str, list[str]] = {}
+    """The files that differ from the last graph's, under `newFiles`, `deletedFiles` and so on."""
     stale: int = 0
     """How many of a model's summaries describe lines that have changed since."""
     parsed: int = 0

@@ -6,8 +6,7 @@ therefore shows that it is whole, untouched, and made from today's inputs by tod
 
 import hashlib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar, cast
 
 import msgspec
 
@@ -22,45 +21,51 @@ _BODY_START = len(_OPENING) + 64 + len(b'",')
 Content = TypeVar("Content", bound=JsonView)
 
 
-@dataclass(frozen=True)
 class Artifact(Generic[Content]):
-    """A handle on a file in `intermediate/`, or on several. `cached` if nothing had to be made.
+    """A file in `intermediate/`, or several. It is `cached` if nothing had to be made."""
 
-    Its type argument is the type of what `ArtifactStore.load` gives for it.
-    """
-
-    name: str
-    digest: str
-    cached: bool = False
-    parts: tuple["Artifact", ...] = ()
+    def __init__(
+        self,
+        name: str,
+        digest: str,
+        content: Content | bytes = b"{}",
+        *,
+        cached: bool = False,
+        parts: Sequence["Artifact"] = (),
+    ) -> None:
+        self.name, self.digest, self.cached, self.parts = name, digest, cached, parts
+        self._content = content
 
     @staticmethod
     def of_parts(name: str, parts: Sequence["Artifact"]) -> "Artifact":
         digest = digest_of([part.digest for part in parts])
-        return Artifact(name, digest, all(part.cached for part in parts), tuple(parts))
+        return Artifact(name, digest, cached=all(part.cached for part in parts), parts=parts)
+
+    @property
+    def content(self) -> Content:
+        """Handed over in memory. One that was found on disk is decoded when first wanted."""
+        if isinstance(self._content, bytes):
+            decoded = msgspec.json.decode(self._content)
+            decoded.pop("digest", None)
+            self._content = cast(Content, decoded)
+        return self._content
 
 
 class ArtifactStore:
-    """One run's artifacts. They are handed over in memory, and read back only on resume."""
+    """Makes one run's artifacts, and finds those that an earlier attempt left."""
 
-    def __init__(self, output: OutputFolder, salt: str) -> None:
-        self._output = output
-        self._salt = salt
-        self._contents: dict[str, Any] = {}
-        """By name: an artifact's content, or its bytes until it is first loaded."""
+    def __init__(self, output: OutputFolder, salt: str, *, writes: bool) -> None:
+        self._output, self._salt, self.writes = output, salt, writes
+
+    def unwritten(self) -> "ArtifactStore":
+        """A store like this one whose artifacts stay in memory."""
+        return ArtifactStore(self._output, self._salt, writes=False)
 
     def produce(
-        self,
-        name: str,
-        inputs: Sequence[object],
-        make: Callable[[], Content],
-        *,
-        write: bool = True,
+        self, name: str, inputs: Sequence[object], make: Callable[[], Content]
     ) -> Artifact[Content]:
         """The artifact on disk if it was made from these inputs, else a new one."""
-        if write and (found := self.find(name, inputs)):
-            return found
-        return self.put(name, inputs, make(), write=write)
+        return (self.writes and self.find(name, inputs)) or self.put(name, inputs, make())
 
     def find(self, name: str, inputs: Sequence[object]) -> Artifact | None:
         data = self._output.read(self._output.intermediate / name)
@@ -69,15 +74,11 @@ class ArtifactStore:
         digest = self._seal(name, inputs, memoryview(data)[_BODY_START:])
         if not data.startswith(_OPENING + digest.encode() + b'",'):
             return None
-        self._contents[name] = data
-        return Artifact(name, digest, cached=True)
+        return Artifact(name, digest, data, cached=True)
 
-    def put(
-        self, name: str, inputs: Sequence[object], content: Content, *, write: bool = True
-    ) -> Artifact[Content]:
-        self._contents[name] = content
-        if not write:
-            return Artifact(name, self._seal(name, inputs, b""))
+    def put(self, name: str, inputs: Sequence[object], content: Content) -> Artifact[Content]:
+        if not self.writes:
+            return Artifact(name, self._seal(name, inputs, b""), content)
         data = msgspec.json.encode(content)
         if "nodes" not in content:  # Indenting would double the size of a graph.
             data = msgspec.json.format(data, indent=2)
@@ -85,14 +86,12 @@ class ArtifactStore:
         digest = self._seal(name, inputs, body)
         sealed = b"".join((_OPENING, digest.encode(), b'",', body))
         write_atomic(self._output.intermediate / name, sealed, durable=False)
-        return Artifact(name, digest)
+        return Artifact(name, digest, content)
 
-    def load(self, artifact: Artifact[Content]) -> Content:
-        content = self._contents[artifact.name]
-        if isinstance(content, bytes):
-            content = self._contents[artifact.name] = msgspec.json.decode(content)
-            del content["digest"]
-        return content
+    def amend(self, artifact: Artifact, inputs: Sequence[object], additions: JsonView) -> Artifact:
+        """The artifact made from these inputs, with what a model has added to it."""
+        amended = {**artifact.content, **additions}
+        return artifact if amended == artifact.content else self.put(artifact.name, inputs, amended)
 
     def _seal(self, name: str, inputs: Sequence[object], body: bytes | memoryview) -> str:
         known = [each.digest if isinstance(each, Artifact) else each for each in inputs]

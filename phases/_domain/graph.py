@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import zip_longest
 
 from ...analysis._describe.wording import counted, listing
-from ...schemas._graph_types import NodeDict, NodeExtras
+from ...schemas._graph_types import GraphDict, NodeDict, NodeExtras
 from ...schemas._json import Json
 from ...schemas._vocabulary import make_edge
 from .areas import Domain, subject_of
@@ -39,7 +39,7 @@ def domain_graph(
     return {"nodes": nodes, "edges": edges, "layers": [], "tour": []}
 
 
-def flows_by_domain(graph: Json) -> dict[str, list[str]]:
+def flows_by_domain(graph: GraphDict) -> dict[str, list[str]]:
     """The names of a domain graph's flows, by the name of their domain."""
     names = {node["id"]: node["name"] for node in graph["nodes"]}
     flows = defaultdict(list)

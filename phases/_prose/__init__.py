@@ -1,5 +1,1 @@
-"""A model's prose: asking for it, laying it over the structure, and carrying it between builds."""
-
-from .prose import Prose
-
-__all__ = ["Prose"]
+"""A model's part in any flow: asking it, and carrying what it wrote from one graph to the next."""

@@ -13,6 +13,7 @@ from ..._system.git import run_git
 from ...schemas._ids import normalize_id
 from ...schemas._semantic import SEMANTIC_EDGE_TYPES
 from ...schemas._vocabulary import FILE_LEVEL_TYPES
+from ...storage._archive import Archive
 from .._run import Run
 from .annotations import Annotation, Annotations, Concept, Relation, tidy, tidy_tags
 from .carrying import concept_of
@@ -33,7 +34,7 @@ class _Theirs(msgspec.Struct):
 
 
 def adopt(
-    run: Run, saved: SavedGraph, files: Mapping[str, SourceFile]
+    run: Run, archive: Archive, saved: SavedGraph, files: Mapping[str, SourceFile]
 ) -> tuple[Annotations, dict[str, str]]:
     """The annotations, and our id for each of the other tool's nodes that still exists.
 
@@ -48,11 +49,11 @@ def adopt(
     unchanged = set()
     for path, then in _versions(run, saved).items():
         theirs = [_Theirs(node, relations[node.id]) for node in saved.by_path[path]]
-        if path in files and _is_version(run, path, then):
+        if path in files and _is_version(run, files[path], then):
             unchanged.add(path)
             adopted.by_id |= _annotations(theirs, files[path])
         else:
-            run.archive.keep(_WAITING + path, then, "", theirs, carried=True)
+            archive.keep(_WAITING + path, then, "", theirs, carried=True)
     if paths:
         run.report.notices.append(
             f"Another tool made the saved graph. Its summaries were kept for {len(unchanged):,}"
@@ -61,15 +62,17 @@ def adopt(
     return adopted, renamed
 
 
-def adopt_returning(run: Run, files: Mapping[str, SourceFile], known: Annotations) -> None:
+def adopt_returning(
+    run: Run, archive: Archive, files: Mapping[str, SourceFile], known: Annotations
+) -> None:
     """Adopt the waiting prose of files that are now as the other tool saw them."""
     for path, file in files.items():
         key = _WAITING + path
         if file.own_id in known.by_id and file.own_id not in known.stale:
             continue
-        for version in run.archive.versions.get(key, ()):
-            if _is_version(run, path, version.of):
-                theirs = run.archive.find(key, version.of, "", list[_Theirs]) or []
+        for version in archive.versions.get(key, ()):
+            if _is_version(run, files[path], version.of):
+                theirs = archive.find(key, version.of, "", list[_Theirs]) or []
                 for id, annotation in _annotations(theirs, file).items():
                     if id not in known.by_id or id in known.stale:
                         known.by_id[id] = annotation
@@ -139,11 +142,11 @@ def _versions(run: Run, saved: SavedGraph) -> dict[str, str]:
     return {path: known[path] for path in saved.by_path if path in known}
 
 
-def _is_version(run: Run, path: str, version: str) -> bool:
+def _is_version(run: Run, file: SourceFile, version: str) -> bool:
     if not version.startswith(_BLOB):
-        return version == run.analysis.extracts[path].digest
+        return version == file.content_digest
     with suppress(OSError):
-        return _is_blob(read_source(run.checkout.root, path), version.removeprefix(_BLOB))
+        return _is_blob(read_source(run.checkout.root, file.path), version.removeprefix(_BLOB))
     return False
 
 

@@ -10,11 +10,10 @@ from functools import cached_property
 
 from ...analysis._describe.project import README_LENGTH, find_readme
 from ...analysis._secrets import redact
-from ...schemas._artifact_types import AssembleReview, ReviewResult, ScanResult
+from ...analysis._sources import Sources
+from ...schemas._artifact_types import AssembleReview, ReviewResult, ScanResult, derived_description
 from ...schemas._graph_types import EdgeDict, GraphDict, LayerDict, NodeDict, Subgraph, TourStepDict
-from .._preflight import derived_description
-from .._run import Run
-from .._touring import centrality
+from .._heuristics.tour import centrality
 from .annotations import tidy
 from .source_file import SourceFile
 
@@ -27,10 +26,10 @@ MAX_SAMPLE_CHARACTERS = 900
 _SUMMARY_CHARACTERS = 200
 
 
-def project_brief(run: Run, scan: ScanResult) -> Brief:
-    paths = [file.path for file in run.inventory.files]
+def project_brief(sources: Sources, scan: ScanResult) -> Brief:
+    paths = list(sources.digests)
     readme = find_readme(paths)
-    opening = redact(run.sources.read(readme) or "")[0][:README_LENGTH] if readme else ""
+    opening = redact(sources.read(readme) or "")[0][:README_LENGTH] if readme else ""
     tops = Counter(_unit(path, 1) for path in paths)
     known = derived_description(scan)
     return {

@@ -16,7 +16,7 @@ from ...schemas._replies import FilesReply
 from ...schemas._vocabulary import kebab
 from ...schemas.build import Note
 from ...storage._digests import digest_of
-from .._touring import centrality
+from .._heuristics.tour import centrality
 from .annotations import (
     MAX_NAME_CHARACTERS,
     Annotation,
@@ -79,7 +79,7 @@ class FileAnalyser(Asker[_Node, FilesReply]):
         else:
             for wave in waves(pieces, self._prompt_of([]).ceiling, lambda: budget.left, cap):
                 self._send(wave)
-        agents.needed_replies = True
+        agents.run.model_jobs += 1
         for piece in pieces:
             if not all(map(self._is_fresh, piece.ids)):
                 self._annotations.due.add(piece.file.own_id)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from ...schemas._graph_types import LayerDict, NodeDict, TourStepDict
 from ...schemas._json import Json
-from .._layering import place_files
+from .._heuristics.placement import place_files
 from .._rules.outline import normalize_layers, normalize_tour
 
 

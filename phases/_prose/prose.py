@@ -5,27 +5,22 @@ is due. With no model on, nothing here imports the client or pydantic.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
 from ...schemas._artifact_types import (
     AssembleReview,
     BatchDict,
-    FileChanges,
     ReviewResult,
     ScanResult,
 )
 from ...schemas._graph_types import GraphDict, LayerDict, NodeDict, Subgraph, TourStepDict
 from ...schemas._json import Json
-from ...schemas.build import UnfinishedBuildError
-from ...storage._artifacts import Artifact
 from ...storage._atomic import write_atomic
 from ...storage._digests import digest_of
 from ...storage._saved import Mark, ProseRecord
-from .._changes import changes_since_save
-from .._keeping import save_archive
-from .._rules.update_action import UpdateAction, decide_update
+from .._analysed import AnalysedFiles
+from .._rules.update_action import UpdateAction
 from .._run import Run
 from .adopting import adopt, adopt_returning
 from .annotations import MODEL, Annotations
@@ -33,6 +28,7 @@ from .briefs import GraphBriefs, project_brief, stack_lines
 from .carrying import carry
 from .editions import Editions, Tree
 from .outlines import fit_layers, fit_tour, with_new_ids
+from .paid_work import PaidWork
 from .parts import ASSEMBLY, DESCRIPTION, IN_THE_GRAPH, LAYERS, RECORDED, REVIEW, TOUR, Part
 from .restoring import archive_current, archive_saved, restore
 from .saved_graph import SavedGraph, saved_digests
@@ -40,7 +36,6 @@ from .source_file import DIGEST_LENGTH, SourceFile
 
 if TYPE_CHECKING:
     from .overviews import Overviews
-    from .subagents import Subagents
 
 T = TypeVar("T")
 
@@ -48,14 +43,9 @@ _Group = TypeVar("_Group", LayerDict, TourStepDict)
 
 
 class Prose:
-    def __init__(self, run: Run) -> None:
-        self._run = run
+    def __init__(self, run: Run, analysed: AnalysedFiles, paid: PaidWork) -> None:
+        self._run, self._analysed, self._paid, self._agents = run, analysed, paid, paid.agents
         self._record = run.saved.receipt.prose if run.saved.receipt else ProseRecord()
-        self._agents: Subagents | None = None
-        if run.options.llm or run.options.dry_run:
-            from . import subagents
-
-            self._agents = subagents.Subagents(run, lambda: run.replies)
         self.description: str | None = None
         self._stack: list[str] = []
         self._files: dict[str, SourceFile] = {}
@@ -64,24 +54,6 @@ class Prose:
         self._written: dict[str, object] = {}
         """This graph's layers and tour, by the part's name."""
 
-    def has_work(self) -> bool:
-        """Whether a build is needed although no file has changed."""
-        options = self._run.options
-        if options.no_cache or options.dry_run:
-            return True
-        return self._agents is not None and self._agents.settings != self._record.finished
-
-    def report_usage(self) -> None:
-        if self._agents:
-            self._agents.close()
-
-    def account_for(self, artifact: Artifact) -> Artifact:
-        """A phase that had to ask, or that still lacks a reply, was not a finished one."""
-        if self._agents and self._agents.needed_replies:
-            self._agents.needed_replies = False
-            return replace(artifact, cached=False)
-        return artifact
-
     def describe(self, scan: ScanResult, *, first: bool) -> str | None:
         """The scan comes `first`, but under a cap the central files must be paid for before it."""
         self._stack = stack_lines(scan)
@@ -89,26 +61,28 @@ class Prose:
             groups = self._chosen[DESCRIPTION.name][1]
             self.description = (groups[0].get("description") or None) if groups else None
         if first == (self._run.options.max_tokens is None):
-            new = self._renew(DESCRIPTION, lambda o: o.description(project_brief(self._run, scan)))
+            new = self._renew(
+                DESCRIPTION, lambda o: o.description(project_brief(self._analysed.sources, scan))
+            )
             self.description = new or self.description
         return self.description
 
     def annotate(self, entries: Sequence[BatchDict], batches: Sequence[Subgraph]) -> Subgraph:
         """Write on the batches' nodes, and give the model's own nodes and edges."""
-        run, changes = self._run, self._changes
+        run, changes, archive = self._run, self._analysed.changes, self._paid.archive
         nodes: dict[str, list[NodeDict]] = {file.path: [] for file in run.inventory.files}
         for batch in batches:
             for node in batch["nodes"]:
                 nodes[node["filePath"]].append(node)
-        self._files = {path: SourceFile(run, path, each) for path, each in nodes.items()}
+        self._files = {path: SourceFile(self._analysed, path, each) for path, each in nodes.items()}
         if self._saved.is_foreign:
-            self._annotations, self._renamed = adopt(run, self._saved, self._files)
+            self._annotations, self._renamed = adopt(run, archive, self._saved, self._files)
         else:
             restructured = {*changes["structurallyChangedFiles"], *changes["newFiles"]}
             self._annotations, self._renamed = carry(self._saved, self._files, restructured)
-        archive_saved(run.archive, self._saved, self._saved_tree.files if self._saved_tree else {})
-        restore(run.archive, self._files, self._annotations, self._recipe("file_analyser"))
-        adopt_returning(run, self._files, self._annotations)
+        archive_saved(archive, self._saved, self._saved_tree.files if self._saved_tree else {})
+        restore(archive, self._files, self._annotations, self._paid.recipe("file_analyser"))
+        adopt_returning(run, archive, self._files, self._annotations)
         if self._agents:
             from .file_analyser import FileAnalyser
 
@@ -154,34 +128,24 @@ class Prose:
         """Complete the report, and give what meta has to record."""
         run, agents = self._run, self._agents
         run.report.stale = len(self._annotations.stale)
-        self.report_usage()
+        self._archive()
+        self._paid.close()
         if agents:
             lacking = agents.missing.keys() - {REVIEW.label}
             finished = "" if lacking else agents.settings
         else:
-            is_same = self._action is UpdateAction.SKIP and not run.saved.fault
-            is_replaced = run.options.no_cache or run.has_remote_prose
+            is_same = self._analysed.decision.action is UpdateAction.SKIP and not run.saved.fault
+            is_replaced = run.options.no_cache or self._paid.has_remote_prose
             finished = self._record.finished if is_same and not is_replaced else ""
-        if (agents or run.options.no_cache) and not run.options.dry_run:
-            run.replies.compact()
-        self._archive()
         marks = dict(sorted(self._marks.items()))
         return ProseRecord(len(self._annotations.by_id), run.report.stale, finished, marks)
 
-    def failure(self) -> UnfinishedBuildError | None:
-        return self._agents and self._agents.failure()
-
     def _archive(self) -> None:
-        run = self._run
-        archive_current(run.archive, self._files, self._annotations)
+        archive_current(self._paid.archive, self._files, self._annotations)
         written = self._written | {DESCRIPTION.name: _as_groups(self.description or "")}
         for part in RECORDED:
             if mark := self._marks.get(part.name):
                 self._editions.keep(part, mark, written.get(part.name), self._tree)
-        save_archive(run)
-
-    def _recipe(self, subagent: str) -> str | None:
-        return self._agents.recipe(subagent) if self._agents else None
 
     def _renew(self, part: Part, ask: Callable[["Overviews"], T | None]) -> T | None:
         if not (self._agents and self._overviews):
@@ -234,17 +198,7 @@ class Prose:
 
     @cached_property
     def _editions(self) -> Editions:
-        return Editions(self._run.archive, self._tree)
-
-    @cached_property
-    def _changes(self) -> FileChanges:
-        return changes_since_save(self._run)
-
-    @cached_property
-    def _action(self) -> UpdateAction:
-        """By the files alone, whatever else may have called for a full build."""
-        known = self._run.saved.fingerprints or {}
-        return decide_update(self._changes, len(known), known.keys()).action
+        return Editions(self._paid.archive, self._tree)
 
     @cached_property
     def _saved(self) -> SavedGraph:
@@ -277,8 +231,10 @@ class Prose:
             mark, judged = self._saved_marks.get(part.name), None
             if mark:
                 self._editions.keep(part, mark, written.get(part), self._saved_tree, carried=True)
-                judged = Mark(mark.by, mark.of, mark.due or self._action in part.renewed_by)
-            if found := self._editions.choose(part, judged, self._recipe(part.subagent)):
+                judged = Mark(
+                    mark.by, mark.of, mark.due or self._analysed.decision.action in part.renewed_by
+                )
+            if found := self._editions.choose(part, judged, self._paid.recipe(part.subagent)):
                 chosen[part.name] = found
                 # A renewal that failed is still owed, though no file has changed.
                 if found[0].of != self._basis and self._saved_tree == self._tree:
@@ -292,7 +248,7 @@ class Prose:
         if saved.is_foreign or self._run.saved.fault:
             ours = any(node.summary_source == MODEL for node in saved.nodes.values())
             theirs = saved.is_foreign and any(
-                p in self._run.analysis.extracts for p in saved.by_path
+                p in self._analysed.analysis.extracts for p in saved.by_path
             )
             if not (ours and self._record.summaries):
                 return {part.name: Mark() for part in IN_THE_GRAPH if ours or theirs}

@@ -5,7 +5,7 @@ from functools import cached_property
 from ...analysis._facts.model import Definition
 from ...schemas._graph_types import NodeDict
 from ...storage._digests import digest_of
-from .._run import Run
+from .._analysed import AnalysedFiles
 
 DIGEST_LENGTH = 12
 
@@ -13,20 +13,21 @@ DIGEST_LENGTH = 12
 class SourceFile:
     """The text is read only if something asks for it."""
 
-    def __init__(self, run: Run, path: str, nodes: list[NodeDict]) -> None:
-        self._run = run
+    def __init__(self, analysed: AnalysedFiles, path: str, nodes: list[NodeDict]) -> None:
+        self._analysed = analysed
         self.path = path
         self.nodes = {node["id"]: node for node in nodes}
         self.own_id: str = nodes[0]["id"]
-        self.own_digest = run.analysis.extracts[path].digest[:DIGEST_LENGTH]
+        self.content_digest = analysed.analysis.extracts[path].digest
+        self.own_digest = self.content_digest[:DIGEST_LENGTH]
 
     @cached_property
     def text(self) -> str:
-        return self._run.sources.read(self.path) or ""
+        return self._analysed.sources.read(self.path) or ""
 
     @cached_property
     def definitions(self) -> dict[str, Definition]:
-        every = self._run.analysis.facts(self.path).definitions
+        every = self._analysed.analysis.facts(self.path).definitions
         return {id: each for each in every if (id := each.node_id(self.path)) in self.nodes}
 
     def line_numbers(self, id: str) -> list[int]:

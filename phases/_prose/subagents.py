@@ -16,7 +16,7 @@ from ...llm._prompt import Prompt, likely_tokens, user_message
 from ...prompts._templates import system_prompt, system_prompt_for
 from ...schemas.build import Estimate, Note, ShownPrompt, UnfinishedBuildError
 from ...storage._digests import digest_of
-from .._dispatch import Job
+from .._engine import Job
 from .._run import Run
 
 RECIPE_LENGTH = 8
@@ -36,7 +36,7 @@ class Subagents:
             dry_run=options.dry_run,
             batch=options.batch,
             unattended=True,
-            shared_slot=run.shared_slot,
+            shared_slot=run.engine.model_slot,
         )
         self.batches = Batches(
             self.model, run.output, lambda id: run.progress(f"waiting for batch {id}", 0, 0)
@@ -47,8 +47,6 @@ class Subagents:
         """How many nodes and parts have got prose that this run paid for."""
         self.missing: dict[str, str] = {}
         self.withheld: dict[str, str] = {}
-        self.needed_replies = False
-        """Whether the current phase has wanted a reply that it did not have."""
         self._prompts: list[ShownPrompt] = []
 
     @property
@@ -81,14 +79,14 @@ class Subagents:
             raise
 
     def dispatch(self, subagent: str, jobs: Mapping[str, Job]) -> None:
-        self.needed_replies |= bool(jobs)
+        self.run.model_jobs += len(jobs)
         # A dry run must come out the same each time, and a halted model refuses at once.
         if self.run.options.dry_run or self.model.is_halted:
             for job in jobs.values():
                 job()
             return
         try:
-            self.run.dispatch(subagent.replace("_", "-"), jobs)
+            self.run.engine.run_jobs(subagent.replace("_", "-"), jobs)
         except BaseException:
             self.model.halt(EndpointError("The run was stopped.", retryable=True))
             raise

@@ -7,7 +7,6 @@ same way as the prose of an earlier build.
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -15,14 +14,15 @@ import msgspec
 
 from ...schemas._errors import InsightError, TemporaryError
 from ...schemas.build import UnfinishedBuildError
-from ...storage._archive import Versions
+from ...storage._archive import Archive, Versions
 from ...storage._digests import digest_of
+from .._run import Run
 from .address import is_folder, shown
 from .files import RemoteFolder
 from .identity import identify
 
 if TYPE_CHECKING:
-    from .._run import Run
+    from ...llm._cache import ReplyCache
 
 T = TypeVar("T")
 
@@ -41,25 +41,26 @@ class _Replies(msgspec.Struct):
 
 
 class Exchange:
-    """`project` is given by a pull, which prefers the store's prose and writes nothing to it."""
+    """A pull prefers the store's prose, and writes nothing to it."""
 
-    def __init__(self, run: "Run", url: str, project: str = "") -> None:
+    def __init__(self, run: Run, archive: Archive, kind: str, url: str) -> None:
         folder = Path(url).resolve() if is_folder(url) else None
         if folder and folder.is_relative_to(run.checkout.root):
             raise InsightError(f"The store {url} is inside the project. Give a folder outside it.")
         identity = identify(run.checkout)
-        place = f"{project or identity.project}/{run.kind}"
-        self.is_pull = bool(project)
+        place = f"{run.pulled_project or identity.project}/{kind}"
+        self._is_pull = bool(run.pulled_project)
         self.replies: dict[str, bytes] = {}
         """Those that the store is known to have."""
-        self._run, self._url = run, url
+        self._run, self._archive, self._url = run, archive, url
         self._prose_folder = RemoteFolder(url, f"{place}/prose")
         self._reply_folder = RemoteFolder(url, f"{place}/replies")
         self._graph_folder = RemoteFolder(url, f"{place}/graphs/{identity.ref}")
         self._stored: set[tuple[str, str, str, int]] = set()
         self._unsent: dict[str, bytes] = {}
         self._lock = threading.Lock()
-        self._failure: InsightError | None = None
+        self.failure: InsightError | None = None
+        """Why the store could not be read."""
 
     def fetch(self) -> None:
         """Take the store's prose into the archive, and its replies if a model is on."""
@@ -68,18 +69,15 @@ class Exchange:
             for versions in self._read(self._prose_folder, Versions):
                 if not run.options.no_cache:
                     self._stored |= _contents(versions)
-                    run.archive.merge(versions, prefer=self.is_pull)
+                    self._archive.merge(versions, prefer=self._is_pull)
             if run.options.llm or run.options.dry_run:
                 for each in self._read(self._reply_folder, _Replies):
                     if not run.options.no_cache or each.run == self._run_tag:
                         self.replies |= each.replies
         except InsightError as error:
-            if self.is_pull or run.options.dry_run:
+            if self._is_pull or run.options.dry_run:
                 raise
-            self._failure = error
-            if run.options.llm:
-                run.options = replace(run.options, llm=False)
-                run.report.notices.append("No model was asked, as the store may have its replies.")
+            self.failure = error
         if run.options.no_cache:  # What this run has not merged, it must not remove.
             self._prose_folder.merged.clear()
             self._reply_folder.merged.clear()
@@ -93,15 +91,21 @@ class Exchange:
             self.replies |= self._unsent
             self._unsent = {}
 
-    def publish(self, graph: Path) -> InsightError | None:
+    def publish(self, graph: Path, replies: "ReplyCache | None") -> InsightError | None:
         """Store the replies, the prose and then the saved graph. Gives the failure, if any."""
         run = self._run
-        if run.options.dry_run or self.is_pull:
+        if self._is_pull:
+            found = (
+                "Pulled from" if self._archive.has_news else "There is no prose for this graph in"
+            )
+            run.report.notices.append(f"{found} {shown(self._url)}/{run.pulled_project}.")
+        if run.options.dry_run or self._is_pull:
             return None
         try:
-            if self._failure:
-                raise self._failure
-            self._publish_replies()
+            if self.failure:
+                raise self.failure
+            if replies is not None:
+                self._publish_replies(replies.latest())
             self._publish_prose()
             if data := run.output.read(graph):
                 run.report.stored = self._graph_folder.add_latest(data, GRAPHS_KEPT)
@@ -111,16 +115,13 @@ class Exchange:
             return kind(f"{error} {kept}", run.report)
         return None
 
-    def _publish_replies(self) -> None:
-        run, folder = self._run, self._reply_folder
-        if not run.options.llm:
-            return
-        replies = run.replies.latest()
+    def _publish_replies(self, replies: dict[str, bytes]) -> None:
+        folder = self._reply_folder
         if len(folder.merged) > 1 or not replies.items() <= self.replies.items():
             folder.replace(self._encode(replies))
 
     def _publish_prose(self) -> None:
-        versions, folder = self._run.archive.versions, self._prose_folder
+        versions, folder = self._archive.versions, self._prose_folder
         if len(folder.merged) > 1 or not _contents(versions) <= self._stored:
             folder.replace(msgspec.msgpack.encode(versions))
 

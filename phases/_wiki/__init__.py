@@ -1,5 +1,1 @@
-"""The graph of a Markdown wiki."""
-
-from .phases import WikiPhases
-
-__all__ = ["WikiPhases"]
+"""The knowledge graph of a folder of Markdown."""

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
 from ...analysis._secrets import redact
+from ...analysis._sources import Sources
 from ...analysis._wiki.pages import MAX_PAGE_CHARACTERS
 from ...schemas._graph_types import NodeDict, Subgraph
 from ...schemas._replies import ArticleReply, ArticlesReply
@@ -25,7 +26,7 @@ MAX_FINDINGS = 12
 
 
 def read_articles(
-    agents: Subagents, structure: Subgraph, kept: Mapping[str, Reading]
+    agents: Subagents, sources: Sources, structure: Subgraph, kept: Mapping[str, Reading]
 ) -> dict[str, Reading]:
     """New readings of the articles that are due one, the most linked first."""
     run, recipe = agents.run, agents.recipe(SUBAGENT)
@@ -41,7 +42,7 @@ def read_articles(
         id, path = node["id"], node["filePath"]
         if id in kept and not kept[id].stale and kept[id].by == recipe:
             continue
-        text, secrets = redact(run.sources.read(path) or "")
+        text, secrets = redact(sources.read(path) or "")
         if secrets:
             agents.withheld[path] = "a secret value"
         if len(text.strip()) < MIN_CHARACTERS and id not in kept:
@@ -51,7 +52,7 @@ def read_articles(
     inquiry = Inquiry(agents, SUBAGENT, ArticlesReply, ArticleReply, TOKENS_PER_ARTICLE)
     replies = inquiry.answers([subject for each in due.values() for subject in each])
     return {
-        id: _reading(run.sources.read(nodes[id]["filePath"]) or "", recipe, answers)
+        id: _reading(sources.read(nodes[id]["filePath"]) or "", recipe, answers)
         for id, subjects in due.items()
         if len(answers := [replies[s.id] for s in subjects if s.id in replies]) == len(subjects)
     }

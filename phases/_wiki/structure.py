@@ -9,7 +9,8 @@ from ...analysis._describe.wording import capitalized, counted, listing
 from ...analysis._wiki.layout import Layout, without_ending
 from ...analysis._wiki.links import Linker
 from ...analysis._wiki.pages import Link, Page
-from ...schemas._graph_types import KnowledgeMetaDict, NodeDict
+from ...schemas._artifact_types import NoteDict
+from ...schemas._graph_types import KnowledgeMetaDict, NodeDict, Subgraph
 from ...schemas._json import Json
 from ...schemas._vocabulary import make_edge, slug
 
@@ -22,7 +23,14 @@ Topics = dict[str, list[str]]
 """The paths of the articles under each name, in reading order."""
 
 
-def derive_structure(layout: Layout, pages: Mapping[str, Page], folder_name: str) -> Json:
+class Structure(Subgraph):
+    """`wiki-structure.json`."""
+
+    project: Json
+    brokenLinks: list[NoteDict]
+
+
+def derive_structure(layout: Layout, pages: Mapping[str, Page], folder_name: str) -> Structure:
     linker = Linker(layout, pages)
     ends = {
         path: [(link, linker.follow(path, link)) for link in page.links]

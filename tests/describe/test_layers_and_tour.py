@@ -6,9 +6,10 @@ import random
 import pytest
 
 from insight.analysis._inventory import classify
-from insight.phases._layering import derive_layers, place_files
-from insight.phases._layering.survey import Survey
-from insight.phases._touring import centrality, derive_tour
+from insight.phases._heuristics.layers import derive_layers
+from insight.phases._heuristics.placement import place_files
+from insight.phases._heuristics.survey import Survey
+from insight.phases._heuristics.tour import centrality, derive_tour
 from insight.schemas._vocabulary import make_edge
 from support.building import OUTPUT, build_repo
 

@@ -87,7 +87,8 @@ def test_a_dry_run_prints_its_estimate_and_prompts(server, root):
 def test_a_plain_build_loads_no_model_code(server, root):
     script = (
         "import sys, insight; insight.build(sys.argv[1], insight.BuildOptions(engine='inline'));"
-        "print(*sorted({'anthropic', 'pydantic', 'insight.phases._prose'} & sys.modules.keys()))"
+        "slow = {'anthropic', 'pydantic', 'insight.phases._prose.prose'};"
+        "print(*sorted(slow & sys.modules.keys()))"
     )
 
     def loaded():
@@ -96,4 +97,4 @@ def test_a_plain_build_loads_no_model_code(server, root):
     assert loaded() == []
     ask(root)
     edit(root, "shop/money.py", "a + b", "b + a")
-    assert loaded() == ["insight.phases._prose"]
+    assert loaded() == ["insight.phases._prose.prose"]

@@ -228,7 +228,7 @@ def test_a_file_edited_during_a_build_is_seen_by_the_next(root, tmp_path, moment
 def test_an_edit_patches_the_saved_graph_instead_of_merging_it_again(root, tmp_path, monkeypatch):
     edit = {"tests/test_app.py": "import pkg\npkg.make()", "app.py": "def other(): ..."}
     expected = saved_bytes(build_repo(tmp_path / "b/project", FIRST | edit).root)
-    monkeypatch.delattr("insight.phases._assemble.merge_batches")
+    monkeypatch.delattr("insight.phases._build.assemble.merge_batches")
     write(root, edit)
     assert "tested" in rebuild(root).nodes["pkg/make.py"]["tags"]
     assert saved_bytes(root) == expected

@@ -1,31 +1,39 @@
 """Preflight: take the inventory, and decide whether there is anything to do."""
 
 from contextlib import suppress
+from dataclasses import dataclass
 from threading import Thread
 from typing import Any, cast
 
 import msgspec
 
-from ..analysis._inventory.ignore_file import ensure_ignore_file
-from ..knowledge._index.updating import index_is_current
-from ..schemas._artifact_types import ScanResult
-from ..schemas._errors import InsightError
-from ..schemas.build import Note
-from ..storage._artifacts import Artifact
-from ..storage._cache import AmendedCache, UnusableCacheError
-from ..storage._config import DEFAULT_LANGUAGE, config_is_damaged, update_config
-from ..storage._versions import analysis_version
-from ._keeping import fetch_from_store, finish
-from ._run import Run
+from ...analysis._inventory.ignore_file import ensure_ignore_file
+from ...knowledge._index.updating import index_is_current
+from ...schemas._artifact_types import SCAN_RESULT, ScanResult
+from ...schemas._errors import InsightError
+from ...schemas.build import Note
+from ...storage._artifacts import Artifact, ArtifactStore
+from ...storage._cache import AmendedCache, UnusableCacheError
+from ...storage._saved import Receipt
+from ...storage._versions import analysis_version
+from .._prose.paid_work import PaidWork
+from .._run import Run
+from .._startup import begin
 
-SCAN_RESULT = "scan-result.json"
+
+@dataclass(frozen=True)
+class Plan:
+    artifact: Artifact
+    artifacts: ArtifactStore
+    """Where later phases put theirs. An inline update is too quick to need them on disk."""
+    paid: PaidWork
 
 
-def preflight(run: Run) -> Artifact | None:
+def preflight(run: Run) -> Plan | None:
     """The files to analyse, or None if the saved graph already describes them."""
     begin(run)
     _refuse_other_kind(run)
-    fetch_from_store(run)
+    paid = PaidWork(run, "build")
     options, output, report = run.options, run.output, run.report
     # Reading and hashing the saved graph needs no interpreter, so it can share the time.
     check = Thread(target=lambda: options.full or run.saved.fault)
@@ -42,14 +50,18 @@ def preflight(run: Run) -> Artifact | None:
     report.ignored = inventory.filtered_by_ignore + inventory.ignored_by_default
     report.skipped = [Note(each.path, each.reason) for each in inventory.skipped]
     report.reason = "--full was given" if options.full else run.saved.fault or ""
+    artifacts = run.artifacts
     if not report.reason and (receipt := run.saved.receipt):
-        if receipt.inputs == run.inputs and not options.review and _has_nothing_to_do(run):
+        if _has_nothing_to_do(run, paid, receipt):
             report.action, report.reason = "SKIP", "no file has changed"
             report.nodes, report.edges = receipt.nodes, receipt.edges
             report.stale = receipt.prose.stale
-            finish(run, output.graph)
+            if paid.agents:
+                paid.agents.close()
+            paid.finish(output.graph)
             return None
-        run.resumable = report.engine != "inline" or options.concerns_model
+        if report.engine == "inline" and not options.concerns_model:
+            artifacts = artifacts.unwritten()
     if not options.dry_run:
         run.caches.store(run.inventory_cache, inventory)
     plan = {
@@ -57,41 +69,8 @@ def preflight(run: Run) -> Artifact | None:
         "sourceFilePaths": [file.path for file in inventory.files],
         "gitCommitHash": run.checkout.commit,
     }
-    return run.produce("fingerprint-input.json", [run.inputs, plan], lambda: plan)
-
-
-def begin(run: Run) -> None:
-    """What every flow does first: tidy up, store the settings, and say what looks amiss."""
-    options = run.options
-    if config_is_damaged(run.shared):
-        run.report.notices.append(
-            f"{run.shared.config.name} is not a valid JSON object, so its settings were not used. "
-            "Correct it, or give --language and --auto-update again."
-        )
-    if not options.dry_run:
-        run.output.sweep()
-        _apply_settings(run)
-    if run.checkout.git_problem:
-        run.report.notices.append(run.checkout.git_problem)
-    if not (options.llm or options.dry_run):
-        if options.model or options.max_tokens is not None or options.batch:
-            run.report.notices.append("No model was asked. Add --llm to turn it on.")
-        if options.language and run.language.partition("-")[0] != DEFAULT_LANGUAGE:
-            run.report.notices.append(
-                "Text derived without a model stays in English. "
-                f"The language {run.language} is remembered for the prose that --llm adds."
-            )
-
-
-def _apply_settings(run: Run) -> None:
-    options = run.options
-    if options.auto_update and not run.checkout.in_git:
-        raise InsightError("--auto-update needs a git repository. Try `insight watch` instead.")
-    if options.auto_update is not None and run.checkout.in_git:
-        from ..storage._git_hooks import set_hooks
-
-        set_hooks(run.checkout.root, run.checkout.output, options.auto_update)
-    update_config(run.shared, auto_update=options.auto_update, output_language=options.language)
+    artifact = artifacts.produce("fingerprint-input.json", [run.inputs, plan], lambda: plan)
+    return Plan(artifact, artifacts, paid)
 
 
 def report_scan(run: Run, scan: ScanResult) -> None:
@@ -102,18 +81,13 @@ def report_scan(run: Run, scan: ScanResult) -> None:
     report.skipped = sorted([*report.skipped, *msgspec.convert(scan["problems"], list[Note])])
 
 
-def derived_description(scan: ScanResult) -> str:
-    """The project's description as the scan found it, before any model's took its place."""
-    return scan.get("derivedDescription", scan["projectDescription"])
-
-
-def _has_nothing_to_do(run: Run) -> bool:
-    prose = run.prose if run.options.concerns_model else None
-    if run.has_remote_prose or (prose and prose.has_work()) or not _local_state_is_current(run):
+def _has_nothing_to_do(run: Run, paid: PaidWork, receipt: Receipt) -> bool:
+    options = run.options
+    if receipt.inputs != run.inputs or options.review or options.no_cache or options.dry_run:
         return False
-    if prose:
-        prose.report_usage()
-    return True
+    if paid.has_remote_prose or (paid.agents and paid.agents.settings != receipt.prose.finished):
+        return False
+    return _local_state_is_current(run)
 
 
 def _local_state_is_current(run: Run) -> bool:

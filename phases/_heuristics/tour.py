@@ -10,9 +10,9 @@ from ...analysis._describe.purpose import Purpose
 from ...analysis._describe.wording import counted, listing, words
 from ...analysis._test_files import is_test_name
 from ...schemas._graph_types import EdgeDict, LayerDict, NodeDict, TourStepDict
-from .._layering.survey import Survey, is_public
-from .._layering.tally import dotted_name
 from .stops import Stop, choose_stops, entry_files
+from .survey import Survey, is_public
+from .tally import dotted_name
 
 MIN_STEPS, MAX_STEPS = 5, 15
 _MAX_TESTS = 3

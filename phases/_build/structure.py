@@ -2,12 +2,12 @@
 
 from itertools import islice
 
-from ..analysis._incremental import Analysis
-from ..analysis._inventory import Inventory
-from ..analysis._linker.links import NOT_EDGES, End, Link
-from ..analysis._test_files import is_paired_test, is_test_helper, production_candidates
-from ..schemas._graph_types import EdgeDict, NodeDict
-from ..schemas._vocabulary import make_edge
+from ...analysis._incremental import Analysis
+from ...analysis._inventory import Inventory
+from ...analysis._linker.links import NOT_EDGES, End, Link
+from ...analysis._test_files import is_paired_test, is_test_helper, production_candidates
+from ...schemas._graph_types import EdgeDict, NodeDict
+from ...schemas._vocabulary import make_edge
 
 _USES = ("calls", "imports")
 

@@ -5,21 +5,27 @@ first result is taken out of the saved graph and the second put in. Whenever tha
 merging everything, there is no patch and everything is merged.
 """
 
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypedDict
 
-from ..analysis._incremental import Analysis
-from ..analysis._inventory import Inventory
-from ..analysis._test_files import production_candidates
-from ..schemas._graph_types import EdgeDict, NodeDict, Subgraph
-from ..storage._lines import EDGE_KEY, NODE_KEY, Entry, Key, Lines
-from ._layering.tally import Tally, tally_files
-from ._rules.merge import merge_batches
-from ._rules.paths import sanitize_nodes
-from ._rules.review import review_graph
-from ._rules.tested_by import with_tested_tag
-from ._structure import Structure
+from ...analysis._incremental import Analysis
+from ...analysis._inventory import Inventory
+from ...analysis._test_files import production_candidates
+from ...schemas._graph_types import EdgeDict, NodeDict, Subgraph
+from ...storage._lines import EDGE_KEY, NODE_KEY, Entry, Key, Lines
+from .._heuristics.tally import Tally, tally_files
+from .._rules.merge import merge_batches
+from .._rules.paths import sanitize_nodes
+from .._rules.review import review_graph
+from .._rules.tested_by import with_tested_tag
+from ...storage._cache import CacheFile, UnusableCacheError
+from ...storage._lines import lines_of
+from ...storage._versions import pipeline_version
+from .._analysed import AnalysedFiles
+from .._run import Run, inputs_digest
+from .structure import Structure
 
 PATCHED = "patched-graph.json"
 """What an update makes in place of batches. It is never written, and is already assembled."""
@@ -32,6 +38,26 @@ class PatchedGraph(TypedDict):
     nodes: Lines[NodeDict]
     edges: Lines[EdgeDict]
     tallies: dict[str, Tally]
+
+
+def tally_cache(run: Run) -> CacheFile[dict[str, Tally]]:
+    """It is about a graph's digest, and is stored only for a graph that can be patched."""
+    return CacheFile(run.output, "tallies", dict[str, Tally], pipeline_version())
+
+
+def patched_graph(run: Run, files: AnalysedFiles) -> "PatchedGraph | None":
+    """The saved graph brought up to date, if it was made from the analysis before this one."""
+    receipt, graph, before = run.saved.receipt, run.saved.graph_bytes, files.previous
+    digests = [(path, extract.digest) for path, extract in before.extracts.items()]
+    if not (graph and receipt and before.settled and receipt.inputs == inputs_digest(digests)):
+        return None
+    with suppress(UnusableCacheError):
+        about, tallies = run.caches.read(tally_cache(run))
+        patch = Patch.between(before, files.analysis)
+        if patch and receipt.edges and about == receipt.graph:
+            nodes, edges = lines_of(graph, receipt.nodes, receipt.edges)
+            return patch.apply(nodes, edges, tallies, run.inventory, run.checkout.root)
+    return None
 
 
 @dataclass(frozen=True)

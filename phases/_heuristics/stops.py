@@ -8,8 +8,8 @@ from operator import attrgetter
 from ...analysis._describe.purpose import FRONT_STEMS
 from ...analysis._describe.wording import stem_of
 from ...schemas._graph_types import LayerDict
-from .._layering.parts import FOUNDATION, TESTING, theme_of
-from .._layering.survey import Survey
+from .parts import FOUNDATION, TESTING, theme_of
+from .survey import Survey
 
 _MAX_ENTRY_FILES = 5
 _MAX_COMPANIONS = 2

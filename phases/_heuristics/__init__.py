@@ -1,0 +1,1 @@
+"""Layers and a tour with no model: from what files are for, and who depends on whom."""
