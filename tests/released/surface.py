@@ -145,6 +145,8 @@ def _flag_facts(argument):
     count, is_many = argument.token_count()
     for name in names:
         yield f"takes {name}" if count else f"takes {name} alone"
+        if argument.hint == bool | None:  # Cyclopts counts a token for it, but needs none.
+            yield f"takes {name} alone"
         if is_many:
             yield f"takes several of {name}"
         yield from (f"allows {name} {choice}" for choice in argument.get_choices() or ())
