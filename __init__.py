@@ -24,6 +24,6 @@ def build(
     `progress` is told a step's name, how much of it is done, and its total (0 if unknown).
     Raises InsightError for a failure that the user can act on.
     """
-    from .deployments._engines import run_build
+    from .deployments._engine_choice import run_build
 
     return run_build(Path(path), options or BuildOptions(), progress or (lambda *_: None))

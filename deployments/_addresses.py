@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager, suppress
 
 import msgspec
 
-from ..flows._state import made_state_folder, state_folder
+from ..flows._state import ensure_state_folder, state_folder
 from ..schemas._errors import InsightError
 from ..storage._atomic import write_atomic
 from ..storage._locks import holding, is_held
@@ -36,7 +36,7 @@ def new_password() -> str:
 
 def kept_password() -> str:
     """The password of this home's server and dashboards. It is made when first wanted."""
-    folder = made_state_folder()
+    folder = ensure_state_folder()
     with holding(folder / "password.lock"):
         last = _last_address()
         if last and last.auth:
@@ -49,7 +49,7 @@ def kept_password() -> str:
 @contextmanager
 def announced(api: str) -> Iterator[Address]:
     """Tell builds that `insight serve` is here."""
-    folder = made_state_folder()
+    folder = ensure_state_folder()
     with ExitStack() as stack:
         with holding(folder / "announcing.lock"):
             if other := served():

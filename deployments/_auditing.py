@@ -10,7 +10,7 @@ from ..llm._settings import credentials
 from ..phases._audit.outcome import AuditReport, Brief
 from ..phases._run import Progress, Run
 from ..schemas.build import BuildOptions
-from ._engines import run_on_engine
+from ._engine_choice import run_on_engine
 
 
 def run_audit(path: Path, brief: Brief, options: BuildOptions, progress: Progress) -> AuditReport:

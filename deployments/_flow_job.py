@@ -12,7 +12,7 @@ import msgspec
 from ..phases._run import Run, open_run
 from ..schemas._errors import InsightError
 from ..schemas.build import BuildOptions
-from ._engines import BUILD_FLOW
+from ._engine_choice import BUILD_FLOW
 
 if TYPE_CHECKING:
     from ._jobs import Caller
@@ -45,7 +45,7 @@ def run_flow(
 
 def tidy_up(caller: "Caller") -> None:
     """Tell the server about a job that was killed."""
-    from ..flows._killed import end_killed_runs
+    from ..flows._killed_runs import end_killed_runs
 
     end_killed_runs()
 
@@ -55,7 +55,7 @@ def _call(
 ) -> object:
     from prefect.exceptions import Abort
 
-    from ..flows._killed import end_killed_runs
+    from ..flows._killed_runs import end_killed_runs
     from ..flows._recording import Command, current_command
     from ._connection import connected, wait_until_recorded
 

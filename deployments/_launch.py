@@ -20,7 +20,7 @@ from typing import Any
 import msgspec
 
 from .._system.processes import kill_group, start_python
-from ..flows._state import made_state_folder
+from ..flows._state import ensure_state_folder
 from ..schemas._errors import InsightError, TemporaryError
 from ..schemas.build import BuildReport, UnfinishedBuildError
 from ..storage._atomic import write_failure
@@ -140,7 +140,7 @@ def _child(
     with errors:
         child = start_python(
             *("-m", f"{__package__}.{module}", *arguments),
-            cwd=made_state_folder(),
+            cwd=ensure_state_folder(),
             env=environment,
             stdout=subprocess.PIPE,
             stderr=errors,
@@ -157,7 +157,7 @@ def _child(
 
 @contextmanager
 def _log_of_failure() -> Iterator[Path]:
-    folder = made_state_folder("logs")
+    folder = ensure_state_folder("logs")
     for old in sorted(folder.glob("*.log"))[:-LOGS_KEPT]:
         old.unlink(missing_ok=True)
     log = folder / f"{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}.log"

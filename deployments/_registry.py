@@ -21,7 +21,7 @@ from prefect.exceptions import ObjectNotFound
 
 from ..flows._parameters import REQUIRED
 from ..flows._source import Source, source_in
-from ..flows._state import made_state_folder
+from ..flows._state import ensure_state_folder
 from ..storage._digests import digest_of
 from ..storage._home import insight_home
 from ..storage._locks import holding, is_held
@@ -138,7 +138,7 @@ def being_served(deployment: UUID) -> AbstractContextManager[None]:
 
 
 def _lock_of(deployment: UUID) -> Path:
-    return made_state_folder("served") / f"{deployment}.lock"
+    return ensure_state_folder("served") / f"{deployment}.lock"
 
 
 def _is_for(deployment: DeploymentResponse, source: Source) -> bool:

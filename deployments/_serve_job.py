@@ -22,7 +22,7 @@ from prefect.utilities.callables import get_parameter_defaults
 
 from ..flows._audit import audit_project
 from ..flows._heartbeat import ensure_automation
-from ..flows._killed import UNFINISHED, end_killed_runs, mark_crashed
+from ..flows._killed_runs import UNFINISHED, end_killed_runs, mark_crashed
 from ..flows._source import Source
 from ..flows._state import OWN_SERVER
 from ..flows.build import build_graph

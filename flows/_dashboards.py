@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ..storage._atomic import write_atomic
 from ..storage._digests import digest_of
-from ._state import made_state_folder, state_folder
+from ._state import ensure_state_folder, state_folder
 
 USUAL_PORT = 4201
 
@@ -26,14 +26,14 @@ def last_port() -> int | None:
 
 
 def remember_port(port: int) -> None:
-    write_atomic(made_state_folder() / _PORT, b"%d\n" % port)
+    write_atomic(ensure_state_folder() / _PORT, b"%d\n" % port)
 
 
 def publish(root: Path, port: int) -> str:
     """Let the dashboard show the project in `root`, and give its address."""
     path = os.fsencode(root)
     slug = "-".join([*_SLUG.findall(root.name[:60]), digest_of(path.hex())[:8]])
-    write_atomic(made_state_folder(_PROJECTS) / slug, path, durable=False)
+    write_atomic(ensure_state_folder(_PROJECTS) / slug, path, durable=False)
     return f"http://127.0.0.1:{port}/{slug}/"
 
 

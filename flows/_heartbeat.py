@@ -22,7 +22,7 @@ from prefect.events.schemas.automations import AutomationCore, EventTrigger, Pos
 from prefect.exceptions import ObjectNotFound
 
 from ..schemas._errors import InsightError
-from ._killed import Attempt
+from ._killed_runs import Attempt
 
 POLL_SECONDS = 2
 BEAT_SECONDS = 15

@@ -16,7 +16,7 @@ from ..schemas._errors import InsightError
 from ..schemas.build import BuildReport
 from ._dashboards import USUAL_PORT, last_port, publish
 from ._heartbeat import StoppedError
-from ._missed import MissedError
+from ._missed_runs import SupersededError
 from ._report import fenced
 from ._source import Source
 from ._state import OWN_SERVER
@@ -39,7 +39,7 @@ class Page:
         """Show the report on leaving. Prefect offers Retry only for the runs of a deployment."""
         try:
             yield
-        except (StoppedError, MissedError):
+        except (StoppedError, SupersededError):
             raise
         except Exception as error:
             self._show(source, _failure(error, can_retry))

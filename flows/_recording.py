@@ -25,8 +25,8 @@ from ..schemas.build import BuildOptions
 from ..tasks._clone import reserved_clone, update_clone
 from ..tasks._engine import TaskEngine, named_task
 from ._heartbeat import CancelledError, Heartbeat, StoppedError
-from ._killed import Attempt, end_killed_runs, end_tasks, watched
-from ._missed import MissedError, refuse_if_made_up
+from ._killed_runs import Attempt, end_killed_runs, end_tasks, marked_alive
+from ._missed_runs import SupersededError, skip_if_superseded
 from ._page import Page, clear_page
 from ._progress import ProgressBars
 from ._slots import Slots
@@ -57,13 +57,13 @@ def run_recorded(page: Page, phases: Callable[[Run], Report]) -> Report:
     The flow's parameters say which project, and those that are named after build options say how.
     """
     attempt = Attempt(UUID(flow_run.id), flow_run.run_count)
-    with get_client(sync_client=True) as client, watched(attempt):
+    with get_client(sync_client=True) as client, marked_alive(attempt):
         try:
             with _Recording(client, attempt).opened(page) as run:
                 return phases(run)
         except CancelledError as error:
             return cast(Report, Cancelled(message=str(error)))
-        except MissedError as error:
+        except SupersededError as error:
             return cast(Report, Cancelled(name="Skipped", message=str(error)))
         except StoppedError as error:
             raise Abort(str(error)) from None  # Its state is no longer this attempt's to set.
@@ -159,7 +159,7 @@ class _Recording:
             say_once()
 
         stack.enter_context(self._slots.hold(project.limit_name, 1, while_waiting))
-        refuse_if_made_up(self._client, self._record)
+        skip_if_superseded(self._client, self._record)
 
     @contextmanager
     def _model_slot(self) -> Iterator[None]:

@@ -20,7 +20,7 @@ from prefect.client.schemas.filters import FlowRunFilter
 from prefect.client.schemas.objects import ConcurrencyLeaseHolder, StateType
 from prefect.exceptions import ObjectAlreadyExists, ObjectNotFound
 
-from ._killed import Attempt, remembered_lease
+from ._killed_runs import Attempt, remembered_lease
 
 LEASE_SECONDS = 60
 """The shortest lease that the server grants."""

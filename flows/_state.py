@@ -14,7 +14,7 @@ def state_folder() -> Path:
     return insight_home() / "prefect"
 
 
-def made_state_folder(name: str = "") -> Path:
+def ensure_state_folder(name: str = "") -> Path:
     """The state folder, or one inside it. It holds a password, so only its owner may enter."""
     folder = state_folder() / name
     try:

@@ -131,7 +131,7 @@ class Codebase:
 
     def path(self, source: str, target: str, *, limit: int | None = None) -> Connection:
         """The shortest chain of calls, or failing that of other links, between two nodes."""
-        from ._queries.connection import connect
+        from ._queries.path import connect
 
         return self._session.ask(
             lambda context: connect(

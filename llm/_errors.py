@@ -31,7 +31,7 @@ class OverBudgetError(NoReplyError):
     """The request could pass the cap on tokens, so it was not sent."""
 
 
-class RehearsedError(NoReplyError):
+class DryRunError(NoReplyError):
     """This is a dry run: the request was noted and not sent."""
 
 

@@ -13,11 +13,11 @@ from ..schemas._errors import InsightError
 from ..schemas.build import Usage
 from ._budget import Budget
 from ._errors import (
+    DryRunError,
     EndpointError,
     NoReplyError,
     OverloadedError,
     RateLimitedError,
-    RehearsedError,
     RejectedError,
     TransientError,
 )
@@ -127,7 +127,7 @@ class Model:
                     output_tokens=prompt.expected_tokens,
                 )
                 self.budget.charge(likely, batched=self._batch)
-            raise RehearsedError("this is a dry run")
+            raise DryRunError("this is a dry run")
 
         def attempt(endpoint: "Endpoint") -> "Answer":
             tokens = prompt.likely_input + prompt.expected_tokens

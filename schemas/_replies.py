@@ -12,7 +12,7 @@ from typing import Annotated, Generic, Literal, TypeVar
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, JsonValue, OnErrorOmit
 
 from ._json import Json
-from ._semantic import SemanticEdgeType
+from ._semantic_edges import SemanticEdgeType
 
 
 def _says_something(text: str) -> str:

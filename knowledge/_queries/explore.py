@@ -6,10 +6,10 @@ from ...schemas._errors import InsightError
 from .._answers.answers import Exploration
 from .._answers.parts import Finding
 from .._index.rows import Link, Node
-from .connection import step
 from .context import Context, symbol, tokens_in, writable
 from .excerpts import excerpt
 from .neighbours import CALLING, sources_of
+from .path import step
 from .search import ranked
 
 MIN_TOKENS, MAX_TOKENS = 500, 50_000

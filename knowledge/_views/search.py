@@ -5,8 +5,8 @@ from itertools import pairwise
 
 from ...schemas._json import Json
 from .._index.rows import Node
-from .._queries.connection import connect
 from .._queries.context import MAX_SUMMARY_CHARACTERS, Context, clipped
+from .._queries.path import connect
 from .._queries.resolve import resolve
 from .._queries.search import ranked
 from .graph import LoadedGraph

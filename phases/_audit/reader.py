@@ -14,7 +14,7 @@ from ...knowledge._snapshots.findings import Finding
 from ...knowledge._snapshots.judgements import Judgement
 from ...knowledge._snapshots.plans import Plan
 from ...knowledge._snapshots.scan import ProjectScan
-from ...llm._errors import EndpointError, OverBudgetError, RehearsedError
+from ...llm._errors import DryRunError, EndpointError, OverBudgetError
 from ...llm._prompt import Prompt, quote
 from ...schemas._audit_reply import AuditReply, FindingReply
 from ...schemas.build import Note
@@ -127,7 +127,7 @@ class Reader(Asker[_Asked, AuditReply]):
     def give_up(self, items: Sequence[_Asked], error: Exception) -> None:
         super().give_up(items, error)
         paths = {each.part.path for each in items}
-        if isinstance(error, RehearsedError):
+        if isinstance(error, DryRunError):
             self.sent |= paths
         elif isinstance(error, OverBudgetError | EndpointError):
             self.put_off |= paths

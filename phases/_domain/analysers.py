@@ -6,8 +6,8 @@ from ...llm._errors import NoReplyError
 from ...schemas._json import JsonView
 from ...schemas._replies import DomainsReply, FlowReply, FlowsReply
 from .._prose.annotations import MAX_NAME_CHARACTERS, MODEL, tidy
-from .._prose.overviews import Overviews
-from .._prose.parts import Part
+from .._prose.project_parts import Part
+from .._prose.project_subagents import ProjectSubagents
 from .._prose.subagents import Subagents
 from .._prose.subjects import Inquiry, Subject
 from .areas import Domain
@@ -86,7 +86,7 @@ def divide_flows(
             raise NoReplyError("the reply named no flow")
         return domains
 
-    if domains := Overviews(agents, basis).get(part, brief, DomainsReply, use):
+    if domains := ProjectSubagents(agents, basis).get(part, brief, DomainsReply, use):
         naming.division = Division(basis, recipe, domains)
 
 

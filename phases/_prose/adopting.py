@@ -11,7 +11,7 @@ import msgspec
 from ..._system.files import read_source
 from ..._system.git import run_git
 from ...schemas._ids import normalize_id
-from ...schemas._semantic import SEMANTIC_EDGE_TYPES
+from ...schemas._semantic_edges import SEMANTIC_EDGE_TYPES
 from ...schemas._vocabulary import FILE_LEVEL_TYPES
 from ...storage._archive import Archive
 from .._run import Run

@@ -14,7 +14,7 @@ from msgspec import Meta, Struct
 
 from ...analysis._secrets import redact
 from ...schemas._graph_types import EdgeDict, NodeDict, NodeExtras, Subgraph
-from ...schemas._semantic import SEMANTIC_EDGE_TYPES
+from ...schemas._semantic_edges import SEMANTIC_EDGE_TYPES
 from ...schemas._vocabulary import TESTED_TAG, kebab, make_edge
 
 MODEL = "model"

@@ -15,12 +15,12 @@ from ...llm._batches import BatchRequest
 from ...llm._budget import OVER_BUDGET
 from ...llm._errors import (
     CutOffError,
+    DryRunError,
     EndpointError,
     MismatchError,
     NoReplyError,
     OverBudgetError,
     RefusedError,
-    RehearsedError,
     TooLargeError,
     TransientError,
 )
@@ -252,7 +252,7 @@ class Asker(ABC, Generic[ItemT, Shape]):
 
     def _give_up(self, request: _Request[ItemT], error: Exception) -> None:
         self.give_up(request.items, error)
-        if not isinstance(error, RehearsedError | OverBudgetError):
+        if not isinstance(error, DryRunError | OverBudgetError):
             self._problems |= {item.key: str(error) for item in request.items}
 
     def _problem_with(self, requests: Sequence[_Request[ItemT]]) -> str | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 
-from ...schemas._semantic import SEMANTIC_EDGE_TYPES
+from ...schemas._semantic_edges import SEMANTIC_EDGE_TYPES
 from ...schemas._vocabulary import TESTED_TAG
 from .annotations import MODEL, Annotation, Annotations, Concept, Relation
 from .saved_graph import SavedGraph, SavedNode

@@ -15,8 +15,8 @@ from ...storage._archive import Archive
 from ...storage._saved import Mark
 from .._rules.update_action import decide_update
 from .annotations import tidy
-from .outlines import with_new_ids
-from .parts import Part
+from .fitting import with_new_ids
+from .project_parts import Part
 
 MAX_SETTLED = 256
 MAX_GROUPS = 500

@@ -27,15 +27,15 @@ from .annotations import MODEL, Annotations
 from .briefs import GraphBriefs, project_brief, stack_lines
 from .carrying import carry
 from .editions import Editions, Tree
-from .outlines import fit_layers, fit_tour, with_new_ids
+from .fitting import fit_layers, fit_tour, with_new_ids
 from .paid_work import PaidWork
-from .parts import ASSEMBLY, DESCRIPTION, IN_THE_GRAPH, LAYERS, RECORDED, REVIEW, TOUR, Part
+from .project_parts import ASSEMBLY, DESCRIPTION, IN_THE_GRAPH, LAYERS, RECORDED, REVIEW, TOUR, Part
 from .restoring import archive_current, archive_saved, restore
 from .saved_graph import SavedGraph, saved_digests
 from .source_file import DIGEST_LENGTH, SourceFile
 
 if TYPE_CHECKING:
-    from .overviews import Overviews
+    from .project_subagents import ProjectSubagents
 
 T = TypeVar("T")
 
@@ -62,7 +62,7 @@ class Prose:
             self.description = (groups[0].get("description") or None) if groups else None
         if first == (self._run.options.max_tokens is None):
             new = self._renew(
-                DESCRIPTION, lambda o: o.description(project_brief(self._analysed.sources, scan))
+                DESCRIPTION, lambda a: a.description(project_brief(self._analysed.sources, scan))
             )
             self.description = new or self.description
         return self.description
@@ -90,7 +90,7 @@ class Prose:
         return self._annotations.lay_over(batches)
 
     def remarks(self, graph: Subgraph, merge: AssembleReview) -> list[str]:
-        found = self._renew(ASSEMBLY, lambda o: o.remarks(self._briefs(graph).assembly(merge)))
+        found = self._renew(ASSEMBLY, lambda a: a.remarks(self._briefs(graph).assembly(merge)))
         self._run.report.remarks += found or []
         return found or []
 
@@ -99,7 +99,7 @@ class Prose:
         present = self._kept(LAYERS, fit_layers, nodes) or derive()
         new = self._renew(
             LAYERS,
-            lambda o: o.layers(self._briefs(graph).architecture(present, self._stack), nodes),
+            lambda a: a.layers(self._briefs(graph).architecture(present, self._stack), nodes),
         )
         layers = self._written[LAYERS.name] = new or present
         return layers
@@ -107,11 +107,9 @@ class Prose:
     def tour(
         self, graph: Subgraph, layers: list[LayerDict], derive: Callable[[], list[TourStepDict]]
     ) -> list[TourStepDict]:
-        def ask(overviews: "Overviews") -> list[TourStepDict] | None:
+        def ask(agents: "ProjectSubagents") -> list[TourStepDict] | None:
             samples = self._run.options.depth != "light"
-            return overviews.tour(
-                self._briefs(graph).tour(layers, derive(), samples=samples), nodes
-            )
+            return agents.tour(self._briefs(graph).tour(layers, derive(), samples=samples), nodes)
 
         nodes = graph["nodes"]
         kept = self._kept(TOUR, fit_tour, nodes)
@@ -119,8 +117,8 @@ class Prose:
         return steps
 
     def second_opinion(self, graph: GraphDict, review: ReviewResult) -> list[str]:
-        overviews = self._overviews
-        found = overviews and overviews.findings(self._briefs(graph).review(graph, review))
+        agents = self._project_agents
+        found = agents and agents.findings(self._briefs(graph).review(graph, review))
         self._run.report.remarks += found or []
         return found or []
 
@@ -147,8 +145,8 @@ class Prose:
             if mark := self._marks.get(part.name):
                 self._editions.keep(part, mark, written.get(part.name), self._tree)
 
-    def _renew(self, part: Part, ask: Callable[["Overviews"], T | None]) -> T | None:
-        if not (self._agents and self._overviews):
+    def _renew(self, part: Part, ask: Callable[["ProjectSubagents"], T | None]) -> T | None:
+        if not (self._agents and self._project_agents):
             return None
         recipe, mark = self._agents.recipe(part.subagent), self._marks.get(part.name)
         if mark and mark.by == recipe:
@@ -156,7 +154,7 @@ class Prose:
             if not is_due or mark.of == self._basis:
                 return None
             mark.due = True
-        if (value := ask(self._overviews)) is not None:
+        if (value := ask(self._project_agents)) is not None:
             self._marks[part.name] = Mark(recipe, self._basis)
         return value
 
@@ -176,12 +174,12 @@ class Prose:
         return GraphBriefs(graph, self._files)
 
     @cached_property
-    def _overviews(self) -> "Overviews | None":
+    def _project_agents(self) -> "ProjectSubagents | None":
         if self._agents is None:
             return None
-        from .overviews import Overviews
+        from .project_subagents import ProjectSubagents
 
-        return Overviews(self._agents, self._basis)
+        return ProjectSubagents(self._agents, self._basis)
 
     @cached_property
     def _basis(self) -> str:

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from ...llm._batches import Batches
 from ...llm._budget import OVER_BUDGET
 from ...llm._cache import ReplyCache
-from ...llm._errors import EndpointError, RehearsedError
+from ...llm._errors import DryRunError, EndpointError
 from ...llm._model import Model
 from ...llm._parsing import Shape
 from ...llm._prompt import Prompt, likely_tokens, user_message
@@ -73,7 +73,7 @@ class Subagents:
     def ask(self, subagent: str, prompt: Prompt, shape: type[Shape]) -> Shape:
         try:
             return self.model.ask(prompt, shape)
-        except RehearsedError:
+        except DryRunError:
             if self.run.options.show_prompts:
                 self._prompts.append(ShownPrompt(subagent, prompt.system, prompt.text))
             raise
@@ -92,7 +92,7 @@ class Subagents:
             raise
 
     def miss(self, what: str, error: Exception) -> None:
-        if not isinstance(error, RehearsedError):
+        if not isinstance(error, DryRunError):
             reason = "the endpoint failed" if isinstance(error, EndpointError) else str(error)
             self.missing.setdefault(what, reason)
 

@@ -23,7 +23,7 @@ from .._prose.paid_work import PaidWork
 from .._run import Run
 from .._saving import write_graph
 from .._startup import begin
-from .outline import layers_and_tour
+from .layers_and_tour import layers_and_tour
 from .readings import Reading, archive_readings, carry_readings, lay_over
 from .structure import Structure, derive_structure
 

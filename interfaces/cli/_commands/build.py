@@ -6,7 +6,7 @@ from typing import Annotated
 
 from cyclopts import Parameter, validators
 
-from ....deployments._engines import run_build
+from ....deployments._engine_choice import run_build
 from ....schemas.build import BuildOptions, Depth, Engine
 from .._building import report_on
 from .._dashboard import show_dashboard

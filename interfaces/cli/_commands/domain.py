@@ -1,6 +1,6 @@
 """`insight domain`."""
 
-from ....deployments._engines import run_domain
+from ....deployments._engine_choice import run_domain
 from ....knowledge._project import find_project
 from .._building import GraphOptions, report_on
 from .._output import JsonFlag, RootOption

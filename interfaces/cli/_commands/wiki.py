@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ....deployments._engines import run_wiki
+from ....deployments._engine_choice import run_wiki
 from .._building import GraphOptions, report_on
 from .._output import JsonFlag
 

@@ -20,7 +20,7 @@ from prefect.states import Cancelled, Crashed
 
 from ..storage._digests import digest_of
 from ..storage._locks import holding, is_held
-from ._state import OWN_SERVER, made_state_folder
+from ._state import OWN_SERVER, ensure_state_folder
 
 UNFINISHED = (StateType.PENDING, StateType.RUNNING, StateType.CANCELLING)
 # The server records tasks a little after it is told of them, so a dead run is looked at again.
@@ -40,7 +40,7 @@ class Attempt(NamedTuple):
 
 
 @contextmanager
-def watched(attempt: Attempt) -> Iterator[None]:
+def marked_alive(attempt: Attempt) -> Iterator[None]:
     """Let others on this machine tell whether this attempt is still alive."""
     marker = _folder("runs") / f"{attempt}.{os.getpid()}"
     # Locked before it gets its name, or it could be taken for a dead run's.
@@ -115,4 +115,4 @@ def end_tasks(client: SyncPrefectClient, run: FlowRun, *, up_to: int) -> None:
 
 def _folder(kind: str) -> Path:
     server = "" if os.environ.get(OWN_SERVER) else get_current_settings().api.url
-    return made_state_folder(f"{kind}-{digest_of(server)[:12]}")
+    return ensure_state_folder(f"{kind}-{digest_of(server)[:12]}")

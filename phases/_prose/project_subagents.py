@@ -17,8 +17,8 @@ from .._rules.review import MAX_TOUR_STEPS
 from .annotations import MAX_NAME_CHARACTERS, tidy
 from .asking import Asker
 from .briefs import Brief
-from .outlines import fit_layers, fit_tour
-from .parts import ASSEMBLY, DESCRIPTION, LAYERS, REVIEW, TOUR, Part
+from .fitting import fit_layers, fit_tour
+from .project_parts import ASSEMBLY, DESCRIPTION, LAYERS, REVIEW, TOUR, Part
 from .subagents import Subagents
 
 T = TypeVar("T")
@@ -27,7 +27,7 @@ MAX_REMARKS = 10
 MAX_STEP_NODES = 5
 
 
-class Overviews:
+class ProjectSubagents:
     """Each method gives None if there is no usable reply. `basis` is a digest of the files."""
 
     def __init__(self, agents: Subagents, basis: str) -> None:

@@ -5,12 +5,12 @@ from prefect.client.schemas.filters import FlowRunFilter
 from prefect.client.schemas.objects import FlowRun, StateType
 
 
-class MissedError(Exception):
+class SupersededError(Exception):
     """Another run has done this one's work since this one was due."""
 
 
-def refuse_if_made_up(client: SyncPrefectClient, run: FlowRun) -> None:
-    """Raise MissedError if a run of the same schedule has started since this one was due."""
+def skip_if_superseded(client: SyncPrefectClient, run: FlowRun) -> None:
+    """Raise SupersededError if a run of the same schedule has started since this one was due."""
     if not (run.auto_scheduled and run.created_by and run.run_count == 1):
         return
     # One that is Running may be waiting for the turn that this one has. Or it has just given up
@@ -22,6 +22,6 @@ def refuse_if_made_up(client: SyncPrefectClient, run: FlowRun) -> None:
     }
     for other in client.read_flow_runs(flow_run_filter=FlowRunFilter.model_validate(since)):
         if other.created_by and other.created_by.id == run.created_by.id:
-            raise MissedError(
+            raise SupersededError(
                 f"It was late, and the run of {other.start_time:%Y-%m-%d %H:%M} UTC made up for it."
             )
