@@ -34,7 +34,10 @@ _TEMPORARY_SERVER = {"REGISTER_BLOCKS_ON_START": "false", "SERVICES_TRIGGERS_ENA
 
 
 def client_environment(address: Address) -> dict[str, str]:
-    """The user's Prefect settings are meant for the user's own server, and reach only that."""
+    """The environment of a job that talks to the server at `address`.
+
+    The user's Prefect settings are meant for the user's own server, and reach only that.
+    """
     environment = _inherited(prefect_settings=address.auth is None) | {
         "PREFECT_HOME": str(state_folder()),
         "PREFECT_API_URL": address.api,

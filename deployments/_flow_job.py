@@ -66,7 +66,7 @@ def _call(
     given = {key: value for key, value in offered.items() if key in wanted and value is not None}
 
     def stop(reason: Exception) -> None:
-        """Told of an error, the command ends this process."""
+        """End the run, and send the reason to the command, which then ends this process."""
         end_killed_runs(own=True)
         caller.send({"error": str(reason)})
 

@@ -83,13 +83,13 @@ class Launch:
         return {}
 
     def _server_is_gone(self) -> bool:
-        """Another's server may come back, so only ours is ever given up."""
+        """Whether our own server has stopped. Another's may come back, so it is never given up."""
         if self._server:
             return self._server.poll() is not None
         return self.address.auth is not None and served() != self.address
 
     def _end_with_server(self, child: subprocess.Popen[bytes]) -> None:
-        """Prefect's client would go on retrying for minutes."""
+        """Kill the child if the server stops, as Prefect's client would retry for minutes."""
         while child.poll() is None:
             if self._server_is_gone():
                 child.kill()

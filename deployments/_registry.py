@@ -133,7 +133,7 @@ class Registry:
 
 
 def being_served(deployment: UUID) -> AbstractContextManager[None]:
-    """Keeps another `insight serve` of this home from pausing the deployment."""
+    """Lock a deployment, so that another `insight serve` of this home does not pause it."""
     return holding(_lock_of(deployment))
 
 

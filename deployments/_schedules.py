@@ -59,7 +59,7 @@ def nightly_of(deployment: DeploymentResponse) -> DeploymentSchedule | None:
 
 
 def when(schedule: DeploymentSchedule) -> str:
-    """Such as `0 2 * * * (Europe/Paris)`."""
+    """A schedule in words, such as `0 2 * * * (Europe/Paris)`."""
     match rule := schedule.schedule:
         case CronSchedule():
             return f"{rule.cron} ({rule.timezone or 'UTC'})"

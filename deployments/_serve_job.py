@@ -101,7 +101,10 @@ def _register(registry: Registry, service: Service) -> list[_Served]:
 
 
 def _flows_of(source: Source) -> list[Flow[..., Any]]:
-    """The first gets the nightly schedule. A full build would replace a wiki's graph."""
+    """The flows to deploy for a project.
+
+    The first gets the nightly schedule. A full build would replace a wiki's graph.
+    """
     is_wiki = source.path and Saved(find_project(Path(source.path)).output).is_wiki
     return [wiki_graph] if is_wiki else [build_graph, domain_graph, audit_project]
 
@@ -116,7 +119,7 @@ def _runner_of(local: list[_Served]) -> Runner:
 
 
 def _end_abandoned_runs(client: SyncPrefectClient, deployment: UUID) -> None:
-    """On our own server, a run that is under way before our runner starts has lost its process."""
+    """Mark unfinished runs Crashed. Before our own server's runner starts, none has a process."""
     wanted = {"deployment_id": {"any_": [deployment]}, "state": {"type": {"any_": UNFINISHED}}}
     for run in client.read_flow_runs(flow_run_filter=FlowRunFilter.model_validate(wanted)):
         mark_crashed(client, run)
@@ -149,7 +152,7 @@ def _summary(served: list[_Served], paused: list[str], stays: bool) -> Serving:
 
 
 def _changed_defaults(flow: Flow[..., Any], deployment: DeploymentResponse) -> dict[str, Any]:
-    """Saving the UI's form stores every field, and most are then the flow's own defaults."""
+    """The saved defaults that differ from the flow's own. The UI's form saves every field."""
     usual = get_parameter_defaults(flow.fn)
     return {key: value for key, value in deployment.parameters.items() if value != usual.get(key)}
 

@@ -17,7 +17,10 @@ from ._environment import PRIVATE_AND_SAFE
 
 
 def work_pool(name: str) -> WorkPoolCreate:
-    """Each run gets an empty working directory, so no repository can configure Prefect."""
+    """Define a pool of process workers.
+
+    Each run gets an empty working directory, so no repository can configure Prefect.
+    """
     template = deepcopy(ProcessWorker.get_default_base_job_template())
     template["variables"]["properties"]["env"]["default"] = PRIVATE_AND_SAFE
     return WorkPoolCreate(

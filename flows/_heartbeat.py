@@ -47,7 +47,7 @@ class Heartbeat:
         self._stop: StoppedError | None = None
 
     def raise_if_stopped(self) -> None:
-        """Quick enough to call before each step, as it uses the last answer of the server."""
+        """Raise StoppedError if the last poll found the run stopped. This makes no request."""
         if self._stop:
             raise self._stop
 
@@ -88,7 +88,7 @@ class Heartbeat:
             self._emit(_ENDED)
 
     def _check_once_more(self) -> None:
-        """The server would refuse any other end for a run that is Cancelling, and leave it so."""
+        """Poll, and raise if stopped. The server refuses to complete a run that is Cancelling."""
         with suppress(httpx.HTTPError):
             self._poll()
         self.raise_if_stopped()

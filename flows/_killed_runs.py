@@ -58,7 +58,7 @@ def marked_alive(attempt: Attempt) -> Iterator[None]:
 
 @contextmanager
 def remembered_lease(attempt: Attempt, lease: UUID) -> Iterator[None]:
-    """If the attempt is killed meanwhile, the next run need not wait for its lease to run out."""
+    """Note a lease on disk, so that the next run can free it if this attempt is killed."""
     note = _folder("leases") / f"{attempt}.{lease}"
     note.touch()
     try:
@@ -78,7 +78,7 @@ def end_killed_runs(*, own: bool = False) -> None:
 
 
 def mark_crashed(client: SyncPrefectClient, run: FlowRun) -> None:
-    """Or Cancelled, if that is what it was waiting to be."""
+    """Mark a run Crashed, or Cancelled if it was Cancelling."""
     cancelled = run.state_type == StateType.CANCELLING
     client.set_flow_run_state(run.id, (Cancelled if cancelled else Crashed)(message=_KILLED), True)
 

@@ -1,4 +1,4 @@
-"""The report on a run's page. Each attempt that ends by itself leaves one, however it ends."""
+"""Posts the report on a run's page in Prefect, whether the attempt succeeds or fails."""
 
 import os
 import shlex

@@ -112,7 +112,7 @@ class _Recording:
 
     @property
     def _server_is_shared(self) -> bool:
-        """A server that lives for one run has no other runs, and frees no dead run's slots."""
+        """Whether the server outlives this run. Only then are slots and a heartbeat of use."""
         if self._command:
             return not self._command.server_is_temporary
         return get_current_settings().api.url is not None
@@ -127,7 +127,10 @@ class _Recording:
             end_tasks(client, record, up_to=self._attempt.number - 1)
 
     def _open(self, stack: ExitStack) -> Run:
-        """Everyone takes a machine's own lock before the server's slot, so none deadlock."""
+        """Open the project's folder, cloning it if need be, and wait for its turn.
+
+        Everyone takes a machine's own lock before the server's slot, so none deadlock.
+        """
         source = self._source
         source.check(must_be_absolute=bool(self._record.deployment_id))
         if source.path:
@@ -173,7 +176,7 @@ class _Recording:
 
 
 def _options(given: dict[str, Any]) -> BuildOptions:
-    """A text field left empty in the form is an option that was not given."""
+    """The build options among a flow's parameters. An empty text field counts as not given."""
     chosen: dict[str, Any] = {
         name: value.strip() if isinstance(value, str) else value
         for name, value in given.items()

@@ -10,7 +10,7 @@ OWN_SERVER = "INSIGHT_OWN_PREFECT_SERVER"
 
 
 def state_folder() -> Path:
-    """It may not exist yet."""
+    """The folder of Prefect's state in `INSIGHT_HOME`. It may not exist yet."""
     return insight_home() / "prefect"
 
 

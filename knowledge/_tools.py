@@ -41,7 +41,7 @@ class Tool(Generic[Subject, Answer]):
 
     @property
     def definition(self) -> Json:
-        """As the Messages protocol takes it."""
+        """The tool's name, description and schema, as the Messages protocol takes them."""
         return {"name": self.name, "description": self.description, "input_schema": self.schema}
 
     def bind(self, arguments: Json) -> Callable[[Subject], Answer]:

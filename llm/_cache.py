@@ -23,7 +23,7 @@ _FORMAT = "1"
 
 
 class ReplyCache:
-    """The caller holds the output folder's lock, unless it only reads."""
+    """Replies by key. Whoever adds to them holds the output folder's lock."""
 
     def __init__(
         self,

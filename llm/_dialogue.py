@@ -33,7 +33,7 @@ class Partner(Protocol):
 
 
 def converse(model: Model, prompt: Prompt, partner: Partner) -> None:
-    """Returns once the model has finished. Raises NoReplyError or EndpointError."""
+    """Run the model's tool calls until it answers. Raises NoReplyError or EndpointError."""
     messages = list(prompt.messages)
     for left in reversed(range(MAX_ROUNDS)):
         if not left:

@@ -127,7 +127,7 @@ class Endpoint:
         return []
 
     def batch_results(self, id: str) -> BatchResults | None:
-        """None until the batch has ended. A batch that is no longer kept has no results."""
+        """A batch's results: None until it has ended, and empty if it is no longer kept."""
         batches = self._client.messages.batches
         with self._translated(), suppress(anthropic.NotFoundError):
             batch = batches.retrieve(id)

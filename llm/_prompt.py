@@ -21,7 +21,10 @@ _MERGING_BYTES = (string.ascii_lowercase + " ").encode()
 
 @dataclass(frozen=True)
 class Prompt:
-    """`system` is Insight's own text, and is cached by the endpoint. Messages are redacted."""
+    """One request to a model.
+
+    `system` is Insight's own text, and is cached by the endpoint. Messages are redacted.
+    """
 
     system: str
     messages: Sequence[Json]

@@ -26,7 +26,7 @@ _TOKEN_BYTES = 16
 
 
 def serve(project: Project, port: int | None, on_ready: Callable[[str], None]) -> None:
-    """`on_ready` is given the address, with its token. With no `port`, any free one will do."""
+    """Serve on `port` or a free one, and give `on_ready` the address with its token."""
     require_bundle()
     tune_collector(DASHBOARD)
     token = secrets.token_hex(_TOKEN_BYTES)

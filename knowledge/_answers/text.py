@@ -70,7 +70,7 @@ def source_lines(excerpt: Excerpt) -> Iterator[str]:
 
 
 def reference_line(reference: Reference) -> str:
-    """A caller is shown where it calls. A callee is shown where it is, then where it is called."""
+    """One line for a caller (where it calls) or a callee (where it is, and where it is called)."""
     paths = [at.rpartition(":")[0] for at in reference.at]
     numbers = [at.rpartition(":")[2] for at in reference.at]
     lines = ",".join(numbers) + ("…" if reference.count > len(numbers) else "")

@@ -115,7 +115,7 @@ def clipped(text: str, most: int) -> str:
 
 
 def writable(text: str) -> str:
-    """A command's argument may hold bytes that are not UTF-8, which SQLite and JSON refuse."""
+    """Replace an argument's bytes that are not UTF-8, which SQLite and JSON refuse."""
     return text.encode(errors="replace").decode()
 
 

@@ -69,7 +69,10 @@ def _ran(context: Context, data: sqlite3.Connection, path: str, lines: set[int])
 
 
 def _tests_called(context: Context, label: str) -> list[Node]:
-    """`label` is `path::Class::test[case]|run` from pytest-cov, or else `module.Class.test`."""
+    """The tests that a context of the coverage database names.
+
+    `label` is `path::Class::test[case]|run` from pytest-cov, or else `module.Class.test`.
+    """
     where, _, name = label.partition("[")[0].partition("|")[0].replace("::", ".").rpartition(".")
     named = [node for node in context.index.named(name) if node.is_test]
     dotted = f".{where.replace('.py.', '.').removesuffix('.py').replace('/', '.')}.{name}"

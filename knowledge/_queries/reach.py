@@ -230,7 +230,7 @@ class Reach:
         return len(index.links_from(classes, "inherits", "implements")) >= named
 
     def _is_local_to_a_test(self, endpoint: Node) -> bool:
-        """Only the test or fixture that adds such a route can request it."""
+        """Whether a test or fixture adds this route, so that nothing else can request it."""
         return endpoint.purpose == "test" and any(
             each.type == "function" and each.first < endpoint.first and endpoint.last <= each.last
             for each in self._index.in_files([endpoint.path])

@@ -76,7 +76,7 @@ class Reader(Asker[_Asked, AuditReply]):
         """Files that the cap or the endpoint stopped, so that their batch must wait."""
 
     def requests(self, name: str, paths: Iterable[str]) -> Requests:
-        """For whatever has no reply yet."""
+        """Pack into requests the parts of these files that have no reply yet."""
         packed: list[list[_Asked]] = []
         room = 0
         for part in (part for path in paths for part in self.parts.of(path)):

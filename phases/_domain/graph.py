@@ -17,7 +17,7 @@ MAX_ENTITIES, MAX_RULES = 10, 12
 def domain_graph(
     domains: Sequence[Domain], flows: Sequence[Flow], marks: Mapping[str, NodeExtras]
 ) -> Json:
-    """`marks` are further keys for nodes, by id."""
+    """The nodes and edges of domains and flows. `marks` are further keys for nodes, by id."""
     by_id = {flow.id: flow for flow in flows}
     crossings = _crossings(domains, by_id)
     nodes, edges = [], []

@@ -107,7 +107,7 @@ def _next(symbol: Symbol, is_handler: bool) -> list[Symbol]:
 
 
 def _implementation(function: Symbol) -> Symbol:
-    """A call of an interface's method can only mean its one implementation."""
+    """An abstract method's only implementation, or else the function itself."""
     is_abstract = "abstractmethod" in function.marks or (
         function.owner is not None and function.owner.role in ("interface", "protocol", "trait")
     )

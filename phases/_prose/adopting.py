@@ -112,7 +112,10 @@ def _relations(saved: SavedGraph, renamed: Mapping[str, str]) -> dict[str, list[
 
 
 def _matches(theirs: list[SavedNode], file: SourceFile) -> Iterator[tuple[SavedNode, str]]:
-    """It may write `func:`, give a file another type, or name a method without its class."""
+    """Pair the other tool's nodes with the ids of ours.
+
+    It may write `func:`, give a file another type, or name a method without its class.
+    """
     by_name = defaultdict(list)
     for id, node in file.nodes.items():
         by_name[node["type"], node["name"]].append(id)

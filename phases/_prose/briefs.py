@@ -1,4 +1,4 @@
-"""What the subagents that look at the whole project are shown.
+"""Writes the prompts' text for the subagents that look at the whole project.
 
 A brief is titled lists, each with its most important lines first, so that it can be cut short.
 """

@@ -1,4 +1,4 @@
-"""The archive's editions of a model's description, layers and tour, and which fits today's files.
+"""Archives versions of a model's description, layers and tour, and picks the one that fits.
 
 An edition is one reply. A graph shows only what fits its own files, while the edition stays whole.
 """

@@ -1,4 +1,4 @@
-"""A model for one kind of graph, and all the places that keep what it has been paid to write."""
+"""Opens and saves one graph's model, its cache of replies, its archive and the remote store."""
 
 from functools import cached_property
 from pathlib import Path

@@ -11,7 +11,7 @@ DIGEST_LENGTH = 12
 
 
 class SourceFile:
-    """The text is read only if something asks for it."""
+    """A file's nodes and text. The text is read only if something asks for it."""
 
     def __init__(self, analysed: AnalysedFiles, path: str, nodes: list[NodeDict]) -> None:
         self._analysed = analysed

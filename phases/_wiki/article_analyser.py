@@ -59,7 +59,7 @@ def read_articles(
 
 
 def _subjects(id: str, text: str, linked: list[NodeDict], room: int) -> list[Subject]:
-    """A long article is read in pieces. Editing its neighbours does not call for a new reply."""
+    """Cut an article into pieces to ask about. A piece's digest leaves its neighbours out."""
     links = "".join(
         f"Links to: {json.dumps(to['id'], ensure_ascii=False)} {to['name']}: {to['summary']}\n"
         for to in linked[:MAX_LINKS_SHOWN]

@@ -12,7 +12,7 @@ STEP_ARTICLES = 3
 
 
 def layers_and_tour(graph: Subgraph) -> Json:
-    """A node is in one layer only: that of the first topic, or first article, that has it."""
+    """A layer and a step for each topic. A node goes with the first topic or article to have it."""
     nodes = {node["id"]: node for node in graph["nodes"]}
     filed: dict[str, list[str]] = defaultdict(list)
     found_in: dict[str, list[str]] = defaultdict(list)

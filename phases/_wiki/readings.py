@@ -49,7 +49,7 @@ class Reading(Struct):
 
 
 def text_digest(text: str) -> str:
-    """White space is left out, so that wrapping a paragraph anew costs nothing."""
+    """Digest a text without its white space, so that wrapping a paragraph anew costs nothing."""
     return digest_of(text.split())[:DIGEST_LENGTH]
 
 
@@ -99,7 +99,7 @@ def _combined(old: Reading, new: Reading) -> Reading:
 
 
 def _tidied(reading: Reading, *, stale: bool) -> Reading:
-    """The archive may have it from another machine, so it gets the limits of a reply."""
+    """Cut a reading to the limits of a reply, as the archive may be from another machine."""
 
     def findings(found: list[Finding]) -> list[Finding]:
         return [
