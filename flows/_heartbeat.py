@@ -62,7 +62,10 @@ class Heartbeat:
             due = time.monotonic() + BEAT_SECONDS
             while not over.wait(POLL_SECONDS):
                 try:
-                    if stop := self._poll():
+                    stop = self._poll()
+                    if over.is_set():  # The run ended during a slow poll, and must not beat again.
+                        return
+                    if stop:
                         on_stop(stop)
                         return
                     if time.monotonic() >= due:
