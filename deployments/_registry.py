@@ -22,6 +22,7 @@ from prefect.exceptions import ObjectNotFound
 from ..flows._parameters import REQUIRED
 from ..flows._source import Source, source_in
 from ..flows._state import ensure_state_folder
+from ..schemas._errors import InsightError
 from ..storage._digests import digest_of
 from ..storage._home import insight_home
 from ..storage._locks import holding, is_held
@@ -66,6 +67,9 @@ class Registry:
             description = (flow.description or "").partition("\n")[0]
             id = client.create_deployment(client.create_flow(flow), name, description=description)
             deployment = client.read_deployment(id)
+        pool = deployment.work_pool_name if service.pool is None else service.pool
+        if not pool and is_held(_lock_of(deployment.id)):
+            raise InsightError(f"Another `insight serve` is serving {name}. Stop it first.")
         client.update_deployment(deployment.id, self._update(deployment, flow, source))
         if nightly and (is_new or service.cron or service.timezone):
             set_nightly(client, deployment, service.cron, service.timezone)

@@ -139,6 +139,14 @@ def test_a_project_that_is_no_longer_served_is_paused_until_it_is_again(served, 
     assert served.deployment("build-graph/p2")["tags"] == []
 
 
+def test_a_project_is_not_served_twice_from_one_home(served):
+    environment = os.environ | served.environment | served.as_named_server
+    done = run_cli("serve", served.root, "--cron", "0 3 29 2 *", env=environment, timeout=400)
+    assert done.returncode == 1
+    assert "Another `insight serve` is serving shop" in done.stderr
+    assert schedules(served.deployment())["nightly"][0] == NEVER
+
+
 def test_the_first_releases_deployments_keep_their_names_and_settings(served, tmp_path):
     root = make_repo(tmp_path.resolve() / "store", SHOP)
     stored = Path(__file__).parents[1] / "released/7ca5617/deployments.json"
