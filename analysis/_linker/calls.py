@@ -39,15 +39,18 @@ class Calls:
         self._context = context
         self._hierarchy = hierarchy
         self._members = members
+        self._overloads = context.language.overloads
 
     def targets(self, unit: Unit, call: Call) -> list[Symbol]:
         """The functions and classes that a call reaches."""
         callees = self._context.evaluate(unit, call.callee)
         if not callees:
             return []
+        if len(callees) == 1 and type(only := callees[0]) is Callee and not self._overloads:
+            return [only.symbol] if only.symbol else []
         classes = [cls for value in callees if (cls := _class_called(value))]
         functions = self._functions(callees)
-        if self._context.language.overloads:
+        if self._overloads:
             # If none can take this many arguments, the real one is in a type outside the project.
             functions = [f for f in functions if any(_takes(s, call) for s in _signatures(f))]
             if len({f.symbol for f in functions}) > 1:
@@ -168,7 +171,7 @@ class Calls:
     ) -> list[Choice]:
         """The best signature of each function or, where they compete, of them all."""
         groups = [[(f, each) for each in _signatures(f)] for f in functions]
-        if self._context.language.overloads and len(groups) > 1:
+        if self._overloads and len(groups) > 1:
             groups = [[choice for group in groups for choice in group]]
         return [
             min(group, key=lambda choice: self._cost(unit, call, choice, before))

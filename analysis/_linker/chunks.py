@@ -1,22 +1,23 @@
 """The linker's entry point: links a chunk of files, and encodes the links with their questions."""
 
 import zlib
-from functools import lru_cache
+from collections import OrderedDict
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
 import msgspec
 from msgspec import Struct
 
-from .._facts.model import decode_facts
+from .._facts.model import FileFacts, decode_facts
 from .._sources import Sources
 from .extension_index import ExtensionIndex
 from .links import link_file
 from .project import Project, Surface
 from .questions import Question
 
-# Decoded facts are several times the size of encoded ones. The files that many others import
-# stay among these, and the rest are needed only for a moment.
-_DECODED_FILES = 500
+# Decoded facts are many times the size of encoded ones, so only this many files' are kept.
+_DECODED_FILES = 350
 
 
 class Linked(Struct, array_like=True, gc=False):
@@ -49,14 +50,39 @@ class LinkInputs(Struct, tag=True):
     facts: dict[str, memoryview]
 
 
+class _DecodedFacts:
+    """The facts of the files that others have read most recently."""
+
+    def __init__(self, encoded: Mapping[str, memoryview]) -> None:
+        self._encoded = encoded
+        self._kept: OrderedDict[str, FileFacts] = OrderedDict()
+
+    def get(self, path: str) -> FileFacts:
+        if path in self._kept:
+            self._kept.move_to_end(path)
+        else:
+            self._kept[path] = decode_facts(self._encoded[path])
+            if len(self._kept) > _DECODED_FILES:
+                self._kept.popitem(last=False)
+        return self._kept[path]
+
+    @contextmanager
+    def passing(self, path: str) -> Iterator[None]:
+        """Keep a file no longer for being linked. The largest, such as tests, no other reads."""
+        was_kept = path in self._kept
+        yield
+        if not was_kept:
+            self._kept.pop(path, None)
+
+
 class ChunkLinker:
     """Links any files of one project, in this process."""
 
     def __init__(self, root: Path, inputs: LinkInputs) -> None:
         self._sources = Sources(root, inputs.digests, set())
         self._manifests: set[str] = set()
-        facts_of = lru_cache(_DECODED_FILES)(lambda path: decode_facts(inputs.facts[path]))
-        self._project = Project(root.name, inputs.digests, inputs.surfaces, facts_of, self._read)
+        self._facts = facts = _DecodedFacts(inputs.facts)
+        self._project = Project(root.name, inputs.digests, inputs.surfaces, facts.get, self._read)
         self._offers = ExtensionIndex(self._project)
 
     def _read(self, path: str) -> str | None:
@@ -70,7 +96,8 @@ class ChunkLinker:
         positions: dict[Question, int] = {}
         linked: dict[str, Linked] = {}
         for path in paths:
-            links, asked = link_file(self._offers, path)
+            with self._facts.passing(path):
+                links, asked = link_file(self._offers, path)
             encoded = msgspec.msgpack.encode(links)
             linked[path] = Linked(
                 memoryview(encoded),

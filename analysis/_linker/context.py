@@ -32,6 +32,7 @@ class Context(ABC):
         """Break the reference cycles. Left to the collector, they take a fifth of linking time."""
         for unit in filter(None, (self.prelude, *self._units.values())):
             unit.memo.clear()
+            unit.symbols.clear()
 
     def ask(self, kind: str, first: str, second: str = "") -> Any:
         question = (kind, self.language.name, first, second)

@@ -24,7 +24,6 @@ from .values import (
     Parent,
     Row,
     Self,
-    Symbol,
     Unit,
     Value,
     Values,
@@ -58,16 +57,16 @@ class Evaluator(Context):
     def evaluate(self, unit: Unit, ref: Ref, space: int = ANY) -> Values:
         if not ref:
             return ()
-        key = ref if space == ANY else (ref, space)
-        values = unit.memo.get(key)
-        if values is None:
-            if self._depth >= MAX_DEPTH:
-                return ()
-            unit.memo[key] = ()  # What depends on itself learns nothing from itself.
-            expression = unit.facts.expressions[ref]
-            self._depth += 1
-            values = unit.memo[key] = _RULES[type(expression)](self, unit, expression, ref, space)
-            self._depth -= 1
+        memo, key = unit.memo, ref if space == ANY else (ref, space)
+        if key in memo:
+            return memo[key]
+        if (depth := self._depth) >= MAX_DEPTH:
+            return ()
+        memo[key] = ()  # What depends on itself learns nothing from itself.
+        expression = unit.facts.expressions[ref]
+        self._depth = depth + 1
+        values = memo[key] = _RULES[type(expression)](self, unit, expression, ref, space)
+        self._depth = depth
         return values
 
     def _name(self, unit: Unit, name: ex.Name, ref: Ref, space: int) -> Values:
@@ -145,7 +144,7 @@ class Evaluator(Context):
         )
 
     def _defined(self, unit: Unit, defined: ex.Defined, ref: Ref, space: int) -> Values:
-        symbol = Symbol(unit, defined.definition)
+        symbol = unit.symbol(defined.definition)
         if symbol.definition.members != NONE:
             return (Class(Object(symbol)),)
         return (Callee(unit, tuple(symbol.definition.signatures), symbol),)

@@ -44,7 +44,7 @@ class Hierarchy:
     def lineage(self, instance: Object) -> list[Object]:
         """An instance seen as its own class and then as each supertype, in look-up order."""
         ancestors = self.ancestors(instance.cls)
-        if known := self.arguments_of(instance):
+        if instance.arguments and (known := self.arguments_of(instance)):
             ancestors = [_fill(ancestor, known) for ancestor in ancestors]
         return [instance, *ancestors]
 
@@ -82,13 +82,13 @@ class Hierarchy:
         context, name = self._context, cls.definition.name
         if name not in self._files:
             self._files[name] = context.ask(EXTENDING, name)
-        if (paths := self._files[name]) is None:
+        if (paths := self._files[name]) == ():
+            return ()
+        if paths is None:
             paths = context.ask(EXTENDING, name, wanted)
         if paths is None:
             place = (TO_CLASS, cls.unit.path, cls.definition.key, name)
             return self._of_class(cls, context.ask_by_page(OFFERING, place, wanted))
-        if not paths:
-            return ()
         if (cls, paths) not in self._extensions:
             # Finding what an extension extends may come back here, and then sees those so far.
             self._extensions[cls, paths] = []

@@ -70,14 +70,14 @@ class _FileLinker:
         self._ends: list[End] = []
         """For each definition, itself or the nearest around it that has a node, or the file."""
         for index, definition in enumerate(unit.facts.definitions):
-            self._ends.append(_end(Symbol(unit, index)) or self._enclosing(definition.parent))
+            self._ends.append(_end(unit.symbol(index)) or self._enclosing(definition.parent))
 
     def run(self) -> FileLinks:
         facts = self._unit.facts
         for statement in facts.imports:
             self._link_import(statement)
         for index, definition in enumerate(facts.definitions):
-            symbol = Symbol(self._unit, index)
+            symbol = self._unit.symbol(index)
             self._link_container(symbol)
             if definition.members != NONE:
                 self._link_class(symbol, definition.bases, definition.members)
@@ -85,7 +85,10 @@ class _FileLinker:
             for cls in self._symbols(extension.target):
                 self._link_class(cls, extension.bases, extension.members)
         for site in facts.sites:
-            self._link_site(site)
+            if site.kind == CALLS:
+                self._link_call(site)
+            else:
+                self._link_reference(site)
         self._result.links = list(self._links.values())
         return self._result
 
@@ -157,19 +160,16 @@ class _FileLinker:
         """The functions that are defined by these expressions, rather than assigned from them."""
         expressions = unit.facts.expressions
         return [
-            Symbol(unit, defined.definition)
+            unit.symbol(defined.definition)
             for ref in refs
             if isinstance(defined := expressions[ref], Defined)
             and unit.facts.definitions[defined.definition].kind == "function"
         ]
 
-    def _link_site(self, site: Site) -> None:
-        if site.kind == CALLS:
-            self._link_call(site)
-            return
+    def _link_reference(self, site: Site) -> None:
         for value in self._evaluator.evaluate(self._unit, site.expression):
-            is_module = isinstance(value, Namespace) and site.kind not in (MENTIONS, "exports")
-            if not (is_module or isinstance(value, Callee | Class)):
+            is_module = type(value) is Namespace and site.kind not in (MENTIONS, "exports")
+            if not (is_module or type(value) is Callee or type(value) is Class):
                 continue
             symbol = _symbol(value)
             for target in [_end(symbol)] if symbol else map(End, self._files(value)):
@@ -178,8 +178,7 @@ class _FileLinker:
     def _link_call(self, site: Site) -> None:
         calls, expressions = self._evaluator.calls, self._unit.facts.expressions
         call = expressions[site.expression]
-        targets = calls.targets(self._unit, call) if isinstance(call, Call) else []
-        if not targets:
+        if type(call) is not Call or not (targets := calls.targets(self._unit, call)):
             if site.name:
                 self._result.unresolved.append(UnresolvedCall(site.name, site.source, site.line))
             return
@@ -188,8 +187,7 @@ class _FileLinker:
         for target in targets:
             if target.unit.path == PRELUDE:
                 continue
-            assert isinstance(call, Call)
-            how = "member" if isinstance(expressions[call.callee], Member) else "scope"
+            how = "member" if type(expressions[call.callee]) is Member else "scope"
             source = self._enclosing(site.source)
             self._add(MENTIONS if uncertain else CALLS, source, _end(target), how, site.line)
             if target.definition.members != NONE:

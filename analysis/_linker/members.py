@@ -1,7 +1,6 @@
 """Member look-up on modules, classes, instances and records."""
 
 from collections.abc import Iterator
-from itertools import chain
 
 from .._facts.expressions import ANY
 from .._facts.model import NONE
@@ -21,6 +20,7 @@ from .values import (
     Row,
     Self,
     Slot,
+    Symbol,
     Unit,
     Value,
     Values,
@@ -144,14 +144,14 @@ class Members:
         self, lineage: list[Object], receiver: Value, name: str, space: int, static: bool
     ) -> Values | None:
         """The first class's member of that name or, where overloads compete, every class's."""
-        names, overloads = self.names, self._context.language.overloads
+        in_scope, overloads = self.names.in_scope, self._context.language.overloads
         functions: list[Value] = []
         for instance in lineage:
-            for unit, scope, target in self._scopes(instance, name, static):
-                values = names.in_scope(unit, scope, name, space)
+            for unit, scope, target in self._scopes(instance.cls, name, static):
+                values = in_scope(unit, scope, name, space)
                 if values is None:
                     continue
-                values = substitute(values, self._known(instance, target, receiver))
+                values = values and substitute(values, self._known(instance, target, receiver))
                 if not (overloads and values and all(isinstance(v, Callee) for v in values)):
                     return tuple(functions) or values
                 functions += values
@@ -160,14 +160,16 @@ class Members:
         return tuple(functions) or None
 
     def _scopes(
-        self, instance: Object, name: str, static: bool
+        self, cls: Symbol, name: str, static: bool
     ) -> Iterator[tuple[Unit, int, Object | None]]:
-        cls = instance.cls
-        extensions = self._hierarchy.extensions(cls, name)
-        for unit, holder, target in chain(((cls.unit, cls.definition, None),), extensions):
-            if static and holder.statics != NONE:
-                yield unit, holder.statics, target
-            yield unit, holder.members, target
+        """A class's own scopes and then its extensions', which are read only if reached."""
+        if static and cls.definition.statics != NONE:
+            yield cls.unit, cls.definition.statics, None
+        yield cls.unit, cls.definition.members, None
+        for unit, extension, target in self._hierarchy.extensions(cls, name):
+            if static and extension.statics != NONE:
+                yield unit, extension.statics, target
+            yield unit, extension.members, target
 
     def _known(self, instance: Object, target: Object | None, self_: Value) -> dict[Slot, Values]:
         known = self._hierarchy.arguments_of(instance)

@@ -33,17 +33,17 @@ class Names:
         self._opened: dict[tuple[Unit, int, str, int], Values | None] = {}
 
     def look_up(self, unit: Unit, name: Name, space: int) -> Values:
-        index, at = name.scope, name.at
+        scopes, word, index, at = unit.facts.scopes, name.name, name.scope, name.at
         while index != NONE:
-            scope = unit.facts.scopes[index]
-            if name.name in scope.names or scope.opens:
-                found = self.in_scope(unit, index, name.name, space, at)
+            scope = scopes[index]
+            if word in scope.names or scope.opens:
+                found = self.in_scope(unit, index, word, space, at)
                 if found is not None:
                     return found
             if scope.deferred:
                 at = END
             index = scope.parent
-        return self.in_prelude(name.name, space)
+        return self.in_prelude(word, space)
 
     def in_prelude(self, name: str, space: int) -> Values:
         prelude = self._context.prelude

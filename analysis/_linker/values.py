@@ -20,23 +20,29 @@ PRELUDE = ""
 class Unit:
     """One file's facts, with what has been worked out about them while linking one file."""
 
-    __slots__ = ("facts", "memo", "path")
+    __slots__ = ("facts", "memo", "path", "symbols")
 
     def __init__(self, path: str, facts: FileFacts) -> None:
         self.path = path
         self.facts = facts
         self.memo: dict[Ref | tuple[Ref, int], Values] = {}
+        self.symbols: dict[int, Symbol] = {}
+
+    def symbol(self, index: int) -> "Symbol":
+        symbol = self.symbols.get(index)
+        if symbol is None:
+            symbol = self.symbols[index] = Symbol(self, self.facts.definitions[index])
+        return symbol
 
 
-class Symbol(Struct, frozen=True):
-    """A definition anywhere in the project or the prelude."""
+class Symbol:
+    """A definition anywhere in the project or the prelude. `Unit.symbol` makes one for each."""
 
-    unit: Unit
-    index: int
+    __slots__ = ("definition", "unit")
 
-    @property
-    def definition(self) -> Definition:
-        return self.unit.facts.definitions[self.index]
+    def __init__(self, unit: Unit, definition: Definition) -> None:
+        self.unit = unit
+        self.definition = definition
 
 
 class Variable(Struct, frozen=True):

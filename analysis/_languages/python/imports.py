@@ -35,7 +35,7 @@ class PythonImports(ImportRules):
         self._roots = list(dict.fromkeys(self._declared_roots()))
 
     def resolve(self, importer: str, specifier: str) -> Module | None:
-        key = (posixpath.dirname(importer), specifier)
+        key = (importer.rpartition("/")[0], specifier)
         if key not in self._found:
             self._found[key] = self._find(*key)
         module = self._found[key]
@@ -78,8 +78,9 @@ class PythonImports(ImportRules):
 
     def _at(self, stem: str) -> Module | None:
         paths = self.project.paths
+        package = f"{stem}/__init__" if stem else "__init__"
         for suffix in (".py", ".pyi"):
-            if (path := posixpath.join(stem, f"__init__{suffix}")) in paths:
+            if (path := package + suffix) in paths:
                 return Module(stem, (path,))
             if (path := stem + suffix) in paths:
                 return Module.of_file(path)
