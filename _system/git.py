@@ -8,19 +8,21 @@ from ..schemas._errors import InsightError
 
 GIT_TIMEOUT_SECONDS = 120
 NOT_INSTALLED = 127
+NO_HOOKS = ("-c", "core.fsmonitor=", "-c", f"core.hooksPath={os.devnull}")
 
-_OPTIONS = (
-    "--no-pager", "--no-optional-locks",
-    "-c", "core.fsmonitor=", "-c", f"core.hooksPath={os.devnull}",
-)  # fmt: skip
 # Every other GIT_ variable, as set for a hook, may describe a different repository.
 _USER_SETTINGS = ("GIT_CONFIG_", "GIT_CEILING_DIRECTORIES", "GIT_EXEC_PATH")
 _ENVIRONMENT = {
-    "LC_ALL": "C",
     # A partial clone would fetch missing objects with commands that its own config names.
     "GIT_NO_LAZY_FETCH": "1",
     "GIT_ALLOW_PROTOCOL": "",
 }
+
+
+def git_environment(kept: tuple[str, ...]) -> dict[str, str]:
+    """Ours, in English, and with only the `GIT_` variables that start with one of `kept`."""
+    names = (name for name in os.environ if not name.startswith("GIT_") or name.startswith(kept))
+    return {name: os.environ[name] for name in names} | {"LC_ALL": "C"}
 
 
 def run_git(folder: Path, *arguments: str) -> subprocess.CompletedProcess[bytes]:
@@ -28,16 +30,11 @@ def run_git(folder: Path, *arguments: str) -> subprocess.CompletedProcess[bytes]
 
     Commands that compare file contents (`status`, `diff`) can still run a repository's filters.
     """
-    command = ["git", "-C", str(folder), *_OPTIONS, *arguments]
-    inherited = {
-        name: value
-        for name, value in os.environ.items()
-        if not name.startswith("GIT_") or name.startswith(_USER_SETTINGS)
-    }
+    command = ["git", "-C", str(folder), "--no-pager", "--no-optional-locks", *NO_HOOKS, *arguments]
     try:
         return subprocess.run(
             command,
-            env=inherited | _ENVIRONMENT,
+            env=git_environment(_USER_SETTINGS) | _ENVIRONMENT,
             stdin=subprocess.DEVNULL,
             capture_output=True,
             timeout=GIT_TIMEOUT_SECONDS,

@@ -20,7 +20,7 @@ from prefect.settings import get_current_settings
 from prefect.states import Cancelled
 from prefect.utilities.callables import get_parameter_defaults
 
-from ..phases._run import Run, open_run
+from ..phases._run import Progress, Run, open_run
 from ..schemas.build import BuildOptions
 from ..tasks._clone import reserved_clone, update_clone
 from ..tasks._engine import TaskEngine, named_task
@@ -150,9 +150,7 @@ class _Recording:
         id = str(self._attempt.flow_run)
         return stack.enter_context(open_run(folder, options, "prefect", _log_step, id))
 
-    def _take_turn(
-        self, stack: ExitStack, project: Source, progress: Callable[[str, int, int], None]
-    ) -> None:
+    def _take_turn(self, stack: ExitStack, project: Source, progress: Progress) -> None:
         if not self._server_is_shared:
             return
         say_once = cache(lambda: progress("waiting for another run of this project", 0, 0))

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from .._system.git import complaint
+from .._system.git import NO_HOOKS, complaint, git_environment
 from ..schemas._errors import InsightError, TemporaryError
 from ..storage._atomic import write_atomic, write_failure
 from ..storage._digests import digest_of
@@ -111,22 +111,13 @@ def update_clone(folder: Path, url: str, ref: str) -> None:
 
 
 def _git(folder: Path, failure: str, *arguments: str) -> None:
-    environment = {
-        name: value
-        for name, value in os.environ.items()
-        if not name.startswith("GIT_") or name.startswith(_USER_SETTINGS)
-    } | {"LC_ALL": "C", "GIT_TERMINAL_PROMPT": "0", "GIT_ALLOW_PROTOCOL": ":".join(PROTOCOLS)}
-    settings = (
-        f"core.hooksPath={os.devnull}",
-        "core.fsmonitor=",
-        "gc.autoDetach=false",
-        "maintenance.autoDetach=false",
-    )
+    remote = {"GIT_TERMINAL_PROMPT": "0", "GIT_ALLOW_PROTOCOL": ":".join(PROTOCOLS)}
+    no_daemons = ("-c", "gc.autoDetach=false", "-c", "maintenance.autoDetach=false")
     try:
         done = subprocess.run(
-            ["git", *(word for each in settings for word in ("-c", each)), *arguments],
+            ["git", *NO_HOOKS, *no_daemons, *arguments],
             cwd=folder,
-            env=environment,
+            env=git_environment(_USER_SETTINGS) | remote,
             stdin=subprocess.DEVNULL,
             capture_output=True,
             timeout=GIT_TIMEOUT_SECONDS,

@@ -5,9 +5,14 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter, validators
 
 from ..._system.processes import interrupt_on_termination
 from ._output import say
+
+Port = Annotated[int | None, Parameter(validator=validators.Number(gte=0, lte=65535))]
 
 
 def show_dashboard(

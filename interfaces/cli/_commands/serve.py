@@ -15,10 +15,10 @@ from ....deployments._serving import Service, Serving, find_projects
 from ....schemas._errors import InsightError
 from ....schemas.build import Depth
 from ...web._projects import serving_projects
+from .._dashboard import Port
 from .._output import JsonFlag, say
 from .._serve_report import serve_report
 
-Port = Annotated[int | None, Parameter(validator=validators.Number(gte=0, lte=65535))]
 TokenCap = Annotated[int | None, Parameter(validator=validators.Number(gt=0))]
 
 

@@ -1,14 +1,9 @@
 """`insight view`."""
 
 import json as json_text
-from typing import Annotated
 
-from cyclopts import Parameter, validators
-
-from .._dashboard import show_dashboard
+from .._dashboard import Port, show_dashboard
 from .._output import JsonFlag, RootOption, say
-
-Port = Annotated[int | None, Parameter(validator=validators.Number(gte=0, lte=65535))]
 
 
 def view(
