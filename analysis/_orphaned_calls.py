@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ._facts.model import CALLS, NONE
 from ._incremental import Analysis
-from ._linker.links import End
+from ._linker.ends import End
 
 
 class Orphan(NamedTuple):

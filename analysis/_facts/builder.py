@@ -1,6 +1,5 @@
 """The one way that extractors write facts, so that ids, limits and redaction are alike for all."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
 from operator import attrgetter
@@ -31,6 +30,8 @@ from .model import (
     MENTIONS,
     NONE,
     Binding,
+    Declaration,
+    DeclarationKind,
     Definition,
     FileFacts,
     Parameter,
@@ -54,7 +55,7 @@ class FactsBuilder:
         self._builtins: dict[str, Ref] = {}
         self._modules: dict[str, Ref] = {}
         self._functions: dict[tuple[int, int, str], int] = {}
-        self._keys: Counter[tuple[str, str]] = Counter()
+        self._keys: dict[tuple[str, str], int] = {}
         self._last_child: dict[int, int] = {}
 
     def add(self, expression: Expression) -> Ref:
@@ -174,17 +175,13 @@ class FactsBuilder:
         clashes get `~2`, `~3` and so on. `qualifier` names the class of a method outside it.
         """
         definitions = self.facts.definitions
-        key = f"{qualifier}.{name}" if qualifier else name
-        if parent != NONE:
-            key = f"{definitions[parent].key}.{key}"
-        index = len(definitions)
+        key, index = self._key(parent, qualifier, name), len(definitions)
         if kind == "function":
             index = self._functions.setdefault((parent, scope, key), index)
         if index == len(definitions):
-            self._keys[kind, key] += 1
-            if (count := self._keys[kind, key]) > 1:
-                key = f"{key}~{count}"
-            definitions.append(Definition(name, key, kind, role, parent, [lines]))
+            definitions.append(
+                Definition(name, self._unique(kind, key), kind, role, parent, [lines])
+            )
         elif self._last_child.get(parent) == index:
             spans = definitions[index].spans
             spans[-1] = (min(spans[-1][0], lines[0]), max(spans[-1][1], lines[1]))
@@ -195,6 +192,31 @@ class FactsBuilder:
         definition.header = definition.header or header
         definition.doc = definition.doc or doc
         return index
+
+    def declare(
+        self,
+        name: str,
+        kind: DeclarationKind,
+        *,
+        parent: int,
+        at: tuple[int, int],
+        lines: tuple[int, int],
+        doc: str = "",
+        qualifier: str = "",
+    ) -> int:
+        """Add a declaration, without binding its name. Clashes get `~2`, `~3` and so on."""
+        key = self._unique(kind, self._key(parent, qualifier, name))
+        doc = doc and _excerpt(doc, MAX_DOC_LENGTH)
+        self.facts.declarations.append(Declaration(name, key, kind, parent, at, lines, doc))
+        return len(self.facts.declarations) - 1
+
+    def _key(self, parent: int, qualifier: str, name: str) -> str:
+        key = f"{qualifier}.{name}" if qualifier else name
+        return key if parent == NONE else f"{self.facts.definitions[parent].key}.{key}"
+
+    def _unique(self, kind: str, key: str) -> str:
+        count = self._keys[kind, key] = self._keys.get((kind, key), 0) + 1
+        return key if count == 1 else f"{key}~{count}"
 
     def call(self, call: Call, name: str, source: int, line: int, ref: Ref = UNKNOWN) -> Ref:
         """Record a call that is written in the source, and any named thing passed to it."""

@@ -1,11 +1,16 @@
 """A file's definitions, scopes, imports and sites."""
 
+from typing import Literal
+
 from msgspec import Struct, msgpack
 
 from .expressions import ANY, UNKNOWN, Expression, Ref
 
 NONE = -1
 """No scope or no definition. As a site's source it means the file itself."""
+
+LOCAL, IMPORTED, ASSIGNED = -2, -3, -4
+"""What a binding may be, other than a declaration: see `Binding`."""
 
 END = 2**31
 """A byte position past the end of any file."""
@@ -26,6 +31,11 @@ class Binding(_Fact):
     bindings; after that it is one possibility among them, unless it only `narrows` the type within
     that branch. A `declared` type stands in wherever the assigned value is unknown, and is all that
     other functions and files see.
+
+    `declaration` says what a use of the name refers to. It is a position in the file's
+    `declarations`; `LOCAL` for a local variable or a parameter; `IMPORTED` for whatever the value
+    names; or `ASSIGNED` if the binding only gives a value or a type to a name that is declared
+    elsewhere. With `NONE`, it is the definition that the value is, and otherwise unknown.
     """
 
     value: Ref
@@ -34,6 +44,7 @@ class Binding(_Fact):
     spaces: int = ANY
     declared: bool = False
     narrows: bool = False
+    declaration: int = NONE
 
 
 class Scope(_Fact):
@@ -81,7 +92,8 @@ class Definition(_Fact):
     `kind` is the node type and `role` the language's own word, such as method or interface. `key`
     is the dotted name that is unique in the file. Overloads share one definition, with a signature
     each and a span for each run of them. `statics` holds the members that only the class itself
-    has. `owner` is the class of a method that is written outside it.
+    has. `owner` is the class of a method that is written outside it. `names_at` has the line and
+    the column of the name in each overload or repeat.
     """
 
     name: str
@@ -102,9 +114,29 @@ class Definition(_Fact):
     type_parameters: list[Ref] = []
     owner: Ref = UNKNOWN
     hidden: bool = False
+    names_at: list[tuple[int, int]] = []
 
     def node_id(self, path: str) -> str:
         return f"{self.kind}:{path}:{self.key}"
+
+
+DeclarationKind = Literal["field", "constant", "variable", "enum_member", "type_alias"]
+
+
+class Declaration(_Fact):
+    """Something that a name can refer to, but that has no node.
+
+    `key` is the dotted name that is unique for its kind in the file, and `parent` the definition
+    around it. `at` is the line and the column of its name, and `span` its first and last lines.
+    """
+
+    name: str
+    key: str
+    kind: DeclarationKind
+    parent: int
+    at: tuple[int, int]
+    span: tuple[int, int]
+    doc: str = ""
 
 
 class Extension(_Fact):
@@ -149,6 +181,7 @@ class FileFacts(_Fact):
     an import of this one file sees; any other is shared with every file that uses the same name.
     `wildcard_names` limits a wildcard import of the file. `is_script` marks a program's entry.
     `has_computed_import` marks a file that loads code by a name which no import rule can follow.
+    `uses` is for `unpack_uses`.
     """
 
     expressions: list[Expression] = []
@@ -166,6 +199,8 @@ class FileFacts(_Fact):
     is_script: bool = False
     has_computed_import: bool = False
     problems: list[str] = []
+    declarations: list[Declaration] = []
+    uses: bytes = b""
 
 
 _DECODER = msgpack.Decoder(FileFacts)

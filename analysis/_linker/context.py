@@ -6,6 +6,7 @@ from itertools import count
 from typing import Any
 
 from .._facts.expressions import ANY, Ref, TypeVariable
+from .._facts.model import Binding
 from .._languages import language_named
 from .offers import Offers
 from .project import prelude_facts
@@ -27,6 +28,10 @@ class Context(ABC):
     @abstractmethod
     def evaluate(self, unit: Unit, ref: Ref, space: int = ANY) -> Values:
         """What an expression may be. `space` matters only to one that looks `AS_ASKED`."""
+
+    @abstractmethod
+    def meaning(self, unit: Unit, name: str, binding: Binding, space: int) -> Values:
+        """What a binding makes its name refer to."""
 
     def close(self) -> None:
         """Break the reference cycles. Left to the collector, they take a fifth of linking time."""

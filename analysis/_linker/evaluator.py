@@ -7,9 +7,10 @@ from msgspec.structs import replace
 
 from .._facts import expressions as ex
 from .._facts.expressions import ANY, AS_ASKED, METHOD, Ref
-from .._facts.model import NONE
+from .._facts.model import NONE, Binding
 from .calls import Calls
 from .context import Context
+from .declarations import Declarations
 from .hierarchy import Hierarchy
 from .members import Members
 from .offers import Offers
@@ -48,11 +49,16 @@ class Evaluator(Context):
         self.members = Members(self, self.hierarchy)
         self.names = self.members.names
         self.calls = Calls(self, self.hierarchy, self.members)
+        self.declarations = Declarations(self, self.members)
         self._depth = 0
 
     def close(self) -> None:
         super().close()
         del self.members.names, self.names, self.members, self.hierarchy, self.calls
+        del self.declarations
+
+    def meaning(self, unit: Unit, name: str, binding: Binding, space: int) -> Values:
+        return self.declarations.meaning(unit, name, binding, space)
 
     def evaluate(self, unit: Unit, ref: Ref, space: int = ANY) -> Values:
         if not ref:

@@ -97,7 +97,14 @@ class _Interface:
         for each in bindings:
             places = (each.at <= at, at <= each.until, each.until >= END, each.at == previous)
             yield self._ref(each.value), each.spaces, each.declared, each.narrows, places
+            yield self._declaration(each.declaration)
             previous = each.at
+
+    def _declaration(self, index: int) -> object:
+        if index < 0:
+            return index
+        declaration = self._facts.declarations[index]
+        return declaration.kind, declaration.key
 
     def _openings(self, index: int) -> _Values:
         scope = self._facts.scopes[index]

@@ -1,4 +1,4 @@
-"""Links one file: its imports, calls, supertypes, overrides and functions used as values."""
+"""Links one file: its imports, calls, supertypes, overrides and uses of names."""
 
 from contextlib import closing
 
@@ -6,9 +6,11 @@ from msgspec import Struct
 
 from .._facts.expressions import Call, Defined, Member
 from .._facts.model import CALLS, MENTIONS, NONE, Base, Import, Site
+from .ends import End, enclosing_ends
 from .evaluator import Evaluator
 from .offers import Offers
 from .questions import FILES, IS_LOCAL, Question
+from .uses import Referent, link_uses
 from .values import PRELUDE, Callee, Class, Namespace, Object, Self, Symbol, Unit, Value
 
 OVERRIDES = "overrides"
@@ -17,14 +19,6 @@ CONSTRUCTS = "constructs"
 
 NOT_EDGES = frozenset({MENTIONS, OVERRIDES, CONSTRUCTS})
 """Kinds of link that are kept for queries but are not edges of the graph."""
-
-
-class End(Struct, frozen=True, array_like=True, gc=False, order=True):
-    """One end of a link: a definition, by its node type and key, or else a whole file."""
-
-    path: str
-    kind: str = ""
-    key: str = ""
 
 
 class Link(Struct, array_like=True, gc=False):
@@ -46,10 +40,14 @@ class UnresolvedCall(Struct, array_like=True, gc=False):
 
 
 class FileLinks(Struct, array_like=True, gc=False):
+    """`uses` has an entry for each use in the file's facts. Read them with `occurrences_in`."""
+
     links: list[Link] = []
     unresolved: list[UnresolvedCall] = []
     resolved_imports: int = 0
     broken_imports: list[tuple[str, int]] = []
+    referents: list[Referent] = []
+    uses: list[int] = []
 
 
 def link_file(offers: Offers, path: str) -> tuple[FileLinks, set[Question]]:
@@ -67,10 +65,7 @@ class _FileLinker:
         self._result = FileLinks()
         self._links: dict[tuple[str, End, End], Link] = {}
         self._file = End(unit.path)
-        self._ends: list[End] = []
-        """For each definition, itself or the nearest around it that has a node, or the file."""
-        for index, definition in enumerate(unit.facts.definitions):
-            self._ends.append(_end(unit.symbol(index)) or self._enclosing(definition.parent))
+        self._ends = enclosing_ends(unit.path, unit.facts)
 
     def run(self) -> FileLinks:
         facts = self._unit.facts
@@ -90,6 +85,8 @@ class _FileLinker:
             else:
                 self._link_reference(site)
         self._result.links = list(self._links.values())
+        # Last, since what an evaluator remembers can depend on what it was asked first.
+        self._result.referents, self._result.uses = link_uses(self._evaluator, self._unit)
         return self._result
 
     def _add(self, kind: str, source: End | None, target: End | None, how: str, line: int) -> None:
@@ -205,7 +202,7 @@ class _FileLinker:
         return (unit.path,) if unit is not None and unit.path != PRELUDE else ()
 
     def _enclosing(self, index: int) -> End:
-        return self._file if index == NONE else self._ends[index]
+        return self._ends[index]
 
 
 def _relation(base: Base, cls: Symbol, supertype: Symbol) -> str:

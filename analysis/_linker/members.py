@@ -10,6 +10,7 @@ from .names import Names
 from .project import pack_module
 from .questions import DECLARING, LACKS, PREFERRED, SUBMODULE
 from .values import (
+    DECLARATION,
     MAX_ALTERNATIVES,
     Callee,
     Class,
@@ -151,6 +152,8 @@ class Members:
                 values = in_scope(unit, scope, name, space)
                 if values is None:
                     continue
+                if space & DECLARATION:
+                    return values
                 values = values and substitute(values, self._known(instance, target, receiver))
                 if not (overloads and values and all(isinstance(v, Callee) for v in values)):
                     return tuple(functions) or values

@@ -10,11 +10,11 @@ from collections.abc import Callable
 from operator import attrgetter
 
 from .._facts.expressions import Name
-from .._facts.model import END, NONE, Binding
+from .._facts.model import ASSIGNED, END, NONE, Binding
 from .context import Context
 from .offers import IN_SCOPE
 from .questions import FEW, OFFERING
-from .values import PRELUDE, Unit, Values, union
+from .values import DECLARATION, PRELUDE, Unit, Values, union
 
 MAX_BINDINGS_WEIGHED = 256
 """A name rebound in more branches than this is unknown, which keeps look-ups linear."""
@@ -55,7 +55,12 @@ class Names:
         """A name in one scope or in what that scope opens. At `END`, as seen from outside."""
         scope = unit.facts.scopes[index]
         if bindings := scope.names.get(name):
-            if len(bindings) == 1 and not (only := bindings[0]).narrows:
+            if space & DECLARATION:
+                bindings = self._declaring(bindings, space, END if scope.hoists else at)
+                if bindings:
+                    meaning = self._context.meaning
+                    return union([meaning(unit, name, each, space) for each in bindings])
+            elif len(bindings) == 1 and not (only := bindings[0]).narrows:
                 if only.spaces & space and (only.at <= at or scope.hoists):
                     return self._context.evaluate(unit, only.value, space)
             elif (found := self._bound(unit, bindings, space, at, scope.hoists)) is not None:
@@ -80,6 +85,16 @@ class Names:
         if values or any(each.narrows for each in reaching):
             return values
         return union([evaluate(unit, each.value, space) for each in declared])
+
+    def _declaring(self, bindings: list[Binding], space: int, at: int) -> list[Binding]:
+        """The bindings that say what a name refers to at a byte."""
+        if len(bindings) == 1:
+            only = bindings[0]
+            counts = only.spaces & space and only.declaration != ASSIGNED and not only.narrows
+            return bindings if counts and only.at <= at else []
+        nearby = bindings[:MAX_BINDINGS_WEIGHED]
+        declaring = [each for each in nearby if each.declaration != ASSIGNED and not each.narrows]
+        return _reaching(declaring, space, at) or []
 
     def _in_opened(self, unit: Unit, index: int, name: str, space: int) -> Values | None:
         key = (unit, index, name, space)

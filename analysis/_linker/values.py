@@ -8,6 +8,7 @@ from msgspec import Struct
 from .._facts.expressions import Ref
 from .._facts.model import Definition, FileFacts
 from .._languages.language import Module
+from .ends import End
 
 # Past these, a value says nothing useful, and types that feed on themselves would grow unbounded.
 MAX_ALTERNATIVES = 16
@@ -15,6 +16,9 @@ MAX_TYPE_SIZE = 200
 
 PRELUDE = ""
 """The path of the prelude, which is no file of the project."""
+
+DECLARATION = 1 << 8
+"""Added to the name spaces of a look-up, it asks what a name refers to and not for its value."""
 
 
 class Unit:
@@ -120,7 +124,22 @@ class Namespace(Struct, frozen=True):
     wildcard: bool = False
 
 
-Value = Variable | Object | Self | Parent | Class | Callee | Fields | Row | Generic | Namespace
+class Declared(Struct, frozen=True):
+    """What a name refers to in the project. `is_code` marks a function or a class."""
+
+    end: End
+    is_code: bool = False
+
+
+class Foreign(Struct, frozen=True):
+    """What a name refers to if that is a local variable, or is outside the project."""
+
+    is_module: bool = False
+
+
+Value = (
+    Variable | Object | Self | Parent | Class | Callee | Fields | Row | Generic | Namespace
+) | (Declared | Foreign)
 Values = tuple[Value, ...]
 """Everything that an expression may be. Empty means unknown."""
 

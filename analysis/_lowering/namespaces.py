@@ -44,7 +44,7 @@ class NamespaceWalker(Walker[AnyFrame]):
         key = (bound_as or self.word(node), self.scope)
         if key not in self._types:
             self._types[key] = self.name(node, TYPE, bound_as)
-        return self.uses(key[0], self._types[key])
+        return self.uses(key[0], self.use(node, self._types[key], TYPE))
 
     def uses(self, written: str, value: Ref) -> Ref:
         """Note a name for `import_what_is_used`."""

@@ -10,7 +10,9 @@ from tree_sitter import Node
 from .._facts.builder import FactsBuilder
 from .._facts.expressions import UNKNOWN, Ref
 from .._facts.model import FileFacts
+from .._facts.uses import Positions
 from .syntax import comment_text, field, first_line, last_line, last_operand, operands
+from .uses import UseLog
 
 MAX_NESTING = 400
 """Syntax nested deeper than this is reported and not read."""
@@ -45,7 +47,13 @@ class Visitor:
     """
 
     def __init__(self, text: str) -> None:
-        self.source = text.encode()
+        self.source = self._written = text.encode()
+        """What was parsed. A language may put in its place a copy with some parts masked."""
+        self.positions = Positions(self.source)
+        self.log = UseLog()
+        self.declared_at: set[int] = set()
+        """The first bytes of the names that declare something, and so are no uses."""
+        self.is_quoting = False
         self.out = FactsBuilder(text)
         self.facts = self.out.facts
         self.depth = 0
@@ -64,6 +72,7 @@ class Visitor:
             self.descend(handlers["root"], self, root)
         else:
             self.visit(root)
+        self.facts.uses = self.log.pack(self._written, self.positions, self.declared_at)
         return self.out.finish()
 
     def first_error(self, root: Node) -> Node | None:
@@ -137,12 +146,18 @@ class Visitor:
         return self._expected[1] if self._expected[0] is node else UNKNOWN
 
     @contextmanager
-    def quoting(self, source: bytes) -> Iterator[None]:
-        """Read code that a string or a comment holds. It never runs, and its lines are its own."""
+    def quoting(self, source: bytes, start: int | None = None) -> Iterator[None]:
+        """Read code that a string or a comment holds. It never runs, and its lines are its own.
+
+        Its names count as uses if `start` gives the byte of the file at which it stands.
+        """
         outer, sites, imports = self.source, len(self.facts.sites), len(self.facts.imports)
-        self.source = source
+        log, was_quoting = self.log, self.is_quoting
+        self.source, self.log, self.is_quoting = source, UseLog(), True
         yield
-        self.source = outer
+        if start is not None:
+            log.add_shifted(self.log, start)
+        self.source, self.log, self.is_quoting = outer, log, was_quoting
         del self.facts.sites[sites:], self.facts.imports[imports:]
 
     def text(self, node: Node | None) -> str:

@@ -1,5 +1,6 @@
 """What every language does alike: scopes, names, definitions, bodies and calls."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import ClassVar, Generic
 
@@ -18,13 +19,18 @@ from .._facts.expressions import (
     Super,
     TypeVariable,
 )
-from .._facts.model import END, NONE, Import, Signature
+from .._facts.model import END, LOCAL, NONE, Binding, DeclarationKind, Import, Signature
+from .._facts.uses import Role
 from .frames import AnyFrame, Nested
-from .syntax import first_line, last_line
+from .syntax import first_line, last_line, lines_of
 from .visitor import Visitor
 
 ITEMS_TYPED = 8
 """A literal collection is typed by this many of its items. The rest are only searched for calls."""
+
+_WORD = re.compile(rb"[\w$\x80-\xff]+")
+# How far into a definition to look for a name that was given as text.
+_NAME_SOUGHT_WITHIN = 500
 
 Argument = tuple[str, Node]
 """An argument's keyword, or the empty string, and its syntax."""
@@ -57,6 +63,7 @@ class Walker(Visitor, Generic[AnyFrame]):
     def __init__(self, text: str, frame: AnyFrame) -> None:
         super().__init__(text)
         self.definitions = self.facts.definitions
+        self.scopes = self.facts.scopes
         self.scope = 0
         self.definition = NONE
         """The definition that the code being read belongs to."""
@@ -127,15 +134,45 @@ class Walker(Visitor, Generic[AnyFrame]):
 
     def name(self, node: Node, space: int = ANY, bound_as: str = "") -> Ref:
         """An identifier's value. `bound_as` is the name to look for, if not the one written."""
-        return self.out.add(Name(bound_as or self.word(node), self.scope, node.start_byte, space))
+        word, start, end = bound_as or self.word(node), node.start_byte, node.end_byte
+        ref = self.out.add(Name(word, self.scope, start, space))
+        # Most names are locals, and the linker need not be asked about those that plainly are.
+        near = self.scopes[self.scope].names.get(word)
+        is_local = near and near[-1].declaration == LOCAL and near[-1].spaces & space
+        self.log.noted.setdefault(
+            end, None if is_local else (start, end, ref, self.definition, space)
+        )
+        return ref
 
     def final_name(self, name: Named, space: int = ANY) -> Ref:
         """An identifier's value once its scope has run, for a place that may refer forward."""
-        return self.look_up(name, space, END)
+        return self.use(name, self.look_up(name, space, END), space)
 
     def member(self, of: Ref, name: Named, space: int = ANY, bound_as: str = "") -> Ref:
         """The value of `of.name`. `bound_as` is as for `name`."""
-        return of and self.out.member(of, bound_as or self.word(name), space)
+        ref = of and self.out.member(of, bound_as or self.word(name), space)
+        if type(name) is Node:  # This repeats `use`, to save a call for every member.
+            end = name.end_byte
+            self.log.noted.setdefault(end, (name.start_byte, end, ref, self.definition, space))
+        return ref
+
+    def use(self, name: Named, ref: Ref, space: int = ANY) -> Ref:
+        """Record that an identifier is a use of a `Name` or a `Member`, and give that back."""
+        if type(name) is Node:
+            end = name.end_byte
+            self.log.noted.setdefault(end, (name.start_byte, end, ref, self.definition, space))
+        return ref
+
+    def also_use(self, name: Named, ref: Ref, role: Role) -> Ref:
+        """Record a use in a role of its own, whatever else the identifier uses or declares."""
+        if type(name) is Node:
+            self.log.also.append(((name.start_byte, name.end_byte, ref, self.definition, 0), role))
+        return ref
+
+    def mark(self, path: Node | None, role: Role) -> None:
+        """Give a role to the use of the last name in `a.b.c`, before or after it is visited."""
+        if path is not None:
+            self.log.roles[path.end_byte] = role
 
     def visit_this(self, node: Node) -> Ref:
         """The handler of `this`."""
@@ -149,9 +186,11 @@ class Walker(Visitor, Generic[AnyFrame]):
         """The value of a name as it is bound at the byte `at`, wherever it is written."""
         return self.out.add(Name(self.word(name), self.scope, at, space))
 
-    def bind(self, name: Named, value: Ref, at: int = 0, spaces: int = VALUE) -> None:
+    def bind(
+        self, name: Named, value: Ref, at: int = 0, spaces: int = VALUE, declaration: int = NONE
+    ) -> None:
         """Bind a name in the current scope, from the byte `at` to the end of the branch."""
-        self.out.bind(self.scope, self.word(name), value, at, self.branch_end, spaces=spaces)
+        self.bind_in(self.scope, name, value, at, self.branch_end, spaces, False, declaration)
 
     def bind_in(
         self,
@@ -162,26 +201,32 @@ class Walker(Visitor, Generic[AnyFrame]):
         until: int = END,
         spaces: int = ANY,
         declared: bool = False,
-    ) -> None:
+        declaration: int = NONE,
+    ) -> Binding:
         """Bind a name in any scope. `Binding` says what the arguments mean."""
-        self.out.bind(scope, self.word(name), value, at, until, spaces=spaces, declared=declared)
+        binding = Binding(value, at, until, spaces, declared, False, declaration)
+        self.scopes[scope].names.setdefault(self.word(name), []).append(binding)
+        return binding
 
     def variable(self, name: Node | None, value: Ref, at: int = 0) -> None:
         """Bind the variable that an identifier declares, from there on or else from `at`."""
         if name is not None:
-            self.bind(name, value, at or name.start_byte)
+            is_local = self.definition != NONE and self.frame.members == NONE
+            self.bind(name, value, at or name.start_byte, VALUE, LOCAL if is_local else NONE)
 
-    def declare(self, name: Named, value: Ref, spaces: int, at: int = 0) -> None:
+    def declare(
+        self, name: Named, value: Ref, spaces: int, at: int = 0, declaration: int = NONE
+    ) -> None:
         """Bind a member or, outside a type, a name in the current scope that holds from `at`."""
         if self.frame.members == NONE:
-            self.bind_in(self.scope, name, value, at, spaces=spaces)
+            self.bind_in(self.scope, name, value, at, spaces=spaces, declaration=declaration)
         else:
-            self.bind_in(self.frame.members, name, value, spaces=spaces)
+            self.bind_in(self.frame.members, name, value, spaces=spaces, declaration=declaration)
 
     def type_parameter(self, name: Named, bound: Ref, spaces: int = TYPE) -> Ref:
         """Bind a type parameter in the current scope, and give its variable."""
         variable = self.out.add(TypeVariable(bound))
-        self.out.bind(self.scope, self.word(name), variable, spaces=spaces)
+        self.bind_in(self.scope, name, variable, spaces=spaces, declaration=LOCAL)
         return variable
 
     def scope_with(self, name: str, scope: int) -> int:
@@ -198,7 +243,7 @@ class Walker(Visitor, Generic[AnyFrame]):
     def as_narrowed(self, path: Node, value: Ref, space: int = VALUE) -> Ref:
         """The value of a member, unless it is one of `narrowed_paths` and narrowed here."""
         if self.narrowed_paths and self.text(path) in self.narrowed_paths:
-            return self.out.first_of(self.name(path, space), value)
+            return self.out.first_of(self.look_up(self.text(path), space, path.start_byte), value)
         return value
 
     def visit_string(self, node: Node) -> Ref:
@@ -234,7 +279,7 @@ class Walker(Visitor, Generic[AnyFrame]):
         """
         if scope is None:
             scope = self.scope if self.frame.members == NONE else self.frame.members
-        return self.out.define(
+        index = self.out.define(
             self.word(name),
             kind,
             role,
@@ -245,6 +290,53 @@ class Walker(Visitor, Generic[AnyFrame]):
             doc=doc,
             qualifier=qualifier,
         )
+        self.name_definition(index, node, name)
+        return index
+
+    def name_definition(self, index: int, node: Node, name: Named) -> None:
+        """Record where a definition, or one more part of it, has its name."""
+        self.definitions[index].names_at.append(self._declaring(node, name))
+
+    def declaration(
+        self,
+        node: Node,
+        name: Named,
+        kind: DeclarationKind,
+        *,
+        doc: str = "",
+        qualifier: str = "",
+        parent: int | None = None,
+    ) -> int:
+        """Add a field, a constant or the like, inside `parent` or the current definition.
+
+        Pass the result as `declaration` when binding the name.
+        """
+        if self.is_quoting or not (word := self.word(name)):
+            return NONE
+        return self.out.declare(
+            word,
+            kind,
+            parent=self.definition if parent is None else parent,
+            at=self._declaring(node, name),
+            lines=lines_of(node),
+            doc=doc,
+            qualifier=qualifier,
+        )
+
+    def _declaring(self, node: Node, name: Named) -> tuple[int, int]:
+        """The line and column of a declared name, or else of the node that has no such word."""
+        if type(name) is Node:
+            start = name.start_byte
+        else:
+            wanted, first = self.word(name).encode(), node.start_byte
+            words = _WORD.finditer(
+                self.source, first, min(node.end_byte, first + _NAME_SOUGHT_WITHIN)
+            )
+            start = next((each.start() for each in words if each[0] == wanted), NONE)
+            if start == NONE:
+                return self.positions.of(first)
+        self.declared_at.add(start)
+        return self.positions.of(start)
 
     def decorate(
         self, index: int, annotations: Iterable[Annotation], repeats: bool = False
@@ -261,6 +353,7 @@ class Walker(Visitor, Generic[AnyFrame]):
     def add_import(self, node: Node, source: str, names: list[str], *targets: Ref) -> Import:
         statement = Import(source, names, first_line(node), list(targets))
         self.facts.imports.append(statement)
+        self.log.imports.append((node.start_byte, node.end_byte))
         return statement
 
     # Calls
@@ -279,7 +372,7 @@ class Walker(Visitor, Generic[AnyFrame]):
         If the callee is never found, the call is listed as unresolved under `name`, if any.
         """
         call, place = self.lower_call(callee, arguments, type_arguments, spread)
-        return self.out.call(call, name, self.definition, self.site_line(at), place)
+        return self.record_call(call, name, at, place)
 
     def lower_call(
         self,
@@ -310,7 +403,9 @@ class Walker(Visitor, Generic[AnyFrame]):
 
     def record_call(self, call: Call, name: str, at: Node, place: Ref = UNKNOWN) -> Ref:
         """The second half of `call`."""
-        return self.out.call(call, name, self.definition, self.site_line(at), place)
+        ref = self.out.call(call, name, self.definition, self.site_line(at), place)
+        self.log.calls[at.end_byte] = ref
+        return ref
 
     def implied_call(self, callee: Ref, arguments: Iterable[Argument]) -> None:
         """Visit the arguments of a call that makes no edge, such as an enum's of itself."""

@@ -18,6 +18,15 @@ VERSIONS = {
         "from .base import *\nclass Job(Base): ...\ndef make(): return Job()\n",
     ],
     "pkg/__init__.py": ["from .make import make\n", "from .late import make\n", "", None],
+    # What a name refers to can change while its value does not.
+    "pkg/limits.py": [
+        "MOST = 1\nclass Rule:\n    size = 1\n",
+        "\n\nMOST = 1\nclass Rule:\n    size = 1\n",
+        "MOST: TypeAlias = 1\nclass Rule:\n    def __init__(self): self.size = 1\n",
+        "from .base import Base as MOST\nclass Rule:\n    def size(self): ...\n",
+        "MOST = 1\nclass Old:\n    size = 1\nRule = Old\n",
+    ],
+    "pkg/checks.py": ["from .limits import *\ndef check(): return Rule(size=MOST).size\n"],
     "pkg/late.py": [None, "def make(): ...\n"],
     "app.py": [
         "from pkg import make\nimport extra\ndef main():\n    make().run()\n    extra.go()\n"

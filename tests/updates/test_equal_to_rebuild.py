@@ -10,6 +10,7 @@ from insight.analysis._inventory import locate
 from insight.flows._updates import Updater
 from insight.knowledge.queries import Codebase
 from support.building import OUTPUT, build_repo, rebuild, saved_bytes
+from support.references import stored_occurrences
 from support.repos import commit, git, write
 from support.variants import FIRST, VERSIONS
 
@@ -76,11 +77,14 @@ def test_an_update_equals_a_rebuild(tmp_path, seed):
     for step in range(STEPS):
         change = chance.choice(CHANGES)
         change(root, chance)
-        report = watcher.update() if chance.random() < seed / 3 else rebuild(root).report
+        is_watched = chance.random() < seed / 3
+        report = watcher.update() if is_watched else rebuild(root).report
         fresh = tmp_path / f"fresh{step}/project"
         shutil.copytree(root, fresh, ignore=shutil.ignore_patterns(OUTPUT))
         expected = rebuild(fresh).report
         where = f"step {step}: {change.__name__}"
         assert saved_bytes(root) == saved_bytes(fresh), where
         assert report.unresolved_imports == expected.unresolved_imports, where
+        if not is_watched:  # A watcher keeps its analysis in memory.
+            assert stored_occurrences(root) == stored_occurrences(fresh), where
         assert answers(root) == answers(fresh), where

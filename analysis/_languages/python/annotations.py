@@ -36,16 +36,19 @@ def _annotation(walk: PythonWalker, node: Node) -> Ref:
         case "generic_type":
             return _generic(walk, operands(node)[0], operands(operands(node)[-1]))
         case "string":
-            return _quoted(walk, walk.string_value(node).strip().encode())
+            return _quoted(walk, node)
         case "call":
             walk.visit(node)
+        case "list":
+            walk.visit_unrun(node)
     return UNKNOWN
 
 
-def _quoted(walk: PythonWalker, quoted: bytes) -> Ref:
+def _quoted(walk: PythonWalker, string: Node) -> Ref:
+    quoted = walk.string_value(string).strip().encode()
     if len(quoted) > _MAX_QUOTED_LENGTH or (root := parse("python", quoted)).has_error:
         return UNKNOWN
-    with walk.quoting(quoted):
+    with walk.quoting(quoted, walk.source.find(quoted, string.start_byte + 1)):
         return annotation(walk, root)
 
 
@@ -60,7 +63,10 @@ def _type_name(walk: PythonWalker, node: Node) -> Ref:
 
 def _generic(walk: PythonWalker, base: Node, parts: list[Node]) -> Ref:
     out, form = walk.out, walk.last_name(base)
+    named = _type_name(walk, base)
     if form == "Literal" or not parts:
+        for part in parts:
+            walk.visit_unrun(part)
         return UNKNOWN
     if form == "Callable":
         listed = operands(parts[0])[0] if parts[0].type == "type" else parts[0]
@@ -80,7 +86,7 @@ def _generic(walk: PythonWalker, base: Node, parts: list[Node]) -> Ref:
         any_item = out.builtin("tuple", out.either(arguments))
         unsized = walk.text(parts[-1]) == "..."
         return any_item if unsized else out.add(Tuple(tuple(arguments), any_item))
-    return out.instance(_type_name(walk, base), arguments)
+    return out.instance(named, arguments)
 
 
 def type_parameters(walk: PythonWalker, listed: Node | None) -> list[Ref]:

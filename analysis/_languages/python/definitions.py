@@ -3,10 +3,12 @@
 from tree_sitter import Node
 
 from ..._facts.expressions import ANY, UNKNOWN, VALUE, Call, Defined, Receiver, Ref, TypeOf
-from ..._facts.model import NONE, Base, Definition, Parameter, Signature
+from ..._facts.model import LOCAL, NONE, Base, Definition, Parameter, Signature
+from ..._facts.uses import Role
 from ..._lowering.syntax import child_of, field, first_line
 from ..._lowering.syntax import operands_and_errors as operands
 from .annotations import annotation, type_parameters
+from .declarations import declare_attributes
 from .modules import docstring
 from .walker import PythonWalker
 
@@ -37,7 +39,7 @@ def _define(walk: PythonWalker, node: Node, whole: Node, decorators: list[Node])
         return UNKNOWN
     kind = "class" if node.type == "class_definition" else "function"
     header = walk.header(node, child_of(node, ":") or body)
-    doc, last = docstring(walk, body) or _comment(walk, whole), _last_code(walk, node)
+    doc, last = docstring(walk, body) or walk.comment(whole), _last_code(walk, node)
     index = walk.define(node, name, kind, kind, header=header, doc=doc, first=whole, last=last)
     defined = walk.out.add(Defined(index))
     with walk.nested():
@@ -55,13 +57,6 @@ def _define(walk: PythonWalker, node: Node, whole: Node, decorators: list[Node])
     if marks.isdisjoint(("setter", "deleter")):
         walk.bind_name(name, value, whole.end_byte, ANY if kind == "class" else VALUE)
     return defined
-
-
-def _comment(walk: PythonWalker, node: Node) -> str:
-    # Asking the tree for a sibling is slow, and few definitions have a comment on the line above.
-    end = max(0, walk.source.rfind(b"\n", 0, node.start_byte))
-    above = walk.source[walk.source.rfind(b"\n", 0, end) + 1 : end]
-    return walk.comment_above(node) if b"#" in above else ""
 
 
 def _last_code(walk: PythonWalker, node: Node) -> Node:
@@ -83,6 +78,7 @@ def _decorator(walk: PythonWalker, node: Node) -> str:
     if node.type != "call":
         walk.call(value, walk.last_name(node), node)
     named = node.named_children[0] if node.type == "call" else node
+    walk.mark(named, Role.DECORATE)
     return walk.text(named) if walk.last_name(named) and "(" not in walk.text(named) else ""
 
 
@@ -117,12 +113,12 @@ def _function(walk: PythonWalker, node: Node, body: Node, marks: set[str]) -> No
                 on_class = "classmethod" in marks or definition.name in _IMPLICIT_CLASS_METHODS
                 walk.constants = {} if on_class else {frame.receiver: frame.this}
                 this = out.add(TypeOf(frame.this)) if on_class else frame.this
-                walk.bind_in(walk.scope, frame.receiver, this)
+                walk.bind_in(walk.scope, frame.receiver, this, declaration=LOCAL)
         for each in parameters:
             value = each.type
             if each.variadic:  # Iterating `*args` gives what indexing `**kwargs` does.
                 value = value and out.builtin("dict", value, value)
-            walk.bind_in(walk.scope, each.name, value, declared=bool(value))
+            walk.bind_in(walk.scope, each.name, value, declared=bool(value), declaration=LOCAL)
         walk.visit_children(body)
     walk.constants = {}
     if declared is None and frame.yields:
@@ -139,7 +135,8 @@ def on_lambda(walk: PythonWalker, node: Node) -> Ref:
     parameters, expected = _parameters(walk, node), walk.expected_of(node)
     with walk.inside(_function_scope(walk)):
         for position, parameter in enumerate(parameters):
-            walk.bind_in(walk.scope, parameter.name, walk.out.parameter_of(expected, position))
+            value = walk.out.parameter_of(expected, position)
+            walk.bind_in(walk.scope, parameter.name, value, declaration=LOCAL)
         return walk.out.function(parameters, walk.visit(field(node, "body")))
 
 
@@ -168,13 +165,16 @@ def _class(walk: PythonWalker, node: Node, body: Node, cls: Ref) -> None:
         _base(walk, definition, base)
     this, scope = walk.out.add(Receiver(cls)), walk.out.scope(walk.frame.outer_scope)
     with walk.type_body(walk.definition, this, scope) as frame:
-        frame.rebound = {}
+        frame.rebound, frame.assigned = {}, []
         walk.visit_children(body)
+        declare_attributes(walk)
 
 
 def _base(walk: PythonWalker, definition: Definition, node: Node) -> None:
     named, *arguments = operands(node) if node.type == "subscript" else [node]
     name, value = walk.last_name(named), walk.visit(named)
+    if name:
+        walk.mark(named, Role.INHERIT)
     types = [annotation(walk, each) for each in arguments]
     if name in ("Generic", "Protocol"):
         definition.type_parameters[:0] = types

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from tree_sitter import Node
 
 from ..._facts.expressions import ANY, UNKNOWN, Receiver, Ref, Super, Tuple, TypeOf, TypeVariable
+from ..._facts.uses import Role
 from ..._lowering.syntax import operands_and_errors as operands
 from ..._lowering.walker import ITEMS_TYPED, Argument
 from .annotations import annotation
@@ -40,7 +41,7 @@ def on_call(walk: PythonWalker, node: Node) -> Ref:
     else:
         callee, name = walk.visit(function), walk.last_name(function)
     nodes = operands(listed) if listed.type == "argument_list" else [listed]
-    call, place = walk.lower_call(callee, _arguments(walk, nodes) if nodes else ())
+    call, place = walk.lower_call(callee, _arguments(walk, callee, nodes) if nodes else ())
     call.spread = len(call.arguments) < len(nodes)
     if name not in _SPECIAL_NAMES:
         return walk.record_call(call, name, function, place)
@@ -67,12 +68,13 @@ def _subscripted_callee(walk: PythonWalker, function: Node) -> tuple[Ref, str]:
     return walk.visit(function), name
 
 
-def _arguments(walk: PythonWalker, nodes: list[Node]) -> Iterator[Argument]:
+def _arguments(walk: PythonWalker, callee: Ref, nodes: list[Node]) -> Iterator[Argument]:
     """The arguments that are passed one by one. Starred ones are only searched for calls."""
     for node in nodes:
         kind = node.type
         if kind == "keyword_argument":
-            yield walk.text(node.child(0)), node.named_children[-1]
+            walk.also_use(keyword := node.child(0), callee, Role.KEYWORD)
+            yield walk.text(keyword), node.named_children[-1]
         elif kind in STARRED:
             walk.visit(node)
         else:

@@ -5,7 +5,8 @@ from inspect import cleandoc
 from tree_sitter import Node
 
 from ..._facts.expressions import ANY, AS_ASKED, Builtin, Ref, Wildcard
-from ..._facts.model import END, NONE
+from ..._facts.model import END, IMPORTED, NONE
+from ..._facts.uses import Role
 from ..._lowering.syntax import comment_text, field, fields, first_line, first_operand
 from ..._lowering.syntax import operands_and_errors as operands
 from .walker import PythonWalker
@@ -57,6 +58,10 @@ def note_listed(walk: PythonWalker, listed: Node) -> None:
         return
     listing, literal = walk.listing, listed.type in ("list", "tuple", "expression_list")
     names = [walk.string_value(each) for each in operands(listed)] if literal else [""]
+    for each in operands(listed) if literal else ():
+        if each.type == "string" and each.named_child_count == 3:
+            walk.mark(content := each.named_children[1], Role.IMPORT)
+            walk.final_name(content)
     listing.is_complete &= all(names)
     listing.names = listing.names or []
     listing.names += filter(None, names)
@@ -66,6 +71,8 @@ def note_listed(walk: PythonWalker, listed: Node) -> None:
 def on_augmented_assignment(walk: PythonWalker, node: Node) -> None:
     if walk.text(node.child(0)) == "__all__":
         note_listed(walk, node.named_children[-1])
+    if walk.last_name(target := node.named_children[0]):
+        walk.mark(target, Role.WRITE)
     walk.visit_children(node)
 
 
@@ -80,7 +87,8 @@ def on_import_statement(walk: PythonWalker, node: Node) -> None:
         dotted, alias = _dotted(walk, field(each, "name") or each), field(each, "alias")
         module, top = _module(walk, dotted), dotted.partition(".")[0]
         walk.add_import(node, dotted, [], module)
-        walk.bind_name(alias or top, module if alias else _module(walk, top), node.end_byte)
+        value = module if alias else _module(walk, top)
+        walk.bind_name(alias or top, value, node.end_byte, declaration=IMPORTED)
 
 
 def on_import_from_statement(walk: PythonWalker, node: Node) -> None:
@@ -93,7 +101,7 @@ def on_import_from_statement(walk: PythonWalker, node: Node) -> None:
         statement.names.append(name)
         statement.targets.append(out.first_of(submodule, module))
         value = out.first_of(walk.member(module, named, AS_ASKED, name), submodule)
-        walk.bind_name(field(each, "alias") or named, value, node.end_byte)
+        walk.bind_name(field(each, "alias") or named, value, node.end_byte, declaration=IMPORTED)
     if not statement.names:
         statement.names, statement.targets = ["*"], [module]
         out.open(walk.scope, out.add(Wildcard(module)))

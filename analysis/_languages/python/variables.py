@@ -1,13 +1,17 @@
 """What gives a Python variable its value: assignments, patterns and `isinstance`."""
 
+from functools import reduce
+
 from tree_sitter import Node
 
-from ..._facts.expressions import ANY, TYPE, UNKNOWN, VALUE, Alias, Defined, Ref, Without
-from ..._facts.model import NONE
+from ..._facts.expressions import ANY, TYPE, UNKNOWN, VALUE, Alias, Defined, Name, Ref, Without
+from ..._facts.model import ASSIGNED, END, NONE
+from ..._facts.uses import Role
 from ..._lowering.narrowing import implied_tests
-from ..._lowering.syntax import field, first_line
+from ..._lowering.syntax import field, first_line, first_operand
 from ..._lowering.syntax import operands_and_errors as operands
 from .annotations import annotation, type_parameters
+from .declarations import declaration_of
 from .modules import note_listed
 from .walker import PythonWalker
 
@@ -15,50 +19,75 @@ STARRED = frozenset({"list_splat", "dictionary_splat", "list_splat_pattern"})
 _UNPACKING = frozenset({"pattern_list", "tuple_pattern", "list_pattern", "tuple", "list"})
 
 
-def assign(walk: PythonWalker, target: Node, value: Ref, at: int, declared: bool = False) -> None:
+def assign(
+    walk: PythonWalker,
+    target: Node,
+    value: Ref,
+    at: int,
+    declared: bool = False,
+    statement: Node | None = None,
+) -> None:
     """Bind every name and attribute in the target of an assignment, from the byte `at`."""
     out, kind = walk.out, target.type
     if kind == "identifier":
-        walk.bind_name(target, value, at, ANY, declared)
+        walk.bind_name(target, value, at, ANY, declared, declaration_of(walk, target, statement))
     elif kind == "attribute":
         parts = target.named_children
-        if walk.frame.receiver and walk.text(parts[0]) == walk.frame.receiver:
+        frame, name = walk.frame, parts[-1]
+        walk.member(walk.visit(parts[0]), name)
+        walk.mark(name, Role.WRITE)
+        if frame.receiver and walk.text(parts[0]) == frame.receiver:
             # Any method may run last, so no assignment to an attribute hides another.
-            walk.bind_in(walk.frame.attributes, parts[-1], value, at, at, ANY, declared)
-        else:
-            walk.visit(parts[0])
+            binding = walk.bind_in(frame.attributes, name, value, at, at, ANY, declared, ASSIGNED)
+            if frame.attributes == walk.definitions[frame.owner].members:
+                frame.assigned.append((statement or target, name, binding))
     elif kind in _UNPACKING:
         element, parts, behind_star = walk.element(value), operands(target), 0
         for position, part in enumerate(parts):
             behind_star = len(parts) if part.type in STARRED else behind_star
             item = out.first_of(out.item(value, position - behind_star), element)
-            walk.descend(assign, walk, part, item, at)
+            walk.descend(assign, walk, part, item, at, False, statement)
     elif kind in STARRED or kind in ("parenthesized_expression", "as_pattern_target"):
         for part in operands(target):
-            walk.descend(assign, walk, part, UNKNOWN if kind in STARRED else value, at)
+            walk.descend(
+                assign, walk, part, UNKNOWN if kind in STARRED else value, at, False, statement
+            )
     else:
         walk.visit_children(target)
 
 
 def on_assignment(walk: PythonWalker, node: Node) -> Ref:
     target, type_, right = node.named_children[0], field(node, "type"), field(node, "right")
-    value, at, in_class = walk.visit(right), node.end_byte, walk.frame.members != NONE
     name = walk.text(target) if target.type == "identifier" else ""
+    is_alias = name and right and _is_alias(walk, name, type_, right)
+    aliased = annotation(walk, right) if is_alias else UNKNOWN
+    value, at, in_class = walk.visit(right), node.end_byte, walk.frame.members != NONE
     if name == "__all__" and right:
         note_listed(walk, right)
-    if name and right and _is_alias(walk, name, type_, right):
-        walk.bind_name(target, annotation(walk, right), at, TYPE)
-        walk.bind_name(target, value, at, VALUE)
+    if is_alias:
+        annotation(walk, type_)
+        # `LIMIT = sizes[0]` has the shape of an alias too, but not the name of one.
+        kind = None if name.isupper() and not type_ else "type_alias"
+        declaration = declaration_of(walk, target, node, kind)
+        walk.bind_name(name, aliased, at, TYPE, False, declaration)
+        walk.bind_name(name, value, at, VALUE, False, declaration)
     elif type_ and name:
-        walk.bind_name(target, walk.out.first_of(annotation(walk, type_), value), at, VALUE, True)
+        stated = walk.out.first_of(annotation(walk, type_), value)
+        declaration = declaration_of(walk, target, node)
+        walk.bind_name(name, stated, at, VALUE, True, declaration)
         if value:
-            walk.bind_name(target, value, at + 1, VALUE)
+            walk.bind_name(name, value, at + 1, VALUE, False, declaration)
     elif type_:
-        assign(walk, target, walk.out.first_of(annotation(walk, type_), value), at, declared=True)
+        assign(walk, target, walk.out.first_of(annotation(walk, type_), value), at, True, node)
     elif name and in_class and name[0] != "_" and walk.definitions[walk.frame.owner].role == "enum":
-        walk.bind_name(target, walk.out.instance(walk.out.add(Defined(walk.frame.owner))), at)
-    elif not (walk.scope == 0 and right and _wraps(walk, name, right)):
-        assign(walk, target, value, at)
+        member = walk.out.instance(walk.out.add(Defined(walk.frame.owner)))
+        walk.bind_name(
+            name, member, at, ANY, False, declaration_of(walk, target, node, "enum_member")
+        )
+    elif walk.scope == 0 and right and _wraps(walk, name, right):
+        declaration_of(walk, target, node)
+    else:
+        assign(walk, target, value, at, False, node)
     return walk.mention(value, node, first_line(node)) if in_class or not name else value
 
 
@@ -84,7 +113,8 @@ def on_type_alias_statement(walk: PythonWalker, node: Node) -> None:
     with walk.inside(walk.out.scope(walk.scope)):
         parameters = type_parameters(walk, listed[-1] if listed else None)
         alias = walk.out.add(Alias(tuple(parameters), annotation(walk, right)))
-    walk.bind_name(name, alias, node.end_byte)
+    declaration = declaration_of(walk, name, node, "type_alias")
+    walk.bind_name(name, alias, node.end_byte, declaration=declaration)
 
 
 def on_named_expression(walk: PythonWalker, node: Node) -> Ref:
@@ -97,6 +127,8 @@ def on_global_statement(walk: PythonWalker, node: Node) -> None:
     outer = 0 if node.type == "global_statement" else walk.facts.scopes[walk.scope].parent
     if walk.scope != 0:
         walk.frame.rebound |= {walk.text(name): outer for name in operands(node)}
+        for name in operands(node) if outer == 0 else ():
+            walk.use(name, walk.out.add(Name(walk.text(name), 0, END)))
 
 
 on_nonlocal_statement = on_global_statement
@@ -110,6 +142,8 @@ def on_case_pattern(walk: PythonWalker, node: Node) -> Ref:
         matched = walk.final_name(first, TYPE)
         for name in rest:
             matched = walk.member(matched, name)
+        for keyword in filter(None, map(_keyword_in, parts)):
+            walk.member(walk.out.instance(matched), keyword)
     elif node.type == "keyword_pattern":
         parts = parts[1:]
     options: list[Ref] = []
@@ -117,10 +151,18 @@ def on_case_pattern(walk: PythonWalker, node: Node) -> Ref:
         if part.type not in ("dotted_name", "identifier"):
             options.append(walk.descend(on_case_pattern, walk, part))
         elif "." not in walk.text(part):
-            walk.bind_name(part, walk.out.either(options), part.end_byte)
+            assign(walk, first_operand(part) or part, walk.out.either(options), part.end_byte)
+        elif names := operands(part):
+            reduce(walk.member, names[1:], walk.name(names[0]))
     if node.type in ("case_pattern", "union_pattern", "as_pattern"):
         return walk.out.either(options)
     return walk.out.instance(matched)
+
+
+def _keyword_in(pattern: Node) -> Node | None:
+    """The `x` of `Point(x=0)`."""
+    inner = first_operand(pattern) if pattern.type == "case_pattern" else pattern
+    return first_operand(inner) if inner and inner.type == "keyword_pattern" else None
 
 
 def may_narrow(walk: PythonWalker, condition: Node | None) -> bool:

@@ -4,7 +4,7 @@ from msgspec import Struct
 from tree_sitter import Node
 
 from ..._facts.expressions import ANY, UNKNOWN, Ref
-from ..._facts.model import NONE
+from ..._facts.model import NONE, Binding
 from ..._lowering.frames import Frame, Nested
 from ..._lowering.syntax import operands
 from ..._lowering.walker import Named, Walker
@@ -19,6 +19,8 @@ class PythonFrame(Frame):
     """Inside a method: what it calls `self` or `cls`."""
     attributes: int = NONE
     """Inside a method: the scope to which `self.x = …` adds."""
+    assigned: list[tuple[Node, Node, Binding]] = []
+    """Inside a class: the statement, the name and the binding of each `self.x = …`."""
     sent: Ref = UNKNOWN
     """What a `yield` evaluates to, by the generator's annotation."""
 
@@ -39,6 +41,8 @@ class PythonWalker(Walker[PythonFrame]):
         self.constants: dict[str, Ref] = {}
         """`self`, for as long as nothing rebinds it. It then needs no look-up."""
         self.listing = Listing()
+        self.variables: dict[tuple[int, str], int] = {}
+        """The declaration of each name that is assigned in a module or a class, by its scope."""
 
     def inside(self, scope: int) -> Nested[PythonFrame]:
         """Walk a lambda or a comprehension, whose names never become a class's members."""
@@ -48,17 +52,30 @@ class PythonWalker(Walker[PythonFrame]):
         return nested
 
     def bind_name(
-        self, name: Named, value: Ref, at: int, spaces: int = ANY, declared: bool = False
+        self,
+        name: Named,
+        value: Ref,
+        at: int,
+        spaces: int = ANY,
+        declared: bool = False,
+        declaration: int = NONE,
     ) -> None:
         """Bind a name where Python would: here and in the class, unless it is `global`."""
         frame, word, until = self.frame, self.word(name), self.branch_end
         self.constants.pop(word, None)
         if word in frame.rebound:
-            self.bind_in(frame.rebound[word], name, value, at, at)
+            self.bind_in(frame.rebound[word], word, value, at, at, declaration=declaration)
             return
-        self.bind_in(self.scope, name, value, at, until, spaces, declared)
+        self.bind_in(self.scope, word, value, at, until, spaces, declared, declaration)
         if frame.members != NONE:
-            self.bind_in(frame.members, name, value, at, until, spaces, declared)
+            self.bind_in(frame.members, word, value, at, until, spaces, declared, declaration)
+
+    def comment(self, node: Node) -> str:
+        """The comments just above a statement."""
+        # Asking the tree for a sibling is slow, and few statements have a comment above them.
+        end = max(0, self.source.rfind(b"\n", 0, node.start_byte))
+        above = self.source[self.source.rfind(b"\n", 0, end) + 1 : end]
+        return self.comment_above(node) if b"#" in above else ""
 
     def element(self, iterable: Ref, asynchronous: bool = False) -> Ref:
         """What a loop over the value gives."""

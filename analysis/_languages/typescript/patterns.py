@@ -8,7 +8,7 @@ from ..._facts.expressions import VALUE, Ref
 from ..._lowering.syntax import field, first_operand, operands
 from .walker import ELEMENT, ScriptWalker
 
-Binder = Callable[[Node, Ref], None]
+Binder = Callable[[Node, Ref], object]
 """Takes a name in a pattern, or another target of an assignment, and its value."""
 
 
