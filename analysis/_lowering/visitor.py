@@ -146,16 +146,16 @@ class Visitor:
         return self._expected[1] if self._expected[0] is node else UNKNOWN
 
     @contextmanager
-    def quoting(self, source: bytes, start: int | None = None) -> Iterator[None]:
+    def quoting(self, source: bytes, *starts: int) -> Iterator[None]:
         """Read code that a string or a comment holds. It never runs, and its lines are its own.
 
-        Its names count as uses if `start` gives the byte of the file at which it stands.
+        Its names count as uses at each of the `starts`, the bytes of the file where it stands.
         """
         outer, sites, imports = self.source, len(self.facts.sites), len(self.facts.imports)
         log, was_quoting = self.log, self.is_quoting
         self.source, self.log, self.is_quoting = source, UseLog(), True
         yield
-        if start is not None:
+        for start in starts:
             log.add_shifted(self.log, start)
         self.source, self.log, self.is_quoting = outer, log, was_quoting
         del self.facts.sites[sites:], self.facts.imports[imports:]

@@ -1,6 +1,6 @@
 """Types as they are written, in TypeScript or in JSDoc. Each evaluates to a value of that type."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from tree_sitter import Node
 
@@ -16,19 +16,23 @@ from ..._facts.expressions import (
     Tuple,
     TypeVariable,
 )
-from ..._facts.model import NONE, Parameter, Signature
+from ..._facts.model import LOCAL, NONE, Parameter, Signature
 from ..._lowering.syntax import children_of, field, first_operand, last_operand, operands, parse
 from . import jsdoc
+from .declarations import declare
 from .syntax import flattened, keywords
 from .walker import CALL, ELEMENT, INDEX, NAMESPACE, ScriptWalker
 
 _PRIMITIVES = {"string": "String", "number": "Number", "boolean": "Boolean"}
+_ALIAS = b"type _ = "
+_MAX_COMMENT_LENGTH = 10_000
 _SIGNATURES = frozenset({"method_signature", "call_signature", "construct_signature"})
 
 
 def annotation(walk: ScriptWalker, node: Node | None) -> Ref:
-    read = node and _READERS.get(node.type)
-    return walk.descend(read, walk, node) if node and read else UNKNOWN
+    if node is None:
+        return UNKNOWN
+    return walk.descend(_READERS.get(node.type, _opaque), walk, node)
 
 
 def documented(walk: ScriptWalker, node: Node | None) -> dict[str, str]:
@@ -37,18 +41,30 @@ def documented(walk: ScriptWalker, node: Node | None) -> dict[str, str]:
         return {}
     # Asking the tree for a sibling is slow, and most declarations have no comment.
     before = walk.source[max(0, node.start_byte - 80) : node.start_byte]
-    return jsdoc.types_in(walk.comment_above(node)) if before.rstrip().endswith(b"*/") else {}
+    if not before.rstrip().endswith(b"*/"):
+        return {}
+    walk.documented_at = node.start_byte
+    return jsdoc.types_in(walk.comment_above(node))
 
 
 def documented_type(walk: ScriptWalker, written: str | None) -> Ref:
     """A type from between the braces of a JSDoc tag."""
     if not written:
         return UNKNOWN
-    source = f"type _ = {written.strip(' ?!=').removeprefix('...').replace('.<', '<')}".encode()
+    bare = written.strip(" ?!=").removeprefix("...").encode()
+    source = _ALIAS + bare.replace(b".<", b" <")
     root = parse("typescript", source)
     alias = None if root.has_error else first_operand(root)
-    with walk.quoting(source):
+    with walk.quoting(source, *_places_in_comment(walk, written, bare)):
         return annotation(walk, alias and field(alias, "value"))
+
+
+def _places_in_comment(walk: ScriptWalker, written: str, bare: bytes) -> Iterator[int]:
+    """Where `_ALIAS` would start, for each tag of the last comment read that has this type."""
+    braced, end = f"{{{written}}}".encode(), walk.documented_at
+    at = walk.source.rfind(b"/**", max(0, end - _MAX_COMMENT_LENGTH), end)
+    while at >= 0 and (at := walk.source.find(braced, at + 1, end)) >= 0:
+        yield at + braced.find(bare) - len(_ALIAS)
 
 
 def stated_type(walk: ScriptWalker, written: Node | None, declaration: Node) -> Ref:
@@ -72,7 +88,9 @@ def type_parameters(walk: ScriptWalker, node: Node, earlier: Sequence[Ref] = ())
         else:
             bound = annotation(walk, field(each, "constraint") or field(each, "value"))
             variables.append(walk.out.add(TypeVariable(bound)))
-        walk.hoist(field(each, "name"), variables[-1], TYPE)
+        walk.hoist(field(each, "name"), variables[-1], TYPE, declaration=LOCAL)
+        if field(each, "constraint"):
+            annotation(walk, field(each, "value"))
     return variables
 
 
@@ -121,6 +139,7 @@ def return_type(walk: ScriptWalker, node: Node, parameters: list[Parameter]) -> 
         return annotation(walk, declared), text
     subject = walk.field_text(inner, "name")
     if subject != "this" and not (parameters and parameters[0].name == subject):
+        annotation(walk, field(inner, "type"))
         return UNKNOWN, text
     guard = "_ReceiverGuard" if subject == "this" else "_Assertion" if asserts else "_Guard"
     return walk.out.builtin(guard, annotation(walk, field(inner, "type"))), text
@@ -143,9 +162,13 @@ def type_member(walk: ScriptWalker, node: Node, members: int) -> None:
         if "get" in marks:
             value = walk.out.add(Call(value))
         if "set" not in marks:
-            walk.hoist(name or CALL, value, VALUE, members)
+            walk.hoist(name or CALL, value, VALUE, members, declare(walk, node, name, "field"))
     elif node.type == "property_signature":
-        walk.hoist(name, annotation(walk, field(node, "type")), VALUE, members)
+        declaration = declare(walk, node, name, "field")
+        with walk.nested() as frame:  # The members of a type written here go under this name.
+            frame.qualifier = ".".join(filter(None, (frame.qualifier, walk.word(name))))
+            type_ = annotation(walk, field(node, "type"))
+        walk.hoist(name, type_, VALUE, members, declaration)
     elif node.type == "index_signature":
         walk.hoist(INDEX, _indexed(walk, node), VALUE, members)
 
@@ -167,8 +190,17 @@ def subscript(walk: ScriptWalker, value: Ref, index: Node | None) -> Ref:
 def _indexed(walk: ScriptWalker, signature: Node) -> Ref:
     with walk.block():
         for clause in children_of(signature, "mapped_type_clause"):
-            walk.hoist(field(clause, "name"), UNKNOWN, TYPE)
+            walk.hoist(field(clause, "name"), UNKNOWN, TYPE, declaration=LOCAL)
+            annotation(walk, field(clause, "type"))
+            annotation(walk, field(clause, "alias"))
+        annotation(walk, field(signature, "index_type"))
         return annotation(walk, field(signature, "type"))
+
+
+def _opaque(walk: ScriptWalker, node: Node) -> None:
+    """A type whose value is not followed, such as `keyof A`. The names in it are still uses."""
+    for part in operands(node):
+        annotation(walk, part)
 
 
 def _inner(walk: ScriptWalker, node: Node) -> Ref:
@@ -201,6 +233,7 @@ def _union(walk: ScriptWalker, node: Node) -> Ref:
 
 def _conditional(walk: ScriptWalker, node: Node) -> Ref:
     with walk.block():
+        annotation(walk, field(node, "left"))
         annotation(walk, field(node, "right"))  # It declares what is inferred.
         branches = (field(node, "consequence"), field(node, "alternative"))
         return walk.out.either([annotation(walk, each) for each in branches])
@@ -229,6 +262,8 @@ def _lookup(walk: ScriptWalker, node: Node) -> Ref:
     if len(parts := operands(node)) != 2:
         return UNKNOWN
     literal = first_operand(parts[1]) if parts[1].type == "literal_type" else None
+    if literal is None:
+        annotation(walk, parts[1])
     return subscript(walk, annotation(walk, parts[0]), literal)
 
 
@@ -264,6 +299,8 @@ _READERS: dict[str, Callable[[ScriptWalker, Node], Ref | None]] = {
     "lookup_type": _lookup,
     "array_type": lambda walk, node: walk.out.builtin("Array", _inner(walk, node)),
     "rest_type": lambda walk, node: walk.out.member(_inner(walk, node), ELEMENT),
-    "infer_type": lambda walk, node: walk.hoist(first_operand(node), UNKNOWN, TYPE),
+    "infer_type": lambda walk, node: walk.hoist(
+        first_operand(node), UNKNOWN, TYPE, declaration=LOCAL
+    ),
     "this_type": lambda walk, node: walk.frame.this,
 }

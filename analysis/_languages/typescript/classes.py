@@ -16,7 +16,8 @@ from ..._facts.expressions import (
     Super,
     TypeOf,
 )
-from ..._facts.model import Base, Definition
+from ..._facts.model import NONE, Base, Definition
+from ..._facts.uses import Role
 from ..._lowering.syntax import child_of, field, fields, first_line, last_line, operands
 from .annotations import (
     annotation,
@@ -27,8 +28,9 @@ from .annotations import (
     type_member,
     type_parameters,
 )
+from .declarations import declare
 from .functions import call_decorators, define, method
-from .syntax import flattened, is_function
+from .syntax import flattened, is_function, is_path
 from .walker import CALL, NAMESPACE, Hint, ScriptWalker, This
 
 _ANONYMOUS = "(anonymous)"
@@ -39,7 +41,7 @@ _DECLARATIONS = {
     "abstract_class_declaration": ("class", ANY),
     "interface_declaration": ("interface", TYPE | NAMESPACE),
     "type_alias_declaration": ("type", TYPE | NAMESPACE),
-    "enum_declaration": ("enum", VALUE | TYPE),
+    "enum_declaration": ("enum", ANY),
 }
 
 
@@ -64,10 +66,13 @@ def on_type_alias_declaration(walk: ScriptWalker, node: Node) -> None:
     if _object_parts(walk, node):
         on_class_declaration(walk, node)
         return
-    with walk.block():
+    name = field(node, "name")
+    declaration = declare(walk, walk.hint(node).whole or node, name, "type_alias")
+    with walk.block() as frame:
+        frame.qualifier = ".".join(filter(None, (frame.qualifier, walk.text(name))))
         alias = Alias(tuple(type_parameters(walk, node)), annotation(walk, field(node, "value")))
-    walk.hoist(field(node, "name"), walk.out.add(alias), TYPE)
-    walk.hoist(field(node, "name"), UNKNOWN, NAMESPACE)
+    walk.hoist(name, walk.out.add(alias), TYPE, declaration=declaration)
+    walk.hoist(name, UNKNOWN, NAMESPACE, declaration=declaration)
 
 
 def _object_parts(walk: ScriptWalker, alias: Node) -> list[Node]:
@@ -103,10 +108,19 @@ def _declare_type(walk: ScriptWalker, node: Node, hint: Hint, spaces: int) -> Re
         if hint.role == "class":
             _class_body(walk, node, definition, _heritage(walk, node, definition))
         elif hint.role == "enum":
-            walk.visit(field(node, "body"))
+            _enum_body(walk, node, definition)
         else:
             _interface(walk, node, definition)
     return cls
+
+
+def _enum_body(walk: ScriptWalker, node: Node, definition: Definition) -> None:
+    for member in operands(field(node, "body")):
+        name = walk.key(field(member, "name") or member)
+        declaration = declare(walk, member, name, "enum_member")
+        for scope in (definition.statics, walk.frame.block):
+            walk.hoist(name, UNKNOWN, VALUE | TYPE, scope, declaration)
+        walk.visit(field(member, "value"))
 
 
 def _merged(walk: ScriptWalker, node: Node, hint: Hint, decorators: list[Node]) -> int:
@@ -114,6 +128,7 @@ def _merged(walk: ScriptWalker, node: Node, hint: Hint, decorators: list[Node]) 
     key = (walk.frame.block, walk.word(hint.name))
     if walk.typed and key in walk.types:
         definition = walk.definitions[walk.types[key]]
+        walk.name_definition(walk.types[key], node, hint.name)
         span = (first_line(hint.whole or node), last_line(node))
         if hint.role == "class":
             definition.role = "class"
@@ -135,9 +150,10 @@ def _heritage(walk: ScriptWalker, node: Node, definition: Definition) -> Ref:
         if clause.type == "implements_clause":
             definition.bases += _bases(walk, clause, "implements")
             continue
-        base_class = walk.visit(
-            field(clause, "value") if clause.type == "extends_clause" else clause
-        )
+        written = field(clause, "value") if clause.type == "extends_clause" else clause
+        base_class = walk.visit(written)
+        if is_path(written):
+            walk.mark(written, Role.INHERIT)
         base = out.instance(base_class, type_arguments(walk, clause))
         call = walk.facts.expressions[base_class]
         if isinstance(call, Call):  # A mixin has the members of the classes it is given.
@@ -157,6 +173,7 @@ def _bases(walk: ScriptWalker, clause: Node | None, relation: str) -> list[Base]
     bases: list[Base] = []
     for node in operands(clause):
         named = field(node, "name") if node.type == "generic_type" else node
+        walk.mark(named, Role.INHERIT)
         supertype = walk.out.instance(qualified_name(walk, named, NAMESPACE))
         bases.append(Base(annotation(walk, node), first_line(node), ""))
         bases.append(Base(supertype, first_line(node), relation))
@@ -227,5 +244,8 @@ def _field(walk: ScriptWalker, node: Node, this: This, decorators: list[Node]) -
             walk.decorate(walk.definition, call_decorators(walk, decorators), repeats=True)
     else:
         call_decorators(walk, decorators)
+    declaration = NONE if is_method else declare(walk, node, name, "field")
     fixed = bool(written or declared or is_method or (walk.typed and value))
-    walk.bind_in(this.members, name, walk.out.first_of(declared, value), 0, 0, declared=fixed)
+    walk.bind_in(
+        this.members, name, walk.out.first_of(declared, value), 0, 0, ANY, fixed, declaration
+    )

@@ -3,8 +3,10 @@
 from tree_sitter import Node
 
 from ..._facts.expressions import UNKNOWN, VALUE, Ref
+from ..._facts.model import ASSIGNED, IMPORTED, LOCAL, NONE
 from ..._lowering.syntax import field, first_line, first_operand
 from . import prototypes
+from .declarations import declare, is_defined
 from .modules import export, export_whole, exported_value
 from .syntax import FUNCTIONS, arguments_of, is_function, unwrapped
 from .walker import WHOLE_MODULE, Hint, ScriptWalker, This
@@ -27,6 +29,15 @@ def declaring_call(walk: ScriptWalker, node: Node, function: Node, name: str) ->
         walk.call(walk.visit(function), name, function)
         return UNKNOWN
     return None
+
+
+def is_required(walk: ScriptWalker, value: Node | None) -> bool:
+    """Whether an expression is `require("a")` or `require("a").b`, or awaits `import("a")`."""
+    if value is None or not walk.starts_with(value, (b"require(", b"await import(")):
+        return False
+    if value.type in ("member_expression", "await_expression"):
+        value = first_operand(value)
+    return value is not None and walk.field_text(value, "function") in _REQUIRES
 
 
 def _require(walk: ScriptWalker, node: Node, how: str) -> Ref | None:
@@ -80,8 +91,24 @@ def assign_export(walk: ScriptWalker, left: Node, right: Node, whole: Node) -> R
     else:
         value = exported_value(walk, right, name, whole)
     if value or walk.text(name) not in walk.facts.scopes[walk.frame.exports].names:
-        export(walk, name, value, first_line(left))
+        is_data = not (right.type == "identifier" or is_defined(walk, value))
+        meaning = _declare_export(walk, whole, name, right) if is_data else NONE
+        export(walk, name, value, first_line(left), meaning)
     return value
+
+
+def _declare_export(walk: ScriptWalker, whole: Node, name: Node | None, right: Node) -> int:
+    if is_required(walk, right):
+        return IMPORTED
+    if right.type == "assignment_expression" or walk.text(right) == "void 0":
+        return ASSIGNED  # Compiled modules reserve all their exports so, and set them later.
+    if walk.text(name) not in walk.scopes[walk.frame.exports].names:
+        return declare(walk, whole, name, "variable")
+    earlier = walk.scopes[walk.frame.exports].names[walk.text(name)][-1].declaration
+    if earlier == ASSIGNED:
+        return declare(walk, whole, name, "variable")
+    walk.member(walk.module.value, name, VALUE)
+    return earlier
 
 
 def finish(walk: ScriptWalker) -> None:
@@ -90,7 +117,7 @@ def finish(walk: ScriptWalker) -> None:
     whole = out.either((out.member(module.value, WHOLE_MODULE), module.value))
     module.is_module |= module.is_commonjs
     if module.is_commonjs and "exports" not in scopes[0].names:
-        walk.hoist("exports", whole, VALUE, 0)
+        walk.hoist("exports", whole, VALUE, 0, LOCAL)
     exported = scopes[module.exports].names
     if (module.is_commonjs or WHOLE_MODULE in exported) and "default" not in exported:
-        out.bind(module.exports, "default", whole)
+        walk.bind_in(module.exports, "default", whole, declaration=IMPORTED)

@@ -3,14 +3,16 @@
 from msgspec.structs import replace
 from tree_sitter import Node
 
-from ..._facts.expressions import UNKNOWN, VALUE, Record, Ref, Tuple, TypeOf
+from ..._facts.expressions import ANY, UNKNOWN, VALUE, Record, Ref, Tuple, TypeOf
 from ..._facts.model import NONE
+from ..._facts.uses import Role
 from ..._lowering.syntax import child_of, field, fields, first_operand, left_chain, operands
 from ..._lowering.visitor import literal
 from ..._lowering.walker import ITEMS_TYPED, Named, positional
 from . import jsdoc
 from .annotations import annotation, documented_type, subscript, type_arguments
 from .commonjs import EXPORTS, declaring_call
+from .declarations import declare, is_defined
 from .functions import method
 from .narrowing import narrow
 from .syntax import FUNCTIONS, is_function, unwrapped
@@ -25,7 +27,7 @@ on_template_string = ScriptWalker.visit_string
 on_number = literal("Number")
 on_true = on_false = literal("Boolean")
 on_sequence_expression = ScriptWalker.visit_sequence
-on_jsx_closing_element = on_jsx_text = on_regex = ScriptWalker.skip
+on_jsx_text = on_regex = ScriptWalker.skip
 
 
 def on_identifier(walk: ScriptWalker, node: Node) -> Ref:
@@ -116,7 +118,7 @@ def on_non_null_expression(walk: ScriptWalker, node: Node) -> Ref:
     return walk.visit_with(first_operand(node), walk.hint(node))
 
 
-on_instantiation_expression = on_jsx_expression = on_non_null_expression
+on_jsx_expression = on_non_null_expression
 
 
 def on_parenthesized_expression(walk: ScriptWalker, node: Node) -> Ref:
@@ -126,6 +128,7 @@ def on_parenthesized_expression(walk: ScriptWalker, node: Node) -> Ref:
     before = walk.source[max(0, node.start_byte - _CAST_LENGTH) : node.start_byte].rstrip()
     if not before.endswith(b"*/"):
         return value
+    walk.documented_at = node.start_byte
     tags = jsdoc.types_in(before.rpartition(b"/**")[2].decode(errors="ignore"))
     return walk.out.first_of(documented_type(walk, tags.get("@type")), value)
 
@@ -140,6 +143,11 @@ def on_as_expression(walk: ScriptWalker, node: Node) -> Ref:
     defines = hint.name and is_function(subject)
     keeps = defines or node.type == "satisfies_expression" or walk.text(written) == "any"
     return value if keeps else type_
+
+
+def on_instantiation_expression(walk: ScriptWalker, node: Node) -> Ref:
+    type_arguments(walk, node)
+    return on_non_null_expression(walk, node)
 
 
 on_satisfies_expression = on_type_assertion = on_as_expression
@@ -160,6 +168,7 @@ def on_object(walk: ScriptWalker, node: Node) -> Ref:
     record = walk.out.add(Record(members))
     this = hint.this if hint.owner and hint.this else This(record, members)
     of = Hint(hint.expected, "", None, hint.qualifier, "method", this, hint.owner, this.members)
+    is_named = hint.qualifier and not hint.expected and walk.frame.block == walk.frame.top_level
     for part in operands(node):
         if part.type == "method_definition":
             method(walk, part, of)
@@ -168,7 +177,12 @@ def on_object(walk: ScriptWalker, node: Node) -> Ref:
                 walk.facts.scopes[this.members].opens.insert(0, spread)
         else:
             name, value = _property(walk, part, of)
-            walk.bind_in(this.members, name, walk.stored(value, part), 0, 0, declared=walk.typed)
+            # Only a literal that a file names, and that has no type to go by, declares its keys.
+            declares = is_named and part.type == "pair" and not is_defined(walk, value)
+            meaning = declare(walk, part, name, "field", hint.qualifier) if declares else NONE
+            walk.bind_in(
+                this.members, name, walk.stored(value, part), 0, 0, ANY, walk.typed, meaning
+            )
     return record
 
 
@@ -176,11 +190,12 @@ def _property(walk: ScriptWalker, node: Node, of: Hint) -> tuple[Named, Ref]:
     """The name and the value of a property. `of` describes the literal that it is in."""
     value = field(node, "value")
     if value is None:
+        walk.use_property(node, of.expected, node, Role.WRITE)
         return node, walk.visit(node)
-    name, kind = walk.key(field(node, "key")), unwrapped(value).type
+    name, kind = walk.key(key := field(node, "key")), unwrapped(value).type
+    by_name = walk.use_property(key, of.expected, name, Role.WRITE)
     if kind not in walk.target_typed:
         return name, walk.visit(value)
-    by_name = walk.member(of.expected, name, VALUE)
     expected = walk.out.first_of(by_name, subscript(walk, of.expected, None))
     if kind in FUNCTIONS:
         this = None if kind == "arrow_function" else of.this
@@ -224,16 +239,28 @@ def on_ternary_expression(walk: ScriptWalker, node: Node) -> Ref:
 def on_jsx_opening_element(walk: ScriptWalker, node: Node) -> None:
     """An element is a call of its component, whose first parameter takes the attributes."""
     name = walk.text(tag := field(node, "name"))
-    component = walk.visit(tag) if "." in name or not name[:1].islower() else UNKNOWN
+    component = _component(walk, tag)
+    type_arguments(walk, node)
     properties = walk.out.parameter_of(component, 0)
     for attribute in fields(node, "attribute"):
         if attribute.type != "jsx_attribute":
             walk.visit(attribute)
-        elif len(parts := operands(attribute)) > 1:
-            expected = walk.member(properties, parts[0], VALUE)
-            walk.stored(walk.visit_as(parts[-1], expected), attribute)
+        elif parts := operands(attribute):
+            expected = component and walk.use_property(parts[0], properties, parts[0], Role.WRITE)
+            if len(parts) > 1:
+                walk.stored(walk.visit_as(parts[-1], expected), attribute)
     if tag and component:
         walk.call(component, name.rpartition(".")[2], tag, spread=True)
+
+
+def on_jsx_closing_element(walk: ScriptWalker, node: Node) -> None:
+    _component(walk, field(node, "name"))
+
+
+def _component(walk: ScriptWalker, tag: Node | None) -> Ref:
+    """What a tag names. One in lower case is the browser's."""
+    name = walk.text(tag)
+    return walk.visit(tag) if "." in name or not name[:1].islower() else UNKNOWN
 
 
 on_jsx_self_closing_element = on_jsx_opening_element

@@ -7,7 +7,8 @@ from msgspec.structs import replace
 from tree_sitter import Node
 
 from ..._facts.expressions import ANY, VALUE, Call, Defined, Function, Receiver, Ref, Super
-from ..._facts.model import END, NONE, Parameter, Signature
+from ..._facts.model import END, LOCAL, NONE, Parameter, Signature
+from ..._facts.uses import Role
 from ..._lowering.syntax import child_of, children_of, field, first_operand, operands
 from ..._lowering.walker import Annotation
 from . import jsdoc
@@ -17,8 +18,10 @@ from .annotations import (
     documented_type,
     parameter,
     return_type,
+    type_arguments,
     type_parameters,
 )
+from .declarations import declare
 from .patterns import bind_pattern
 from .syntax import FUNCTIONS, arguments_of, called_name, keywords, unwrapped
 from .walker import ELEMENT, Hint, ScriptWalker, This
@@ -61,6 +64,7 @@ def call_decorators(walk: ScriptWalker, decorators: Sequence[Node]) -> list[Anno
         if node.type != "call_expression":
             walk.call(value, name.rpartition(".")[2], node)
         if name and "(" not in name:
+            walk.mark(named, Role.DECORATE)
             found.append((name, node))
     return found
 
@@ -94,7 +98,8 @@ def method(walk: ScriptWalker, node: Node, of: Hint, decorators: Sequence[Node] 
     key, marks = walk.key(field(node, "name")), keywords(node)
     name, accessor = walk.word(key), not marks.isdisjoint(("get", "set", "static get"))
     role = "property" if accessor else "constructor" if name == "constructor" else "method"
-    hint = replace(of, expected=walk.member(of.expected, key, VALUE), name=key, role=role)
+    expected = of.expected and walk.use_property(field(node, "name"), of.expected, key, Role.WRITE)
+    hint = replace(of, expected=expected, name=key, role=role)
     value = function(walk, node, hint, decorators)
     if "set" not in marks and name not in walk.facts.scopes[of.scope].names:
         walk.hoist(key, walk.out.add(Call(value)) if accessor else value, ANY, of.scope)
@@ -113,13 +118,20 @@ def member_value(walk: ScriptWalker, node: Node, hint: Hint) -> Ref:
 
 def wrapped_component(walk: ScriptWalker, node: Node) -> Node | None:
     """The function in `memo(forwardRef((props, ref) => …))`."""
-    inner = node
+    inner, wrappers = node, list[Node]()
     while inner.type == "call_expression":
         arguments = arguments_of(inner)
         if len(arguments) != 1 or walk.text(called_name(inner)) not in _COMPONENT_WRAPPERS:
             return None
+        wrappers.append(inner)
         inner = unwrapped(arguments[0])
-    return inner if inner is not node and inner.type in FUNCTIONS else None
+    if not wrappers or inner.type not in FUNCTIONS:
+        return None
+    for call in wrappers:
+        walk.mark(callee := field(call, "function") or call, Role.CALL)
+        walk.visit_unrun(callee)
+        type_arguments(walk, call)
+    return inner
 
 
 def function(walk: ScriptWalker, node: Node, hint: Hint, decorators: Sequence[Node] = ()) -> Ref:
@@ -204,7 +216,7 @@ def _parameters(
     parameters: list[Parameter] = []
 
     def bind(name: Node, value: Ref) -> None:
-        walk.bind_in(frame.block, name, value, 0, END, VALUE, walk.typed)
+        walk.bind_in(frame.block, name, value, 0, END, VALUE, walk.typed, LOCAL)
 
     for node in [only] if only else operands(field(function, "parameters")):
         each, value = parameter(walk, node)
@@ -225,7 +237,14 @@ def _parameters(
         if walk.typed and pattern.start_byte > node.start_byte:
             call_decorators(walk, children_of(node, "decorator"))
             if frame.receiver.members != NONE and child_of(node, *_PROPERTY_MARKS):
-                walk.hoist(pattern, value, VALUE, frame.receiver.members)
+                owner = (
+                    walk.definitions[walk.definition].parent if walk.definition != NONE else NONE
+                )
+                declaration = declare(walk, node, pattern, "field", parent=owner)
+                walk.hoist(pattern, value, VALUE, frame.receiver.members, declaration)
+                # The parameter and the field are one name, so neither is renamed without the other.
+                for binding in walk.scopes[frame.block].names.get(each.name, ()):
+                    binding.declaration = declaration
         parameters.append(each)
     return parameters
 

@@ -2,7 +2,7 @@
 
 from ..._facts.builder import FactsBuilder
 from ..._facts.expressions import VALUE, Defined, Either, Name, Record, Ref
-from ..._facts.model import NONE, Binding
+from ..._facts.model import ASSIGNED, NONE, Binding
 
 # How many `a = b` steps are followed to find the object that a property is added to.
 _MAX_ALIASES = 8
@@ -46,7 +46,9 @@ class Hoisting:
         for members, name, value in self.fields:
             bindings = scopes[members].names.get(name)
             if not (bindings and bindings[0].declared):
-                self._out.bind(members, name, value, 0, 0)
+                defines = type(self._facts.expressions[value]) is Defined
+                binding = Binding(value, 0, 0, declaration=NONE if defines else ASSIGNED)
+                scopes[members].names.setdefault(name, []).append(binding)
 
     def _holder(self, owner: Ref) -> int:
         """The scope for properties added to a variable's object, made if it has none."""

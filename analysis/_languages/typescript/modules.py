@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from ..._facts.expressions import AS_ASKED, UNKNOWN, VALUE, Record, Ref, Wildcard
-from ..._facts.model import Extension
+from ..._facts.expressions import AS_ASKED, UNKNOWN, VALUE, Name, Record, Ref, Wildcard
+from ..._facts.model import IMPORTED, NONE, Extension
 from ..._lowering.syntax import child_of, field, first_line, first_operand, operands
 from ..._lowering.walker import Named
 from .annotations import qualified_name
@@ -22,7 +22,7 @@ def on_import_statement(walk: ScriptWalker, node: Node) -> None:
 
     def bind(local: Named, name: str, value: Ref) -> None:
         walk.module.imported[walk.word(local)] = (specifier, name)
-        walk.hoist(local, value)
+        walk.hoist(local, value, declaration=IMPORTED)
 
     if required:
         bind(first_operand(required), "*", walk.required(module))
@@ -33,7 +33,8 @@ def on_import_statement(walk: ScriptWalker, node: Node) -> None:
             continue
         for name, local in _specifiers(walk, part) or [("default", part)]:
             names.append(walk.word(name))
-            bind(local, names[-1], walk.member(module, name, AS_ASKED))
+            value = walk.member(module, name, AS_ASKED)
+            bind(local, names[-1], walk.use(local, value) if part.type == "identifier" else value)
 
 
 def _specifiers(walk: ScriptWalker, clause: Node) -> list[tuple[Named, Named]]:
@@ -50,8 +51,8 @@ def on_import_alias(walk: ScriptWalker, node: Node) -> None:
         walk.hoist(parts[0], qualified_name(walk, parts[1], AS_ASKED))
 
 
-def export(walk: ScriptWalker, name: Named, value: Ref, line: int) -> None:
-    walk.bind_in(walk.frame.exports, name, value, 0, 0)
+def export(walk: ScriptWalker, name: Named, value: Ref, line: int, declaration: int = NONE) -> None:
+    walk.bind_in(walk.frame.exports, name, value, 0, 0, declaration=declaration)
     if walk.frame.exports == walk.module.exports:
         walk.module.exported.append((walk.word(name), value, line))
 
@@ -80,6 +81,7 @@ def on_export_statement(walk: ScriptWalker, node: Node) -> None:
     elif parts and "=" in marks:
         export_whole(walk, exported_value(walk, parts[-1], "default", node), line)
     elif parts and parts[0].type == "export_clause":
+        walk.log.imports.append((node.start_byte, node.end_byte))
         for local, alias in _specifiers(walk, parts[0]):
             export(walk, alias, _local(walk, local), line)
 
@@ -104,6 +106,9 @@ def export_whole(walk: ScriptWalker, value: Ref, line: int) -> None:
     walk.out.open(exports, value)
     if exports == walk.module.exports and isinstance(record, Record):
         names = walk.facts.scopes[record.scope].names
+        for binding in (each[0] for each in names.values()):
+            if isinstance(walk.facts.expressions[binding.value], Name):
+                binding.declaration = IMPORTED  # `{ a }` passes `a` on, as `export { a }` does.
         walk.module.exported += [(name, each[0].value, line) for name, each in names.items()]
     elif exports == walk.module.exports:
         walk.module.exported.append(("default", value, line))
@@ -188,7 +193,7 @@ def _namespace_body(
     first, is_module = len(walk.definitions), walk.module.is_module
     exported = walk.facts.scopes[members].names
     with walk.block() as frame:
-        frame.exports, frame.function_scope = members, frame.block
+        frame.exports, frame.function_scope, frame.top_level = members, frame.block, frame.block
         walk.out.open(frame.block, walk.out.add(Record(members)))  # Its other blocks' exports.
         walk.out.open(frame.block, merged)
         walk.visit_children(body)

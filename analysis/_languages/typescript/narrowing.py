@@ -6,6 +6,7 @@ A narrowed type is bound in a scope of its own, so that closures written inside 
 from tree_sitter import Node
 
 from ..._facts.expressions import VALUE, Call, Ref
+from ..._facts.model import ASSIGNED
 from ..._lowering.narrowing import implied_tests
 from ..._lowering.syntax import field, first_operand
 from .syntax import is_path
@@ -48,4 +49,4 @@ def _narrow_to(walk: ScriptWalker, subject: Node | None, type_: Ref) -> None:
     outer, depths = walk.scope, walk.hoisting.narrowings
     walk.scope = walk.out.scope(outer)
     depths[walk.scope] = depths.get(outer, 0) + 1
-    walk.bind_in(walk.scope, subject, type_, spaces=VALUE)
+    walk.bind_in(walk.scope, subject, type_, spaces=VALUE, declaration=ASSIGNED)

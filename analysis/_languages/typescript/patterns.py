@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
-from ..._facts.expressions import VALUE, Ref
+from ..._facts.expressions import Ref
+from ..._facts.uses import Role
 from ..._lowering.syntax import field, first_operand, operands
 from .walker import ELEMENT, ScriptWalker
 
@@ -25,7 +26,8 @@ def _destructure(walk: ScriptWalker, pattern: Node, value: Ref, bind: Binder) ->
     if kind == "object_pattern":
         for part in operands(pattern):
             key, rest = field(part, "key") or field(part, "left"), part.type == "rest_pattern"
-            member = value if rest else walk.member(value, walk.key(key or part), VALUE)
+            key = key or part
+            member = value if rest else walk.use_property(key, value, walk.key(key), Role.READ)
             bind_pattern(walk, field(part, "value") or part, member, bind)
     elif kind == "array_pattern":
         position, element = 0, out.member(value, ELEMENT)

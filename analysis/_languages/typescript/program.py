@@ -9,6 +9,7 @@ from ..._facts.model import END, NONE
 from ..._lowering.syntax import comment_text, first_line
 from . import commonjs, jsdoc
 from .annotations import documented_type
+from .declarations import declare_assigned_fields
 from .imports import GLOBALS, GLOBALS_SPECIFIER
 from .walker import ScriptWalker
 
@@ -23,6 +24,7 @@ def on_program(walk: ScriptWalker, node: Node) -> None:
     walk.visit_children(node)
     commonjs.finish(walk)
     walk.hoisting.apply()
+    declare_assigned_fields(walk)
     _record_exports(walk)
     if walk.typed:
         _share_globals(walk)
@@ -34,7 +36,11 @@ def on_comment(walk: ScriptWalker, node: Node) -> None:
     if not walk.typed and walk.contains(node, b"@typedef"):
         for word, written, name in jsdoc.typed_tags(comment_text(walk.text(node))):
             if word == "typedef" and name:
-                walk.hoist(name, walk.out.add(Alias((), documented_type(walk, written))), TYPE)
+                walk.documented_at = node.end_byte
+                alias = walk.out.add(Alias((), documented_type(walk, written)))
+                walk.hoist(
+                    name, alias, TYPE, declaration=walk.declaration(node, name, "type_alias")
+                )
 
 
 def _read_opening(walk: ScriptWalker, children: list[Node]) -> None:

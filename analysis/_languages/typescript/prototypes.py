@@ -2,7 +2,7 @@
 
 from tree_sitter import Node
 
-from ..._facts.expressions import UNKNOWN, Receiver, Ref, Super
+from ..._facts.expressions import UNKNOWN, VALUE, Receiver, Ref, Super
 from ..._facts.model import Base, Extension
 from ..._lowering.syntax import field, first_line
 from .functions import member_value
@@ -28,6 +28,7 @@ def note_alias(walk: ScriptWalker, name: Node | None, value: Node | None) -> Non
 def add_member(walk: ScriptWalker, cls: Node, name: Node | None, right: Node, whole: Node) -> Ref:
     """`A.prototype.name = right`."""
     extension, this = _extension(walk, cls)
+    walk.member(extension.target, name, VALUE)
     hint = Hint(UNKNOWN, name, whole, extension.name, "method", this, extension.target)
     value = member_value(walk, right, hint)
     if walk.text(name) != "constructor":

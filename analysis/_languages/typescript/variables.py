@@ -3,36 +3,69 @@
 from tree_sitter import Node
 
 from ..._facts.expressions import ANY, UNKNOWN, VALUE, Ref
-from ..._facts.model import END, NONE, Binding
+from ..._facts.model import ASSIGNED, END, IMPORTED, LOCAL, NONE, Binding
+from ..._facts.uses import Role
 from ..._lowering.syntax import child_of, field, operands
 from . import commonjs, prototypes
 from .annotations import documented, documented_type, stated_type
+from .declarations import declare_variable
 from .functions import member_value, wrapped_component
 from .patterns import Binder, bind_pattern
 from .syntax import FUNCTIONS, is_function, is_path, unwrapped
 from .walker import Hint, ScriptWalker, This
 
+_WRITABLE = ("identifier", "identifier_pattern", "member_expression")
 
-def declarer(walk: ScriptWalker, keyword: str, at: int, fixed: bool = False) -> Binder:
-    """What binds the names after `var`, `let` or `const`. A `fixed` type outlasts assignments."""
+
+def declarer(
+    walk: ScriptWalker,
+    keyword: str,
+    at: int,
+    fixed: bool = False,
+    whole: Node | None = None,
+    imports: bool = False,
+) -> Binder:
+    """What binds the names after `var`, `let` or `const`, in the declaration `whole`.
+
+    A `fixed` type outlasts assignments. With `imports`, the value comes from `require`.
+    """
     scope = walk.frame.function_scope if keyword == "var" else walk.frame.block
     # In JavaScript, `const A = require(…)` may be named as a type in JSDoc.
     spaces = VALUE if walk.typed else ANY
     at, until = (0, END) if fixed or keyword == "const" else (at, walk.branch_end)
-    return lambda name, value: walk.bind_in(scope, name, value, at, until, spaces, fixed)
+
+    def bind(name: Node, value: Ref) -> None:
+        meaning = (
+            IMPORTED if imports else declare_variable(walk, whole, name, value, scope, keyword)
+        )
+        walk.bind_in(scope, name, value, at, until, spaces, fixed, meaning)
+
+    return bind
 
 
 def assigner(walk: ScriptWalker, at: int) -> Binder:
     """What binds the targets of an assignment that ends at a byte."""
 
     def assign(target: Node, value: Ref) -> None:
+        mark_written(walk, target)
         if target.type in ("identifier", "shorthand_property_identifier_pattern"):
-            binding = Binding(value, at, walk.branch_end, VALUE)
+            walk.name(target, VALUE)
+            binding = Binding(value, at, walk.branch_end, VALUE, declaration=ASSIGNED)
             walk.hoisting.variables.append((walk.scope, walk.text(target), binding))
         else:
             walk.visit(target)
 
     return assign
+
+
+def mark_written(walk: ScriptWalker, target: Node | None) -> None:
+    if target is not None and target.type.endswith(_WRITABLE):
+        walk.mark(target, Role.WRITE)
+
+
+def on_update_expression(walk: ScriptWalker, node: Node) -> None:
+    mark_written(walk, field(node, "argument"))
+    walk.visit_children(node)
 
 
 def on_lexical_declaration(walk: ScriptWalker, node: Node) -> None:
@@ -59,8 +92,12 @@ def _variable(walk: ScriptWalker, node: Node, whole: Node, keyword: str) -> None
     else:
         value = walk.visit_with(initial, Hint(declared, qualifier=walk.text(name)))
         value = walk.out.first_of(declared, value)
+    if imports := commonjs.is_required(walk, inner):
+        walk.log.imports.append((node.start_byte, node.end_byte))
     fixed = bool(declared or (walk.typed and value))
-    bind_pattern(walk, pattern, value, declarer(walk, keyword, node.end_byte, fixed))
+    bind_pattern(
+        walk, pattern, value, declarer(walk, keyword, node.end_byte, fixed, whole, imports)
+    )
     prototypes.note_alias(walk, pattern, initial)
     if walk.listener:
         walk.listener.variable(walk, node)
@@ -71,6 +108,7 @@ def on_assignment_expression(walk: ScriptWalker, node: Node) -> Ref:
     if left is None or right is None:
         walk.visit_children(node)
         return UNKNOWN
+    mark_written(walk, left)
     hint = walk.hint(node)
     whole = hint.whole or node
     if walk.path(left) in commonjs.EXPORTS:
@@ -78,7 +116,7 @@ def on_assignment_expression(walk: ScriptWalker, node: Node) -> Ref:
     if left.type == "member_expression" and (owner := field(left, "object")):
         return walk.stored(_assign_member(walk, left, owner, right, whole), left)
     if left.type == "identifier" and child_of(node, "using"):
-        walk.hoist(left, value := walk.visit(right), VALUE)
+        walk.hoist(left, value := walk.visit(right), VALUE, declaration=LOCAL)
         return value
     value = walk.visit_as(right, walk.visit(left) if walk.typed and is_path(left) else UNKNOWN)
     bind_pattern(walk, left, value, assigner(walk, node.end_byte))
@@ -87,6 +125,7 @@ def on_assignment_expression(walk: ScriptWalker, node: Node) -> Ref:
 
 def on_augmented_assignment_expression(walk: ScriptWalker, node: Node) -> Ref:
     if walk.field_text(node, "operator") not in ("??=", "||="):
+        mark_written(walk, field(node, "left"))
         walk.visit_children(node)
         return UNKNOWN
     before = walk.visit(left) if is_path(left := field(node, "left")) else UNKNOWN
@@ -110,7 +149,8 @@ def _assign_property(
 ) -> Ref:
     target, on_this, at_top = walk.visit(owner), owner.type == "this", walk.definition == NONE
     stated = documented_type(walk, documented(walk, whole).get("@type"))
-    expected = walk.member(target, name, VALUE) if walk.typed else stated
+    member = walk.member(target, name, VALUE)
+    expected = member if walk.typed else stated
     this = walk.frame.receiver if on_this else This(target)
     # Only a constructor and the top level define methods this way. Elsewhere, as in
     # `request.onload = …` within a function, it is a callback.
@@ -123,6 +163,8 @@ def _assign_property(
         value = walk.out.first_of(stated, value)
     if on_this and this.members != NONE:
         walk.hoisting.fields.append((this.members, walk.text(name), value))
+        if name and not walk.typed:
+            walk.assigned_fields.setdefault((this.members, walk.text(name)), (whole, name))
     elif value and (on_this or (owner.type == "identifier" and (at_top or is_function(right)))):
         walk.hoisting.properties.append((target, walk.text(name), value))
     return value

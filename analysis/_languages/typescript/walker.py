@@ -6,8 +6,9 @@ from typing import Protocol
 from msgspec import Struct
 from tree_sitter import Node
 
-from ..._facts.expressions import ANY, AS_ASKED, METHOD, UNKNOWN, Builtin, Record, Ref
+from ..._facts.expressions import ANY, AS_ASKED, METHOD, UNKNOWN, VALUE, Builtin, Record, Ref
 from ..._facts.model import END, NONE, Extension
+from ..._facts.uses import Role
 from ..._lowering.frames import Frame, Nested
 from ..._lowering.syntax import child_of, first_line, first_operand
 from ..._lowering.walker import Named, Walker
@@ -68,6 +69,8 @@ class ScriptFrame(Frame):
     """The scope that takes declarations. The walker's may lie inside it, to narrow a type."""
     function_scope: int = 0
     """The scope that takes each `var`."""
+    top_level: int = 0
+    """The scope of the file, or of the namespace being read."""
     qualifier: str = ""
     """The namespaces around the definitions that are made here."""
     exports: int = NONE
@@ -129,6 +132,10 @@ class ScriptWalker(Walker[ScriptFrame]):
         found = _PROTOTYPED.findall(text) if not typed and "prototype" in text else ()
         self.constructors = {name for names in found for name in names}
         """The functions whose prototype the file sets or adds to."""
+        self.assigned_fields: dict[InScope, tuple[Node, Node]] = {}
+        """The statement and the name of the first `this.x = …`, by the scope of the members."""
+        self.documented_at = 0
+        """The first byte of the declaration whose JSDoc was last read."""
         self.listener: Listener | None = None
         self._hinted: tuple[Node | None, Hint] = (None, Hint())
 
@@ -147,10 +154,12 @@ class ScriptWalker(Walker[ScriptFrame]):
         self.scope = self.frame.block = self.out.scope(self.scope, deferred=deferred, hoists=True)
         return nested
 
-    def hoist(self, name: Named, value: Ref, spaces: int = ANY, scope: int = NONE) -> None:
+    def hoist(
+        self, name: Named, value: Ref, spaces: int = ANY, scope: int = NONE, declaration: int = NONE
+    ) -> None:
         """Bind a name for its whole block. Later assignments do not change what it means."""
         scope = self.frame.block if scope == NONE else scope
-        self.bind_in(scope, name, value, 0, END, spaces, True)
+        self.bind_in(scope, name, value, 0, END, spaces, True, declaration)
 
     def variable_named(self, name: str) -> InScope:
         return self.hoisting.declaring_scope(self.scope, name), name
@@ -172,6 +181,12 @@ class ScriptWalker(Walker[ScriptFrame]):
         self.visit(inner := first_operand(node))
         simple = inner is not None and inner.type in ("identifier", "member_expression")
         return self.string_value(inner) or ("".join(self.text(node).split()) if simple else "")
+
+    def use_property(self, key: Node | None, of: Ref, name: Named, role: Role) -> Ref:
+        """The member that a key names in an object literal or a pattern, recorded as a use."""
+        member = self.out.member(of, self.word(name), VALUE)
+        is_written = key is not None and key.type != "computed_property_name"
+        return self.also_use(key, member, role) if is_written else member
 
     def path(self, node: Node | None) -> str:
         """The text of `a.b.c`, and nothing for any other expression."""
