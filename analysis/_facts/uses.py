@@ -39,7 +39,8 @@ class Uses(Struct, array_like=True, gc=False):
 
     An expression is the `Name` or `Member` that is written, `UNKNOWN` if it cannot be followed, or
     for a `KEYWORD` what is called. A call is the `Call` of which the name is the callee, if any.
-    A source is the position of the enclosing definition, or `NONE`.
+    A source is the position of the enclosing definition, or `NONE`. `is_inferred` says that the
+    language's rules record only some uses, so that the linker must double-check them.
     """
 
     names: Sequence[str] = ()
@@ -49,6 +50,7 @@ class Uses(Struct, array_like=True, gc=False):
     sources: Sequence[int] = ()
     expressions: Sequence[Ref] = ()
     calls: Sequence[Ref] = ()
+    is_inferred: bool = False
 
 
 _DECODER = msgpack.Decoder(Uses)

@@ -21,8 +21,9 @@ class Declared(NamedTuple):
 
     One that `has_node` has a node type as its `end.kind`, and the language's own word as its
     `role`. Any other has one of the kinds of `Declaration` as both. `names_at` has the line and
-    column of the name in each overload or repeat, and `spans` the first and last lines of each run
-    of them. `parent` is the nearest definition around it that has a node, or else the file.
+    column of the name in each overload or repeat (none for a table, a service or the like), and
+    `spans` the first and last lines of each run of them.
+    `parent` is the nearest definition around it that has a node, or else the file.
     """
 
     end: End

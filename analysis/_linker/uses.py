@@ -8,9 +8,10 @@ from .._facts.uses import Role, unpack_uses
 from .declarations import NOT_OURS, referring_to
 from .ends import End
 from .evaluator import Evaluator
-from .values import DECLARATION, Callee, Class, Declared, Unit, Value, Values
+from .values import DECLARATION, Callee, Class, Declared, Object, Symbol, Unit, Value, Values
 
 _UNRESOLVED = 0
+_CODE = ("function", "class")
 
 
 class Referent(Struct, frozen=True, array_like=True, gc=False):
@@ -37,19 +38,17 @@ class _UseLinker:
 
     def run(self) -> tuple[list[Referent], list[int]]:
         unit, uses, known = self._unit, unpack_uses(self._unit.facts.uses), self._positions
-        named_by, overloads = (
-            self._evaluator.declarations.named_by,
-            self._evaluator.language.overloads,
-        )
+        named_by = self._evaluator.declarations.named_by
+        is_inferred, overloads = uses.is_inferred, self._evaluator.language.overloads
         keyword, positions = Role.KEYWORD.value, list[int]()
         rows = zip(uses.names, uses.roles, uses.expressions, uses.calls, strict=True)
         for name, role, ref, call in rows:
             if role == keyword:
                 found = self._keyword(ref, name)
             else:
-                found = named_by(unit, ref)
-                if overloads:
-                    found = self._among_overloads(found, name, ref, call)
+                found = named_by(unit, ref) if ref else ()
+                if (is_inferred and (ref or call)) or (overloads and _has_function(found)):
+                    found = self._checked(found, name, ref, call)
             position = known.get(found)
             if position is None:
                 position = known[found] = self._position(found)
@@ -81,15 +80,32 @@ class _UseLinker:
         fields = self._evaluator.members.of(callee, name, DECLARATION | VALUE) or ()
         return tuple(each for each in fields if type(each) is Declared and not each.is_code)
 
-    def _among_overloads(self, found: Values, name: str, ref: Ref, call: Ref) -> Values:
-        """Where functions of one name compete, the first that is found may be the wrong one."""
-        if not all(type(each) is Declared and each.end.kind == "function" for each in found):
+    def _checked(self, found: Values, name: str, ref: Ref, call: Ref) -> Values:
+        """What a name refers to by the evidence of its call or its value, which must be a namesake.
+
+        The first function that a search finds may be the wrong overload. And where uses are
+        inferred, a binding may stand for something else than it names, as a variant for its enum.
+        """
+        if any(type(each) is not Declared or each.end.kind not in _CODE for each in found):
             return found
-        expression = self._unit.facts.expressions[call]
+        evaluator, expression = self._evaluator, self._unit.facts.expressions[call]
         if isinstance(expression, Call):
-            symbols = self._evaluator.calls.targets(self._unit, expression)
-        else:
-            values = self._evaluator.evaluate(self._unit, ref) if found else ()
-            symbols = [v.symbol for v in values if isinstance(v, Callee) and v.symbol]
-            symbols = symbols if len(set(symbols)) == 1 else []
-        return tuple([referring_to(each) for each in symbols if each.definition.name == name])
+            called = evaluator.calls.targets(self._unit, expression)
+            if symbols := [each for each in called if each.definition.name == name]:
+                return tuple(map(referring_to, symbols))
+        symbols = set(map(_code_in, evaluator.evaluate(self._unit, ref)))
+        if len(symbols) != 1 or not (symbol := symbols.pop()) or symbol.definition.name != name:
+            return ()
+        is_rejected = call and symbol.definition.kind == "function"
+        return () if is_rejected else (referring_to(symbol),)
+
+
+def _code_in(value: Value) -> Symbol | None:
+    """The function or the class that a value is."""
+    if isinstance(value, Class) and isinstance(value.instance, Object):
+        return value.instance.cls
+    return value.symbol if isinstance(value, Callee) else None
+
+
+def _has_function(found: Values) -> bool:
+    return any(type(each) is Declared and each.end.kind == "function" for each in found)

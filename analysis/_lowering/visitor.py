@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from types import ModuleType
-from typing import Any, TypeVarTuple
+from typing import Any, ClassVar, TypeVarTuple
 
 from tree_sitter import Node
 
@@ -11,6 +11,7 @@ from .._facts.builder import FactsBuilder
 from .._facts.expressions import UNKNOWN, Ref
 from .._facts.model import FileFacts
 from .._facts.uses import Positions
+from .inferred_uses import infer_uses
 from .syntax import comment_text, field, first_line, last_line, last_operand, operands
 from .uses import UseLog
 
@@ -46,13 +47,14 @@ class Visitor:
     A node with no handler has its children visited, and an unknown value.
     """
 
+    records_every_use: ClassVar[bool] = False
+    """Whether the rules record each use of a name in its role. If not, the rest are inferred."""
+
     def __init__(self, text: str) -> None:
         self.source = self._written = text.encode()
         """What was parsed. A language may put in its place a copy with some parts masked."""
         self.positions = Positions(self.source)
         self.log = UseLog()
-        self.declared_at: set[int] = set()
-        """The first bytes of the names that declare something, and so are no uses."""
         self.is_quoting = False
         self.out = FactsBuilder(text)
         self.facts = self.out.facts
@@ -72,7 +74,11 @@ class Visitor:
             self.descend(handlers["root"], self, root)
         else:
             self.visit(root)
-        self.facts.uses = self.log.pack(self._written, self.positions, self.declared_at)
+        log, written, is_inferred = self.log, self._written, not self.records_every_use
+        uses = log.uses(written)
+        if is_inferred:
+            infer_uses(uses, log, root, written, self.positions, self.facts)
+        self.facts.uses = log.pack(uses, written, self.positions, is_inferred)
         return self.out.finish()
 
     def first_error(self, root: Node) -> Node | None:

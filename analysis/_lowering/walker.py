@@ -23,6 +23,7 @@ from .._facts.model import END, LOCAL, NONE, Binding, DeclarationKind, Import, S
 from .._facts.uses import Role
 from .frames import AnyFrame, Nested
 from .syntax import first_line, last_line, lines_of
+from .uses import ROLE_BITS, ROLE_IN_SPACE, Use
 from .visitor import Visitor
 
 ITEMS_TYPED = 8
@@ -138,10 +139,11 @@ class Walker(Visitor, Generic[AnyFrame]):
         ref = self.out.add(Name(word, self.scope, start, space))
         # Most names are locals, and the linker need not be asked about those that plainly are.
         near = self.scopes[self.scope].names.get(word)
-        is_local = near and near[-1].declaration == LOCAL and near[-1].spaces & space
-        self.log.noted.setdefault(
-            end, None if is_local else (start, end, ref, self.definition, space)
-        )
+        if near and near[-1].declaration == LOCAL and near[-1].spaces & space:
+            self.log.noted.setdefault(end, None)
+        else:  # This and `member` repeat `use`, to save a call for every name.
+            role = ROLE_IN_SPACE[space & ROLE_BITS]
+            self.log.noted.setdefault(end, Use(start, end, ref, self.definition, role))
         return ref
 
     def final_name(self, name: Named, space: int = ANY) -> Ref:
@@ -151,22 +153,22 @@ class Walker(Visitor, Generic[AnyFrame]):
     def member(self, of: Ref, name: Named, space: int = ANY, bound_as: str = "") -> Ref:
         """The value of `of.name`. `bound_as` is as for `name`."""
         ref = of and self.out.member(of, bound_as or self.word(name), space)
-        if type(name) is Node:  # This repeats `use`, to save a call for every member.
-            end = name.end_byte
-            self.log.noted.setdefault(end, (name.start_byte, end, ref, self.definition, space))
+        if type(name) is Node:
+            end, role = name.end_byte, ROLE_IN_SPACE[space & ROLE_BITS]
+            self.log.noted.setdefault(end, Use(name.start_byte, end, ref, self.definition, role))
         return ref
 
     def use(self, name: Named, ref: Ref, space: int = ANY) -> Ref:
         """Record that an identifier is a use of a `Name` or a `Member`, and give that back."""
         if type(name) is Node:
-            end = name.end_byte
-            self.log.noted.setdefault(end, (name.start_byte, end, ref, self.definition, space))
+            end, role = name.end_byte, ROLE_IN_SPACE[space & ROLE_BITS]
+            self.log.noted.setdefault(end, Use(name.start_byte, end, ref, self.definition, role))
         return ref
 
     def also_use(self, name: Named, ref: Ref, role: Role) -> Ref:
         """Record a use in a role of its own, whatever else the identifier uses or declares."""
         if type(name) is Node:
-            self.log.also.append(((name.start_byte, name.end_byte, ref, self.definition, 0), role))
+            self.log.also.append(Use(name.start_byte, name.end_byte, ref, self.definition, role))
         return ref
 
     def mark(self, path: Node | None, role: Role) -> None:
@@ -213,6 +215,8 @@ class Walker(Visitor, Generic[AnyFrame]):
         if name is not None:
             is_local = self.definition != NONE and self.frame.members == NONE
             self.bind(name, value, at or name.start_byte, VALUE, LOCAL if is_local else NONE)
+            if is_local:
+                self.log.noted.setdefault(name.end_byte, None)
 
     def declare(
         self, name: Named, value: Ref, spaces: int, at: int = 0, declaration: int = NONE
@@ -335,7 +339,7 @@ class Walker(Visitor, Generic[AnyFrame]):
             start = next((each.start() for each in words if each[0] == wanted), NONE)
             if start == NONE:
                 return self.positions.of(first)
-        self.declared_at.add(start)
+        self.log.declared.add(start)
         return self.positions.of(start)
 
     def decorate(
@@ -343,7 +347,9 @@ class Walker(Visitor, Generic[AnyFrame]):
     ) -> None:
         """Record a definition's annotations, and with `repeats` even an earlier overload's."""
         names = self.definitions[index].decorators
+        annotations = list(annotations)
         names += [name for name, _ in annotations if repeats or name not in names]
+        self.log.annotations += [(at.start_byte, at.end_byte, name) for name, at in annotations]
 
     def add_signature(self, definition: int, signature: Signature) -> int:
         index = self.out.signature(signature)

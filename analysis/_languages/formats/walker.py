@@ -12,10 +12,13 @@ from .outline import Outline
 class FormatWalker(Walker[Frame]):
     """A format is small enough for one subclass, whose methods are its handlers."""
 
+    records_every_use = True
+
     def __init__(self, outline: Outline, text: str) -> None:
         super().__init__(text, Frame())
         self.out = self.outline = outline
         self.facts, self.definitions = outline.facts, outline.facts.definitions
+        self.scopes = outline.facts.scopes
 
     def read(self, grammar: str) -> None:
         self.extract(parse(grammar, self.source), handlers_in(type(self)))

@@ -34,6 +34,7 @@ class Listing(Struct):
 
 
 class PythonWalker(Walker[PythonFrame]):
+    records_every_use = True
     target_typed = frozenset({"lambda"})
 
     def __init__(self, text: str) -> None:

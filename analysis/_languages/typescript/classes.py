@@ -12,6 +12,7 @@ from ..._facts.expressions import (
     Call,
     Defined,
     Receiver,
+    Record,
     Ref,
     Super,
     TypeOf,
@@ -115,11 +116,13 @@ def _declare_type(walk: ScriptWalker, node: Node, hint: Hint, spaces: int) -> Re
 
 
 def _enum_body(walk: ScriptWalker, node: Node, definition: Definition) -> None:
+    members = walk.out.scope()
+    for scope in (definition.statics, walk.frame.block):
+        walk.out.open(scope, walk.out.add(Record(members)))
     for member in operands(field(node, "body")):
         name = walk.key(field(member, "name") or member)
         declaration = declare(walk, member, name, "enum_member")
-        for scope in (definition.statics, walk.frame.block):
-            walk.hoist(name, UNKNOWN, VALUE | TYPE, scope, declaration)
+        walk.hoist(name, UNKNOWN, VALUE | TYPE, members, declaration)
         walk.visit(field(member, "value"))
 
 

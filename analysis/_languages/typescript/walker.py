@@ -109,6 +109,7 @@ InScope = tuple[int, str]
 
 
 class ScriptWalker(Walker[ScriptFrame]):
+    records_every_use = True
     target_typed = FUNCTIONS | {"object", "array", "parenthesized_expression", "ternary_expression"}
 
     def __init__(self, text: str, typed: bool, is_module: bool) -> None:
