@@ -32,6 +32,8 @@ class Role(IntEnum):
     """Only the linker gives this role: to a `READ` that turns out to name a function or a class."""
     KEYWORD = 8
     """The keyword of an argument. It is a `WRITE` if it turns out to name a field."""
+    REDECLARE = 9
+    """An assignment that declares a field. It is a `WRITE` of an inherited one, or else no use."""
 
 
 class Uses(Struct, array_like=True, gc=False):

@@ -17,6 +17,7 @@ MAX_FORWARDS = 100
 """How many imports and re-exports one name is followed through."""
 
 NOT_OURS: Values = (Foreign(),)
+_MODULE_FORMS = (ex.ModuleNamed, ex.FirstOf)
 _OUTSIDE_MODULE: Values = (Foreign(is_module=True),)
 
 
@@ -37,7 +38,7 @@ class Declarations:
                 return ()
             unit.memo[key] = ()
             self._depth += 1
-            found = unit.memo[key] = self._follow(unit, ref, space)
+            found = unit.memo[key] = self.follow(unit, ref, space)
             self._depth -= 1
         return found
 
@@ -52,7 +53,8 @@ class Declarations:
             return self.named_by(unit, binding.value, space & ~DECLARATION)
         return _defined_by(unit, name, binding.value)
 
-    def _follow(self, unit: Unit, ref: Ref, space: int) -> Values:
+    def follow(self, unit: Unit, ref: Ref, space: int = ANY) -> Values:
+        """`named_by`, for a caller that remembers the answers itself."""
         expression = unit.facts.expressions[ref]
         if type(expression) is ex.Name:
             wanted = (expression.space or space) | DECLARATION
@@ -81,6 +83,13 @@ class Declarations:
         if found := owners and self._members.of_any(owners, member.name, space):
             return found
         # Only a module is sure to have no member of ours. An outside object may be a proxy.
+        owner = unit.facts.expressions[member.of]
+        if type(owner) is ex.Name:
+            near = unit.facts.scopes[owner.scope].names.get(owner.name)
+            if near and near[-1].declaration == LOCAL:
+                return ()
+        elif not isinstance(owner, _MODULE_FORMS):
+            return ()
         return NOT_OURS if self.named_by(unit, member.of) == _OUTSIDE_MODULE else ()
 
 

@@ -169,6 +169,8 @@ class _FileLinker:
             if not (is_module or type(value) is Callee or type(value) is Class):
                 continue
             symbol = _symbol(value)
+            if site.kind == MENTIONS and not symbol:
+                continue  # A lambda or a function type is no use of the whole file that has it.
             for target in [_end(symbol)] if symbol else map(End, self._files(value)):
                 self._add(site.kind, self._enclosing(site.source), target, "reference", site.line)
 

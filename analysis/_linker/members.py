@@ -52,6 +52,8 @@ class Members:
         key = (value, name, space)
         if key in self._found:
             return self._found[key]
+        if space & DECLARATION and self._found.get((value, name, space ^ DECLARATION), ()) is None:
+            return None  # What has no value of this name has no declaration of it either.
         if self._hops >= MAX_HOPS:
             return ()
         self._hops += 1

@@ -57,6 +57,8 @@ class Names:
         if bindings := scope.names.get(name):
             if space & DECLARATION:
                 bindings = self._declaring(bindings, space, END if scope.hoists else at)
+                if len(bindings) == 1:
+                    return self._context.meaning(unit, name, bindings[0], space)
                 if bindings:
                     meaning = self._context.meaning
                     return union([meaning(unit, name, each, space) for each in bindings])

@@ -13,7 +13,9 @@ from .._facts.uses import Role, unpack_uses
 from .ends import End, enclosing_ends
 from .links import FileLinks
 
-_ROLES = {role: role.name.lower() for role in Role} | {Role.KEYWORD: "write"}
+_ROLES = {role: role.name.lower() for role in Role} | dict.fromkeys(
+    (Role.KEYWORD, Role.REDECLARE), "write"
+)
 
 
 class Declared(NamedTuple):
@@ -79,5 +81,5 @@ def occurrences_in(path: str, facts: FileFacts, links: FileLinks) -> Iterator[Oc
             continue
         referent = links.referents[position]
         word = "value" if role == Role.READ and referent.is_code else _ROLES[Role(role)]
-        for target in referent.targets or (None,):
+        for target in referent.targets or (() if role == Role.REDECLARE else (None,)):
             yield Occurrence(line, column, name, word, ends[source], target)

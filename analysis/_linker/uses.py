@@ -2,16 +2,16 @@
 
 from msgspec import Struct
 
-from .._facts.expressions import VALUE, Call, Ref
-from .._facts.model import NONE
+from .._facts.expressions import VALUE, Call, Name, Ref
+from .._facts.model import END, NONE, FileFacts
 from .._facts.uses import Role, unpack_uses
 from .declarations import NOT_OURS, referring_to
 from .ends import End
 from .evaluator import Evaluator
-from .values import DECLARATION, Callee, Class, Declared, Object, Symbol, Unit, Value, Values
+from .values import DECLARATION, Callee, Class, Declared, Object, Symbol, Unit, Value, Values, union
 
 _UNRESOLVED = 0
-_CODE = ("function", "class")
+_KEYWORD = Role.KEYWORD.value
 
 
 class Referent(Struct, frozen=True, array_like=True, gc=False):
@@ -34,38 +34,57 @@ class _UseLinker:
         self._evaluator = evaluator
         self._unit = unit
         self._referents = {Referent(): _UNRESOLVED}
-        self._positions: dict[Values, int] = {(): _UNRESOLVED}
+        self._follow = evaluator.declarations.follow
+        self._settled = _settled_names(unit.facts)
+        self._known: dict[object, int] = {}
+        """Positions that have been worked out, by what they were worked out from."""
 
     def run(self) -> tuple[list[Referent], list[int]]:
-        unit, uses, known = self._unit, unpack_uses(self._unit.facts.uses), self._positions
-        named_by = self._evaluator.declarations.named_by
-        is_inferred, overloads = uses.is_inferred, self._evaluator.language.overloads
-        keyword, positions = Role.KEYWORD.value, list[int]()
+        uses = unpack_uses(self._unit.facts.uses)
         rows = zip(uses.names, uses.roles, uses.expressions, uses.calls, strict=True)
-        for name, role, ref, call in rows:
-            if role == keyword:
-                found = self._keyword(ref, name)
-            else:
-                found = named_by(unit, ref) if ref else ()
-                if (is_inferred and (ref or call)) or (overloads and _has_function(found)):
-                    found = self._checked(found, name, ref, call)
-            position = known.get(found)
-            if position is None:
-                position = known[found] = self._position(found)
-            positions.append(position)
+        if uses.is_inferred or self._evaluator.language.overloads:
+            positions = [
+                self._keyword(ref, name)
+                if role == _KEYWORD
+                else self._position(self._checked(name, ref, call, uses.is_inferred))
+                for name, role, ref, call in rows
+            ]
+        else:
+            positions = [
+                self._keyword(ref, name) if role == _KEYWORD else self._named(ref)
+                for name, role, ref, _ in rows
+            ]
         return list(self._referents) if positions else [], positions
 
-    def _position(self, found: Values) -> int:
-        ours = [each for each in found if type(each) is Declared]
-        if not ours:
-            return NONE
-        targets = tuple([each.end for each in ours])
-        referent = Referent(targets, all(each.is_code for each in ours))
-        return self._referents.setdefault(referent, len(self._referents))
+    def _named(self, ref: Ref) -> int:
+        expression, key = self._unit.facts.expressions[ref], ref
+        if type(expression) is Name and expression.at >= self._settled.get(expression.name, END):
+            key = (expression.name, expression.space)
+        position = self._known.get(key)
+        if position is None:
+            position = self._known[key] = self._position(self._follow(self._unit, ref))
+        return position
 
-    def _keyword(self, callee: Ref, name: str) -> Values:
-        found = [self._keyword_of(v, name) for v in self._evaluator.evaluate(self._unit, callee)]
-        return tuple(dict.fromkeys(v for each in found for v in each)) if all(found) else ()
+    def _position(self, found: Values) -> int:
+        if not found:
+            return _UNRESOLVED
+        if found is NOT_OURS:
+            return NONE
+        if (position := self._known.get(found)) is None:
+            ours = [each for each in found if type(each) is Declared]
+            referent = Referent(tuple([each.end for each in ours]), all(e.is_code for e in ours))
+            position = self._referents.setdefault(referent, len(self._referents)) if ours else NONE
+            self._known[found] = position
+        return position
+
+    def _keyword(self, callee: Ref, name: str) -> int:
+        if not (callees := self._evaluator.evaluate(self._unit, callee)):
+            return _UNRESOLVED
+        if (position := self._known.get((callees, name))) is None:
+            found = [self._keyword_of(each, name) for each in callees]
+            position = self._position(union(found) if all(found) else ())
+            self._known[callees, name] = position
+        return position
 
     def _keyword_of(self, callee: Value, name: str) -> Values:
         """A keyword names a parameter or else, as for a record or a model, a field of the class."""
@@ -80,13 +99,15 @@ class _UseLinker:
         fields = self._evaluator.members.of(callee, name, DECLARATION | VALUE) or ()
         return tuple(each for each in fields if type(each) is Declared and not each.is_code)
 
-    def _checked(self, found: Values, name: str, ref: Ref, call: Ref) -> Values:
+    def _checked(self, name: str, ref: Ref, call: Ref, is_inferred: bool) -> Values:
         """What a name refers to by the evidence of its call or its value, which must be a namesake.
 
         The first function that a search finds may be the wrong overload. And where uses are
         inferred, a binding may stand for something else than it names, as a variant for its enum.
         """
-        if any(type(each) is not Declared or each.end.kind not in _CODE for each in found):
+        found = self._evaluator.declarations.named_by(self._unit, ref)
+        doubtful = ("function", "class") if is_inferred else ("function",)
+        if any(type(each) is not Declared or each.end.kind not in doubtful for each in found):
             return found
         evaluator, expression = self._evaluator, self._unit.facts.expressions[call]
         if isinstance(expression, Call):
@@ -107,5 +128,17 @@ def _code_in(value: Value) -> Symbol | None:
     return value.symbol if isinstance(value, Callee) else None
 
 
-def _has_function(found: Values) -> bool:
-    return any(type(each) is Declared and each.end.kind == "function" for each in found)
+def _settled_names(facts: FileFacts) -> dict[str, int]:
+    """The names that mean one thing in all of a file, each with the byte from which that holds.
+
+    Most uses are of these, and one look-up then serves them all.
+    """
+    top, *inner = facts.scopes
+    if any(scope.opens for scope in inner):
+        return {}
+    rebound = set().union(*[scope.names for scope in inner])
+    return {
+        name: bindings[0].at
+        for name, bindings in top.names.items()
+        if len(bindings) == 1 and name not in rebound
+    }

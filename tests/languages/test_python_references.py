@@ -74,6 +74,14 @@ CASES = {
         traced(f=1)  # => f: none
         def f(make): make(name="a")  # => name: write possible
     """,
+    "inherited fields": """
+        from shop.m import *
+        class Guest(User):
+            name = "guest"  # => name: write shop/m.py:User.name
+            def __init__(self):
+                self.title = "none"  # => title: write shop/m.py:User.title
+                self.visits = 0  # => visits: none
+    """,
     "unions and patterns": """
         from shop.m import *
         def f(x: User | Cart, y):

@@ -21,7 +21,7 @@ VERSIONS = {
     # What a name refers to can change while its value does not.
     "pkg/limits.py": [
         "MOST = 1\nclass Rule:\n    size = 1\n",
-        "\n\nMOST = 1\nclass Rule:\n    size = 1\n",
+        "#\n#\nMOST = 1\nclass Rule:\n    size = 1\n",
         "MOST: TypeAlias = 1\nclass Rule:\n    def __init__(self): self.size = 1\n",
         "from .base import Base as MOST\nclass Rule:\n    def size(self): ...\n",
         "MOST = 1\nclass Old:\n    size = 1\nRule = Old\n",

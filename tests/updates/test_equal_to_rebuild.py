@@ -88,3 +88,12 @@ def test_an_update_equals_a_rebuild(tmp_path, seed):
         if not is_watched:  # A watcher keeps its analysis in memory.
             assert stored_occurrences(root) == stored_occurrences(fresh), where
         assert answers(root) == answers(fresh), where
+
+
+def test_moving_declarations_relinks_only_their_file(tmp_path):
+    root = build_repo(tmp_path, FIRST | {".gitignore": OUTPUT}).root
+    before = stored_occurrences(root)["pkg/checks.py"]
+    write(root, {"pkg/limits.py": "#\n#\n" + FIRST["pkg/limits.py"]})
+    assert rebuild(root).report.relinked == 1
+    assert stored_occurrences(root)["pkg/checks.py"] == before
+    assert {each.target.key for each in before} == {"Rule", "Rule.size", "MOST"}

@@ -86,7 +86,9 @@ def on_literal_value(walk: GoWalker, node: Node) -> None:
     for element in parts(node):
         *keys, last = parts(element) if element.type == "keyed_element" else [element]
         for key in keys:
-            walk.visit(key)
+            # A bare key may be a field's name, which must not be taken for a namesake in scope.
+            if not walk.text(key).isidentifier():
+                walk.visit(key)
         walk.mention(walk.visit(last), last)
 
 

@@ -30,6 +30,7 @@ def declaration_of(
         return walk.variables.get((scope, word), ASSIGNED)
     if scope != 0:
         kind = kind or "field"
+        _write_inherited(walk, name)
     kind = kind or ("constant" if word.isupper() else "variable")
     parent = NONE if scope == 0 else frame.owner
     walk.variables[scope, word] = _declare(walk, statement or name, name, kind, parent)
@@ -40,11 +41,21 @@ def declare_attributes(walk: PythonWalker) -> None:
     """At the end of a class, declare what its methods assign to `self` and its body does not."""
     scope = walk.scopes[walk.frame.members]
     seen: set[str] = set()
-    for statement, name, binding in walk.frame.assigned:
+    for method, statement, name, binding in walk.frame.assigned:
         if (word := walk.text(name)) not in seen:
             seen.add(word)
             if all(each.declaration == ASSIGNED for each in scope.names[word]):
                 binding.declaration = _declare(walk, statement, name, "field", walk.frame.owner)
+                with walk.nested():
+                    walk.definition = method
+                    _write_inherited(walk, name)
+
+
+def _write_inherited(walk: PythonWalker, name: Node) -> None:
+    """To declare a field that a base class has too is to give that one a value."""
+    if walk.definitions[walk.frame.owner].bases:
+        inherited = walk.out.member(walk.frame.parent, walk.text(name))
+        walk.also_use(name, inherited, Role.REDECLARE)
 
 
 def _declare(

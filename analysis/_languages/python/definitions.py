@@ -2,7 +2,7 @@
 
 from tree_sitter import Node
 
-from ..._facts.expressions import ANY, UNKNOWN, VALUE, Call, Defined, Receiver, Ref, TypeOf
+from ..._facts.expressions import ANY, UNKNOWN, VALUE, Call, Defined, Receiver, Ref, Super, TypeOf
 from ..._facts.model import LOCAL, NONE, Base, Definition, Parameter, Signature
 from ..._facts.uses import Role
 from ..._lowering.syntax import child_of, field, first_line
@@ -165,7 +165,7 @@ def _class(walk: PythonWalker, node: Node, body: Node, cls: Ref) -> None:
         _base(walk, definition, base)
     this, scope = walk.out.add(Receiver(cls)), walk.out.scope(walk.frame.outer_scope)
     with walk.type_body(walk.definition, this, scope) as frame:
-        frame.rebound, frame.assigned = {}, []
+        frame.rebound, frame.assigned, frame.parent = {}, [], walk.out.add(Super(this))
         walk.visit_children(body)
         declare_attributes(walk)
 

@@ -40,7 +40,7 @@ def assign(
             # Any method may run last, so no assignment to an attribute hides another.
             binding = walk.bind_in(frame.attributes, name, value, at, at, ANY, declared, ASSIGNED)
             if frame.attributes == walk.definitions[frame.owner].members:
-                frame.assigned.append((statement or target, name, binding))
+                frame.assigned.append((walk.definition, statement or target, name, binding))
     elif kind in _UNPACKING:
         element, parts, behind_star = walk.element(value), operands(target), 0
         for position, part in enumerate(parts):

@@ -19,8 +19,10 @@ class PythonFrame(Frame):
     """Inside a method: what it calls `self` or `cls`."""
     attributes: int = NONE
     """Inside a method: the scope to which `self.x = …` adds."""
-    assigned: list[tuple[Node, Node, Binding]] = []
-    """Inside a class: the statement, the name and the binding of each `self.x = …`."""
+    assigned: list[tuple[int, Node, Node, Binding]] = []
+    """Inside a class: the method, the statement, the name and the binding of each `self.x = …`."""
+    parent: Ref = UNKNOWN
+    """Inside a class: `super()`."""
     sent: Ref = UNKNOWN
     """What a `yield` evaluates to, by the generator's annotation."""
 

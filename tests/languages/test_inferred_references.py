@@ -1,0 +1,94 @@
+"""Where a language's rules record only some uses, the rest are possible and none is wrong."""
+
+import pytest
+
+from support.references import References
+
+FILES = {
+    "a.go": """
+        package a
+        type Params struct{}
+        type Context struct{ Params Params }
+        func load() {}
+        func f(p Params, g func()) {  // => Params: type a.go:Params
+            load()  // => load: call a.go:load
+            load := g
+            load()  // => load: call possible
+            _ = Context{
+                Params: p,  // => Params: read possible
+            }
+        }
+    """,
+    "A.java": """
+        class Base { void put(int n) {} }
+        class A extends Base {  // => Base: inherit A.java:Base
+            void put(int n, int m) {}
+            void f(Unknown other) {
+                put(1);  // => put: call A.java:Base.put
+                put(1, 2);  // => put: call A.java:A.put
+                other.put(1);  // => put: call possible
+            }
+        }
+    """,
+    "a.cs": """
+        class Box<T> { public U Take<U>() => default; }
+        class A {
+            void F(Box<int> box, dynamic other) {  // => Box: type a.cs:Box
+                box.Take<int>();  // => Take: call a.cs:Box.Take
+                other.Take<int>();  // => Take: call possible
+            }
+        }
+    """,
+    "a.kt": """
+        class Box { fun open() {} }
+        fun f(box: Box, other: Unknown) {  // => Box: type a.kt:Box
+            box.open()  // => open: call a.kt:Box.open
+            other.open()  // => open: call possible
+        }
+    """,
+    "a.swift": """
+        class Box { func open() {} }
+        func f(box: Box, other: Unknown) {
+            box.open()  // => open: call a.swift:Box.open
+            other.open()  // => open: call possible
+        }
+    """,
+    "a.rs": """
+        enum Size { Exactly(u8) }
+        fn load() {}
+        fn f() {
+            load();  // => load: call a.rs:load
+            Size::Exactly(1);  // => Exactly: call possible
+        }
+    """,
+    "a.c": """
+        struct box { int load; };
+        int load(void) { return 0; }
+        int f(struct box b) {
+            load();  // => load: call a.c:load
+            return b.load;  // => load: read possible
+        }
+    """,
+    "a.php": """
+        <?php
+        function load() {}
+        function f($other) {
+            load();  // => load: call a.php:load
+            $other->load();  // => load: call possible
+        }
+    """,
+    "a.rb": """
+        class Box
+          def open; end
+          def f(other)
+            open  # => open: call a.rb:Box.open
+            other.open  # => open: call possible
+          end
+        end
+    """,
+}
+
+
+@pytest.mark.parametrize("path", FILES)
+def test_uses(tmp_path, path):
+    References(tmp_path, {path: FILES[path]}).check()
