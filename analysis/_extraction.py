@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from .._system.files import read_source
+from ..storage._store import sealed
 from ._describe.nodes import describe_file
 from ._fingerprints import make_fingerprint
 from ._inventory import InventoryFile
@@ -21,19 +22,18 @@ MINIFIED_MIN_BYTES = 5000
 
 
 class Extract(Struct, array_like=True, gc=False):
-    """A file's facts, nodes and fingerprint, each left encoded until someone needs it.
+    """All that follows from one file's bytes, encoded and sealed for the store.
 
-    The large ones are views, so that loading the cache does not copy them.
     `digest` is of the bytes that were read, which differ from the inventory's if the file was
-    edited in between. A file that no language reads has no `surface` and no facts.
+    edited in between. A file that no language reads has no `Surface`, and empty facts.
     """
 
     digest: str
-    surface: Surface | None
+    surface: bytes | None
     facts: memoryview
     nodes: memoryview
     fingerprint: bytes
-    problems: list[str]
+    problems: bytes | None
 
 
 def extract_file(root: Path, file: InventoryFile, failure: str = "") -> Extract:
@@ -67,12 +67,16 @@ def _extract(file: InventoryFile, data: bytes, failure: str) -> Extract:
     outline = None if package == "formats" else facts
     return Extract(
         digest,
-        Surface.of(package, facts) if package and facts else None,
-        memoryview(msgspec.msgpack.encode(facts) if facts else b""),
-        memoryview(msgspec.msgpack.encode(describe_file(file, text, facts))),
-        msgspec.json.encode(make_fingerprint(file.path, digest, text, outline)),
-        problems,
+        _stored(Surface.of(package, facts)) if package and facts else None,
+        memoryview(_stored(facts) if facts else sealed(b"")),
+        memoryview(_stored(describe_file(file, text, facts))),
+        sealed(msgspec.json.encode(make_fingerprint(file.path, digest, text, outline))),
+        _stored(problems) if problems else None,
     )
+
+
+def _stored(value: object) -> bytes:
+    return sealed(msgspec.msgpack.encode(value))
 
 
 def _decoded(data: bytes, package: str | None, problems: list[str]) -> str:

@@ -4,235 +4,212 @@ A first build is the same code with nothing to reuse, which is why an update equ
 """
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 
 import msgspec
-from msgspec import Struct
-from msgspec.structs import replace
 
 from .._system.interpreter import allow_deep_recursion
-from ..schemas._graph_types import NodeDict
-from ..storage._cache import AmendedCache
-from ..storage._output import OutputFolder
-from ..storage._versions import analysis_version
-from ._extraction import Extract
-from ._facts.model import FileFacts, decode_facts
-from ._inventory import Inventory
+from ._analysis import Analysis, Asked
+from ._extraction import Extract, extract_file
+from ._inventory import Inventory, InventoryFile
+from ._languages import package_for
 from ._linker.barrels import top_level
-from ._linker.chunks import ChunkLinker, Linked, LinkedChunk, LinkInputs
+from ._linker.chunks import ChunkLinker, Layout, LinkedChunk
 from ._linker.file_interface import same_interface
-from ._linker.links import FileLinks
-from ._linker.questions import CONTENT, LACKS, OFFERING, Question
+from ._linker.questions import CONTENT, LACKS, OFFERING
+from ._orphaned_calls import Orphan, find_orphans
 from ._sources import Sources
-from ._workers import Workers
+from ._workers import Host, WorkerDiedError, Workers, chunks
 
 Progress = Callable[[str, int, int], None]
 """Told a step's name, how much of it is done, and its total."""
 
+# Starting a worker costs about as much as parsing, or linking, this many bytes.
+SOURCE_PER_WORKER = 600_000
+FACTS_PER_WORKER = 2_000_000
 # With more edits than this, most files are relinked whatever a comparison would show.
-_MAX_COMPARED_FILES = 200
-# When more than this share of the files differ from the cache's whole value, it is written again.
-_MOST_AMENDED = 0.1
-
-_LINKS = msgspec.msgpack.Decoder(FileLinks)
-
-
-class Analysis(Struct):
-    """Everything known about a project's files, in path order. This is what is cached.
-
-    `questions` and `answers` are what the links depend on. `manifests` are the files that import
-    rules have read to give those answers.
-    """
-
-    folder_name: bytes = b""
-    extracts: dict[str, Extract] = {}
-    linked: dict[str, Linked] = {}
-    questions: list[Question] = []
-    answers: list[bytes] = []
-    manifests: set[str] = set()
-    manifest_problems: dict[str, str] = {}
-    settled: bool = False
-    """Whether the manifests were, when read, what their digests say."""
-
-    def facts(self, path: str) -> FileFacts:
-        return decode_facts(self.extracts[path].facts)
-
-    def has_links_of(self, other: "Analysis", path: str) -> bool:
-        """Whether a file has the same links here as in `other`."""
-        ours, theirs = self.linked.get(path), other.linked.get(path)
-        return ours is theirs or bool(ours and theirs and ours.links == theirs.links)
-
-    def links(self, path: str) -> FileLinks:
-        return _LINKS.decode(self.linked[path].links) if path in self.linked else FileLinks()
-
-    def nodes(self, path: str) -> list[NodeDict]:
-        """The file's node, then its definitions' nodes."""
-        return msgspec.msgpack.decode(self.extracts[path].nodes)
-
-    def since(self, base: "Analysis") -> "Analysis | None":
-        """The entries that differ from `base`, or None if the cache should be written whole.
-
-        `extract_and_link` reuses an entry as the same object, so identity tells which differ.
-        """
-        asked = len(base.questions)
-        if (self.extracts.keys(), self.linked.keys(), self.questions[:asked]) != (
-            base.extracts.keys(),
-            base.linked.keys(),
-            base.questions,
-        ):
-            return None
-        extracts = {p: each for p, each in self.extracts.items() if each is not base.extracts[p]}
-        linked = {p: each for p, each in self.linked.items() if each is not base.linked[p]}
-        if max(len(extracts), len(linked)) > _MOST_AMENDED * len(base.extracts):
-            return None
-        return replace(self, extracts=extracts, linked=linked, questions=self.questions[asked:])
-
-    def amended(self, changes: "Analysis") -> "Analysis":
-        """This analysis with the `changes` that `since` gave applied to it."""
-        return replace(
-            changes,
-            extracts=self.extracts | changes.extracts,
-            linked=self.linked | changes.linked,
-            questions=self.questions + changes.questions,
-        )
-
-
-def analysis_cache(output: OutputFolder) -> AmendedCache[Analysis]:
-    return AmendedCache(output, "analysis", Analysis, analysis_version())
+_FEW_FILES = 200
+_LAYOUT = ""
+"""What a worker fetches in place of a file's path, to learn which files there are."""
 
 
 @dataclass
 class Work:
-    """The files that `extract_and_link` had to parse and to link."""
+    """What `update_analysis` had to do."""
 
     parsed: list[str] = field(default_factory=list)
     relinked: list[str] = field(default_factory=list)
+    added: set[str] = field(default_factory=set)
+    removed: set[str] = field(default_factory=set)
+    old_digests: dict[str, str] = field(default_factory=dict)
+    """Of all the files before."""
+    old_fingerprints: dict[str, bytes] = field(default_factory=dict)
+    """Of those that were edited or removed."""
+    orphans: list[Orphan] = field(default_factory=list)
 
 
-def extract_and_link(
-    sources: Sources, inventory: Inventory, previous: Analysis, work: Work, progress: Progress
-) -> Analysis:
-    """Analyse the inventory's files, reusing what still holds of `previous`."""
+def update_analysis(
+    analysis: Analysis, sources: Sources, inventory: Inventory, workers: Workers, progress: Progress
+) -> Work:
+    """Make the analysis that of the inventory's files, reusing what still holds of it."""
     allow_deep_recursion()
-    known = previous.extracts
-    stale = [f for f in inventory.files if f.path not in known or known[f.path].digest != f.digest]
-    with Workers(sources.root) as workers:
-        fresh: dict[str, Extract] = {}
-        for extracts in workers.extract(stale):
-            fresh |= extracts
-            progress("parse", len(fresh), len(stale))
-        work.parsed += sorted(fresh)
-        sources.unsettled.update(f.path for f in stale if fresh[f.path].digest != f.digest)
-        extracts = {f.path: fresh.get(f.path) or known[f.path] for f in inventory.files}
-        inputs = LinkInputs(
-            {path: each.digest for path, each in extracts.items()},
-            {path: each.surface for path, each in extracts.items() if each.surface},
-            {path: each.facts for path, each in extracts.items() if each.surface},
-        )
-        linker = ChunkLinker(sources.root, inputs)
-        analysis = Analysis(os.fsencode(sources.root.name), extracts)
-        _keep_valid_links(analysis, previous, set(fresh), linker)
-        work.relinked += [path for path in inputs.surfaces if path not in analysis.linked]
-        positions = {question: n for n, question in enumerate(analysis.questions)}
-        kept = len(analysis.linked)
-        for chunk in workers.link(work.relinked, inputs, linker):
-            _add_chunk(analysis, chunk, positions)
-            sources.unsettled |= chunk.unsettled
-            progress("link", len(analysis.linked) - kept, len(work.relinked))
-    analysis.linked = {path: analysis.linked[path] for path in inputs.surfaces}
-    analysis.settled = not sources.unsettled
-    return analysis
-
-
-def _keep_valid_links(
-    analysis: Analysis, previous: Analysis, edited: set[str], linker: ChunkLinker
-) -> None:
-    """Carry over the links of each file whose questions all get the answers they got before."""
-    same_layout = _same_layout(analysis, previous, edited)
-    unchanged = _with_same_interface(analysis, previous, edited)
-    same_names = same_layout and all(
-        path in unchanged and _top_names(analysis, path) == _top_names(previous, path)
-        for path in edited & previous.linked.keys()
+    state, known, folder_name = analysis.state, analysis.digests, os.fsencode(sources.root.name)
+    stale = [file for file in inventory.files if known.get(file.path) != file.digest]
+    work = Work([file.path for file in stale], old_digests=known)
+    work.added, work.removed = (
+        set(work.parsed) - known.keys(),
+        known.keys() - sources.digests.keys(),
     )
-    answers = list(previous.answers)
-    changed: set[int] = set()
-    for position, question in enumerate(previous.questions):
-        kind, path = question[0], question[2]
-        if kind == LACKS:  # If its interface changed, those who asked are relinked anyway.
-            is_open = path in unchanged
-        elif kind == OFFERING:
-            is_open = not same_names
-        else:
-            is_open = not same_layout or (kind == CONTENT and path in edited)
-        if is_open:
-            answers[position] = linker.answer(question)
-            is_harmless = kind == CONTENT and path in unchanged
-            if answers[position] != previous.answers[position] and not is_harmless:
-                changed.add(position)
-    kept = {
-        path: each
-        for path, each in previous.linked.items()
-        if path not in edited and changed.isdisjoint(each.questions)
-    }
-    if same_layout:
-        analysis.linked, analysis.answers = kept, answers
-        analysis.questions = list(previous.questions)
-        analysis.manifests = set(previous.manifests)
-        analysis.manifest_problems = dict(previous.manifest_problems)
-    else:
-        # Forget the questions that no file asks any more.
-        needed = sorted(set().union(*(each.questions for each in kept.values())))
-        moved = {old: new for new, old in enumerate(needed)}
-        analysis.linked = {path: _renumbered(each, moved) for path, each in kept.items()}
-        analysis.questions = [previous.questions[old] for old in needed]
-        analysis.answers = [answers[old] for old in needed]
-        _add_chunk(analysis, linker.link([]), {})
+    same_place = state.settled and state.folder_name == folder_name
+    if same_place and not (stale or work.removed):
+        return work
+    if len(stale) + len(work.removed) > _FEW_FILES:
+        analysis.draft.expect_much()
+    edited = known.keys() & work.parsed
+    work.old_fingerprints = {p: bytes(analysis.fingerprint(p)) for p in edited | work.removed}
+    old_surfaces = analysis.surfaces
+    compared = edited & old_surfaces.keys() if len(stale) <= _FEW_FILES else ()
+    old_facts = {path: analysis.facts(path) for path in compared}
+
+    analysis.remove(work.removed)
+    _extract(analysis, stale, workers, progress)
+    sources.unsettled.update(f.path for f in stale if analysis.digests[f.path] != f.digest)
+
+    surfaces = analysis.surfaces
+    new_facts = {path: analysis.facts(path) for path in compared if path in surfaces}
+    change = _Change(
+        files=set(work.parsed),
+        same_layout=same_place
+        and not (work.added or work.removed)
+        and state.manifests.isdisjoint(edited)
+        and all(surfaces.get(path) == old_surfaces.get(path) for path in edited),
+        same_interface={p for p, facts in new_facts.items() if same_interface(old_facts[p], facts)},
+    )
+    change.same_names = change.same_layout and all(
+        path in change.same_interface
+        and top_level(old_facts[path]).names.keys() == top_level(new_facts[path]).names.keys()
+        for path in edited & old_surfaces.keys()
+    )
+    here = _host(analysis, workers)
+    affected = _affected_files(analysis, change, here.once(_linker))
+    work.relinked = [path for path in surfaces if path in affected]
+    _link(analysis, work, sources, workers, here, progress)
+    state.folder_name, state.settled = folder_name, not sources.unsettled
+    state.revision = os.urandom(8)
+    analysis.draft.set_about(analysis=state)
+    return work
 
 
-def _with_same_interface(analysis: Analysis, previous: Analysis, edited: set[str]) -> set[str]:
-    """The edited files that other files cannot tell from what they were."""
-    if len(edited) > _MAX_COMPARED_FILES:
-        return set()
-    return {
-        path
-        for path in edited & previous.linked.keys()
-        if analysis.extracts[path].surface
-        and same_interface(previous.facts(path), analysis.facts(path))
-    }
+def extract_files(host: Host, files: list[InventoryFile]) -> dict[str, Extract]:
+    """A worker's job."""
+    return {file.path: extract_file(host.root, file) for file in files}
 
 
-def _top_names(analysis: Analysis, path: str) -> set[str]:
-    return set(top_level(analysis.facts(path)).names)
+def link_files(host: Host, paths: list[str]) -> LinkedChunk:
+    """A worker's job."""
+    return host.once(_linker).link(paths)
 
 
-def _same_layout(analysis: Analysis, previous: Analysis, edited: set[str]) -> bool:
+@dataclass
+class _Change:
+    files: set[str]
+    """Those that were edited or added."""
+    same_layout: bool
     """Whether all that import rules and shared namespaces go by is as it was."""
-    new, old = analysis.extracts, previous.extracts
-    return (
-        previous.settled
-        and analysis.folder_name == previous.folder_name
-        and new.keys() == old.keys()
-        and previous.manifests.isdisjoint(edited)
-        and all(new[path].surface == old[path].surface for path in edited)
+    same_interface: set[str]
+    """The edited files that other files cannot tell from what they were."""
+    same_names: bool = False
+    """Whether, besides, every file has the names that it had."""
+
+
+def _extract(
+    analysis: Analysis, files: list[InventoryFile], workers: Workers, progress: Progress
+) -> None:
+    def one_by_one(
+        ask: Callable[[list[InventoryFile]], dict[str, Extract]], files: list[InventoryFile]
+    ) -> dict[str, Extract]:
+        """One of these files killed its worker. Keep all the others."""
+        extracts = {}
+        for file in files:
+            ask([])  # If no worker can start, that is no fault of the file.
+            try:
+                extracts |= ask([file])
+            except WorkerDiedError:
+                extracts[file.path] = extract_file(workers.root, file, "the parser crashed")
+        return extracts
+
+    efforts = {file: file.size if package_for(file.language) else 0 for file in files}
+    # Largest first, so that no worker is left alone with a big file at the end.
+    requests = chunks(dict(sorted(efforts.items(), key=lambda pair: -pair[1])))
+    worth, done = sum(efforts.values()) // SOURCE_PER_WORKER, 0
+    for extracts in workers.map(
+        extract_files, requests, _host(analysis, workers), worth, one_by_one
+    ):
+        analysis.put_extracts(extracts)
+        progress("parse", done := done + len(extracts), len(files))
+
+
+def _affected_files(analysis: Analysis, change: _Change, linker: ChunkLinker) -> Collection[str]:
+    """The changed files, and those that asked a question whose answer is now different."""
+    if change.same_layout:
+        doubtful = analysis.questions(() if change.same_names else [OFFERING], about=change.files)
+        unneeded: set[int] = set()
+    else:
+        needed = {id for _, ids in analysis.askers() for id in ids}
+        everything = list(analysis.questions())
+        doubtful = (each for each in everything if each[0] in needed)
+        unneeded = {id for id, _, _ in everything} - needed
+        analysis.state.manifests, analysis.state.manifest_problems = set(), {}
+    renewed: list[Asked] = []
+    changed: set[int] = set()
+    for id, question, before in doubtful:
+        is_harmless = question[0] in (CONTENT, LACKS) and question[2] in change.same_interface
+        # If a file's interface changed, those who asked what it lacks are relinked anyway.
+        if question[0] == LACKS and not is_harmless:
+            continue
+        if (answer := linker.answer(question)) != before:
+            renewed.append((id, question, answer))
+            if not (is_harmless and question[0] == CONTENT):
+                changed.add(id)
+    analysis.remove_questions(unneeded)
+    analysis.put_answers(renewed)
+    analysis.put_links(linker.link([]))  # The manifests that were read for those answers.
+    askers = analysis.askers() if changed else ()
+    return change.files.union(path for path, ids in askers if not changed.isdisjoint(ids))
+
+
+def _link(
+    analysis: Analysis,
+    work: Work,
+    sources: Sources,
+    workers: Workers,
+    here: Host,
+    progress: Progress,
+) -> None:
+    sizes, done = analysis.sizes(), 0
+    efforts = {path: sizes[path] for path in work.relinked}
+    worth = sum(efforts.values()) // FACTS_PER_WORKER
+    for chunk in workers.map(link_files, chunks(efforts), here, worth):
+        before = {p: analysis.encoded_links(p) for p in chunk.linked if p not in work.added}
+        analysis.put_links(chunk)
+        for path, links in before.items():
+            is_edited = path in work.old_fingerprints
+            work.orphans += find_orphans(analysis, path, links, is_edited=is_edited)
+        sources.unsettled |= chunk.unsettled
+        progress("link", done := done + len(chunk.linked), len(efforts))
+
+
+def _host(analysis: Analysis, workers: Workers) -> Host:
+    def fetch(path: str) -> bytes:
+        if path == _LAYOUT:
+            return msgspec.msgpack.encode(Layout(analysis.digests, analysis.surfaces))
+        return bytes(analysis.encoded_facts(path))
+
+    return Host(workers.root, fetch)
+
+
+def _linker(host: Host) -> ChunkLinker:
+    return ChunkLinker(
+        host.root, msgspec.msgpack.decode(host.fetch(_LAYOUT), type=Layout), host.fetch
     )
-
-
-def _add_chunk(analysis: Analysis, chunk: LinkedChunk, positions: dict[Question, int]) -> None:
-    """Add a chunk's links, renumbering its questions by their `positions` in the analysis."""
-    moved: dict[int, int] = {}
-    for old, question in enumerate(chunk.questions):
-        if question not in positions:
-            positions[question] = len(analysis.questions)
-            analysis.questions.append(question)
-            analysis.answers.append(b"")
-        moved[old] = positions[question]
-        # An answer that no kept file relied on may not have been worked out again.
-        analysis.answers[moved[old]] = chunk.answers[old]
-    analysis.linked |= {path: _renumbered(each, moved) for path, each in chunk.linked.items()}
-    analysis.manifests |= chunk.manifests
-    analysis.manifest_problems |= chunk.problems
-
-
-def _renumbered(linked: Linked, moved: dict[int, int]) -> Linked:
-    return replace(linked, questions=[moved[position] for position in linked.questions])

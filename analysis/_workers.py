@@ -1,109 +1,126 @@
-"""Extraction and linking in worker processes, when there is enough to pay for them.
+"""Runs jobs in worker processes, when there is enough work to pay for them, and otherwise here.
 
 These are plain child processes rather than a `multiprocessing` pool. Forking is unsafe beside
 Prefect's threads, and spawning would import the caller's script again and put the working
 directory, which may be the analysed repository, on the module path. A worker ends when its input
 does, so none outlives a killed build.
+
+A job is a module-level function of a `Host` and one request, with types that msgspec can encode.
+A worker is sent nothing in advance. It fetches what it needs from its parent, which has the store.
 """
 
 import subprocess
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
+from functools import cache
+from importlib import import_module
 from pathlib import Path
 from queue import SimpleQueue
-from typing import IO, TypeVar
+from typing import IO, Any, TypeVar, get_type_hints
 
 import msgspec
 
 from .._system.interpreter import WORKER, allow_deep_recursion, tune_collector
 from .._system.processes import start_python, usable_cores
 from ..schemas._errors import InsightError
-from ._extraction import Extract, extract_file
-from ._inventory import InventoryFile
-from ._languages import package_for
-from ._linker.chunks import ChunkLinker, LinkedChunk, LinkInputs
 
 T = TypeVar("T")
 R = TypeVar("R")
 
-# Starting a worker costs about as much as parsing, or linking, this many bytes.
-SOURCE_PER_WORKER = 600_000
-FACTS_PER_WORKER = 2_000_000
 MAX_WORKERS = 8
 _CHUNK_BYTES = 250_000
 _CHUNK_FILES = 200
+# Results wait here until the caller takes them, so this bounds the memory that they use.
+_CHUNKS_AHEAD_PER_WORKER = 4
+_JOB, _REQUEST, _REPLY, _FETCH = range(4)
+
+Fetch = Callable[[str], bytes]
 
 
-class _ExtractJob(msgspec.Struct, tag=True):
-    files: list[InventoryFile]
+class WorkerDiedError(InsightError):
+    def __init__(self) -> None:
+        super().__init__("A worker process died, perhaps for lack of memory. Run again.")
 
 
-class _LinkJob(msgspec.Struct, tag=True):
-    paths: list[str]
+class Host:
+    """The process that a job runs in, for one call of `Workers.map`."""
+
+    def __init__(self, root: Path, fetch: Fetch) -> None:
+        self.root, self.fetch = root, fetch
+        self._kept: dict[object, Any] = {}
+
+    def once(self, make: Callable[["Host"], T]) -> T:
+        """What `make` gives, which all the jobs in this process share."""
+        if make not in self._kept:
+            self._kept[make] = make(self)
+        return self._kept[make]
+
+
+Job = Callable[[Host, T], R]
 
 
 class Workers:
-    """Runs jobs here, or in as many processes as they are worth. Use it as a context manager."""
+    """Processes that serve one kind of job after another. They start when first wanted."""
 
     def __init__(self, root: Path) -> None:
-        self._root = root
+        self.root = root
         self._workers: list[_Worker] = []
 
-    def __enter__(self) -> "Workers":
-        return self
-
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
         for worker in self._workers:
             worker.stop()
 
-    def extract(self, files: Sequence[InventoryFile]) -> Iterator[dict[str, Extract]]:
-        efforts = {file: file.size if package_for(file.language) else 0 for file in files}
-        if not self._start_workers(sum(efforts.values()) // SOURCE_PER_WORKER):
-            return ({file.path: extract_file(self._root, file)} for file in files)
-        # Largest first, so that no worker is left alone with a big file at the end.
-        largest_first = dict(sorted(efforts.items(), key=lambda pair: -pair[1]))
-        return self._map(_Worker.extract, _chunks(largest_first))
+    def map(
+        self,
+        job: Job[T, R],
+        requests: Iterable[T],
+        here: Host,
+        worth: int,
+        on_death: Callable[[Callable[[T], R], T], R] | None = None,
+    ) -> Iterator[R]:
+        """The job's results, in order. `worth` is how many processes the work would pay for.
 
-    def link(
-        self, paths: list[str], inputs: LinkInputs, here: ChunkLinker
-    ) -> Iterator[LinkedChunk]:
-        efforts = {path: len(inputs.facts[path]) for path in paths}
-        if not self._start_workers(sum(efforts.values()) // FACTS_PER_WORKER):
-            return map(here.link, _chunks(efforts))
-        encoded = msgspec.msgpack.encode(inputs)
-        return self._map(lambda worker, chunk: worker.link(chunk, encoded), _chunks(efforts))
-
-    def _start_workers(self, worth: int) -> bool:
-        """Have up to `worth` workers ready, and say whether there are enough to be of use."""
+        If a request kills its worker, `on_death` gets it, and a way to send others to a new one.
+        """
         count = min(usable_cores(), MAX_WORKERS, worth)
         if count < 2:
-            return False
-        self._workers += [_Worker(self._root) for _ in range(count - len(self._workers))]
-        return True
+            yield from (job(here, request) for request in requests)
+            return
+        from concurrent.futures import Future, ThreadPoolExecutor
 
-    def _map(self, job: Callable[["_Worker", T], R], chunks: Iterator[T]) -> Iterator[R]:
-        from concurrent.futures import ThreadPoolExecutor
-
+        self._workers += [_Worker(self.root) for _ in range(count - len(self._workers))]
         idle: SimpleQueue[_Worker] = SimpleQueue()
         for worker in self._workers:
+            worker.assign(job, here.fetch)
             idle.put(worker)
 
-        def run(chunk: T) -> R:
+        def run(request: T) -> R:
             worker = idle.get()
             try:
-                return job(worker, chunk)
+                return worker.ask(request)
+            except WorkerDiedError:
+                if on_death is None:
+                    raise
+                return on_death(worker.ask, request)
             finally:
                 idle.put(worker)
 
-        threads = ThreadPoolExecutor(len(self._workers))
+        threads, ahead = ThreadPoolExecutor(len(self._workers)), deque[Future[R]]()
         try:
-            yield from threads.map(run, chunks)
+            for request in requests:
+                ahead.append(threads.submit(run, request))
+                if len(ahead) > _CHUNKS_AHEAD_PER_WORKER * len(self._workers):
+                    yield ahead.popleft().result()
+            while ahead:
+                yield ahead.popleft().result()
         finally:
             threads.shutdown(cancel_futures=True)
 
 
-def _chunks(efforts: Mapping[T, int]) -> Iterator[list[T]]:
+def chunks(efforts: Mapping[T, int]) -> Iterator[list[T]]:
+    """The items in runs that each take a moment. An effort is a number of bytes."""
     chunk: list[T] = []
     total = 0
     for item, effort in efforts.items():
@@ -120,71 +137,73 @@ class _Worker:
     def __init__(self, root: Path) -> None:
         self._root = root
         self._process: subprocess.Popen[bytes] | None = None
-        self._has_inputs = False
 
-    def extract(self, files: list[InventoryFile]) -> dict[str, Extract]:
-        """Extract these files. If one of them kills the process, keep all the others."""
-        if reply := self._ask(msgspec.msgpack.encode(_ExtractJob(files))):
-            return msgspec.msgpack.decode(reply, type=dict[str, Extract])
-        self.stop()
-        self._ask_or_fail(msgspec.msgpack.encode(_ExtractJob([])))
-        if len(files) == 1:
-            return {files[0].path: extract_file(self._root, files[0], "the parser crashed")}
-        return {file.path: self.extract([file])[file.path] for file in files}
+    def assign(self, job: Job[Any, Any], fetch: Fetch) -> None:
+        self._job, self._fetch, self._knows_job = job, fetch, False
 
-    def link(self, paths: list[str], inputs: bytes) -> LinkedChunk:
-        if not self._has_inputs:
-            self._ask_or_fail(inputs)
-            self._has_inputs = True
-        reply = self._ask_or_fail(msgspec.msgpack.encode(_LinkJob(paths)))
-        return msgspec.msgpack.decode(reply, type=LinkedChunk)
-
-    def _ask_or_fail(self, request: bytes) -> bytes:
-        if reply := self._ask(request):
-            return reply
-        raise InsightError("A worker process died, perhaps for lack of memory. Run again.")
-
-    def _ask(self, request: bytes) -> bytes | None:
+    def ask(self, request: object) -> Any:
         if self._process is None:
             program = f"from {__name__} import serve; serve()"
             self._process = start_python("-c", program, self._root, stdout=subprocess.PIPE)
-        assert self._process.stdin and self._process.stdout
-        with suppress(BrokenPipeError):
-            _send(self._process.stdin, request)
-            return _receive(self._process.stdout)
-        return None
+        to_it, from_it = self._process.stdin, self._process.stdout
+        assert to_it and from_it
+        with suppress(BrokenPipeError, EOFError):
+            if not self._knows_job:
+                _send(to_it, _JOB, f"{self._job.__module__}:{self._job.__name__}".encode())
+                self._knows_job = True
+            _send(to_it, _REQUEST, msgspec.msgpack.encode(request))
+            while (message := _receive(from_it))[0] == _FETCH:
+                _send(to_it, _REPLY, self._fetch(message[1].decode()))
+            return msgspec.msgpack.decode(message[1], type=_types_of(self._job)[1])
+        self.stop()
+        raise WorkerDiedError
 
     def stop(self) -> None:
         if self._process is not None:
             with suppress(BrokenPipeError), self._process:
                 self._process.kill()
-            self._process = None
+            self._process, self._knows_job = None, False
 
 
 def serve() -> None:
     """The main function of a worker: answer each request on standard input until it closes."""
     allow_deep_recursion()
     tune_collector(WORKER)
-    root, linker = Path(sys.argv[1]), None
-    with suppress(BrokenPipeError), open(sys.stdout.fileno(), "wb", closefd=False) as replies:
-        while request := _receive(sys.stdin.buffer):
-            job = msgspec.msgpack.decode(request, type=_ExtractJob | LinkInputs | _LinkJob)
-            if isinstance(job, _ExtractJob):
-                reply = {file.path: extract_file(root, file) for file in job.files}
-            elif isinstance(job, LinkInputs):
-                reply, linker = None, ChunkLinker(root, job)
-            else:
-                reply = linker and linker.link(job.paths)
-            _send(replies, msgspec.msgpack.encode(reply))
+    requests = sys.stdin.buffer
+    with (
+        suppress(BrokenPipeError, EOFError),
+        open(sys.stdout.fileno(), "wb", closefd=False) as replies,
+    ):
+
+        def fetch(key: str) -> bytes:
+            _send(replies, _FETCH, key.encode())
+            return _receive(requests)[1]
+
+        message = _receive(requests)
+        while True:
+            module, _, name = message[1].decode().partition(":")
+            job, host = getattr(import_module(module), name), Host(Path(sys.argv[1]), fetch)
+            while (message := _receive(requests))[0] == _REQUEST:
+                request = msgspec.msgpack.decode(message[1], type=_types_of(job)[0])
+                _send(replies, _REPLY, msgspec.msgpack.encode(job(host, request)))
 
 
-def _send(stream: IO[bytes], data: bytes) -> None:
-    stream.write(len(data).to_bytes(8))
+@cache
+def _types_of(job: Job[Any, Any]) -> tuple[Any, Any]:
+    """The types of a job's request and of its result."""
+    _, request, result = get_type_hints(job).values()
+    return request, result
+
+
+def _send(stream: IO[bytes], kind: int, data: bytes) -> None:
+    stream.write(kind.to_bytes() + len(data).to_bytes(7))
     stream.write(data)
     stream.flush()
 
 
-def _receive(stream: IO[bytes]) -> bytes | None:
-    size = int.from_bytes(stream.read(8))
-    data = stream.read(size)
-    return data if data and len(data) == size else None
+def _receive(stream: IO[bytes]) -> tuple[int, bytes]:
+    head = stream.read(8)
+    data = stream.read(size := int.from_bytes(head[1:]))
+    if len(head) < 8 or len(data) < size:
+        raise EOFError
+    return head[0], data

@@ -26,9 +26,14 @@ _MEMORY_SAMPLE_SECONDS = 0.25
 @dataclass(frozen=True)
 class Measured:
     seconds: float
-    peak_mib: float
+    peak_mib: float = 0
     """The most that the command and all its children held at once."""
-    output: str
+    output: str = ""
+    largest_mib: float = 0
+    """The most that any one of them held."""
+    cpu: float = 0
+    own_cpu: float = 0
+    """The processor time of the command's own process, which more cores cannot share."""
 
 
 @dataclass(frozen=True)
@@ -78,28 +83,35 @@ class Bench:
             )
 
     def run(self, command: Sequence[str | Path], cwd: Path) -> Measured:
-        started, finished, peaks = time.perf_counter(), threading.Event(), [0]
+        started, finished, peaks = time.perf_counter(), threading.Event(), [(0, 0)]
         process = self.start(command, cwd)
         sampler = threading.Thread(target=_sample_memory, args=(process.pid, finished, peaks))
         sampler.start()
-        output = process.communicate()[0]
-        seconds = time.perf_counter() - started
+        assert process.stdout
+        output = process.stdout.read()
+        os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT)  # Its times go when it is reaped.
+        seconds, times = time.perf_counter() - started, psutil.Process(process.pid).cpu_times()
+        process.communicate()
         finished.set()
         sampler.join()
         if process.returncode:
             sys.exit(f"{command} failed:\n{(self.scratch / 'stderr.log').read_text()}")
-        return Measured(seconds, max(peaks) / 2**20, output)
+        together, largest = (max(each) / 2**20 for each in zip(*peaks, strict=True))
+        own = times.user + times.system
+        total = own + times.children_user + times.children_system
+        return Measured(seconds, together, output, largest, total, own)
 
     def build(self, root: Path, *flags: str) -> Measured:
         return self.run([self.insight, "build", "--json", "--engine", "inline", *flags], root)
 
 
-def _sample_memory(pid: int, finished: threading.Event, peaks: list[int]) -> None:
+def _sample_memory(pid: int, finished: threading.Event, peaks: list[tuple[int, int]]) -> None:
     while not finished.wait(_MEMORY_SAMPLE_SECONDS):
         with suppress(psutil.Error):
             parent = psutil.Process(pid)
             family = [parent, *parent.children(recursive=True)]
-            peaks.append(sum(each.memory_info().rss for each in family))
+            held = [each.memory_info().rss for each in family]
+            peaks.append((sum(held), max(held)))
 
 
 def parser(description: str | None) -> argparse.ArgumentParser:

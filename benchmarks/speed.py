@@ -12,9 +12,12 @@ from pathlib import Path
 from statistics import median
 from typing import IO
 
+import anyio
 from harness import OUTPUT, Bench, Measured, bench_for, parser, print_table
+from mcp import Client, StdioServerParameters
 
 EDITED = "django/utils/text.py"
+ADDED = "django/utils/added.py"
 SOUGHT = "get_object_or_404"
 COPIES = 10
 # Files must be older than the last scan before either tool may skip hashing them.
@@ -57,6 +60,11 @@ def compare(bench: Bench, runs: int) -> None:
         edited = (bench.build(ours), bench.run(sync, theirs))
         assert json.loads(edited[0].output)["parsed"] == 1
         results["Django, one file edited"].append(edited)
+        for root in (ours, theirs):
+            (root / ADDED).write_text("from .text import capfirst\n\nTITLE = capfirst('a')\n")
+        added = (bench.build(ours), bench.run(sync, theirs))
+        assert json.loads(added[0].output)["changes"]["newFiles"] == [ADDED]
+        results["Django, one file added"].append(added)
         results[f"Django, callers of `{SOUGHT}`"].append(
             (
                 bench.run([bench.insight, "callers", SOUGHT], ours),
@@ -64,6 +72,8 @@ def compare(bench: Bench, runs: int) -> None:
             )
         )
         results["Django, one file edited, under `watch`"].append((watched(bench, ours), edited[1]))
+        answered = anyio.run(answered_after_saving, bench, ours)
+        results["Django, from a save to a current MCP answer"].append((answered, edited[1]))
     rows = []
     for work, pairs in results.items():
         we, they = (median(pair[side].seconds for pair in pairs) for side in (0, 1))
@@ -71,9 +81,21 @@ def compare(bench: Bench, runs: int) -> None:
         memory = "{:.0f} / {:.0f}".format(*peaks) if "Django, full" in work else ""
         rows.append([work, f"{we:.2f}", f"{they:.2f}", f"{they / we:.1f}×", memory])
     print_table(["Work", "Insight, s", "codegraph, s", "Ratio", "Peak MiB"], rows)
+    builds = [pair[0] for pair in results["Django, full"]]
+    print_table(
+        ["Django, full", "Largest process, MiB", "Processor seconds", "Share in the main process"],
+        [
+            [
+                "Insight",
+                f"{max(each.largest_mib for each in builds):.0f}",
+                f"{median(each.cpu for each in builds):.1f}",
+                f"{median(each.own_cpu / each.cpu for each in builds):.0%}",
+            ]
+        ],
+    )
     by_phase = {
         work: [json.loads(pair[0].output)["seconds"] for pair in results[work]]
-        for work in ("Django, full", "Django, one file edited")
+        for work in ("Django, full", "Django, one file edited", "Django, one file added")
     }
     phases = list(by_phase["Django, full"][0])
     print_table(
@@ -95,7 +117,25 @@ def watched(bench: Bench, root: Path) -> Measured:
             append_function(root, f"watched_{number}")
             assert json.loads(lines.readline())["parsed"] == 1
             seconds.append(time.perf_counter() - started)
-    return Measured(median(seconds), 0, "")
+    return Measured(median(seconds))
+
+
+async def answered_after_saving(bench: Bench, root: Path) -> Measured:
+    """From saving the file to an answer that names the new function, asked for at once."""
+    server = StdioServerParameters(
+        command=bench.insight, args=["mcp"], cwd=root, env=bench.environment
+    )
+    seconds = []
+    async with Client(server) as client:
+        await client.call_tool("callers", {"node": "capfirst"})
+        for number in range(5):
+            await anyio.sleep(SETTLE_SECONDS)
+            started, name = time.perf_counter(), f"asked_{number}"
+            append_function(root, name)
+            answer = await client.call_tool("callees", {"node": name})
+            seconds.append(time.perf_counter() - started)
+            assert not answer.is_error and "capfirst" in str(answer.content), answer
+    return Measured(median(seconds))
 
 
 def prefect(bench: Bench, runs: int) -> None:
@@ -129,12 +169,13 @@ def scale(bench: Bench, runs: int) -> None:
             f"{json.loads(each.output)['edges']:,}",
             f"{each.seconds:.1f}",
             f"{each.peak_mib:.0f}",
+            f"{each.largest_mib:.0f}",
         ]
         for name, each in (("Django", small), (f"{COPIES} renamed copies", large))
     ]
     growth = (large.seconds / small.seconds, large.peak_mib / small.peak_mib)
-    rows.append(["Growth", "", *(f"{each:.1f}×" for each in growth)])
-    print_table(["Project", "Edges", "Seconds", "Peak MiB"], rows)
+    rows.append(["Growth", "", *(f"{each:.1f}×" for each in growth), ""])
+    print_table(["Project", "Edges", "Seconds", "Peak MiB", "Largest process"], rows)
 
 
 def main() -> None:

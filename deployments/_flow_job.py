@@ -32,9 +32,9 @@ def run_flow(
     with open_run(Path(path), BuildOptions(**options), "prefect", caller.tell) as run:
         started = time.perf_counter()
         if server_is_temporary and flow == BUILD_FLOW:
-            from ..phases._analysed import analyse_files
+            from ..phases._analysed import analyse_for_build
 
-            analyse_files(run)
+            analyse_for_build(run)
         head_start = time.perf_counter() - started
         caller.tell("starting Prefect", 0, 0)
         result = _call(caller, flow, run, parameters, server_is_temporary)

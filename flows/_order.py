@@ -9,6 +9,7 @@ from ..phases._build.preflight import preflight
 from ..phases._run import Run
 from ..phases._runner import PhaseRunner
 from ..schemas.build import BuildReport
+from ..storage._store import DamagedStoreError
 
 if TYPE_CHECKING:
     from ..phases._audit.outcome import Brief
@@ -16,6 +17,17 @@ if TYPE_CHECKING:
 
 
 def build_phases(run: Run) -> BuildReport:
+    try:
+        return _build_phases(run)
+    except DamagedStoreError:
+        if run.options.dry_run:
+            raise
+        run.start_again()
+        run.report.notices.append("The cache was damaged, so the build started again without it.")
+        return _build_phases(run)
+
+
+def _build_phases(run: Run) -> BuildReport:
     phase = PhaseRunner(run)
     if plan := phase(preflight):
         from ..phases._build.analyze import analyze
@@ -34,7 +46,7 @@ def build_phases(run: Run) -> BuildReport:
         layers = phase(architecture, scanned, assembled)
         steps = phase(tour, scanned, assembled, layers)
         reviewed = phase(review, scanned, assembled, layers, steps)
-        phase(save, plan, scanned, assembled, reviewed)
+        phase(save, plan, scanned, reviewed)
     return run.report
 
 

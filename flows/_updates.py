@@ -1,15 +1,14 @@
 """Automatic updates, from hooks, `watch` and agents. They run inline, with no model."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 from threading import Event
 
 from ..analysis._inventory import Checkout
-from ..phases._run import Progress, open_run
+from ..phases._run import Memory, Progress, open_run
 from ..schemas._errors import InsightError
 from ..schemas.build import BuildOptions, BuildReport
-from ..storage._memory_cache import MemoryCaches
 from ..storage._output import IGNORE_NAME, OUTPUT_NAME
 from ..storage._saved import Saved
 from ._order import build_phases, wiki_phases
@@ -22,21 +21,33 @@ _NEVER_ANALYSED = frozenset({OUTPUT_NAME, ".git"})
 
 
 class Updater:
-    """Keeps one checkout's graph current, holding its facts and links in memory between updates."""
+    """Keeps one checkout's graph current."""
 
     def __init__(self, checkout: Checkout) -> None:
         self._root = checkout.root
         self._options = BuildOptions(engine="inline", redirect=checkout.is_redirected)
-        self._memory = MemoryCaches()
+        self._memory = Memory()
 
-    def update(self, progress: Progress = lambda *_: None) -> BuildReport:
-        with open_run(self._root, self._options, "inline", progress, memory=self._memory) as run:
-            is_wiki = Saved(run.shared).is_wiki
-            return wiki_phases(run) if is_wiki else build_phases(run)
+    def update(
+        self,
+        progress: Progress = lambda *_: None,
+        *,
+        edited: Collection[str] | None = None,
+        defer_files: bool = False,
+    ) -> BuildReport:
+        """Bring the graph up to date.
 
-    def flush(self) -> None:
-        """Write the caches that `update` put off. Without this, others only have more to redo."""
-        self._memory.flush()
+        `edited` are all the paths that have changed since the last update, if they are known. With
+        `defer_files` this may return once queries see the change. Another update saves the files.
+        """
+        memory = self._memory
+        memory.edited, memory.may_defer_files = edited, defer_files
+        try:
+            with open_run(self._root, self._options, "inline", progress, memory=memory) as run:
+                return wiki_phases(run) if Saved(run.shared).is_wiki else build_phases(run)
+        except BaseException:
+            memory.inventory = None  # It may be older than the edits that the caller tells of next.
+            raise
 
     def watch(
         self, on_error: Callable[[InsightError], None], stop: Event | None = None
@@ -59,9 +70,7 @@ class Updater:
             yield self.update()
             for changed in changes:
                 try:
-                    if not changed:
-                        self.flush()
-                    elif (report := self.update()).saved:
+                    if changed and (report := self.update()).saved:
                         yield report
                 except InsightError as error:
                     on_error(error)
@@ -69,8 +78,6 @@ class Updater:
             raise InsightError(
                 f"Cannot watch {self._root}: {error}. Set WATCHFILES_FORCE_POLLING=1 to poll."
             ) from error
-        finally:
-            self.flush()
 
     def _may_matter(self, _: object, path: str) -> bool:
         parts = Path(os.path.relpath(path, self._root)).parts

@@ -32,7 +32,6 @@ def update_after_git(folder: Path, installed_for: Path) -> None:
         queue.acquire(blocking=False)
         try:
             updater.update(lambda step, *_: queue.release() if step == "preflight" else None)
-            updater.flush()
             own.hook_log.unlink(missing_ok=True)
         except InsightError as error:
             write_atomic(own.hook_log, str(error).encode(errors="replace"), durable=False)

@@ -4,27 +4,32 @@ Phases read it, and hand each other their results as arguments.
 """
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from .._system.interpreter import BUILD, tune_collector
 from ..analysis._inventory import Checkout, Inventory, locate
 from ..analysis._inventory.checkout import printable
-from ..analysis._inventory.scan import take_inventory
+from ..analysis._inventory.scan import revise, take_inventory
 from ..schemas._errors import InsightError
 from ..schemas.build import BuildOptions, BuildReport
 from ..storage._artifacts import ArtifactStore
 from ..storage._cache import CacheFile, UnusableCacheError
 from ..storage._config import language_code, read_config
 from ..storage._digests import digest_of
-from ..storage._memory_cache import Caches, MemoryCaches
 from ..storage._output import OutputFolder
 from ..storage._saved import Saved
+from ..storage._store import discard_store
 from ..storage._versions import analysis_version, pipeline_version
 from ._engine import Engine
+from ._standing import Standing, standing_of
+
+if TYPE_CHECKING:
+    from ..knowledge._index.graph import KnownTallies
 
 T = TypeVar("T")
 
@@ -37,6 +42,18 @@ def inputs_digest(digests: list[tuple[str, str]]) -> str:
     return digest_of(pipeline_version(), digests)
 
 
+@dataclass
+class Memory:
+    """What a process that lives on keeps between its automatic updates, and asks of the next."""
+
+    inventory: Inventory | None = None
+    tallies: "KnownTallies" = field(default_factory=dict)
+    edited: Collection[str] | None = None
+    """All the paths that have changed since that inventory, if they are known."""
+    may_defer_files: bool = False
+    """Whether the update may end once queries see it, and leave the saved files to a later one."""
+
+
 class Run:
     def __init__(
         self,
@@ -45,7 +62,7 @@ class Run:
         engine: str,
         progress: Progress,
         id: str,
-        memory: MemoryCaches | None = None,
+        memory: Memory | None = None,
         pulled_project: str = "",
     ) -> None:
         self.id = id
@@ -57,7 +74,7 @@ class Run:
         self.pulled_project = pulled_project
         """In a pull, the project's place in the remote store."""
         self.is_automatic = memory is not None
-        self.caches = memory or Caches()
+        self.memory = memory or Memory()
         self.shared = OutputFolder(checkout.output)
         """Where the settings are. It differs from `output` in a worktree's automatic update."""
         self.output = OutputFolder(checkout.own_output) if self.is_automatic else self.shared
@@ -85,11 +102,17 @@ class Run:
 
     @cached_property
     def inventory(self) -> Inventory:
-        previous = None
-        if not self.options.full:
+        previous, edited = self.memory.inventory, self.memory.edited
+        if previous and edited is not None and (found := revise(self.checkout, previous, edited)):
+            return found
+        if not (previous or self.options.full):
             with suppress(UnusableCacheError):
-                previous = self.caches.load(self.inventory_cache)
+                previous = self.inventory_cache.load()
         return take_inventory(self.checkout, previous)
+
+    @cached_property
+    def standing(self) -> Standing:
+        return standing_of(self.output, self.saved)
 
     @cached_property
     def language(self) -> str:
@@ -116,6 +139,14 @@ class Run:
             self._worked_out[work] = work(self)
         return self._worked_out[work]
 
+    def start_again(self) -> None:
+        """Drop what has been worked out, and the store, which has turned out to be damaged."""
+        self.cleanup.close()
+        discard_store(self.output)
+        self._worked_out.clear()
+        self.report.cached.clear()
+        self.__dict__.pop("standing", None)
+
 
 @contextmanager
 def open_run(
@@ -124,7 +155,7 @@ def open_run(
     engine: str,
     progress: Progress,
     id: str = "",
-    memory: MemoryCaches | None = None,
+    memory: Memory | None = None,
     pulled_project: str = "",
 ) -> Iterator[Run]:
     """A run that holds its output folder's lock.

@@ -1,17 +1,17 @@
 """The last steps that every kind of graph takes: stamp it, check it, repair it and write it."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator
 from datetime import UTC, datetime
 from functools import partial
+from pathlib import Path
 from typing import cast
-
-import msgspec
 
 from ..schemas._artifact_types import ReviewResult
 from ..schemas._graph_types import GraphDict, ProjectDict
 from ..schemas._json import JsonView
-from ..storage._graph_file import encode_graph
-from ..storage._saved import ProseRecord, Receipt, Stamp, content_digest, encode_fingerprints
+from ..storage._atomic import replacing
+from ..storage._graph_file import Piece, graph_pieces
+from ..storage._saved import ProseRecord, Receipt, Stamp, digest_of_pieces, fingerprint_pieces
 from ._rules.paths import sanitize_paths
 from ._rules.review import repair_graph, review_graph
 from ._run import Run
@@ -40,18 +40,35 @@ def final_graph(run: Run, graph: GraphDict, review: ReviewResult) -> GraphDict:
 
 def write_graph(
     run: Run,
-    graph: GraphDict,
-    fingerprints: Mapping[str, bytes | msgspec.Raw],
+    graph: JsonView,
+    fingerprints: Callable[[], Iterable[tuple[str, Piece]]],
     inputs: str,
     prose: ProseRecord,
 ) -> str:
-    """Write the three final files, unless they are right already. Gives the graph's digest."""
+    """Write the graph, the fingerprints and then meta, unless they are right already.
+
+    A failure stops what comes after it. Gives the graph's digest.
+    """
+    output, saved = run.output, run.saved
     stamp = Stamp(graph["project"]["analyzedAt"], run.checkout.commit, run.checkout.branch)
-    encoded = encode_graph(graph), encode_fingerprints(fingerprints, stamp)
-    digests = content_digest(encoded[0]), content_digest(encoded[1])
-    receipt = Receipt(inputs, *digests, len(graph["nodes"]), len(graph["edges"]), prose)
-    is_due = run.options.full or run.saved.fault or receipt != run.saved.receipt
-    if is_due and not run.options.dry_run:
-        run.saved.replace(*encoded, receipt, stamp, len(fingerprints))
-        run.report.saved = True
-    return receipt.graph
+
+    def receipt(digest: Callable[[Path, Iterator[Piece]], str]) -> Receipt:
+        of_graph = digest(output.graph, graph_pieces(graph))
+        of_fingerprints = digest(output.fingerprints, fingerprint_pieces(fingerprints(), stamp))
+        run.report.nodes, run.report.edges = sizes = len(graph["nodes"]), len(graph["edges"])
+        return Receipt(inputs, of_graph, of_fingerprints, *sizes, prose)
+
+    may_be_right = not (run.options.full or saved.fault) and saved.receipt
+    if run.options.dry_run or (may_be_right and may_be_right.inputs == inputs):
+        unwritten = receipt(lambda _, pieces: digest_of_pieces(pieces))
+        if run.options.dry_run or unwritten == saved.receipt:
+            return unwritten.graph
+    written = receipt(_write)
+    saved.write_meta(written, stamp, run.report.files)
+    run.report.saved = True
+    return written.graph
+
+
+def _write(path: Path, pieces: Iterator[Piece]) -> str:
+    with replacing(path) as file:
+        return digest_of_pieces(pieces, file.write)

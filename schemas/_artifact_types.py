@@ -108,7 +108,7 @@ class ReviewResult(TypedDict):
     issues: list[str]
     warnings: list[str]
     stats: NotRequired[ReviewStats]
-    """Absent for a patched graph, which is not reviewed whole."""
+    """Absent in an inline update, whose review is not written."""
     approved: NotRequired[bool]
     """Only in a thorough review."""
     repaired: NotRequired[list[str]]

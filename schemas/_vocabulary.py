@@ -4,7 +4,7 @@ import re
 import unicodedata
 from typing import Literal, get_args
 
-from ._graph_types import EdgeDict
+from ._graph_types import EdgeDict, NodeDict
 
 GRAPH_VERSION = "1.0.0"
 NO_COMMIT = "0" * 40
@@ -125,6 +125,11 @@ COMPLEXITY_ALIASES = _by_word(
 DIRECTION_ALIASES = _by_word(
     {"backward": "from inbound", "bidirectional": "both mutual", "forward": "outbound to"}
 )
+
+
+def with_tested_tag(node: NodeDict) -> NodeDict:
+    tags = node["tags"] if isinstance(node.get("tags"), list) else []
+    return node if TESTED_TAG in tags else {**node, "tags": [*tags, TESTED_TAG]}
 
 
 def make_edge(source: str, target: str, type: str, description: str | None = None) -> EdgeDict:

@@ -5,18 +5,25 @@ therefore shows that it is whole, untouched, and made from today's inputs by tod
 """
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from itertools import islice
 from typing import Generic, TypeVar, cast
 
 import msgspec
 
 from ..schemas._json import JsonView
-from ._atomic import write_atomic
+from ._atomic import replacing
 from ._digests import digest_of
+from ._graph_file import Piece
 from ._output import OutputFolder
 
-_OPENING = b'{\n  "digest": "'
-_BODY_START = len(_OPENING) + 64 + len(b'",')
+
+def _opening(digest: str) -> bytes:
+    return b'{\n  "digest": "%b",' % digest.encode()
+
+
+_BODY_START = len(_opening("0" * 64))
 
 Content = TypeVar("Content", bound=JsonView)
 
@@ -67,34 +74,56 @@ class ArtifactStore:
         """The artifact on disk if it was made from these inputs, else a new one."""
         return (self.writes and self.find(name, inputs)) or self.put(name, inputs, make())
 
+    def stream(
+        self, name: str, inputs: Sequence[object], pieces: Callable[[], Iterable[Piece]]
+    ) -> Artifact:
+        """Like `produce`, for a JSON object too large to hold. The artifact has no `content`."""
+        if not self.writes:
+            return Artifact(name, self._seal(name, inputs).hexdigest())
+        digest = self._digest_on_disk(name, inputs)
+        return Artifact(name, digest or self._write(name, inputs, pieces()), cached=bool(digest))
+
     def find(self, name: str, inputs: Sequence[object]) -> Artifact | None:
-        data = self._output.read(self._output.intermediate / name)
-        if data is None:
-            return None
-        digest = self._seal(name, inputs, memoryview(data)[_BODY_START:])
-        if not data.startswith(_OPENING + digest.encode() + b'",'):
-            return None
-        return Artifact(name, digest, data, cached=True)
+        if digest := self._digest_on_disk(name, inputs):
+            data = self._output.read(self._output.intermediate / name)
+            return Artifact(name, digest, data, cached=True) if data else None
+        return None
 
     def put(self, name: str, inputs: Sequence[object], content: Content) -> Artifact[Content]:
         if not self.writes:
-            return Artifact(name, self._seal(name, inputs, b""), content)
+            return Artifact(name, self._seal(name, inputs).hexdigest(), content)
         data = msgspec.json.encode(content)
         if "nodes" not in content:  # Indenting would double the size of a graph.
             data = msgspec.json.format(data, indent=2)
-        body = data[1:] + b"\n"
-        digest = self._seal(name, inputs, body)
-        sealed = b"".join((_OPENING, digest.encode(), b'",', body))
-        write_atomic(self._output.intermediate / name, sealed, durable=False)
-        return Artifact(name, digest, content)
+        return Artifact(name, self._write(name, inputs, [b"{", data[1:], b"\n"]), content)
 
     def amend(self, artifact: Artifact, inputs: Sequence[object], additions: JsonView) -> Artifact:
         """The artifact made from these inputs, with what a model has added to it."""
         amended = {**artifact.content, **additions}
         return artifact if amended == artifact.content else self.put(artifact.name, inputs, amended)
 
-    def _seal(self, name: str, inputs: Sequence[object], body: bytes | memoryview) -> str:
-        known = [each.digest if isinstance(each, Artifact) else each for each in inputs]
-        seal = hashlib.sha256(digest_of(self._salt, name, known).encode())
-        seal.update(body)
+    def _write(self, name: str, inputs: Sequence[object], pieces: Iterable[Piece]) -> str:
+        """The first piece is the opening brace, whose place the digest takes."""
+        seal = self._seal(name, inputs)
+        with replacing(self._output.intermediate / name, durable=False) as file:
+            file.seek(_BODY_START)
+            for piece in islice(pieces, 1, None):
+                seal.update(piece)
+                file.write(piece)
+            file.seek(0)
+            file.write(_opening(seal.hexdigest()))
         return seal.hexdigest()
+
+    def _digest_on_disk(self, name: str, inputs: Sequence[object]) -> str | None:
+        path = self._output.intermediate / name
+        if not (opening := self._output.read(path, _BODY_START)):
+            return None
+        with suppress(OSError), path.open("rb") as file:
+            file.seek(_BODY_START)
+            digest = hashlib.file_digest(file, lambda: self._seal(name, inputs)).hexdigest()
+            return digest if opening == _opening(digest) else None
+        return None
+
+    def _seal(self, name: str, inputs: Sequence[object]) -> "hashlib._Hash":
+        known = [each.digest if isinstance(each, Artifact) else each for each in inputs]
+        return hashlib.sha256(digest_of(self._salt, name, known).encode())

@@ -2,20 +2,30 @@
 
 import errno
 import os
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from .._system.files import sync_folder
 from ..schemas._errors import InsightError, TemporaryError
 
 TEMP_SUFFIX = ".insight-tmp"
 
+_BUFFER_BYTES = 1 << 18
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _NOT_ALLOWED = (errno.EACCES, errno.EPERM, errno.EROFS)
 
 
 def write_atomic(path: Path, data: bytes, *, durable: bool = True, temp_name: str = "") -> None:
-    """Replace `path` with `data`, so that a reader or a crash sees the old file or the new one.
+    """Replace `path` with `data`. See `replacing`."""
+    with replacing(path, durable=durable, temp_name=temp_name) as file:
+        file.write(data)
+
+
+@contextmanager
+def replacing(path: Path, *, durable: bool = True, temp_name: str = "") -> Iterator[BinaryIO]:
+    """A file that takes the place of `path`, so that a reader or a crash sees the old or the new.
 
     A link at `path` is replaced, never written through. `durable` also survives a power cut and
     keeps successive writes in order; leave it off for files that can be made again.
@@ -26,8 +36,8 @@ def write_atomic(path: Path, data: bytes, *, durable: bool = True, temp_name: st
         path.parent.mkdir(parents=True, exist_ok=True)
         if temp_name:
             temp.unlink(missing_ok=True)
-        with temp.open("xb") as file:
-            file.write(data)
+        with temp.open("xb", _BUFFER_BYTES) as file:
+            yield file
             if durable:
                 file.flush()
                 os.fsync(file.fileno())

@@ -6,10 +6,9 @@ it, what it is about, and its length and checksum.
 
 import os
 import zlib
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Generic, Protocol, Self, TypeVar
+from typing import Generic, TypeVar
 
 import msgspec
 
@@ -78,54 +77,3 @@ class CacheFile(Generic[T]):
         if fields[1] != self._owner():
             raise UnusableCacheError("from another folder")
         return fields[2], len(line) + 1, fields[4]
-
-
-class Amendable(Protocol):
-    def since(self, base: Self) -> Self | None:
-        """The changes that turn `base` into this, or None if there are too many to be worth it."""
-
-    def amended(self, changes: Self) -> Self: ...
-
-
-A = TypeVar("A", bound=Amendable)
-
-
-class AmendedCache(Generic[A]):
-    """A cache too large to write after each edit: a whole value, and the changes since.
-
-    Both headers end with a token that is new for each whole value, so the two cannot be mismatched.
-    """
-
-    def __init__(self, output: OutputFolder, name: str, shape: type[A], version: str) -> None:
-        self.name, self.version = name, version
-        self._whole = CacheFile(output, name, shape, version)
-        self._changes = CacheFile(output, f"{name}-changes", shape, version)
-        self._base: tuple[str, A] | None = None
-
-    def about(self) -> str:
-        about, _, token = self._whole.about().partition(":")
-        with suppress(UnusableCacheError):
-            if (later := self._changes.about()).endswith(f":{token}"):
-                return later.partition(":")[0]
-        return about
-
-    def load(self) -> A:
-        return self.read()[1]
-
-    def read(self) -> tuple[str, A]:
-        header, whole = self._whole.read()
-        about, _, token = header.partition(":")
-        self._base = (token, whole)
-        with suppress(UnusableCacheError):
-            header, changes = self._changes.read()
-            if header.endswith(f":{token}"):
-                return header.partition(":")[0], whole.amended(changes)
-        return about, whole
-
-    def store(self, value: A, about: str = "-") -> None:
-        if self._base and (changes := value.since(self._base[1])):
-            self._changes.store(changes, f"{about}:{self._base[0]}")
-        else:
-            token = os.urandom(8).hex()
-            self._whole.store(value, f"{about}:{token}")
-            self._base = (token, value)

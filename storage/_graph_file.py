@@ -2,35 +2,66 @@
 
 import json
 import re
-from itertools import chain, repeat
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 import msgspec
 
 from ..schemas._errors import InsightError
 from ..schemas._json import JsonView
-from ._lines import SEPARATOR, Lines
+
+SEPARATOR = b",\n    "
+"""Between two nodes or edges. No JSON string holds a line break, so it cannot be mistaken."""
+
+Piece = bytes | memoryview
 
 _ONE_TO_A_LINE = ("nodes", "edges")
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 _ENCODER = msgspec.json.Encoder()
 
 
+class EncodedLines:
+    """A graph's nodes or edges, encoded already, and too many to hold at once."""
+
+    def __init__(self, runs: Callable[[], Iterable[tuple[int, Piece]]]) -> None:
+        """`runs` gives lines that are joined by `SEPARATOR`, each time with their number."""
+        self._runs = runs
+        self._count: int | None = None
+
+    def __iter__(self) -> Iterator[Piece]:
+        count = 0
+        for lines, run in self._runs():
+            count += lines
+            yield run
+        self._count = count
+
+    def __len__(self) -> int:
+        return sum(lines for lines, _ in self._runs()) if self._count is None else self._count
+
+
 def encode_graph(graph: JsonView) -> bytes:
+    return b"".join(graph_pieces(graph))
+
+
+def graph_pieces(graph: JsonView) -> Iterator[Piece]:
     """UTF-8 JSON made for diffs: a line for each node, each edge and each id of a layer or step.
 
     Order is kept. What UTF-8 JSON cannot hold is replaced: NaN and infinities by null, and lone
     surrogates by U+FFFD.
     """
-    try:
-        try:
-            return _lay_out(graph)
-        except UnicodeEncodeError:
-            return _lay_out(json.loads(_as_valid_text(graph)))
-    except RecursionError:
-        raise InsightError(
-            "The graph holds a value nested too deeply to write. Remove it and try again."
-        ) from None
+    yield b"{"
+    for position, (key, value) in enumerate(graph.items()):
+        yield b"%b\n  %b: " % (b"," if position else b"", _encode(key))
+        if key in _ONE_TO_A_LINE and isinstance(value, list | EncodedLines):
+            before = opening = b"[\n    "
+            for run in value if isinstance(value, EncodedLines) else map(_encode, value):
+                yield before
+                yield run
+                before = SEPARATOR
+            yield b"[]" if before is opening else b"\n  ]"
+        else:
+            yield msgspec.json.format(_encode(value), indent=2).replace(b"\n", b"\n  ")
+    yield b"\n}\n"
 
 
 def read_json(path: Path) -> object:
@@ -65,15 +96,13 @@ def _as_valid_text(value: object) -> str:
     return _LONE_SURROGATE.sub("\ufffd", json.dumps(value, ensure_ascii=False))
 
 
-def _lay_out(graph: JsonView) -> bytes:
-    pieces: list[bytes | memoryview] = [b"{"]
-    for key, value in graph.items():
-        pieces += [b",\n  " if len(pieces) > 1 else b"\n  ", _ENCODER.encode(key), b": "]
-        if key in _ONE_TO_A_LINE and isinstance(value, list | Lines):
-            lines = value.encoded() if isinstance(value, Lines) else map(_ENCODER.encode, value)
-            separated = list(chain.from_iterable(zip(repeat(SEPARATOR), lines)))
-            pieces += [b"[\n    ", *separated[1:], b"\n  ]"] if value else [b"[]"]
-        else:
-            indented = msgspec.json.format(_ENCODER.encode(value), indent=2)
-            pieces.append(indented.replace(b"\n", b"\n  "))
-    return b"".join([*pieces, b"\n}\n"])
+def _encode(value: object) -> bytes:
+    try:
+        try:
+            return _ENCODER.encode(value)
+        except UnicodeEncodeError:
+            return _ENCODER.encode(json.loads(_as_valid_text(value)))
+    except RecursionError:
+        raise InsightError(
+            "The graph holds a value nested too deeply to write. Remove it and try again."
+        ) from None

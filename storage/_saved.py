@@ -7,7 +7,7 @@ The digests leave out times and the commit, which change when nothing that was a
 import hashlib
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,7 +17,7 @@ import msgspec
 from ..schemas._json import Json
 from ..schemas._vocabulary import GRAPH_VERSION
 from ._atomic import write_atomic
-from ._graph_file import decode_json
+from ._graph_file import Piece, decode_json
 from ._output import OutputFolder
 
 _STAMPS = re.compile(rb'"(?:analyzedAt|generatedAt|gitCommitHash)": "[^"\n]*"')
@@ -82,22 +82,45 @@ def _as_saved(data: bytes) -> bytes:
 
 
 def content_digest(data: bytes) -> str:
-    data = _as_saved(data)
-    stamps = list(_STAMPS.finditer(data, 0, _STAMPS_WITHIN))[:2]
-    digest, view, position = hashlib.sha256(), memoryview(data), 0
-    for stamp in stamps:
+    return digest_of_pieces([_as_saved(data)])
+
+
+def digest_of_pieces(pieces: Iterable[Piece], write: Callable[[Piece], object] = len) -> str:
+    """The digest of a saved file's content, which is handed to `write` on the way."""
+    digest, rest, opening = hashlib.sha256(), iter(pieces), b""
+    for piece in rest:
+        opening += piece
+        if len(opening) >= _STAMPS_WITHIN:
+            break
+    view, position = memoryview(opening), 0
+    for stamp in list(_STAMPS.finditer(opening, 0, _STAMPS_WITHIN))[:2]:
         digest.update(view[position : stamp.start()])
         position = stamp.end()
     digest.update(view[position:])
+    write(opening)
+    for piece in rest:
+        digest.update(piece)
+        write(piece)
     return digest.hexdigest()
 
 
-def encode_fingerprints(files: Mapping[str, bytes | msgspec.Raw], stamp: Stamp) -> bytes:
+def fingerprint_pieces(files: Iterable[tuple[str, Piece]], stamp: Stamp) -> Iterator[Piece]:
     """One file to a line, from fingerprints that are already JSON."""
     head = {"version": GRAPH_VERSION, "gitCommitHash": stamp.commit, "generatedAt": stamp.time}
-    lines = [b"    %b: %b" % (msgspec.json.encode(path), each) for path, each in files.items()]
-    opening = json.dumps(head, indent=2).removesuffix("\n}").encode()
-    return b'%b,\n  "files": {\n%b\n  }\n}\n' % (opening, b",\n".join(lines))
+    yield json.dumps(head, indent=2).removesuffix("\n}").encode() + b',\n  "files": {'
+    for position, (path, each) in enumerate(files):
+        yield b"%b\n    %b: %b" % (b"," if position else b"", msgspec.json.encode(path), each)
+    yield b"\n  }\n}\n"
+
+
+def signature_of(output: OutputFolder) -> list[int]:
+    """The sizes, times and inodes of the three files, which change with every write."""
+    signature: list[int] = []
+    for path in (output.graph, output.fingerprints, output.meta):
+        with suppress(OSError):
+            status = path.lstat()
+            signature += [status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino]
+    return signature
 
 
 class Saved:
@@ -176,10 +199,11 @@ class Saved:
             for node in nodes
         )
 
-    def replace(
-        self, graph: bytes, fingerprints: bytes, receipt: Receipt, stamp: Stamp, files: int
-    ) -> None:
-        """Write the graph, the fingerprints, then meta. A failure stops what comes after it."""
+    def vouch(self) -> None:
+        """Take the files to be one finished save, since they are untouched since it was made."""
+        self.__dict__["fault"] = None
+
+    def write_meta(self, receipt: Receipt, stamp: Stamp, files: int) -> None:
         meta = (self.meta or {}) | {
             "lastAnalyzedAt": stamp.time,
             "gitCommitHash": stamp.commit,
@@ -190,10 +214,8 @@ class Saved:
         }
         if stamp.branch is None:
             del meta["branch"]
-        encoded_meta = msgspec.json.format(msgspec.json.encode(meta), indent=2) + b"\n"
-        write_atomic(self._output.graph, graph)
-        write_atomic(self._output.fingerprints, fingerprints)
-        write_atomic(self._output.meta, encoded_meta)
+        encoded = msgspec.json.format(msgspec.json.encode(meta), indent=2) + b"\n"
+        write_atomic(self._output.meta, encoded)
 
 
 def _object(data: bytes | None) -> Json | None:

@@ -7,6 +7,7 @@ import tomllib
 import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 from xml.etree import ElementTree
 
@@ -34,6 +35,7 @@ class Manifest:
 Reader = Callable[[str, str], Manifest]
 
 
+@lru_cache(maxsize=1 << 16)
 def reader_for(file_name: str) -> Reader | None:
     """The function that reads such a manifest from its text and name, if the file is one."""
     name = file_name.lower()

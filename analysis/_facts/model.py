@@ -206,6 +206,6 @@ class FileFacts(_Fact):
 _DECODER = msgpack.Decoder(FileFacts)
 
 
-def decode_facts(encoded: memoryview) -> FileFacts:
+def decode_facts(encoded: bytes | memoryview) -> FileFacts:
     """Decode facts from the cache. A file that no language reads has empty ones."""
     return _DECODER.decode(encoded) if encoded else FileFacts()

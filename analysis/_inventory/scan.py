@@ -6,7 +6,12 @@ import hashlib
 import os
 import stat
 import time
+from bisect import bisect_left
+from collections.abc import Collection
+from operator import attrgetter
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from ..._system.files import (
     MAX_FILE_BYTES,
@@ -17,6 +22,7 @@ from ..._system.files import (
     path_text,
     read_source,
 )
+from ...storage._output import IGNORE_NAME
 from .._secrets import is_secret_file
 from .._text import decode_text
 from .categories import classify
@@ -35,6 +41,7 @@ COARSE_CLOCK_SLACK_NS = 2_000_000_000
 
 _SECOND_NS = 1_000_000_000
 _UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_DECIDING = (".gitignore", ".gitmodules", IGNORE_NAME)
 _BINARY = "binary"
 _DELETED = "tracked, but missing from the work tree"
 
@@ -66,6 +73,29 @@ def take_inventory(checkout: Checkout, previous: Inventory | None = None) -> Inv
         taken_ns=taken_ns,
         binaries=examiner.binaries,
     )
+
+
+def revise(checkout: Checkout, previous: Inventory, edited: Collection[str]) -> Inventory | None:
+    """The inventory, given that only these paths have changed. None if files may have come or gone.
+
+    This looks at no other file, and asks git nothing.
+    """
+    examiner, files = _Examiner(checkout.root, None), list(previous.files)
+    left_out = [*previous.binaries, *(each.path for each in previous.skipped)]
+    for path in edited:
+        if path.endswith(_DECIDING):
+            return None
+        at = bisect_left(files, path, key=attrgetter("path"))
+        if at < len(files) and files[at].path == path:
+            if isinstance(now := examiner.examine(path), str):
+                return None
+            files[at] = now
+        # An editor's temporary file has come and gone, but what has gone may have been a folder.
+        elif os.path.lexists(on_disk(checkout.root, path)) or any(
+            f"{each}/".startswith(f"{path}/") for each in (*left_out, *(f.path for f in files))
+        ):
+            return None
+    return replace(previous, files=files)
 
 
 class _Examiner:

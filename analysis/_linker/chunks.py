@@ -1,14 +1,16 @@
 """The linker's entry point: links a chunk of files, and encodes the links with their questions."""
 
-import zlib
+import hashlib
+from array import array
 from collections import OrderedDict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 import msgspec
 from msgspec import Struct
 
+from ...storage._store import sealed
 from .._facts.model import FileFacts, decode_facts
 from .._sources import Sources
 from .extension_index import ExtensionIndex
@@ -19,41 +21,46 @@ from .questions import Question
 # Decoded facts are many times the size of encoded ones, so only this many files' are kept.
 _DECODED_FILES = 350
 
+_encode = msgspec.msgpack.Encoder().encode
+
+
+class Imports(Struct, array_like=True, gc=False):
+    """The files that one file imports, and how its import statements fared."""
+
+    paths: list[str]
+    resolved: int
+    broken: list[tuple[str, int]]
+
 
 class Linked(Struct, array_like=True, gc=False):
-    """A file's encoded links, the positions of the questions they depend on, and its imports."""
+    """A file's `FileLinks`, its `Imports` and the ids of its questions, sealed for the store."""
 
     links: memoryview
-    checksum: int
-    questions: list[int]
-    imports: list[str]
-    resolved_imports: int
-    broken_imports: list[tuple[str, int]]
+    checksum: str
+    imports: bytes
+    questions: bytes
 
 
 class LinkedChunk(Struct):
-    """Some files' links. Their positions refer to these `questions`."""
-
     linked: dict[str, Linked] = {}
-    questions: list[Question] = []
-    answers: list[bytes] = []
+    asked: list[tuple[int, Question, bytes]] = []
+    """The id and the answer of each question that the linker had not asked before."""
     manifests: set[str] = set()
     problems: dict[str, str] = {}
     unsettled: set[str] = set()
 
 
-class LinkInputs(Struct, tag=True):
-    """All that linking reads, apart from manifests."""
+class Layout(Struct):
+    """What the linker knows of every file without reading its facts."""
 
     digests: dict[str, str]
     surfaces: dict[str, Surface]
-    facts: dict[str, memoryview]
 
 
 class _DecodedFacts:
     """The facts of the files that others have read most recently."""
 
-    def __init__(self, encoded: Mapping[str, memoryview]) -> None:
+    def __init__(self, encoded: Callable[[str], bytes]) -> None:
         self._encoded = encoded
         self._kept: OrderedDict[str, FileFacts] = OrderedDict()
 
@@ -61,7 +68,7 @@ class _DecodedFacts:
         if path in self._kept:
             self._kept.move_to_end(path)
         else:
-            self._kept[path] = decode_facts(self._encoded[path])
+            self._kept[path] = decode_facts(self._encoded(path))
             if len(self._kept) > _DECODED_FILES:
                 self._kept.popitem(last=False)
         return self._kept[path]
@@ -78,35 +85,43 @@ class _DecodedFacts:
 class ChunkLinker:
     """Links any files of one project, in this process."""
 
-    def __init__(self, root: Path, inputs: LinkInputs) -> None:
-        self._sources = Sources(root, inputs.digests, set())
+    def __init__(self, root: Path, layout: Layout, encoded_facts: Callable[[str], bytes]) -> None:
+        self._sources = Sources(root, layout.digests, set())
         self._manifests: set[str] = set()
-        self._facts = facts = _DecodedFacts(inputs.facts)
-        self._project = Project(root.name, inputs.digests, inputs.surfaces, facts.get, self._read)
+        self._facts = facts = _DecodedFacts(encoded_facts)
+        self._project = Project(root.name, layout.digests, layout.surfaces, facts.get, self._read)
         self._offers = ExtensionIndex(self._project)
+        self._ids: dict[Question, int] = {}
 
     def _read(self, path: str) -> str | None:
         self._manifests.add(path)
         return self._sources.read(path)
 
     def answer(self, question: Question) -> bytes:
-        return msgspec.msgpack.encode(self._offers.answer(question))
+        return _encode(self._offers.answer(question))
 
     def link(self, paths: list[str]) -> LinkedChunk:
-        positions: dict[Question, int] = {}
-        linked: dict[str, Linked] = {}
+        chunk, ids = LinkedChunk(), self._ids
         for path in paths:
             with self._facts.passing(path):
                 links, asked = link_file(self._offers, path)
-            encoded = msgspec.msgpack.encode(links)
-            linked[path] = Linked(
-                memoryview(encoded),
-                zlib.crc32(encoded),
-                [positions.setdefault(question, len(positions)) for question in asked],
-                sorted(each.target.path for each in links.links if each.kind == "imports"),
-                links.resolved_imports,
-                links.broken_imports,
+            for question in asked:
+                if question not in ids:
+                    ids[question] = _short_digest(_encode(question))
+                    chunk.asked.append((ids[question], question, self.answer(question)))
+            encoded = _encode(links)
+            imported = sorted(each.target.path for each in links.links if each.kind == "imports")
+            chunk.linked[path] = Linked(
+                memoryview(sealed(encoded)),
+                hashlib.sha256(encoded).hexdigest()[:16],
+                sealed(_encode(Imports(imported, links.resolved_imports, links.broken_imports))),
+                sealed(array("q", map(ids.__getitem__, asked)).tobytes()),
             )
-        answers = [self.answer(question) for question in positions]
-        problems, unsettled = self._project.problems, self._sources.unsettled
-        return LinkedChunk(linked, list(positions), answers, self._manifests, problems, unsettled)
+        chunk.manifests, chunk.problems = self._manifests, self._project.problems
+        chunk.unsettled = self._sources.unsettled
+        return chunk
+
+
+def _short_digest(data: bytes) -> int:
+    """Every process gives a question the same id, with no need to agree on it."""
+    return int.from_bytes(hashlib.sha256(data).digest()[:8], signed=True)

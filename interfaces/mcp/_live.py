@@ -13,10 +13,10 @@ from queue import Empty, SimpleQueue
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from ...flows._updates import Updater
-from ...knowledge._index.updating import signature_of
 from ...knowledge._project import Project
 from ...knowledge.queries import Codebase
 from ...schemas._errors import InsightError
+from ...storage._saved import signature_of
 from ._watcher import ChangeWatcher
 
 T = TypeVar("T")
@@ -47,6 +47,7 @@ class LiveCodebase:
         self._seen: object = None
         self._failure = ""
         self._step = "starting"
+        self._files_lag = False
 
     def start(self) -> None:
         self._thread.start()
@@ -79,7 +80,7 @@ class LiveCodebase:
                 except Exception as error:
                     answer.set_exception(error)
         self._close()
-        self._guarded(self._updater.flush)
+        self._guarded(self._save_files)
 
     def _next_job(self) -> _Job | None:
         """While nobody asks, apply changes, so that the next question seldom has to."""
@@ -94,7 +95,7 @@ class LiveCodebase:
         if self._watcher.has_reported_change():
             self._update()
         else:
-            self._updater.flush()
+            self._save_files()
 
     def _catch_up(self) -> None:
         self._refuse_home()
@@ -106,13 +107,18 @@ class LiveCodebase:
         ):
             self._update()
 
-    def _update(self) -> None:
-        self._updater.update(self._note_progress)
-        self._failure = ""
-        if (state := signature_of(self.project.output)) != self._seen:
-            # A codebase remembers its branch, which may have changed too.
-            self._close()
-            self._seen = state
+    def _update(self, *, defer_files: bool = True) -> None:
+        """Answers need only the store, so writing the graph's files waits for an idle moment."""
+        edited = self._watcher.take_edited()
+        self._updater.update(self._note_progress, edited=edited, defer_files=defer_files)
+        self._failure, self._files_lag = "", defer_files
+        self._seen = signature_of(self.project.output)
+        self._close()  # A codebase remembers its branch, which may have changed too.
+
+    def _save_files(self) -> None:
+        if self._files_lag:
+            self._files_lag = False
+            self._update(defer_files=False)
 
     def _open(self) -> Codebase:
         if self._failure and not self.project.has_graph:

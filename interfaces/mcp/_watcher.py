@@ -45,6 +45,12 @@ class ChangeWatcher:
         self._rules = IgnoreRules()
         self._reports: Generator[set[FileChange], None, None] | None = None
         self._must_restart = True
+        self._edited: set[str] | None = None
+
+    def take_edited(self) -> set[str] | None:
+        """All the paths that have changed since the last call, or None if that is not known."""
+        edited, self._edited = self._edited, set()
+        return edited
 
     def has_reported_change(self) -> bool:
         """Whether a change that matters has been reported since the last question."""
@@ -62,6 +68,8 @@ class ChangeWatcher:
                 while not confirmed and time.monotonic() < deadline:
                     changes |= (latest := self._read())
                     confirmed = any(path.endswith(marker.name) for _, path in latest)
+        if not confirmed:
+            self._edited = None
         return self._any_matter(changes) or not confirmed
 
     def _read(self) -> set[FileChange]:
@@ -105,9 +113,11 @@ class ChangeWatcher:
 
     def _any_matter(self, changes: set[FileChange]) -> bool:
         if self._must_restart or any(map(self._widens_watch, changes)):
+            self._edited = None
             self._restart()
             return True
         if any(path.endswith(_DECIDING_FOR_GIT) for _, path in changes):
+            self._edited = None
             return True
         # What has gone may have been a file or a folder.
         paths = {
@@ -115,7 +125,11 @@ class ChangeWatcher:
             for path in filter(None, (self._in_project(path) for _, path in changes))
             if not (self._rules.hides_file(path) and self._rules.prunes(path))
         }
-        return bool(paths) and not self._git_ignores(paths)
+        if not paths or self._git_ignores(paths):
+            return False
+        if self._edited is not None:
+            self._edited |= paths
+        return True
 
     def _widens_watch(self, change: FileChange) -> bool:
         kind, path = change

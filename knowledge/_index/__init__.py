@@ -1,5 +1,5 @@
-"""The query index: a SQLite file in `cache/` that can always be made again.
+"""The part of the store that holds the graph: its lines, and the index that queries read.
 
-`contents` turns a graph into `rows`, `writer` stores them and `reader` finds them. `updating` is
-what a build calls, and `opening` what a query calls.
+`encoding` turns each file into `rows`, and `writer` stores them. `reader` finds them for a query,
+and `graph` for a build. `updating` is what a build calls, and `opening` what a query calls.
 """

@@ -10,14 +10,17 @@ import msgspec
 from ...schemas._graph_types import LayerDict, ProjectDict, TourStepDict
 from ...schemas._json import Json
 from ...schemas._vocabulary import TESTED_TAG
-from .rows import SLOT_BITS, Details, Link, Node, Origin
+from ...storage._store import read_about
+from .origin import read_origin
+from .rows import SLOT_BITS, Details, Link, Node
 
 _NODES = (
     "SELECT n.key, id, type, name, qualified, first, last, summary, is_test, path, purpose "
     "FROM nodes n JOIN files f ON f.key = n.file"
 )
+# An edge that no line of a file accounts for has no `how`, and no place.
 _LINKS = (
-    "SELECT kind, source, target, how, coalesce(path, ''), lines "
+    "SELECT kind, source, target, how, iif(how = '', '', path) AS place, lines "
     f"FROM links JOIN files f ON f.key = slot >> {SLOT_BITS}"
 )
 _LISTED = "(SELECT value FROM json_each(?))"
@@ -25,11 +28,6 @@ _decode_lines = msgspec.msgpack.Decoder(list[int]).decode
 
 Site = tuple[str, int, int]
 """An unresolved call: the name called, the caller's key, and the line."""
-
-
-def read_origin(connection: sqlite3.Connection) -> Origin:
-    row = connection.execute("SELECT value FROM about WHERE name = 'origin'").fetchone()
-    return msgspec.msgpack.decode(row[0], type=Origin) if row else Origin()
 
 
 class Reader:
@@ -201,8 +199,7 @@ class Reader:
         return self._db.execute(query, (initial, chr(ord(initial) + 1)))
 
     def _about(self, name: str) -> Any:
-        row = self._db.execute("SELECT value FROM about WHERE name = ?", (name,)).fetchone()
-        return msgspec.msgpack.decode(row[0])
+        return read_about(self._db, name, object, None)
 
     def _nodes(self, condition: str, *values: str) -> list[Node]:
         return [Node(*row) for row in self._db.execute(f"{_NODES} WHERE {condition}", values)]
@@ -216,7 +213,7 @@ class Reader:
 
     def _links(self, condition: str, *values: str) -> list[Link]:
         """One link for each kind and pair, though several files and the graph may give it."""
-        rows = self._db.execute(f"{_LINKS} WHERE {condition} ORDER BY path DESC", values)
+        rows = self._db.execute(f"{_LINKS} WHERE {condition} ORDER BY place DESC", values)
         links: dict[tuple[str, int, int], Link] = {}
         for kind, source, target, how, path, lines in rows:
             if (kind, source, target) not in links:

@@ -1,18 +1,23 @@
 """What goes into the index and what comes out of it."""
 
+from typing import Any
+
 from msgspec import Struct
 
+from ...schemas._graph_types import EdgeDict, NodeDict
 from ...schemas._json import Json
 
 SLOT_BITS = 26
 """A link's or a site's row id is its file's number, then its position in so many bits.
 
-A file's rows are thus one range, which needs no index to find or delete. File 0 stands for the
-graph itself, and has the edges that no file's text accounts for.
+A file's rows are thus one range, which needs no index to find or delete.
 """
-
-Edge = tuple[str, str, str]
-"""An edge's type, its source's id and its target's id."""
+NODE_WIDTH, WORDS_WIDTH, LINK_WIDTH, SITE_WIDTH = 12, 6, 6, 4
+"""The number of columns in each table."""
+NODES, EDGES = 0, 1
+"""The sections of the graph file that are stored as lines."""
+CONCEPTS = ""
+"""The path under which nodes with no file are kept."""
 
 
 class Details(Struct, array_like=True, gc=False):
@@ -43,30 +48,49 @@ class NewNode(Struct, gc=False):
     details: Details
 
 
-class NewFile(Struct, gc=False):
-    """All the rows of one file. Nodes with no file belong to the empty path."""
+class FileRows(Struct, gc=False):
+    """All the rows of one file. Those of a table are given end to end, as it is quicker.
 
+    Where a row has a node's key, it has the id. Its own row id and its file's are left as 0.
+    """
+
+    path: str
     digest: str
     purpose: str
-    nodes: list[NewNode]
-    links: list[tuple[str, str, str, str, list[int]]] = []
-    """Kind, source id, target id, how it was resolved, and lines."""
-    unresolved: list[tuple[str, str, int]] = []
-    """The name called, the caller's id, and the line."""
+    nodes: list[Any] = []
+    words: list[Any] = []
+    links: list[Any] = []
+    sites: list[Any] = []
+    """The unresolved calls."""
+    blocks: list[tuple[int, str, int, memoryview]] = []
+    """The graph's lines: a section, a block, the number of lines, and the lines."""
+    tally: tuple[str, bytes] | None = None
+    """After the id of the file's first node."""
+
+    @property
+    def ids(self) -> list[str]:
+        return self.nodes[1::NODE_WIDTH]
 
 
-class Origin(Struct, array_like=True):
-    """What an index was made from."""
+class Overlay(Struct):
+    """What a model has written about one file."""
 
-    graph: str = ""
-    inputs: str = ""
-    analysis: str = ""
-    """The version of the code that linked the files, or empty if only the graph was there."""
-    signature: list[int] = []
-    """Sizes, times and inodes, by which a query sees that nothing was saved since."""
-    branch: str = ""
-    dropped: int = 0
-    """How many entries of the graph were invalid."""
+    nodes: dict[str, NodeDict] = {}
+    """Those that it has described, whole."""
+    edges: list[EdgeDict] = []
+    targets: list[str] = []
+    """All that it gave edges to, even if they are not in the graph now."""
+
+
+class ProseNote(Struct, array_like=True, gc=False):
+    """What the store keeps about a file's `Overlay`, besides the lines themselves."""
+
+    digest: str
+    summaries: int
+    stale: int
+    concepts: list[str]
+    mentions: list[str]
+    """The paths of its targets, up to any colon."""
 
 
 class Node(Struct, gc=False):

@@ -3,6 +3,8 @@
 import re
 from functools import lru_cache
 
+from .rows import Details
+
 COLUMNS = ("name", "owner", "path", "summary", "doc")
 TOKENIZER = "porter unicode61 remove_diacritics 2"
 
@@ -26,7 +28,13 @@ def is_unspaced(word: str) -> bool:
     return _UNSPACED.match(word) is not None
 
 
-def columns_of(name: str, qualified: str, path: str, summary: str, doc: str) -> tuple[str, ...]:
+def searchable(
+    name: str, qualified: str, path: str, summary: str, details: Details
+) -> tuple[str, ...]:
+    """A node's text for each of the `COLUMNS`."""
+    # Derived tags only repeat the path, but a model's or another tool's say something new.
+    is_ours = details.fields.get("summarySource") in ("doc", "derived")
+    doc = f"{details.doc} {'' if is_ours else ' '.join(details.fields.get('tags', ()))}"
     owner = "" if qualified == path else qualified.removesuffix(name)
     return _both_ways(name), _both_ways(owner), _both_ways(path), spaced(summary), spaced(doc)
 

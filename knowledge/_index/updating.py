@@ -1,168 +1,168 @@
-"""Keeps an output folder's index in step with its graph. A writer holds the folder's lock."""
+"""Brings the graph's rows in step with the analysis, replacing only those of files that differ."""
 
-import sqlite3
-import subprocess
-from contextlib import closing, suppress
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass, field
 
-from ..._system.processes import start_python
-from ...schemas._errors import InsightError
-from ...schemas._graph_types import GraphDict
-from ...schemas._json import Json
-from ...storage._output import OutputFolder
-from ...storage._saved import Saved
-from ...storage._versions import analysis_version
-from .file import IndexFile, connect
-from .reader import read_origin
-from .rows import Origin
+import msgspec
+
+from ...analysis._analysis import Analysis
+from ...analysis._structure import Structure
+from ...analysis._test_files import production_candidates
+from ...analysis._workers import Host, Workers, chunks
+from ...schemas._graph_types import NodeDict
+from ...storage._digests import digest_of
+from ...storage._store import Draft, sealed, unsealed
+from ...storage._versions import pipeline_version
+from .encoding import FileInput, concept_rows, encode_files
+from .graph import StoredGraph
+from .rows import CONCEPTS, Overlay, ProseNote
 from .writer import Writer
 
-if TYPE_CHECKING:
-    from ...analysis._incremental import Analysis
-    from .contents import Contents
-
+# Starting a worker costs about as much as encoding the files that have this many bytes of facts.
+FACTS_PER_WORKER = 4_000_000
 # When more than this share of the files differ, starting afresh is quicker.
 _MOST_REPLACED = 0.3
 _FEW_FILES = 50
 
 
-def signature_of(output: OutputFolder) -> list[int]:
-    """The sizes, times and inodes of the graph and meta, which change with every write."""
-    signature: list[int] = []
-    for path in (output.graph, output.meta):
-        with suppress(OSError):
-            status = path.lstat()
-            signature += [status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino]
-    return signature
+class _HasId(msgspec.Struct, gc=False):
+    id: str
 
 
-def origin_now(output: OutputFolder, graph_digest: str, analysis: str) -> Origin:
-    """The origin of an index that is made from what is saved now."""
-    # The signature comes first, so that a graph written meanwhile is noticed next time.
-    signature, saved = signature_of(output), Saved(output)
-    branch = (saved.meta or {}).get("branch")
-    inputs = saved.receipt.inputs if saved.receipt else ""
-    return Origin(
-        graph_digest, inputs, analysis, signature, branch if isinstance(branch, str) else ""
-    )
+_IDS = msgspec.msgpack.Decoder(list[_HasId])
+_NOTE = msgspec.msgpack.Decoder(ProseNote)
 
 
-def stored_origin(output: OutputFolder) -> Origin:
-    """What the index was made from, which is nothing if it cannot be used."""
-    if connection := IndexFile(output).open():
-        with closing(connection), suppress(sqlite3.Error):
-            return read_origin(connection)
-    return Origin()
+@dataclass
+class Overlays:
+    """What a model has written, for the files in `scope`, or with None for all."""
+
+    by_path: dict[str, Overlay] = field(default_factory=dict)
+    concepts: dict[str, NodeDict] = field(default_factory=dict)
+    scope: Collection[str] | None = None
 
 
-def index_is_current(output: OutputFolder, graph_digest: str) -> bool:
-    """Whether the index was made from this graph, the saved inputs and today's code.
+class RowUpdate:
+    """The difference between the graph's rows and the analysis."""
 
-    An edit can move a call and leave the graph as it was, which is why the inputs count.
-    """
-    held, now = stored_origin(output), origin_now(output, graph_digest, analysis_version())
-    return (held.graph, held.inputs, held.analysis) == (now.graph, now.inputs, now.analysis)
+    def __init__(self, analysis: Analysis, structure: Structure) -> None:
+        self._analysis, self._structure, self._draft = analysis, structure, analysis.draft
+        self._stamps = analysis.stamps()
+        has_rows = self._draft.about("rows", str, "") == pipeline_version()
+        held = dict(self._draft.run("SELECT path, stamp FROM files")) if has_rows else {}
+        held.pop(CONCEPTS, None)
+        self.notes = prose_notes(self._draft) if has_rows else {}
+        self.removed = held.keys() - self._stamps.keys()
+        self.outdated = {path for path, stamp in self._stamps.items() if held.get(path) != stamp}
+        self._has_rows = has_rows
+        if not self.is_large:
+            self.outdated.update(
+                self._tests_named_after(self.outdated - held.keys() | self.removed)
+            )
 
+    @property
+    def is_large(self) -> bool:
+        return not self._has_rows or self._is_most(len(self.outdated) + len(self.removed))
 
-def start_staging(output: OutputFolder) -> subprocess.Popen[bytes]:
-    """Begin a new index from the analysis cache in another process.
+    def prose_scope(self) -> set[str]:
+        """The files whose prose may differ: the outdated, and those with a model's edge to one."""
+        changed = {path.partition(":")[0] for path in self.outdated | self.removed}
+        related = (
+            path for path, note in self.notes.items() if not changed.isdisjoint(note.mentions)
+        )
+        return self.outdated.union(related) - self.removed
 
-    This only saves time: if that process fails, `update_index` does the same work.
-    """
-    return start_python("-m", f"{__package__}.worker", output.path, stderr=subprocess.DEVNULL)
-
-
-def update_index(
-    output: OutputFolder,
-    analysis: "Analysis",
-    graph: GraphDict,
-    graph_digest: str,
-    *,
-    afresh: bool,
-    staging: subprocess.Popen[bytes] | None,
-) -> None:
-    """Bring the index up to date with the graph and meta that a build has just written."""
-    from .contents import from_analysis
-
-    origin = origin_now(output, graph_digest, analysis_version())
-    contents = from_analysis(analysis, graph)
-    if staging:
-        staging.wait()
-    write_index(output, contents, graph, origin, afresh=afresh)
-
-
-def stage(output: OutputFolder, contents: "Contents") -> None:
-    """Write the bulk of a new index where no query will look, for `write_index` to finish."""
-    about = {"origin": Origin(analysis=analysis_version())}
-    # `write_index` meets the same failure, and reports it.
-    with suppress(OSError, sqlite3.Error), closing(_staged(output).create()) as connection:
-        _write(Writer(connection, is_new=True), contents, about)
-
-
-def write_index(
-    output: OutputFolder, contents: "Contents", graph: GraphDict, origin: Origin, *, afresh: bool
-) -> None:
-    index, staged, about = IndexFile(output), _staged(output), _about(graph, origin)
-    try:
-        if not _update(staged, contents, origin.analysis, about):
-            if not afresh and _update(index, contents, origin.analysis, about):
-                staged.remove()
-                return
-            with closing(staged.create()) as connection:
-                _write(Writer(connection, is_new=True), contents, about)
-        staged.move_to(index)
-    except (OSError, sqlite3.Error) as error:
-        with suppress(OSError):
-            staged.remove()
-        raise InsightError(
-            f"Cannot write {index.path}: {getattr(error, 'strerror', None) or error}. "
-            "Check the folder's free space and permissions, and run again."
-        ) from error
-
-
-def restamp(output: OutputFolder, origin: Origin) -> None:
-    """Note that the graph was written again with the content that the index already has."""
-    if connection := IndexFile(output).open(writable=True):
-        with closing(connection):
-            writer = Writer(connection)
-            writer.set_about("origin", origin)
-            writer.commit()
-
-
-def index_in_memory(contents: "Contents", graph: GraphDict, origin: Origin) -> sqlite3.Connection:
-    connection = connect(":memory:")
-    _write(Writer(connection, is_new=True), contents, _about(graph, origin))
-    return connection
-
-
-def _staged(output: OutputFolder) -> IndexFile:
-    return IndexFile(output, "index.staged")
-
-
-def _about(graph: GraphDict, origin: Origin) -> Json:
-    about = {"origin": origin, "kind": graph.get("kind", "codebase")}
-    return about | {name: graph[name] for name in ("project", "layers", "tour")}
-
-
-def _update(index: IndexFile, contents: "Contents", analysis: str, about: Json) -> bool:
-    """Update the index in place, if that is possible and worth it, and say whether it was."""
-    if not analysis or not (connection := index.open(writable=True)):
-        return False
-    with closing(connection), suppress(sqlite3.Error):
-        if read_origin(connection).analysis != analysis:
+    def apply(
+        self, overlays: Overlays, workers: Workers, progress: Callable[[int, int], None]
+    ) -> bool:
+        """Write the rows, and say whether any were due."""
+        new = {path: _note_of(each) for path, each in overlays.by_path.items()}
+        scope = new.keys() | self.notes.keys() if overlays.scope is None else overlays.scope
+        due = (
+            self.outdated.union(p for p in scope if new.get(p) != self.notes.get(p)) - self.removed
+        )
+        notes = {
+            p: note for p, note in self.notes.items() if p not in due and p not in self.removed
+        }
+        notes |= new
+        afresh = overlays.scope is None and (self.is_large or self._is_most(len(due)))
+        paths = [path for path in self._stamps if afresh or path in due]
+        concepts = self._concepts(overlays, {id for note in notes.values() for id in note.concepts})
+        concepts_stamp = digest_of(concepts)
+        query = "SELECT stamp FROM files WHERE path = ?"
+        has_concepts = not afresh and self._draft.run(query, CONCEPTS) == [(concepts_stamp,)]
+        if has_concepts and not (paths or self.removed):
             return False
-        writer = Writer(connection)
-        most = max(_FEW_FILES, _MOST_REPLACED * len(contents.stamps))
-        if len(writer.differing(contents.stamps)) > most:
-            return False
-        _write(writer, contents, about)
+        writer = Writer(self._draft, afresh=afresh)
+        if not afresh:
+            writer.remove({*paths, *self.removed, *([] if has_concepts else [CONCEPTS])})
+        if not has_concepts:
+            writer.add(concept_rows(concepts), concepts_stamp)
+        writer.reserve(
+            n.id for path in paths for n in _IDS.decode(self._analysis.encoded_nodes(path))
+        )
+        sizes, done = self._analysis.sizes(), 0
+        efforts = {path: sizes[path] for path in paths}
+        requests = (
+            [self._input(p, overlays.by_path.get(p)) for p in each] for each in chunks(efforts)
+        )
+        here = Host(workers.root, lambda _: msgspec.msgpack.encode(self._structure.file_types))
+        for chunk in workers.map(
+            encode_files, requests, here, sum(efforts.values()) // FACTS_PER_WORKER
+        ):
+            for rows in chunk:
+                note = notes.get(rows.path)
+                writer.add(
+                    rows, self._stamps[rows.path], note and sealed(msgspec.msgpack.encode(note))
+                )
+            progress(done := done + len(chunk), len(paths))
+        writer.finish(pipeline_version())
+        self.notes = notes
         return True
-    return False
+
+    def versions(self, paths: Collection[str]) -> list[object]:
+        """Values that change whenever these files' rows do, given the same list of files."""
+        return [(self._stamps[path], self.notes.get(path)) for path in paths]
+
+    def _concepts(self, overlays: Overlays, ids: set[str]) -> list[NodeDict]:
+        """A concept belongs to no file, and stays for as long as any has an edge to it."""
+        known = overlays.concepts
+        if overlays.scope is not None:
+            stored = StoredGraph(self._draft, self._structure, {}).nodes_of(CONCEPTS)
+            known = known | {node["id"]: node for node in stored}
+        return [known[id] for id in sorted(ids)]
+
+    def _input(self, path: str, overlay: Overlay | None) -> FileInput:
+        analysis = self._analysis
+        facts, nodes = analysis.encoded_facts(path), analysis.encoded_nodes(path)
+        digest, links = analysis.digests[path], analysis.encoded_links(path)
+        return FileInput(path, digest, facts, nodes, links, overlay)
+
+    def _is_most(self, files: int) -> bool:
+        return files > max(_FEW_FILES, _MOST_REPLACED * len(self._stamps))
+
+    def _tests_named_after(self, paths: set[str]) -> Iterator[str]:
+        """Which file a test is about depends on which files there are."""
+        # A test's name holds its subject's, which is far quicker to see than the candidates.
+        stems = {path.rpartition("/")[2].partition(".")[0].lower() for path in paths}
+        for test in self._stamps if paths else ():
+            name = test.rpartition("/")[2].lower()
+            is_likely = len(stems) > _FEW_FILES or any(stem in name for stem in stems)
+            if is_likely and not paths.isdisjoint(production_candidates(test)):
+                yield test
 
 
-def _write(writer: Writer, contents: "Contents", about: Json) -> None:
-    writer.set_files(contents.stamps, contents.rows_of)
-    writer.set_edges(contents.edges)
-    for name, value in about.items():
-        writer.set_about(name, value)
-    writer.commit()
+def prose_notes(draft: Draft) -> dict[str, ProseNote]:
+    rows = draft.run("SELECT path, prose FROM files WHERE prose NOT NULL")
+    return {path: _NOTE.decode(unsealed(note)) for path, note in rows}
+
+
+def _note_of(overlay: Overlay) -> ProseNote:
+    nodes: Mapping[str, NodeDict] = overlay.nodes
+    return ProseNote(
+        digest=digest_of(nodes, overlay.edges)[:24],
+        summaries=len(nodes),
+        stale=sum(bool(node.get("stale")) for node in nodes.values()),
+        concepts=sorted({e["target"] for e in overlay.edges if e["target"].startswith("concept:")}),
+        mentions=sorted({id.split(":")[1] for id in overlay.targets if ":" in id}),
+    )

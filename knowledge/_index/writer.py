@@ -1,30 +1,35 @@
-"""Writes the index a file at a time. A first write is an update with nothing to keep."""
+"""Writes each file's rows. A first write is an update with nothing to keep."""
 
-import sqlite3
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import chain
+from collections.abc import Collection, Iterable
+from typing import Any
 
 import msgspec
 
-from .rows import SLOT_BITS, Details, Edge, NewFile, NewNode
-from .terms import COLUMNS, TOKENIZER, columns_of
+from ...storage._store import Draft
+from .rows import LINK_WIDTH, NODE_WIDTH, SITE_WIDTH, SLOT_BITS, WORDS_WIDTH, Details, FileRows
+from .terms import COLUMNS, TOKENIZER, searchable
 
-_TABLES = f"""
-CREATE TABLE about (name TEXT PRIMARY KEY, value BLOB);
-CREATE TABLE files (key INTEGER PRIMARY KEY, path TEXT UNIQUE, stamp, digest, purpose);
-CREATE TABLE nodes (
-    key INTEGER PRIMARY KEY, id TEXT, type, name TEXT COLLATE NOCASE, qualified,
-    first, last, summary, is_test, file INTEGER, parameters, details
-);
-CREATE TABLE links (slot INTEGER PRIMARY KEY, kind, source INTEGER, target INTEGER, how, lines);
-CREATE TABLE unresolved (slot INTEGER PRIMARY KEY, name TEXT, source INTEGER, line);
-CREATE VIRTUAL TABLE words USING fts5(
-    {", ".join(COLUMNS)}, content='', detail=column, columnsize=0, tokenize='{TOKENIZER}'
-);
-CREATE VIRTUAL TABLE vocabulary USING fts5vocab(words, row);
-INSERT INTO words (words, rank) VALUES ('hashsize', 33554432);
-INSERT INTO files VALUES (0, NULL, '', '', '');
-"""
+_TABLES = {
+    "files": """CREATE TABLE files (
+        key INTEGER PRIMARY KEY, path TEXT UNIQUE, stamp, digest, purpose, prose
+    )""",
+    "nodes": """CREATE TABLE nodes (
+        key INTEGER PRIMARY KEY, id TEXT, type, name TEXT COLLATE NOCASE, qualified,
+        first, last, summary, is_test, file INTEGER, parameters, details
+    )""",
+    "links": """CREATE TABLE links (
+        slot INTEGER PRIMARY KEY, kind, source INTEGER, target INTEGER, how, lines
+    )""",
+    "unresolved": """CREATE TABLE unresolved (
+        slot INTEGER PRIMARY KEY, name TEXT, source INTEGER, line
+    )""",
+    "words": f"""CREATE VIRTUAL TABLE words USING fts5(
+        {", ".join(COLUMNS)}, content='', detail=column, columnsize=0, tokenize='{TOKENIZER}'
+    ); INSERT INTO words (words, rank) VALUES ('hashsize', 16000000)""",
+    "vocabulary": "CREATE VIRTUAL TABLE vocabulary USING fts5vocab(words, row)",
+    "lines": "CREATE TABLE lines (file INTEGER, section INTEGER, block TEXT, count, text)",
+    "tallies": "CREATE TABLE tallies (file INTEGER PRIMARY KEY, first_id, tally)",
+}
 _INDEXES = (
     "nodes_by_id ON nodes (id)",
     "nodes_by_name ON nodes (name)",
@@ -32,147 +37,100 @@ _INDEXES = (
     "links_by_source ON links (source)",
     "links_by_target ON links (target)",
     "unresolved_by_name ON unresolved (name)",
+    "lines_by_block ON lines (section, block)",
+    "lines_by_file ON lines (file, section)",
 )
-_WORDS = f"INSERT INTO words (words, rowid, {', '.join(COLUMNS)}) VALUES (?, ?, ?, ?, ?, ?, ?)"
-_encode = msgspec.msgpack.Encoder().encode
+_WORDS = f"words (rowid, {', '.join(COLUMNS)})"
+_UNSAY = (
+    f"INSERT INTO words (words, rowid, {', '.join(COLUMNS)}) VALUES ('delete', ?, ?, ?, ?, ?, ?)"
+)
 _decode_details = msgspec.msgpack.Decoder(Details).decode
 
 
 class _Keys(dict[str, int]):
     """Each id's key. A node that outlives an edit keeps its key, and so the links that reach it."""
 
-    def __init__(self, connection: sqlite3.Connection) -> None:
-        self._connection = connection
-        self._last = connection.execute("SELECT max(key) FROM nodes").fetchone()[0] or 0
+    def __init__(self, draft: Draft) -> None:
+        self._draft = draft
+        self._last = draft.run("SELECT max(key) FROM nodes")[0][0] or 0
         self._is_first_write = not self._last
 
     def __missing__(self, id: str) -> int:
         query = "SELECT key FROM nodes WHERE id = ?"
-        if self._is_first_write or not (row := self._connection.execute(query, (id,)).fetchone()):
+        if self._is_first_write or not (found := self._draft.run(query, id)):
             self._last += 1
-            row = (self._last,)
-        self[id] = row[0]
-        return row[0]
+            found = [(self._last,)]
+        self[id] = found[0][0]
+        return found[0][0]
 
 
 class Writer:
-    """One transaction, which `commit` ends."""
+    """Call `remove`, `reserve`, `add` for each file, and `finish`, in that order."""
 
-    def __init__(self, connection: sqlite3.Connection, *, is_new: bool = False) -> None:
-        self._db = connection
-        if is_new:
-            connection.executescript(_TABLES)
-        connection.execute("BEGIN IMMEDIATE")
-        self._keys = _Keys(connection)
+    def __init__(self, draft: Draft, *, afresh: bool) -> None:
+        self._draft = draft
+        if afresh:
+            draft.reset(_TABLES)
+        self._keys = _Keys(draft)
+        self._gone: set[int] = set()
 
-    def differing(self, stamps: Mapping[str, str]) -> list[str]:
-        """The paths that are new, gone, or were written under another stamp."""
-        held = dict(self._db.execute("SELECT path, stamp FROM files WHERE key"))
-        return sorted(p for p in held.keys() | stamps.keys() if held.get(p) != stamps.get(p))
+    def remove(self, paths: Collection[str]) -> None:
+        run = self._draft.run
+        for path in sorted(paths):
+            for (file,) in run("SELECT key FROM files WHERE path = ?", path):
+                self._remove_nodes(file, path)
+                run("DELETE FROM files WHERE key = ?", file)
+                for table in ("lines", "tallies"):
+                    run(f"DELETE FROM {table} WHERE file = ?", file)
+                slots = file << SLOT_BITS, (file + 1) << SLOT_BITS
+                for table in ("links", "unresolved"):
+                    run(f"DELETE FROM {table} WHERE slot >= ? AND slot < ?", *slots)
 
-    def set_files(self, stamps: Mapping[str, str], rows_of: Callable[[str], NewFile]) -> None:
-        """Hold exactly these files, asking for the rows of those whose stamp has changed."""
-        differing = self.differing(stamps)
-        removed = [key for path in differing for key in self._remove(path)]
-        words: list[tuple[object, ...]] = []
-        for path in differing:
-            if path in stamps:
-                self._add(path, stamps[path], rows_of(path), words)
-        # The full-text table starts a new segment whenever a row id fails to rise.
-        words.sort()
-        self._db.executemany(_WORDS, words)
-        gone = [(key,) for key in set(removed).difference(row[1] for row in words)]
-        self._db.executemany("DELETE FROM links WHERE source = ?1 OR target = ?1", gone)
+    def reserve(self, ids: Iterable[str]) -> None:
+        """Number the nodes in the order that they will be added, and not as links first name them.
+
+        The full-text table starts a new segment whenever a row id fails to rise.
+        """
+        for id in ids:
+            self._keys[id]
+
+    def add(self, rows: FileRows, stamp: str, prose: bytes | None = None) -> None:
+        draft, key_of = self._draft, self._keys.__getitem__
+        values = rows.path, stamp, rows.digest, rows.purpose, prose
+        draft.run("INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?)", *values)
+        [(file,)] = draft.run("SELECT last_insert_rowid()")
+        nodes, words, links, sites = rows.nodes, rows.words, rows.links, rows.sites
+        keys = nodes[::NODE_WIDTH] = words[::WORDS_WIDTH] = list(map(key_of, rows.ids))
+        nodes[9::NODE_WIDTH] = [file] * len(keys)
+        self._gone.difference_update(keys)
+        draft.insert("nodes", NODE_WIDTH, nodes)
+        draft.insert(_WORDS, WORDS_WIDTH, words)
+        for table, width, values, ends in (
+            ("links", LINK_WIDTH, links, (2, 3)),
+            ("unresolved", SITE_WIDTH, sites, (2,)),
+        ):
+            values[::width] = range(file << SLOT_BITS, (file << SLOT_BITS) + len(values) // width)
+            for end in ends:
+                values[end::width] = map(key_of, values[end::width])
+            draft.insert(table, width, values)
+        blocks: list[Any] = [(file, *block) for block in rows.blocks]
+        draft.run_for("INSERT INTO lines VALUES (?, ?, ?, ?, ?)", blocks)
+        if rows.tally:
+            draft.run("INSERT INTO tallies VALUES (?, ?, ?)", file, *rows.tally)
+
+    def finish(self, version: str) -> None:
+        """`version` is that of the code which made the rows, or empty if they have no lines."""
+        self._draft.set_about(rows=version)
         for index in _INDEXES:
-            self._db.execute(f"CREATE INDEX IF NOT EXISTS {index}")
+            self._draft.run(f"CREATE INDEX IF NOT EXISTS {index}")
+        gone = [(key,) for key in self._gone]
+        self._draft.run_for("DELETE FROM links WHERE source = ?1 OR target = ?1", gone)
 
-    def set_edges(self, edges: Iterable[Edge]) -> None:
-        """Hold exactly these edges besides the files' links."""
-        held = {
-            (kind, source, target): slot
-            for slot, kind, source, target in self._db.execute(
-                "SELECT slot, kind, s.id, t.id FROM links LEFT JOIN nodes s ON s.key = source "
-                f"LEFT JOIN nodes t ON t.key = target WHERE slot < 1 << {SLOT_BITS}"
-            )
-        }
-        wanted, keys = set(edges), self._keys
-        taken = {held[edge] for edge in held.keys() & wanted}
-        self._db.executemany(
-            "DELETE FROM links WHERE slot = ?", [(slot,) for slot in set(held.values()) - taken]
-        )
-        free = (slot for slot in range(1 << SLOT_BITS) if slot not in taken)
-        self._db.executemany(
-            "INSERT INTO links VALUES (?, ?, ?, ?, '', x'90')",
-            [(next(free), kind, keys[s], keys[t]) for kind, s, t in sorted(wanted - held.keys())],
-        )
-
-    def set_about(self, name: str, value: object) -> None:
-        self._db.execute("REPLACE INTO about VALUES (?, ?)", (name, _encode(value)))
-
-    def commit(self) -> None:
-        self._db.execute("COMMIT")
-
-    def _remove(self, path: str) -> list[int]:
-        """Delete a file's rows, and give the keys that its nodes had."""
-        db = self._db
-        if not (found := db.execute("SELECT key FROM files WHERE path = ?", (path,)).fetchone()):
-            return []
-        nodes = db.execute(
-            "SELECT key, id, name, qualified, summary, details FROM nodes WHERE file = ?", found
-        ).fetchall()
-        for key, id, name, qualified, summary, details in nodes:
+    def _remove_nodes(self, file: int, path: str) -> None:
+        query = "SELECT key, id, name, qualified, summary, details FROM nodes WHERE file = ?"
+        for key, id, name, qualified, summary, details in self._draft.run(query, file):
             self._keys[id] = key
-            text = _searchable(name, qualified, path, summary, _decode_details(details))
-            db.execute(_WORDS, ("delete", key, *text))
-        db.execute("DELETE FROM nodes WHERE file = ?", found)
-        db.execute("DELETE FROM files WHERE key = ?", found)
-        slots = (found[0] << SLOT_BITS, (found[0] + 1) << SLOT_BITS)
-        for table in ("links", "unresolved"):
-            db.execute(f"DELETE FROM {table} WHERE slot >= ? AND slot < ?", slots)
-        return [row[0] for row in nodes]
-
-    def _add(self, path: str, stamp: str, rows: NewFile, words: list[tuple[object, ...]]) -> None:
-        keys = self._keys
-        file = self._db.execute(
-            "INSERT INTO files VALUES (NULL, ?, ?, ?, ?)", (path, stamp, rows.digest, rows.purpose)
-        ).lastrowid
-        assert file is not None
-        self._insert("nodes", [_node_row(keys[node.id], file, node) for node in rows.nodes])
-        words += [
-            (None, keys[n.id], *_searchable(n.name, n.qualified, path, n.summary, n.details))
-            for n in rows.nodes
-        ]
-        start = file << SLOT_BITS
-        links = [
-            (slot, kind, keys[source], keys[target], how, _encode(lines))
-            for slot, (kind, source, target, how, lines) in enumerate(rows.links, start)
-        ]
-        self._insert("links", links)
-        sites = enumerate(rows.unresolved, start)
-        self._insert("unresolved", [(slot, name, keys[by], at) for slot, (name, by, at) in sites])
-
-    def _insert(self, table: str, rows: Sequence[tuple[object, ...]]) -> None:
-        """Insert many rows with each statement, which is twice as fast as one."""
-        marks = f"({','.join('?' * len(rows[0]))})" if rows else ""
-        done = 0
-        for size in (64, 8, 1):
-            while len(rows) - done >= size:
-                values = list(chain.from_iterable(rows[done : done + size]))
-                self._db.execute(f"INSERT INTO {table} VALUES {','.join([marks] * size)}", values)
-                done += size
-
-
-def _node_row(key: int, file: int, n: NewNode) -> tuple[object, ...]:
-    return (
-        key, n.id, n.type, n.name, n.qualified, n.first, n.last, n.summary, int(n.is_test), file,
-        n.parameters, _encode(n.details),
-    )  # fmt: skip
-
-
-def _searchable(
-    name: str, qualified: str, path: str, summary: str, details: Details
-) -> tuple[str, ...]:
-    # Derived tags only repeat the path, but a model's or another tool's say something new.
-    is_ours = details.fields.get("summarySource") in ("doc", "derived")
-    tags = "" if is_ours else " ".join(details.fields.get("tags", ()))
-    return columns_of(name, qualified, path, summary, f"{details.doc} {tags}")
+            self._gone.add(key)
+            text = searchable(name, qualified, path, summary, _decode_details(details))
+            self._draft.run(_UNSAY, key, *text)
+        self._draft.run("DELETE FROM nodes WHERE file = ?", file)

@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from ...schemas._errors import InsightError
-from .._index.file import connect
+from ...storage._store import connect
 from .._index.rows import Node
 from .context import Context
 

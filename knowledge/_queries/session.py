@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable
 from typing import TypeVar
 
+from ...storage._store import DamagedStoreError
 from .._index.opening import open_index, state_of
 from .._index.reader import Reader
 from .._project import Project
@@ -28,7 +29,7 @@ class Session:
         with self._turn:
             try:
                 return self._ask(question, is_damaged=False)
-            except sqlite3.DatabaseError:
+            except (sqlite3.DatabaseError, DamagedStoreError):
                 return self._ask(question, is_damaged=True)
 
     def close(self) -> None:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 
-from ...analysis._incremental import Analysis
+from ...analysis._analysis import Analysis
 from ...analysis._linker.links import Link
 from ...analysis._test_files import production_candidates
 from .claims import STRUCTURED, CamelStruct
@@ -58,11 +58,11 @@ def impact_graph(analysis: Analysis, kinds: Mapping[str, str]) -> ImpactGraph:
     for used, user, type, source in _edges(analysis, kinds):
         rank = (_TYPES.index(type), source)
         best[used, user] = min(rank, best.get((used, user), rank))
-    linked = analysis.linked
+    linked = analysis.imports()
     stats = GraphStats(
-        resolved_references=sum(each.resolved_imports for each in linked.values()),
+        resolved_references=sum(each.resolved for each in linked.values()),
         unresolved_references=[
-            f"{path}:{line}" for path, each in linked.items() for _, line in each.broken_imports
+            f"{path}:{line}" for path, each in linked.items() for _, line in each.broken
         ],
         unknown_consumer_paths=[p for p in linked if analysis.facts(p).has_computed_import],
     )
@@ -103,7 +103,7 @@ def reach(
 
 
 def _edges(analysis: Analysis, kinds: Mapping[str, str]) -> Iterator[tuple[str, str, str, str]]:
-    for path in analysis.linked:
+    for path in analysis.surfaces:
         for link in analysis.links(path).links:
             # An extension links two definitions that may both be in other files.
             for other in {link.source.path, link.target.path} - {path}:

@@ -3,21 +3,23 @@
 Only `keep_facts` writes anything.
 """
 
-from contextlib import suppress
+from contextlib import closing, suppress
 from functools import cached_property
 
 from ..._system.files import read_source
+from ...analysis._analysis import Analysis
 from ...analysis._extraction import extract_file
 from ...analysis._facts.model import decode_facts
-from ...analysis._incremental import Analysis, Progress, Work, analysis_cache, extract_and_link
+from ...analysis._incremental import Progress, update_analysis
 from ...analysis._inventory import NO_COMMIT, Checkout
 from ...analysis._inventory.ignore import load_rules
 from ...analysis._inventory.scan import take_inventory
 from ...analysis._sources import Sources
+from ...analysis._workers import Workers
 from ...schemas._errors import InsightError
-from ...storage._cache import UnusableCacheError
 from ...storage._digests import code_version
 from ...storage._output import OutputFolder
+from ...storage._store import Draft, unsealed
 from .claims import Lens, Source
 from .errors import SnapshotError
 from .identity import identity_of, lines_of, merkle_root, repo_id_of, sha256
@@ -36,18 +38,18 @@ class ProjectScan:
         self.kinds = {path: kind_of(path) for path in self.files}
         self.exclusion_rules = load_rules(checkout)[0].lines
         self._output = OutputFolder(checkout.output)
-        self._cache = analysis_cache(self._output)
         self._is_kept = False
 
     @cached_property
     def analysis(self) -> Analysis:
-        previous = Analysis()
-        if self._trusts_cache:
-            with suppress(UnusableCacheError):
-                previous = self._cache.load()
-        sources, work = Sources(self.checkout.root, self.digests, set()), Work()
-        analysis = extract_and_link(sources, self.inventory, previous, work, self._progress)
-        self._is_kept = bool(previous.extracts) and (not work.parsed or self._output.graph.exists())
+        """In a private copy of the store, which a build may then change meanwhile."""
+        analysis = Analysis(Draft(self._output, afresh=False, private=True))
+        if not self._trusts_cache:
+            analysis.clear()
+        sources = Sources(self.checkout.root, self.digests, set())
+        with closing(Workers(sources.root)) as workers:
+            work = update_analysis(analysis, sources, self.inventory, workers, self._progress)
+        self._is_kept = bool(work.old_digests) and (not work.parsed or self._output.graph.exists())
         if sources.unsettled:
             raise _edited(min(sources.unsettled))
         return analysis
@@ -57,7 +59,7 @@ class ProjectScan:
         analysis = self.analysis
         if not self._is_kept:
             with suppress(InsightError):
-                self._cache.store(analysis)
+                analysis.draft.replace_store()
             self._is_kept = True
 
     @cached_property
@@ -98,7 +100,7 @@ class ProjectScan:
     def observe_afresh(self, path: str, lens: Lens) -> FileRecord:
         """Make a record without the fact cache, which the spot check must not trust."""
         file = self.files[path]
-        facts = decode_facts(extract_file(self.checkout.root, file).facts)
+        facts = decode_facts(unsealed(bytes(extract_file(self.checkout.root, file).facts)))
         return observe_file(file, self.kinds[path], self.source(path), facts, lens)
 
 

@@ -12,7 +12,7 @@ from ...schemas._json import Json
 from ...storage._config import ProjectConfig, read_config
 from ...storage._digests import digest_of
 from ...storage._output import OutputFolder
-from .._index.file import INDEX_NAME
+from ...storage._store import StoreFile
 from .._project import Project
 from .._queries.context import Context
 from .._queries.session import Session
@@ -58,7 +58,7 @@ class Viewer:
     def version(self) -> str:
         """Return a digest that changes whenever a file that the dashboard shows is written."""
         names = GRAPH, DOMAIN_GRAPH, OVERLAY, META, CONFIG
-        others = [self.project.output.cache / INDEX_NAME, snapshot_path(self.project.checkout)]
+        others = [StoreFile(self.project.output).path, snapshot_path(self.project.checkout)]
         others += sorted(self._chat.glob("conversations/*/*"))
         return digest_of([*map(self._stamp, names), *map(_stamp_of, others)])
 

@@ -15,6 +15,6 @@ def architecture(run: Run, scanned: Scan, assembled: Assembled) -> Artifact[Laye
         nodes = (node for tally in assembled.survey.tallies.values() for node in tally.file_level)
         return normalize_layers(derive_layers(assembled.survey), nodes)
 
-    layers = scanned.prose and scanned.prose.layers(assembled.artifact.content, derive)
+    layers = scanned.prose and scanned.prose.layers(assembled.graph, derive)
     inputs = [assembled.artifact, layers]
     return scanned.artifacts.produce("layers.json", inputs, lambda: {"layers": layers or derive()})

@@ -21,8 +21,8 @@ def batch(run: Run, scanned: Scan) -> Artifact[BatchesResult]:
             whole = BatchDict(batchIndex=1, batchFiles=files, batchImportData={}, neighborMap={})
             return {"batches": [whole]}
         exports = {
-            path: msgspec.json.decode(extract.fingerprint, type=_Exports).exports
-            for path, extract in scanned.files.analysis.extracts.items()
+            path: msgspec.json.decode(fingerprint, type=_Exports).exports
+            for path, fingerprint in scanned.files.analysis.fingerprints()
         }
         return {"batches": make_batches(files, imports, exports)}
 

@@ -2,20 +2,15 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
-from threading import Thread
-from typing import Any, cast
 
 import msgspec
 
 from ...analysis._inventory.ignore_file import ensure_ignore_file
-from ...knowledge._index.updating import index_is_current
 from ...schemas._artifact_types import SCAN_RESULT, ScanResult
 from ...schemas._errors import InsightError
 from ...schemas.build import Note
 from ...storage._artifacts import Artifact, ArtifactStore
-from ...storage._cache import AmendedCache, UnusableCacheError
 from ...storage._saved import Receipt
-from ...storage._versions import analysis_version
 from .._prose.paid_work import PaidWork
 from .._run import Run
 from .._startup import begin
@@ -27,6 +22,7 @@ class Plan:
     artifacts: ArtifactStore
     """Where later phases put theirs. An inline update is too quick to need them on disk."""
     paid: PaidWork
+    defers_files: bool
 
 
 def preflight(run: Run) -> Plan | None:
@@ -35,11 +31,9 @@ def preflight(run: Run) -> Plan | None:
     _refuse_other_kind(run)
     paid = PaidWork(run, "build")
     options, output, report = run.options, run.output, run.report
-    # Reading and hashing the saved graph needs no interpreter, so it can share the time.
-    check = Thread(target=lambda: options.full or run.saved.fault)
-    check.start()
-    inventory = run.inventory
-    check.join()
+    standing = run.standing
+    inventory = run.memory.inventory = run.inventory
+    defers_files = run.memory.may_defer_files and standing.is_in_step
     if not inventory.files:
         raise InsightError(_why_empty(run))
     if not options.dry_run and ensure_ignore_file(run.checkout):
@@ -52,7 +46,7 @@ def preflight(run: Run) -> Plan | None:
     report.reason = "--full was given" if options.full else run.saved.fault or ""
     artifacts = run.artifacts
     if not report.reason and (receipt := run.saved.receipt):
-        if _has_nothing_to_do(run, paid, receipt):
+        if _has_nothing_to_do(run, paid, receipt, defers_files):
             report.action, report.reason = "SKIP", "no file has changed"
             report.nodes, report.edges = receipt.nodes, receipt.edges
             report.stale = receipt.prose.stale
@@ -62,15 +56,15 @@ def preflight(run: Run) -> Plan | None:
             return None
         if report.engine == "inline" and not options.concerns_model:
             artifacts = artifacts.unwritten()
-    if not options.dry_run:
-        run.caches.store(run.inventory_cache, inventory)
+    if not (options.dry_run or defers_files):
+        run.inventory_cache.store(inventory)
     plan = {
         "projectRoot": report.root,
         "sourceFilePaths": [file.path for file in inventory.files],
         "gitCommitHash": run.checkout.commit,
     }
     artifact = artifacts.produce("fingerprint-input.json", [run.inputs, plan], lambda: plan)
-    return Plan(artifact, artifacts, paid)
+    return Plan(artifact, artifacts, paid, defers_files)
 
 
 def report_scan(run: Run, scan: ScanResult) -> None:
@@ -81,26 +75,20 @@ def report_scan(run: Run, scan: ScanResult) -> None:
     report.skipped = sorted([*report.skipped, *msgspec.convert(scan["problems"], list[Note])])
 
 
-def _has_nothing_to_do(run: Run, paid: PaidWork, receipt: Receipt) -> bool:
-    options = run.options
-    if receipt.inputs != run.inputs or options.review or options.no_cache or options.dry_run:
+def _has_nothing_to_do(run: Run, paid: PaidWork, receipt: Receipt, defers_files: bool) -> bool:
+    options, origin = run.options, run.standing.origin
+    if options.review or options.no_cache or options.dry_run or paid.has_remote_prose:
         return False
-    if paid.has_remote_prose or (paid.agents and paid.agents.settings != receipt.prose.finished):
+    if not run.standing.is_in_step or origin.inputs != run.inputs:
         return False
-    return _local_state_is_current(run)
-
-
-def _local_state_is_current(run: Run) -> bool:
-    # Only the header is wanted, and importing the shape would slow a run with nothing to do.
-    cache = AmendedCache(run.output, "analysis", cast(Any, object), analysis_version())
-    with suppress(UnusableCacheError, msgspec.DecodeError, KeyError, TypeError):
-        if run.saved.receipt and run.caches.about(cache) == run.inputs:
-            if not index_is_current(run.output, run.saved.receipt.graph):
-                run.report.notices.append("The index was missing or outdated, so it is made again.")
-                return False
-            data = run.output.read(run.output.intermediate / SCAN_RESULT) or b""
-            report_scan(run, msgspec.json.decode(data))
-            return True
+    if not origin.is_saved:
+        return defers_files
+    if paid.agents and paid.agents.settings != receipt.prose.finished:
+        return False
+    with suppress(msgspec.DecodeError, KeyError, TypeError):
+        scan = run.output.read(run.output.intermediate / SCAN_RESULT) or b""
+        report_scan(run, msgspec.json.decode(scan))
+        return True
     return False
 
 

@@ -1,36 +1,43 @@
-"""Save: write the graph, then the fingerprints, then meta, and retire the artifacts."""
+"""Save: commit the store, so that queries see the graph. Then write its files, with meta last."""
 
-from ...knowledge._index.updating import update_index
-from ...schemas._graph_types import GraphDict
+from msgspec.structs import replace
+
+from ...knowledge._index.origin import Origin
 from ...storage._artifacts import Artifact
-from ...storage._saved import ProseRecord
+from ...storage._saved import ProseRecord, signature_of
+from ...storage._versions import pipeline_version
 from .._run import Run
-from .._saving import final_graph, write_graph
-from .assemble import Assembled
-from .patch import tally_cache
+from .._saving import write_graph
 from .preflight import Plan
 from .review import Reviewed
 from .scan import Scan
 
 
-def save(run: Run, plan: Plan, scanned: Scan, assembled: Assembled, reviewed: Reviewed) -> Artifact:
-    graph, report, analysis = reviewed.graph, run.report, scanned.files.analysis
-    if not assembled.is_patched:
-        graph = final_graph(run, graph, reviewed.artifact.content)
-    fingerprints = {path: each.fingerprint for path, each in analysis.extracts.items()}
-    prose = scanned.prose.close() if scanned.prose else ProseRecord()
-    report.nodes, report.edges = len(graph["nodes"]), len(graph["edges"])
-    digest = write_graph(run, graph, fingerprints, run.inputs, prose)
-    if run.options.dry_run:
-        return Artifact(run.output.graph.name, digest)
-    if not scanned.prose and graph == reviewed.graph:
-        tallies = assembled.survey.tallies
-        run.caches.store(tally_cache(run), tallies, about=digest)
-        # The index has the rest of such a graph from the analysis.
-        edges = [edge for tally in tallies.values() for edge in tally.other_edges]
-        graph = GraphDict({**graph, "nodes": [], "edges": edges})
-    afresh, staging = run.options.full, scanned.index_worker
-    update_index(run.output, analysis, graph, digest, afresh=afresh, staging=staging)
-    plan.paid.finish(run.output.graph)  # If that raises, the artifacts stay for a retry.
-    run.output.retire_intermediate()
-    return Artifact(run.output.graph.name, digest, cached=not report.saved)
+def save(run: Run, plan: Plan, scanned: Scan, reviewed: Reviewed) -> Artifact:
+    graph, analysis, standing = reviewed.graph, scanned.files.analysis, run.standing
+    run.report.issues = reviewed.artifact.content["issues"]
+    run.report.warnings = reviewed.artifact.content["warnings"]
+    prose = scanned.prose.close(scanned.rows.notes.values()) if scanned.prose else ProseRecord()
+    origin = Origin(
+        inputs=run.inputs,
+        analysis=pipeline_version(),
+        revision=analysis.state.revision,
+        signature=standing.signature,
+        graph=standing.origin.graph if standing.is_in_step else "",
+        is_saved=False,
+        branch=run.checkout.branch or "",
+    )
+    parts = {name: graph[name] for name in ("kind", "project", "layers", "tour")}
+    analysis.draft.set_about(origin=origin, prose=prose, **parts)
+    analysis.draft.commit()
+    if plan.defers_files:
+        return Artifact(run.output.graph.name, "")
+    digest = write_graph(run, graph, analysis.fingerprints, origin.inputs, prose)
+    if not run.options.dry_run:
+        saved = replace(origin, signature=signature_of(run.output), graph=digest, is_saved=True)
+        analysis.draft.set_about(origin=saved)
+        plan.paid.finish(run.output.graph)  # If that raises, the artifacts stay for a retry.
+        run.output.retire_intermediate()
+    return Artifact(
+        run.output.graph.name, digest, cached=not (run.report.saved or run.options.dry_run)
+    )

@@ -1,13 +1,12 @@
 """Scan: extract and link every file, and say what the project is."""
 
 from dataclasses import dataclass
-from subprocess import Popen
 from typing import TYPE_CHECKING, cast
 
-from ...knowledge._index.updating import start_staging
+from ...knowledge._index.updating import RowUpdate
 from ...schemas._artifact_types import SCAN_RESULT, ScanResult, derived_description
 from ...storage._artifacts import Artifact, ArtifactStore
-from .._analysed import AnalysedFiles, analyse_files
+from .._analysed import AnalysedFiles, analyse_for_build
 from .._run import Run
 from .preflight import Plan, report_scan
 
@@ -15,7 +14,6 @@ if TYPE_CHECKING:
     from .._prose.prose import Prose
 
 _SIZES = ((30, "small"), (150, "moderate"), (500, "large"))
-_FILES_WORTH_A_PROCESS = 300
 
 
 @dataclass(frozen=True)
@@ -23,69 +21,61 @@ class Scan:
     artifact: Artifact[ScanResult]
     artifacts: ArtifactStore
     files: AnalysedFiles
+    rows: RowUpdate
     prose: "Prose | None"
     """None if no model is on, and none has written in the saved graph or an earlier one."""
-    index_worker: Popen[bytes] | None
 
 
 def scan(run: Run, plan: Plan) -> Scan:
-    result = run.artifacts.find(SCAN_RESULT, [run.inputs])
-    files, index_worker = analyse_files(run), None
+    results = plan.artifacts if plan.defers_files else run.artifacts
+    result = results.find(SCAN_RESULT, [run.inputs]) if results.writes else None
+    files = analyse_for_build(run)
+    files.analysis.draft.checkpoint()
     _report_changes(run, files)
-    if not run.options.dry_run:
-        run.caches.store(files.cache, files.analysis, about=run.inputs)
-        index_worker = _start_index(run, files)
     if result is None or run.report.parsed:
-        result = run.artifacts.put(SCAN_RESULT, [run.inputs], _scan_result(run, files))
-    prose = _prose(run, plan, files)
+        result = results.put(SCAN_RESULT, [run.inputs], _scan_result(run, files))
+    rows = RowUpdate(files.analysis, files.structure)
+    prose = _prose(run, plan, files, rows)
     if prose and (description := prose.describe(result.content, first=True)):
         derived = derived_description(result.content)
         described = {"projectDescription": description, "derivedDescription": derived}
-        result = run.artifacts.amend(result, [run.inputs], described)
+        result = results.amend(result, [run.inputs], described)
     report_scan(run, result.content)
     if run.unsettled:
         edited = ", ".join(sorted(run.unsettled)[:3])
         run.report.notices.append(f"Edited during the build: {edited}. Build again to catch up.")
-    return Scan(result, plan.artifacts, files, prose, index_worker)
+    return Scan(result, plan.artifacts, files, rows, prose)
 
 
 def _report_changes(run: Run, files: AnalysedFiles) -> None:
-    report = run.report
-    if run.saved.fingerprints:
-        report.changes = cast(dict[str, list[str]], files.changes)
+    report, is_told = run.report, run.standing.origin.is_saved or run.is_automatic
+    comparison = files.since_last if is_told else files.since_save
+    if comparison.earlier:
+        report.changes = cast(dict[str, list[str]], comparison.changes)
     if not report.reason:  # Or preflight has called for a full build.
-        report.action, report.reason = files.decision.action.value, files.decision.reason
+        report.action, report.reason = comparison.decision.action.value, comparison.decision.reason
 
 
-def _prose(run: Run, plan: Plan, files: AnalysedFiles) -> "Prose | None":
+def _prose(run: Run, plan: Plan, files: AnalysedFiles, rows: RowUpdate) -> "Prose | None":
     if not (run.options.concerns_model or run.saved.may_have_prose or plan.paid.has_archive):
         return None
     from .._prose.prose import Prose
 
-    return Prose(run, files, plan.paid)
-
-
-def _start_index(run: Run, files: AnalysedFiles) -> Popen[bytes] | None:
-    """After a scan that read most of a large project, begin the index beside the later phases."""
-    mostly_new = 2 * run.report.parsed > len(files.analysis.extracts)
-    if mostly_new and run.report.relinked >= _FILES_WORTH_A_PROCESS and not run.is_automatic:
-        return run.cleanup.enter_context(start_staging(run.output))
-    return None
+    return Prose(run, files, plan.paid, rows)
 
 
 def _scan_result(run: Run, analysed: AnalysedFiles) -> ScanResult:
     analysis, files = analysed.analysis, run.inventory.files
-    problems = {(p, reason) for p, each in analysis.extracts.items() for reason in each.problems}
-    problems.update(analysis.manifest_problems.items())
+    problems = analysis.problems()
     project = analysed.describe(lambda path, reason: problems.add((path, reason)))
     import_map: dict[str, list[str]] = {file.path: [] for file in files}
     resolved, unresolved = 0, []
-    for path, linked in analysis.linked.items():
-        import_map[path] = linked.imports
-        resolved += linked.resolved_imports
+    for path, imports in analysis.imports().items():
+        import_map[path] = imports.paths
+        resolved += imports.resolved
         unresolved += [
             {"path": path, "reason": f"line {line}: no file for {source}"}
-            for source, line in linked.broken_imports
+            for source, line in imports.broken
         ]
     return {
         "projectName": project["name"],

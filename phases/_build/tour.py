@@ -17,6 +17,6 @@ def tour(
     def derive() -> list[TourStepDict]:
         return derive_tour(assembled.survey, layers, scanned.artifact.content["entryPoints"])
 
-    steps = scanned.prose and scanned.prose.tour(assembled.artifact.content, layers, derive)
+    steps = scanned.prose and scanned.prose.tour(assembled.graph, layers, derive)
     inputs = [scanned.artifact, assembled.artifact, layered, steps]
     return scanned.artifacts.produce("tour.json", inputs, lambda: {"steps": steps or derive()})

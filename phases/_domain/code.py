@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from ...analysis._analysis import Analysis
 from ...analysis._describe.definitions import Describer, marks_of
 from ...analysis._describe.purpose import Purpose, purpose_of
 from ...analysis._facts.model import FileFacts
-from ...analysis._incremental import Analysis
 from ...analysis._linker.links import End
 from ...schemas._graph_types import NodeDict
 
@@ -65,7 +65,7 @@ class Code:
         self.facts: dict[str, FileFacts] = {}
         self._symbols: dict[End, Symbol] = {}
         self.in_file: dict[str, list[Symbol]] = defaultdict(list)
-        for path in analysis.linked:
+        for path in analysis.surfaces:
             if purpose_of(path) in (Purpose.SOURCE, Purpose.ASSET, Purpose.TOOLING):
                 self._add_file(path, analysis.facts(path), analysis.nodes(path))
         for path in self.files:

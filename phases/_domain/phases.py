@@ -16,7 +16,7 @@ from ...storage._artifacts import Artifact
 from ...storage._atomic import write_atomic
 from ...storage._graph_file import encode_graph
 from ...storage._saved import content_digest
-from .._analysed import AnalysedFiles, analyse_files
+from .._analysed import AnalysedFiles, analyse_privately
 from .._other_graphs import check_replaceable, save_graph, saved_prose
 from .._prose.paid_work import PaidWork
 from .._run import Run
@@ -76,7 +76,8 @@ def build(run: Run, build_phases: Callable[[Run], BuildReport]) -> Built:
 def trace(run: Run, built: Built) -> Traced:
     """Find the entries, follow their calls, and group them."""
     check_replaceable(run, run.saved.domain_graph, run.output.domain_graph)
-    files = analyse_files(run)
+    files = analyse_privately(run)
+    files.workers.close()
 
     def make() -> Json:
         code, project = Code(files.analysis), Json(files.describe(lambda *_: None))

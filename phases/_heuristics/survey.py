@@ -1,16 +1,17 @@
 """A graph seen file by file: what each is for, how much it holds and which others it uses."""
 
 import math
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from functools import cached_property
+from operator import itemgetter
+from typing import Protocol
 
 from ...analysis._describe.purpose import CONTAINER_FOLDERS, FRONT_STEMS, Purpose, purpose_of
 from ...analysis._describe.wording import stem_of, words
 from ...analysis._test_files import is_test_name
+from ...knowledge._index.tally import USES, Tally, Use, tally_of
 from ...schemas._graph_types import EdgeDict, NodeDict
-from ...storage._lines import EDGE_KEY, NODE_KEY, Entry, Key, Lines, between
-from .tally import USES, Tally, Use, dotted_name, tally_files
 
 _COMPLEXITY_WEIGHTS = {"simple": 1.0, "moderate": 2.0, "complex": 3.0}
 _ASSET_WEIGHT = 0.2
@@ -22,21 +23,47 @@ _STANDS_OUT = 4
 _STAND_INS = (Purpose.EXAMPLE, Purpose.ASSET, Purpose.DOCUMENTATION, Purpose.TOOLING, Purpose.TEST)
 
 
+class GraphByFile(Protocol):
+    def nodes_of(self, path: str) -> list[NodeDict]: ...
+    def edges_from(self, path: str) -> list[EdgeDict]: ...
+
+
+class _GraphInMemory:
+    """For a model's briefs, which are made from nodes and edges that are not in the store yet."""
+
+    def __init__(self, nodes: Iterable[NodeDict], edges: Iterable[EdgeDict]) -> None:
+        self._nodes: dict[str, list[NodeDict]] = defaultdict(list)
+        self._edges: dict[str, list[EdgeDict]] = defaultdict(list)
+        places, made = {}, defaultdict(list)
+        for node in sorted(nodes, key=itemgetter("id")):
+            if path := node.get("filePath"):
+                self._nodes[path].append(node)
+                places[node["id"]] = path, dotted_name(node)
+        for edge in sorted(edges, key=(key := itemgetter("source", "target", "type"))):
+            if maker := places.get(edge["target" if edge["type"] == "tested_by" else "source"]):
+                self._edges[maker[0]].append(edge)
+                made[maker[0]].append(key(edge))
+        self.tallies = {
+            p: tally_of(p, each, made[p], places.get) for p, each in self._nodes.items()
+        }
+
+    def nodes_of(self, path: str) -> list[NodeDict]:
+        return self._nodes[path]
+
+    def edges_from(self, path: str) -> list[EdgeDict]:
+        return self._edges[path]
+
+
 class Survey:
     """`files` maps each path to its own node, and `ids` to all its file-level nodes.
 
     `source` lists the project's own code. `uses[a][b]` is the use that source file `a` makes of
     source file `b`, and `outside_uses[b]` counts the edges from each test, example and script.
-    The graph's nodes and edges are sorted, and only a few files' are ever looked up.
+    Only a few files' nodes and edges are ever looked up.
     """
 
-    def __init__(
-        self,
-        nodes: Sequence[NodeDict] | Lines[NodeDict],
-        edges: Sequence[EdgeDict] | Lines[EdgeDict],
-        tallies: dict[str, Tally],
-    ) -> None:
-        self._nodes, self._edges, self.tallies = nodes, edges, tallies
+    def __init__(self, graph: GraphByFile, tallies: dict[str, Tally]) -> None:
+        self._graph, self.tallies = graph, tallies
         self.files: dict[str, NodeDict] = {}
         self.ids: dict[str, list[str]] = {}
         for path in sorted(tallies):
@@ -59,29 +86,20 @@ class Survey:
 
     @staticmethod
     def of(nodes: Iterable[NodeDict], edges: Iterable[EdgeDict]) -> "Survey":
-        nodes, edges = sorted(nodes, key=NODE_KEY), sorted(edges, key=EDGE_KEY)
-        return Survey(nodes, edges, tally_files(nodes, edges))
+        graph = _GraphInMemory(nodes, edges)
+        return Survey(graph, graph.tallies)
 
     def members(self, path: str) -> dict[str, NodeDict]:
-        found = self._of_file(path, self._nodes, NODE_KEY)
-        return {node["id"]: node for node in found if node.get("filePath") == path}
+        return {node["id"]: node for node in self._graph.nodes_of(path)}
 
     def ties(self, user: str, used: str) -> list[tuple[str, NodeDict, NodeDict]]:
         """The type, source and target of each edge by which one file uses another."""
         sources, targets = self.members(user), self.members(used)
         return [
             (edge["type"], sources[edge["source"]], targets[edge["target"]])
-            for edge in self._of_file(user, self._edges, EDGE_KEY)
+            for edge in self._graph.edges_from(user)
             if edge["type"] in USES and edge["source"] in sources and edge["target"] in targets
         ]
-
-    def _of_file(
-        self, path: str, entries: Sequence[Entry] | Lines[Entry], key: Key
-    ) -> Iterator[Entry]:
-        for type_ in sorted(self.tallies[path].types):
-            id = f"{type_}:{path}"
-            yield from between(entries, key, (id,), (f"{id}\0",))
-            yield from between(entries, key, (f"{id}:",), (f"{id};",))
 
     def weight(self, path: str) -> float:
         """How much there is to read. It grows slower than length, so no one file decides."""
@@ -178,6 +196,11 @@ class Survey:
     @cached_property
     def _namesakes(self) -> Counter[str]:
         return Counter(path.rpartition("/")[2] for path in self.source)
+
+
+def dotted_name(node: NodeDict) -> str:
+    """A definition's name within its file, such as `Class.method`. Empty for a file."""
+    return node["id"].partition(f":{node.get('filePath')}:")[2].partition("~")[0]
 
 
 def is_public(node: NodeDict) -> bool:

@@ -11,8 +11,7 @@ from ...analysis._describe.wording import counted, listing, words
 from ...analysis._test_files import is_test_name
 from ...schemas._graph_types import EdgeDict, LayerDict, NodeDict, TourStepDict
 from .stops import Stop, choose_stops, entry_files
-from .survey import Survey, is_public
-from .tally import dotted_name
+from .survey import Survey, dotted_name, is_public
 
 MIN_STEPS, MAX_STEPS = 5, 15
 _MAX_TESTS = 3
@@ -160,12 +159,7 @@ def _tie(ties: list[tuple[str, NodeDict, NodeDict]], source_place: str, target_p
 def _test_step(survey: Survey, seen: list[str]) -> list[_Step]:
     tests = [path for path, purpose in survey.purposes.items() if purpose is Purpose.TEST]
     visited = {survey.files[path]["id"]: path for path in survey.most_central(seen)}
-    paired = [
-        (edge["source"], test)
-        for test in tests
-        for edge in survey.tallies[test].other_edges
-        if edge["type"] == "tested_by" and edge["source"] in visited
-    ]
+    paired = [(id, test) for test in tests for id in survey.tallies[test].tested if id in visited]
     chosen: dict[str, str] = {}
     for id, path in visited.items():
         uses = survey.outside_uses[path] + Counter(test for each, test in paired if each == id)

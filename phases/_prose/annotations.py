@@ -63,9 +63,11 @@ class Annotations:
     due: set[str] = field(default_factory=set)
     """The own nodes of files that changed in structure, or that lack some of their replies."""
 
-    def lay_over(self, batches: Sequence[Subgraph]) -> Subgraph:
-        """Annotate the batches' nodes, and give the concepts and edges that the model adds."""
-        ids = {node["id"] for batch in batches for node in batch["nodes"]}
+    def lay_over(self, batches: Sequence[Subgraph], ids: Container[str]) -> Subgraph:
+        """Annotate the batches' nodes, and give the concepts and edges that the model adds.
+
+        `ids` are those of the whole graph, which may have more nodes than the batches.
+        """
         related = {id for id, each in self.by_id.items() if each.relations}
         taken = {
             (edge["source"], edge["target"], edge["type"])
@@ -74,7 +76,7 @@ class Annotations:
             if edge["source"] in related
         }
         concepts: dict[str, NodeDict] = {}
-        edges: dict[str, list[EdgeDict]] = {id: [] for id in sorted(related & ids)}
+        edges: dict[str, list[EdgeDict]] = {id: [] for id in sorted(related) if id in ids}
         for id, added in edges.items():
             for each in sorted(self.by_id[id].relations, key=lambda r: (r.target, r.type)):
                 key = (id, each.target, each.type)

@@ -4,10 +4,14 @@ Each gives what the saved graph or the archive has, renewed by a subagent if a m
 is due. With no model on, nothing here imports the client or pydantic.
 """
 
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Container, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
+from ...knowledge._index.graph import StoredGraph
+from ...knowledge._index.rows import CONCEPTS, Overlay, ProseNote
+from ...knowledge._index.updating import Overlays, RowUpdate
 from ...schemas._artifact_types import (
     AssembleReview,
     BatchDict,
@@ -20,6 +24,7 @@ from ...storage._atomic import write_atomic
 from ...storage._digests import digest_of
 from ...storage._saved import Mark, ProseRecord
 from .._analysed import AnalysedFiles
+from .._rules.merge import RETAINED_BATCH, merge_batches
 from .._rules.update_action import UpdateAction
 from .._run import Run
 from .adopting import adopt, adopt_returning
@@ -43,9 +48,19 @@ _Group = TypeVar("_Group", LayerDict, TourStepDict)
 
 
 class Prose:
-    def __init__(self, run: Run, analysed: AnalysedFiles, paid: PaidWork) -> None:
+    def __init__(self, run: Run, analysed: AnalysedFiles, paid: PaidWork, rows: RowUpdate) -> None:
         self._run, self._analysed, self._paid, self._agents = run, analysed, paid, paid.agents
+        self._removed = rows.removed
+        is_plain = not (run.options.concerns_model or paid.has_remote_prose or paid.archive.problem)
+        is_small = analysed.is_in_step and paid.has_archive and not rows.is_large
+        self._scope = rows.prose_scope() if is_plain and is_small else None
+        """The files whose prose is carried from the store, or None for all, from the file."""
         self._record = run.saved.receipt.prose if run.saved.receipt else ProseRecord()
+        if self._scope is not None:
+            self._record = analysed.analysis.draft.about("prose", ProseRecord, self._record)
+        self._since = analysed.since_save if self._scope is None else analysed.since_last
+        self.merge_review: AssembleReview | None = None
+        """What merging a model's nodes and edges with the others had to correct, if one is on."""
         self.description: str | None = None
         self._stack: list[str] = []
         self._files: dict[str, SourceFile] = {}
@@ -67,14 +82,21 @@ class Prose:
             self.description = new or self.description
         return self.description
 
-    def annotate(self, entries: Sequence[BatchDict], batches: Sequence[Subgraph]) -> Subgraph:
-        """Write on the batches' nodes, and give the model's own nodes and edges."""
-        run, changes, archive = self._run, self._analysed.changes, self._paid.archive
-        nodes: dict[str, list[NodeDict]] = {file.path: [] for file in run.inventory.files}
+    def annotate(self, entries: Sequence[BatchDict]) -> Overlays:
+        """What a model has written about each file, renewed where it is due."""
+        run, changes, archive = self._run, self._since.changes, self._paid.archive
+        groups = [[file["path"] for file in entry["batchFiles"]] for entry in entries]
+        batches = [
+            self._analysed.subgraph(each)
+            for each in (groups if self._scope is None else [sorted(self._scope)])
+        ]
+        nodes: dict[str, list[NodeDict]] = defaultdict(list)
         for batch in batches:
             for node in batch["nodes"]:
                 nodes[node["filePath"]].append(node)
-        self._files = {path: SourceFile(self._analysed, path, each) for path, each in nodes.items()}
+        self._files = {
+            path: SourceFile(self._analysed, path, nodes[path]) for path in sorted(nodes)
+        }
         if self._saved.is_foreign:
             self._annotations, self._renamed = adopt(run, archive, self._saved, self._files)
         else:
@@ -87,32 +109,37 @@ class Prose:
             from .file_analyser import FileAnalyser
 
             FileAnalyser(self._agents, self._files, self._annotations).analyse(entries, batches)
-        return self._annotations.lay_over(batches)
+        added = self._annotations.lay_over(batches, _NodeIds(self._analysed, self._files))
+        if self._agents:
+            named = {f"batch-{at}.json": batch for at, batch in enumerate(batches, 1)}
+            self.merge_review = merge_batches({RETAINED_BATCH: added} | named, {}).to_review()
+        return self._overlays(batches, added)
 
-    def remarks(self, graph: Subgraph, merge: AssembleReview) -> list[str]:
-        found = self._renew(ASSEMBLY, lambda a: a.remarks(self._briefs(graph).assembly(merge)))
+    def remarks(self, graph: StoredGraph, merge: AssembleReview) -> list[str]:
+        found = self._renew(
+            ASSEMBLY, lambda a: a.remarks(self._briefs(graph.whole).assembly(merge))
+        )
         self._run.report.remarks += found or []
         return found or []
 
-    def layers(self, graph: Subgraph, derive: Callable[[], list[LayerDict]]) -> list[LayerDict]:
-        nodes = graph["nodes"]
-        present = self._kept(LAYERS, fit_layers, nodes) or derive()
-        new = self._renew(
-            LAYERS,
-            lambda a: a.layers(self._briefs(graph).architecture(present, self._stack), nodes),
-        )
-        layers = self._written[LAYERS.name] = new or present
+    def layers(self, graph: StoredGraph, derive: Callable[[], list[LayerDict]]) -> list[LayerDict]:
+        def ask(subagents: "ProjectSubagents") -> list[LayerDict] | None:
+            brief = self._briefs(graph.whole).architecture(present, self._stack)
+            return subagents.layers(brief, graph.whole["nodes"])
+
+        present = self._kept(LAYERS, fit_layers, graph) or derive()
+        layers = self._written[LAYERS.name] = self._renew(LAYERS, ask) or present
         return layers
 
     def tour(
-        self, graph: Subgraph, layers: list[LayerDict], derive: Callable[[], list[TourStepDict]]
+        self, graph: StoredGraph, layers: list[LayerDict], derive: Callable[[], list[TourStepDict]]
     ) -> list[TourStepDict]:
-        def ask(agents: "ProjectSubagents") -> list[TourStepDict] | None:
+        def ask(subagents: "ProjectSubagents") -> list[TourStepDict] | None:
             samples = self._run.options.depth != "light"
-            return agents.tour(self._briefs(graph).tour(layers, derive(), samples=samples), nodes)
+            brief = self._briefs(graph.whole).tour(layers, derive(), samples=samples)
+            return subagents.tour(brief, graph.whole["nodes"])
 
-        nodes = graph["nodes"]
-        kept = self._kept(TOUR, fit_tour, nodes)
+        kept = self._kept(TOUR, fit_tour, graph)
         steps = self._written[TOUR.name] = self._renew(TOUR, ask) or kept or derive()
         return steps
 
@@ -122,21 +149,35 @@ class Prose:
         self._run.report.remarks += found or []
         return found or []
 
-    def close(self) -> ProseRecord:
+    def close(self, notes: Collection[ProseNote]) -> ProseRecord:
         """Complete the report, and give what meta has to record."""
         run, agents = self._run, self._agents
-        run.report.stale = len(self._annotations.stale)
+        run.report.stale = sum(note.stale for note in notes)
         self._archive()
         self._paid.close()
         if agents:
             lacking = agents.missing.keys() - {REVIEW.label}
             finished = "" if lacking else agents.settings
         else:
-            is_same = self._analysed.decision.action is UpdateAction.SKIP and not run.saved.fault
+            is_same = self._since.decision.action is UpdateAction.SKIP and not run.saved.fault
             is_replaced = run.options.no_cache or self._paid.has_remote_prose
             finished = self._record.finished if is_same and not is_replaced else ""
         marks = dict(sorted(self._marks.items()))
-        return ProseRecord(len(self._annotations.by_id), run.report.stale, finished, marks)
+        return ProseRecord(sum(note.summaries for note in notes), run.report.stale, finished, marks)
+
+    def _overlays(self, batches: Sequence[Subgraph], added: Subgraph) -> Overlays:
+        by_path: dict[str, Overlay] = defaultdict(Overlay)
+        paths: dict[str, str] = {}
+        for node in (node for batch in batches for node in batch["nodes"]):
+            if annotation := self._annotations.by_id.get(node["id"]):
+                overlay = by_path[paths.setdefault(node["id"], node["filePath"])]
+                overlay.nodes[node["id"]] = node
+                overlay.targets += [
+                    each.target for each in annotation.relations if not each.concept
+                ]
+        for edge in added["edges"]:
+            by_path[paths[edge["source"]]].edges.append(edge)
+        return Overlays(dict(by_path), {node["id"]: node for node in added["nodes"]}, self._scope)
 
     def _archive(self) -> None:
         archive_current(self._paid.archive, self._files, self._annotations)
@@ -162,10 +203,12 @@ class Prose:
         self,
         part: Part,
         fit: Callable[[object, Sequence[NodeDict]], list[_Group]],
-        nodes: Sequence[NodeDict],
+        graph: StoredGraph,
     ) -> list[_Group]:
         groups = self._chosen[part.name][1] if part.name in self._marks else []
-        kept = fit(with_new_ids(groups, self._renamed), nodes) if groups else []
+        groups = with_new_ids(groups, self._renamed)
+        listed = (id for group in groups for id in group["nodeIds"])
+        kept = fit(groups, graph.nodes_among(listed)) if groups else []
         if not kept:
             self._marks.pop(part.name, None)
         return kept
@@ -191,6 +234,8 @@ class Prose:
 
     @cached_property
     def _saved_tree(self) -> Tree | None:
+        if self._scope is not None:
+            return _tree_of(self._analysed.work.old_digests)
         saved = self._run.saved
         return None if saved.fault else _tree_of(saved_digests(saved.fingerprints or {}))
 
@@ -200,7 +245,14 @@ class Prose:
 
     @cached_property
     def _saved(self) -> SavedGraph:
-        run = self._run
+        run, draft = self._run, self._analysed.analysis.draft
+        if self._scope is not None:
+            stored = StoredGraph(draft, self._analysed.structure, {})
+            parts = {
+                name: draft.about(name, object, None) for name in ("project", "layers", "tour")
+            }
+            made = stored.made_by([CONCEPTS, *sorted(self._scope | self._removed)])
+            return SavedGraph({**parts, **made}, is_ours=True)
         graph = None if run.options.no_cache else run.saved.graph
         if graph is None and run.saved.may_have_prose and not run.options.no_cache:
             self._report_loss()
@@ -230,7 +282,7 @@ class Prose:
             if mark:
                 self._editions.keep(part, mark, written.get(part), self._saved_tree, carried=True)
                 judged = Mark(
-                    mark.by, mark.of, mark.due or self._analysed.decision.action in part.renewed_by
+                    mark.by, mark.of, mark.due or self._since.decision.action in part.renewed_by
                 )
             if found := self._editions.choose(part, judged, self._paid.recipe(part.subagent)):
                 chosen[part.name] = found
@@ -246,11 +298,26 @@ class Prose:
         if saved.is_foreign or self._run.saved.fault:
             ours = any(node.summary_source == MODEL for node in saved.nodes.values())
             theirs = saved.is_foreign and any(
-                p in self._analysed.analysis.extracts for p in saved.by_path
+                p in self._analysed.analysis.digests for p in saved.by_path
             )
             if not (ours and self._record.summaries):
                 return {part.name: Mark() for part in IN_THE_GRAPH if ours or theirs}
         return recorded
+
+
+class _NodeIds:
+    """The ids of all the graph's nodes, of which only those that are asked about are read."""
+
+    def __init__(self, analysed: AnalysedFiles, files: Mapping[str, SourceFile]) -> None:
+        self._analysed = analysed
+        self._ids: dict[str, Container[str]] = {path: file.nodes for path, file in files.items()}
+
+    def __contains__(self, id: object) -> bool:
+        if not (place := self._analysed.structure.place_of(str(id))):
+            return False
+        if (path := place[0]) not in self._ids:
+            self._ids[path] = {node["id"] for node in self._analysed.analysis.nodes(path)}
+        return str(id) in self._ids[path]
 
 
 def _as_groups(description: str) -> list[Json]:

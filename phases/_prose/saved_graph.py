@@ -45,7 +45,7 @@ class _Fingerprint(msgspec.Struct, rename="camel"):
 
 
 class SavedGraph:
-    def __init__(self, graph: Json) -> None:
+    def __init__(self, graph: Json, *, is_ours: bool = False) -> None:
         self._graph = graph
         self.layers, self.tour = graph.get("layers"), graph.get("tour")
         self.project = next(_valid([graph.get("project")], SavedProject), SavedProject())
@@ -54,7 +54,7 @@ class SavedGraph:
         for node in self.nodes.values():
             if node.file_path and node.summary.strip():
                 self.by_path[node.file_path].append(node)
-        self.is_foreign = not any(node.summary_source for node in self.nodes.values())
+        self.is_foreign = not (is_ours or any(node.summary_source for node in self.nodes.values()))
         """Whether another tool made it. Ours say where every summary came from."""
 
     def edges(self) -> Iterator[SavedEdge]:

@@ -18,7 +18,7 @@ class SourceFile:
         self.path = path
         self.nodes = {node["id"]: node for node in nodes}
         self.own_id: str = nodes[0]["id"]
-        self.content_digest = analysed.analysis.extracts[path].digest
+        self.content_digest = analysed.analysis.digests[path]
         self.own_digest = self.content_digest[:DIGEST_LENGTH]
 
     @cached_property

@@ -48,7 +48,7 @@ def review_graph(
     ]
     warnings = [
         *_not_arrays(graph, "layers", "tour"),
-        *(f"Node {id!r} has no edges" for id in ids if id not in ends),
+        *(without_edges(id) for id in ids if id not in ends),
     ]
     stats: ReviewStats = {
         "totalNodes": len(nodes),
@@ -72,6 +72,10 @@ def review_graph(
         warnings += _scan_warnings(nodes, scanned_paths) if scanned_paths else []
         review["approved"] = not issues
     return review
+
+
+def without_edges(id: str) -> str:
+    return f"Node {id!r} has no edges"
 
 
 def repair_graph(graph: GraphDict) -> GraphDict:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ...analysis._test_files import is_paired_test, production_candidates
 from ...schemas._graph_types import EdgeDict, NodeDict
-from ...schemas._vocabulary import TESTED_TAG, make_edge
+from ...schemas._vocabulary import make_edge, with_tested_tag
 from .edges import heaviest_edges
 
 
@@ -46,8 +46,3 @@ def link_tests(nodes: Mapping[str, NodeDict], claimed: Iterable[EdgeDict]) -> Te
 def _path(node: NodeDict) -> str:
     path = node.get("filePath")
     return path if path and isinstance(path, str) else node["id"].removeprefix("file:")
-
-
-def with_tested_tag(node: NodeDict) -> NodeDict:
-    tags = node["tags"] if isinstance(node.get("tags"), list) else []
-    return node if TESTED_TAG in tags else {**node, "tags": [*tags, TESTED_TAG]}

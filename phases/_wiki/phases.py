@@ -119,7 +119,7 @@ def save(
     }
 
     def write(graph: GraphDict) -> str:
-        return write_graph(run, graph, fingerprints, digest_of(digests), ProseRecord())
+        return write_graph(run, graph, fingerprints.items, digest_of(digests), ProseRecord())
 
     return save_graph(run, scanned.paid, assembled, reviewed, run.output.graph, write)
 

@@ -7,9 +7,9 @@ import shutil
 import pytest
 
 from insight.storage import _archive
-from support.building import OUTPUT, rebuild
-from support.prose import ask, by_model, content, edit, stale, with_relations, write_output
-from support.repos import commit, git, write
+from support.building import OUTPUT, rebuild, saved_bytes
+from support.prose import PROJECT, ask, by_model, content, edit, stale, with_relations, write_output
+from support.repos import commit, git, make_repo, write
 
 GONE = {"shop/cart.py": None, "tests/test_money.py": None}
 
@@ -160,3 +160,26 @@ def test_a_damaged_archive_is_reported(root, first):
     graph = rebuild(root, full=True)
     assert content(graph) == content(first)
     assert any("archive of prose is damaged" in each for each in graph.report.notices)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_prose_carried_file_by_file_equals_prose_carried_whole(server, tmp_path, seed):
+    """Without its store, a build has to carry all the prose from the graph file."""
+    server.respond, chance = with_relations, random.Random(seed)
+    ours, twin = (ask(make_repo(tmp_path / each / "shop", PROJECT)).root for each in "ab")
+    paths = [*PROJECT, "shop/moved.py"]
+    for step in range(15):
+        path, other = chance.sample(paths, 2)
+        text = (ours / path).read_text() if (ours / path).exists() else None
+        change = chance.choice(
+            [
+                {path: PROJECT.get(path, "")},
+                {path: f"{text or ''}\ndef added{step}(): ...\n"},
+                {path: (text or "").replace("return", "return 1 +")},
+                *([{path: None}, {path: None, other: text}] if text is not None else []),
+            ]
+        )
+        (twin / OUTPUT / "cache/store.sqlite").unlink()
+        for root in (ours, twin):
+            rebuild(write(root, change))
+        assert saved_bytes(ours) == saved_bytes(twin), f"step {step}: {change}"

@@ -78,8 +78,9 @@ def test_two_clones_give_the_same_bytes(tmp_path):
 
 def test_worker_processes_give_what_one_process_does(tmp_path, monkeypatch):
     alone = saved_bytes(build_repo(tmp_path / "one", SHOP).root)
-    monkeypatch.setattr("insight.analysis._workers.SOURCE_PER_WORKER", 1)
-    monkeypatch.setattr("insight.analysis._workers.FACTS_PER_WORKER", 1)
+    monkeypatch.setattr("insight.analysis._incremental.SOURCE_PER_WORKER", 1)
+    monkeypatch.setattr("insight.analysis._incremental.FACTS_PER_WORKER", 1)
+    monkeypatch.setattr("insight.knowledge._index.updating.FACTS_PER_WORKER", 1)
     planted = {f"{name}.py": "raise SystemExit(9)" for name in ("msgspec", "insight")}
     monkeypatch.chdir(write(tmp_path / "elsewhere", planted))
     assert saved_bytes(build_repo(tmp_path / "two", SHOP).root) == alone

@@ -73,7 +73,7 @@ def test_the_final_files_are_written_in_order(tmp_path, expected, name, how):
     assert saved_bytes(root) == expected
 
 
-@pytest.mark.parametrize("name", ["analysis.msgpack", *FINAL])
+@pytest.mark.parametrize("name", ["scan-result.json", *FINAL])
 def test_an_edit_undone_after_a_kill_gives_the_old_graph_back(tmp_path, name):
     root = build_repo(tmp_path, SHOP).root
     old = saved_bytes(root)

@@ -90,9 +90,11 @@ def test_an_answer_says_when_the_graph_is_of_another_branch(own_shop, run):
 
 
 @pytest.mark.parametrize("content", [None, b"", b"not a database" * 999])
-def test_a_lost_or_damaged_index_is_made_again(own_shop, run, content):
+def test_a_lost_or_damaged_store_is_made_again(own_shop, run, content):
     before = answers(run, own_shop)
-    write(own_shop / OUTPUT, {"cache/index.sqlite": content})
+    write(own_shop / OUTPUT, {"cache/store.sqlite": content})
+    assert all("graph file alone" in each["notices"][-1] for each in answers(run, own_shop))
+    rebuild(own_shop)
     assert answers(run, own_shop) == before
 
 

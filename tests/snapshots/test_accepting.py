@@ -2,15 +2,15 @@
 
 import copy
 import json
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
-import msgspec
 import pytest
 
-from insight.analysis._incremental import analysis_cache
-from insight.storage._output import OutputFolder
+from insight.storage import _store
 from support.building import OUTPUT, rebuild
 from support.repos import write
 from support.snapshots import PROJECT, sealed
@@ -159,12 +159,11 @@ def test_a_poisoned_or_missing_sample_makes_the_next_plan_full(shop, batch, pois
 
 
 def test_the_spot_check_catches_a_poisoned_fact_cache(shop):
-    cache = analysis_cache(OutputFolder(shop.root / OUTPUT))
-    analysis = cache.load()
-    for path, extract in analysis.extracts.items():
-        facts = bytes(extract.facts).replace(b"tool", b"fool")
-        analysis.extracts[path] = msgspec.structs.replace(extract, facts=facts)
-    analysis_cache(OutputFolder(shop.root / OUTPUT)).store(analysis)
+    with closing(sqlite3.connect(shop.root / OUTPUT / "cache/store.sqlite")) as store, store:
+        store.create_function(
+            "poisoned", 1, lambda facts: _store.sealed(facts[:-4].replace(b"tool", b"fool"))
+        )
+        store.execute("UPDATE extracts SET facts = poisoned(facts)")
     shop("bootstrap", "--high-risk")
     assert b"fool" in shop.path.read_bytes()
     assert shop.refusal("snapshot", "bootstrap")["code"] == "oracle-failed"

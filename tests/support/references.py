@@ -14,14 +14,12 @@ import re
 from collections import defaultdict
 from textwrap import dedent
 
-from msgspec import msgpack
-
+from insight.analysis._analysis import Analysis, decode_links
 from insight.analysis._facts.model import decode_facts
-from insight.analysis._incremental import analysis_cache
-from insight.analysis._linker.links import FileLinks
 from insight.analysis._linker.occurrences import declarations_in, occurrences_in
 from insight.analysis._text import decode_text
 from insight.storage._output import OutputFolder
+from insight.storage._store import Draft, unsealed
 from support.building import OUTPUT
 from support.linking import link, prepare
 
@@ -30,10 +28,10 @@ _EXPECTATIONS = re.compile(r"(?:#|//) => (.*)")
 
 def stored_occurrences(root):
     """The occurrences that a build or an update has left, by path."""
-    analysis = analysis_cache(OutputFolder(root / OUTPUT)).load()
+    analysis = Analysis(Draft(OutputFolder(root / OUTPUT), afresh=False, private=True))
     return {
         path: list(occurrences_in(path, analysis.facts(path), analysis.links(path)))
-        for path in analysis.linked
+        for path in analysis.surfaces
     }
 
 
@@ -46,8 +44,8 @@ class References:
         self.lines, self.declarations, self.occurrences = {}, {}, {}
         for chunk in link(root, inputs):
             for path, linked in chunk.linked.items():
-                facts = decode_facts(inputs.facts[path])
-                links = msgpack.decode(linked.links, type=FileLinks)
+                facts = decode_facts(inputs[1][path])
+                links = decode_links(unsealed(bytes(linked.links)))
                 self.lines[path] = decode_text((root / path).read_bytes()).split("\n")
                 self.declarations[path] = list(declarations_in(path, facts))
                 self.occurrences[path] = list(occurrences_in(path, facts, links))

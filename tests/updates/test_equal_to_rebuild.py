@@ -61,6 +61,11 @@ def switch_branch(root, chance):
 CHANGES = [*[rewrite] * 8, rewrite_keeping_size_and_time, move, delete_folder, amend, switch_branch]
 
 
+def files_in(root):
+    found = (path for path in root.rglob("*") if {".git", OUTPUT}.isdisjoint(path.parts))
+    return {str(path.relative_to(root)): path.read_bytes() for path in found if path.is_file()}
+
+
 def answers(root):
     codebase = Codebase.open(root)
     asked = [codebase.search(text) for text in ("run", "make job", "draw")]
@@ -73,21 +78,25 @@ def test_an_update_equals_a_rebuild(tmp_path, seed):
     chance = random.Random(seed)
     root = build_repo(tmp_path / "updated/project", FIRST | {".gitignore": OUTPUT}).root
     git(root, "branch", "side")
-    watcher = Updater(locate(root))
+    watcher, was_watched = Updater(locate(root)), False
     for step in range(STEPS):
         change = chance.choice(CHANGES)
+        before = files_in(root)
         change(root, chance)
-        is_watched = chance.random() < seed / 3
-        report = watcher.update() if is_watched else rebuild(root).report
+        if is_watched := chance.random() < seed / 3:
+            edited = {path for path, _ in before.items() ^ files_in(root).items()}
+            watcher.update(edited=edited if was_watched else None, defer_files=True)
+            early = answers(root)
+        report, was_watched = watcher.update() if is_watched else rebuild(root).report, is_watched
         fresh = tmp_path / f"fresh{step}/project"
         shutil.copytree(root, fresh, ignore=shutil.ignore_patterns(OUTPUT))
         expected = rebuild(fresh).report
         where = f"step {step}: {change.__name__}"
         assert saved_bytes(root) == saved_bytes(fresh), where
         assert report.unresolved_imports == expected.unresolved_imports, where
-        if not is_watched:  # A watcher keeps its analysis in memory.
-            assert stored_occurrences(root) == stored_occurrences(fresh), where
+        assert stored_occurrences(root) == stored_occurrences(fresh), where
         assert answers(root) == answers(fresh), where
+        assert (early if is_watched else answers(root)) == answers(fresh), where
 
 
 def test_moving_declarations_relinks_only_their_file(tmp_path):

@@ -136,8 +136,7 @@ def test_callers_left_pointing_at_nothing_are_reported(root):
 @pytest.mark.parametrize(
     ("name", "word"),
     [
-        ("cache/analysis.msgpack", "cache"),
-        ("cache/index.sqlite", "index"),
+        ("cache/store.sqlite", "cache"),
         ("fingerprints.json", "fingerprints.json"),
         ("meta.json", "meta.json"),
         ("knowledge-graph.json", "graph"),
@@ -155,23 +154,6 @@ def test_recovery_says_why(root, tmp_path, name, word, damage):
     assert word in " ".join([report.reason, *report.notices])
     assert saved_bytes(root) == right
     assert rebuild(root).report.notices == []
-
-
-@pytest.mark.parametrize("name", ["analysis-changes", "tallies"])
-@pytest.mark.parametrize("damage", ["missing", "outdated"])
-def test_the_small_caches_only_save_time(root, tmp_path, name, damage):
-    path = root / OUTPUT / f"cache/{name}.msgpack"
-    versions = [{"app.py": f"def step{number}(): ..."} for number in range(3)]
-    held = []
-    for version in versions[:2]:
-        write(root, version)
-        rebuild(root)
-        held.append(path.read_bytes())
-    path.unlink() if damage == "missing" else path.write_bytes(held[0])
-    write(root, versions[2])
-    rebuild(root)
-    fresh = build_repo(tmp_path / "b/project", FIRST | versions[2]).root
-    assert saved_bytes(root) == saved_bytes(fresh)
 
 
 def test_a_graph_checked_out_with_crlf_is_still_current(root, tmp_path):
@@ -223,12 +205,3 @@ def test_a_file_edited_during_a_build_is_seen_by_the_next(root, tmp_path, moment
         write(root, final)
     rebuild(root)
     assert saved_bytes(root) == saved_bytes(build_repo(tmp_path / "b/project", FIRST | final).root)
-
-
-def test_an_edit_patches_the_saved_graph_instead_of_merging_it_again(root, tmp_path, monkeypatch):
-    edit = {"tests/test_app.py": "import pkg\npkg.make()", "app.py": "def other(): ..."}
-    expected = saved_bytes(build_repo(tmp_path / "b/project", FIRST | edit).root)
-    monkeypatch.delattr("insight.phases._build.assemble.merge_batches")
-    write(root, edit)
-    assert "tested" in rebuild(root).nodes["pkg/make.py"]["tags"]
-    assert saved_bytes(root) == expected

@@ -89,7 +89,8 @@ class PythonImports(ImportRules):
     @cached_property
     def _python_folders(self) -> set[str]:
         sources = (path for path in self.project.paths if path.endswith((".py", ".pyi")))
-        return {folder for path in sources for folder in folders_above(path)}
+        parents = {path.rpartition("/")[0] for path in sources}
+        return parents.union(*map(folders_above, parents))
 
     def _search_path(self, folder: str) -> list[str]:
         """Folders above the importer that are no package, then the project's roots, nearest first.
