@@ -6,6 +6,7 @@ A first build is the same code with nothing to reuse, which is why an update equ
 import os
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
+from functools import cache
 
 import msgspec
 
@@ -17,7 +18,7 @@ from ._languages import package_for
 from ._linker.barrels import top_level
 from ._linker.chunks import ChunkLinker, Layout, LinkedChunk
 from ._linker.file_interface import same_interface
-from ._linker.questions import CONTENT, LACKS, OFFERING
+from ._linker.questions import CONTENT, IS_LOCAL, LACKS, MODULE, OFFERING, SUBMODULE, Question
 from ._orphaned_calls import Orphan, find_orphans
 from ._sources import Sources
 from ._workers import Host, WorkerDiedError, Workers, chunks
@@ -30,6 +31,7 @@ SOURCE_PER_WORKER = 600_000
 FACTS_PER_WORKER = 2_000_000
 # With more edits than this, most files are relinked whatever a comparison would show.
 _FEW_FILES = 200
+_FEW_PATHS = 20
 _LAYOUT = ""
 """What a worker fetches in place of a file's path, to learn which files there are."""
 
@@ -91,6 +93,10 @@ def update_analysis(
         and top_level(old_facts[path]).names.keys() == top_level(new_facts[path]).names.keys()
         for path in edited & old_surfaces.keys()
     )
+    if same_place and state.manifests.isdisjoint(edited | work.removed):
+        change.came_or_went = _in_lasting_folders(
+            work.added | work.removed, known.keys() - work.removed
+        )
     here = _host(analysis, workers)
     affected = _affected_files(analysis, change, here.once(_linker))
     work.relinked = [path for path in surfaces if path in affected]
@@ -121,6 +127,17 @@ class _Change:
     """The edited files that other files cannot tell from what they were."""
     same_names: bool = False
     """Whether, besides, every file has the names that it had."""
+    came_or_went: Collection[str] = ()
+    """The files that were added or removed, if they are few and no folder or manifest changed."""
+
+
+def _in_lasting_folders(paths: set[str], kept: set[str]) -> Collection[str]:
+    """The paths, if there are few and each has a file of its type beside it that stays."""
+    if not paths or len(paths) > _FEW_PATHS:
+        return ()
+    beside = {(each.rpartition("/")[0], each.rpartition(".")[2]) for each in kept}
+    is_lasting = all((p.rpartition("/")[0], p.rpartition(".")[2]) in beside for p in paths)
+    return paths if is_lasting else ()
 
 
 def _extract(
@@ -158,7 +175,12 @@ def _affected_files(analysis: Analysis, change: _Change, linker: ChunkLinker) ->
     else:
         needed = {id for _, ids in analysis.askers() for id in ids}
         everything = list(analysis.questions())
-        doubtful = (each for each in everything if each[0] in needed)
+        names_in = cache(lambda language: linker.names_affected_by(language, change.came_or_went))
+        doubtful = (
+            (id, question, before)
+            for id, question, before in everything
+            if id in needed and _may_differ(question, names_in(question[1]))
+        )
         unneeded = {id for id, _, _ in everything} - needed
         analysis.state.manifests, analysis.state.manifest_problems = set(), {}
     renewed: list[Asked] = []
@@ -177,6 +199,12 @@ def _affected_files(analysis: Analysis, change: _Change, linker: ChunkLinker) ->
     analysis.put_links(linker.link([]))  # The manifests that were read for those answers.
     askers = analysis.askers() if changed else ()
     return change.files.union(path for path, ids in askers if not changed.isdisjoint(ids))
+
+
+def _may_differ(question: Question, names: list[str] | None) -> bool:
+    if names is None or question[0] not in (MODULE, SUBMODULE, IS_LOCAL):
+        return True
+    return any(name in question[3] for name in names)
 
 
 def _link(

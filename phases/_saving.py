@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import cast
 
+from .._system.threads import read_ahead
 from ..schemas._artifact_types import ReviewResult
 from ..schemas._graph_types import GraphDict, ProjectDict
 from ..schemas._json import JsonView
@@ -71,4 +72,4 @@ def write_graph(
 
 def _write(path: Path, pieces: Iterator[Piece]) -> str:
     with replacing(path) as file:
-        return digest_of_pieces(pieces, file.write)
+        return digest_of_pieces(read_ahead(pieces), file.write)

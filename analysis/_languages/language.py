@@ -70,6 +70,13 @@ class ImportRules:
         """The project's module for a `ModuleNamed`, or None if it is external or missing."""
         raise NotImplementedError
 
+    def names_affected_by(self, path: str) -> Collection[str] | None:
+        """If this file comes or goes, only imports that hold one of these names can change.
+
+        None, the safe default, says that any may. Other files of its type stay in its folder.
+        """
+        return None
+
     def is_local(self, importer: str, source: str) -> bool:
         """Whether an import that was not resolved points into the project, and so is broken."""
         return False

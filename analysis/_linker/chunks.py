@@ -3,7 +3,7 @@
 import hashlib
 from array import array
 from collections import OrderedDict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -99,6 +99,13 @@ class ChunkLinker:
 
     def answer(self, question: Question) -> bytes:
         return _encode(self._offers.answer(question))
+
+    def names_affected_by(self, language: str, paths: Iterable[str]) -> list[str] | None:
+        """See `ImportRules.names_affected_by`. With no paths, the surfaces may still matter."""
+        found = [self._project.rules(language).names_affected_by(path) for path in paths]
+        if not found or None in found:
+            return None
+        return [name for names in found for name in names or ()]
 
     def link(self, paths: list[str]) -> LinkedChunk:
         chunk, ids = LinkedChunk(), self._ids

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from msgspec import Struct
 
+from ...analysis._describe.purpose import Purpose, purpose_of
 from ...analysis._structure import Edge
 from ...schemas._graph_types import NodeDict
 from ...schemas._vocabulary import FILE_LEVEL_TYPES
@@ -26,6 +27,7 @@ class Use(Struct, array_like=True, gc=False):
 class Tally(Struct, array_like=True, gc=False):
     """A file's nodes, and the edges that it makes. Most start in it, but a test's end in it."""
 
+    purpose: Purpose
     file_level: list[NodeDict]
     members: int
     """How many nodes the file has, its own included."""
@@ -50,6 +52,7 @@ def tally_of(
     }
     users = {places[source][0] for source, _, type in edges if type in USES and source in places}
     return Tally(
+        purpose=purpose_of(path),
         file_level=[node for node in nodes if node["type"] in FILE_LEVEL_TYPES],
         members=len(nodes),
         last_line=max([1, *(node["lineRange"][1] for node in nodes if "lineRange" in node)]),

@@ -7,7 +7,7 @@ from functools import cached_property
 from operator import itemgetter
 from typing import Protocol
 
-from ...analysis._describe.purpose import CONTAINER_FOLDERS, FRONT_STEMS, Purpose, purpose_of
+from ...analysis._describe.purpose import CONTAINER_FOLDERS, FRONT_STEMS, Purpose
 from ...analysis._describe.wording import stem_of, words
 from ...analysis._test_files import is_test_name
 from ...knowledge._index.tally import USES, Tally, Use, tally_of
@@ -71,7 +71,7 @@ class Survey:
                 self.ids.setdefault(path, []).append(node["id"])
                 if path not in self.files or node["id"] == f"{node['type']}:{path}":
                     self.files[path] = node
-        self.purposes = _purposes(sorted(self.files))
+        self.purposes = _purposes({path: tallies[path].purpose for path in self.files})
         self.source = [path for path, found in self.purposes.items() if found is Purpose.SOURCE]
         self.source_paths = {id: path for path in self.source for id in self.ids[path]}
         self.uses: dict[str, dict[str, Use]] = {path: {} for path in self.source}
@@ -207,8 +207,8 @@ def is_public(node: NodeDict) -> bool:
     return "lineRange" in node and node["name"] != "default" and not node["name"].startswith("_")
 
 
-def _purposes(paths: list[str]) -> dict[str, Purpose]:
-    purposes = {path: purpose_of(path) for path in paths}
+def _purposes(purposes: dict[str, Purpose]) -> dict[str, Purpose]:
+    paths = list(purposes)
     # A path alone cannot tell whether a package named `test` holds tests; its other files can.
     nested = [path for path in paths if "/test/" in path]
     suites = {path.partition("/test/")[0] for path in nested if is_test_name(path)}

@@ -4,7 +4,7 @@ import configparser
 import posixpath
 import sys
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property
 from typing import Any
 
@@ -49,6 +49,17 @@ class PythonImports(ImportRules):
 
     def submodule(self, module: str, name: str) -> Module | None:
         return self._at(posixpath.join(module, name))
+
+    def names_affected_by(self, path: str) -> Collection[str] | None:
+        name = path.rpartition("/")[2]
+        stem, extension = posixpath.splitext(path)
+        if extension not in (".py", ".pyi"):
+            return None if name in _MANIFESTS else ()
+        # A folder is also found by other names than its own, such as `..`.
+        is_package = name.startswith("__init__.") or stem in self.project.folders
+        if is_package or stem in self._renamed.values():
+            return None
+        return [stem.rpartition("/")[2]]
 
     def _find(self, folder: str, specifier: str) -> Module | None:
         dotted = specifier.lstrip(".")
