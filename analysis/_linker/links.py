@@ -4,7 +4,7 @@ from contextlib import closing
 
 from msgspec import Struct
 
-from .._facts.expressions import Call, Defined, Member
+from .._facts.expressions import Call, Defined, Member, Ref
 from .._facts.model import CALLS, MENTIONS, NONE, Base, Import, Site
 from .ends import End, enclosing_ends
 from .evaluator import Evaluator
@@ -64,6 +64,7 @@ class _FileLinker:
         self._unit = unit
         self._result = FileLinks()
         self._links: dict[tuple[str, End, End], Link] = {}
+        self._called: dict[Ref, list[Symbol]] = {}
         self._file = End(unit.path)
         self._ends = enclosing_ends(unit.path, unit.facts)
 
@@ -86,7 +87,9 @@ class _FileLinker:
                 self._link_reference(site)
         self._result.links = list(self._links.values())
         # Last, since what an evaluator remembers can depend on what it was asked first.
-        self._result.referents, self._result.uses = link_uses(self._evaluator, self._unit)
+        self._result.referents, self._result.uses = link_uses(
+            self._evaluator, self._unit, self._called
+        )
         return self._result
 
     def _add(self, kind: str, source: End | None, target: End | None, how: str, line: int) -> None:
@@ -181,6 +184,7 @@ class _FileLinker:
             if site.name:
                 self._result.unresolved.append(UnresolvedCall(site.name, site.source, site.line))
             return
+        self._called[site.expression] = targets
         # A variable that may hold any of several functions is not known to call each of them.
         uncertain = len(targets) > 1 and all(t.definition.name != site.name for t in targets)
         for target in targets:

@@ -1,8 +1,10 @@
 """Links a file's uses of names to the declarations that they refer to."""
 
+from collections.abc import Mapping
+
 from msgspec import Struct
 
-from .._facts.expressions import VALUE, Call, Name, Ref
+from .._facts.expressions import VALUE, Name, Ref
 from .._facts.model import END, NONE, FileFacts
 from .._facts.uses import Role, unpack_uses
 from .declarations import NOT_OURS, referring_to
@@ -24,15 +26,23 @@ class Referent(Struct, frozen=True, array_like=True, gc=False):
     is_code: bool = False
 
 
-def link_uses(evaluator: Evaluator, unit: Unit) -> tuple[list[Referent], list[int]]:
-    """The referents, and each use's position among them: `NONE` if it names nothing of ours."""
-    return _UseLinker(evaluator, unit).run()
+def link_uses(
+    evaluator: Evaluator, unit: Unit, called: Mapping[Ref, list[Symbol]]
+) -> tuple[list[Referent], list[int]]:
+    """The referents, and each use's position among them: `NONE` if it names nothing of ours.
+
+    `called` has the targets of each call that was resolved.
+    """
+    return _UseLinker(evaluator, unit, called).run()
 
 
 class _UseLinker:
-    def __init__(self, evaluator: Evaluator, unit: Unit) -> None:
+    def __init__(
+        self, evaluator: Evaluator, unit: Unit, called: Mapping[Ref, list[Symbol]]
+    ) -> None:
         self._evaluator = evaluator
         self._unit = unit
+        self._called = called
         self._referents = {Referent(): _UNRESOLVED}
         self._follow = evaluator.declarations.follow
         self._settled = _settled_names(unit.facts)
@@ -46,7 +56,9 @@ class _UseLinker:
             positions = [
                 self._keyword(ref, name)
                 if role == _KEYWORD
-                else self._position(self._checked(name, ref, call, uses.is_inferred))
+                else self._position(
+                    self._checked(name, ref, call, uses.is_inferred) if ref or call else ()
+                )
                 for name, role, ref, call in rows
             ]
         else:
@@ -109,12 +121,9 @@ class _UseLinker:
         doubtful = ("function", "class") if is_inferred else ("function",)
         if any(type(each) is not Declared or each.end.kind not in doubtful for each in found):
             return found
-        evaluator, expression = self._evaluator, self._unit.facts.expressions[call]
-        if isinstance(expression, Call):
-            called = evaluator.calls.targets(self._unit, expression)
-            if symbols := [each for each in called if each.definition.name == name]:
-                return tuple(map(referring_to, symbols))
-        symbols = set(map(_code_in, evaluator.evaluate(self._unit, ref)))
+        if called := [each for each in self._called.get(call, ()) if each.definition.name == name]:
+            return tuple(map(referring_to, called))
+        symbols = set(map(_code_in, self._evaluator.evaluate(self._unit, ref)))
         if len(symbols) != 1 or not (symbol := symbols.pop()) or symbol.definition.name != name:
             return ()
         is_rejected = call and symbol.definition.kind == "function"

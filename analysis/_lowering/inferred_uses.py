@@ -7,6 +7,7 @@ name misses none. Roles are taken from the calls, supertypes and annotations tha
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
 
 from tree_sitter import Node
 
@@ -46,17 +47,17 @@ def infer_uses(
             uses[index].role = Role.DECORATE
 
 
+@cache
+def _is_identifier(kind: str) -> bool:
+    return kind.endswith("identifier") or kind in _IDENTIFIERS
+
+
 def _identifiers(root: Node) -> Iterator[Node]:
     cursor = root.walk()
     while True:
         if cursor.goto_first_child():
             continue
-        node = cursor.node
-        if (
-            node
-            and node.is_named
-            and (node.type.endswith("identifier") or node.type in _IDENTIFIERS)
-        ):
+        if (node := cursor.node) and _is_identifier(node.type) and node.is_named:
             yield node
         while not cursor.goto_next_sibling():
             if not cursor.goto_parent():
