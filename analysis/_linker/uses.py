@@ -45,7 +45,7 @@ class _UseLinker:
         self._called = called
         self._referents = {Referent(): _UNRESOLVED}
         self._follow = evaluator.declarations.follow
-        self._settled = _settled_names(unit.facts)
+        self._settled = _settled_from(unit.facts)
         self._known: dict[object, int] = {}
         """Positions that have been worked out, by what they were worked out from."""
 
@@ -70,8 +70,10 @@ class _UseLinker:
 
     def _named(self, ref: Ref) -> int:
         expression, key = self._unit.facts.expressions[ref], ref
-        if type(expression) is Name and expression.at >= self._settled.get(expression.name, END):
-            key = (expression.name, expression.space)
+        if type(expression) is Name and self._settled is not None:
+            since = self._settled.get(expression.name, 0)
+            if since != END and expression.at >= since:
+                key = (expression.name, expression.space)
         position = self._known.get(key)
         if position is None:
             position = self._known[key] = self._position(self._follow(self._unit, ref))
@@ -137,17 +139,14 @@ def _code_in(value: Value) -> Symbol | None:
     return value.symbol if isinstance(value, Callee) else None
 
 
-def _settled_names(facts: FileFacts) -> dict[str, int]:
-    """The names that mean one thing in all of a file, each with the byte from which that holds.
+def _settled_from(facts: FileFacts) -> dict[str, int] | None:
+    """For each bound name, the byte from which it means one thing in all of the file, or `END`.
 
-    Most uses are of these, and one look-up then serves them all.
+    Most uses are of such a name or of an unbound one, and one look-up then serves them all. None
+    if an inner scope opens something, which could supply any name.
     """
     top, *inner = facts.scopes
     if any(scope.opens for scope in inner):
-        return {}
-    rebound = set().union(*[scope.names for scope in inner])
-    return {
-        name: bindings[0].at
-        for name, bindings in top.names.items()
-        if len(bindings) == 1 and name not in rebound
-    }
+        return None
+    settled = {name: each[0].at if len(each) == 1 else END for name, each in top.names.items()}
+    return settled | dict.fromkeys(set().union(*[scope.names for scope in inner]), END)
