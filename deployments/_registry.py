@@ -70,9 +70,10 @@ class Registry:
         pool = deployment.work_pool_name if service.pool is None else service.pool
         if not pool and is_held(_lock_of(deployment.id)):
             raise InsightError(f"Another `insight serve` is serving {name}. Stop it first.")
-        client.update_deployment(deployment.id, self._update(deployment, flow, source))
+        update = self._update(deployment, flow, source)
         if nightly and (is_new or service.cron or service.timezone):
             set_nightly(client, deployment, service.cron, service.timezone)
+        client.update_deployment(deployment.id, update)
         return client.read_deployment(deployment.id)
 
     def pause(self, id: UUID) -> bool:

@@ -27,6 +27,8 @@ LEASE_SECONDS = 60
 POLL_SECONDS = 0.5
 # Longer than the lease of a dead run takes to be taken back.
 LEAK_CHECK_SECONDS = 150
+# The second is the answer when the limit has been set to 0, which is a way to pause all work.
+_FULL = (httpx.codes.LOCKED, httpx.codes.UNPROCESSABLE_ENTITY)
 
 
 class Slots:
@@ -40,17 +42,14 @@ class Slots:
     @contextmanager
     def hold(self, limit: str, size: int, while_waiting: Callable[[], None]) -> Iterator[None]:
         """Hold a slot of `limit`, which is made with `size` slots if it does not exist."""
-        is_first_use = limit not in self._used
-        if is_first_use:
+        if limit not in self._used:
             self._ensure(limit, size)
         lease = self._wait_for_lease(limit, while_waiting)
         with remembered_lease(self._attempt, lease):
             self._leases[lease] = limit
             try:
-                if is_first_use:
-                    self._client.update_flow_run_labels(
-                        self._attempt.flow_run, {limit: self._attempt.number}
-                    )
+                if limit not in self._used:
+                    self._label(limit, self._attempt.number)
                     self._used.add(limit)
                 yield
             finally:
@@ -63,6 +62,10 @@ class Slots:
             # A lease is gone if it was just released, or if the server restarted and forgot it.
             with suppress(httpx.HTTPStatusError):
                 self._client.renew_concurrency_lease(lease, LEASE_SECONDS)
+
+    def _label(self, limit: str, attempt: int) -> None:
+        """Tell other runs which attempt at this one may be holding slots of `limit`."""
+        self._client.update_flow_run_labels(self._attempt.flow_run, {limit: attempt})
 
     def _ensure(self, limit: str, size: int) -> None:
         """A limit that exists is left as its owner set it."""
@@ -83,7 +86,7 @@ class Slots:
                 )
                 return UUID(granted.json()["lease_id"])
             except httpx.HTTPStatusError as error:
-                if error.response.status_code != httpx.codes.LOCKED:
+                if error.response.status_code not in _FULL:
                     raise
             while_waiting()
             time.sleep(POLL_SECONDS)
@@ -97,9 +100,13 @@ class Slots:
         By default a server counts slots in its database but keeps leases in memory, so those that
         are held when it restarts would stay taken for ever.
         """
+        held = [*self._leases.values()].count(limit)
+        if not held:  # Or two runs whose slots have all leaked would wait for each other.
+            self._used.discard(limit)
+            self._label(limit, 0)
         active = {"state": {"type": {"any_": [StateType.RUNNING, StateType.CANCELLING]}}}
         runs = self._client.read_flow_runs(flow_run_filter=FlowRunFilter.model_validate(active))
         users = {run.id for run in runs if run.labels.get(limit) == run.run_count}
         if users <= {self._attempt.flow_run}:
-            own = GlobalConcurrencyLimitUpdate(active_slots=[*self._leases.values()].count(limit))
+            own = GlobalConcurrencyLimitUpdate(active_slots=held)
             self._client.update_global_concurrency_limit(limit, own)

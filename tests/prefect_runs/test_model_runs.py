@@ -217,3 +217,18 @@ def test_a_retried_run_picks_up_its_batch(served, model, shop):
     assert all(request.batched for request in requests)
     assert [request.subagent for request in requests].count("scanner") == 1
     assert Graph(shop).nodes["shop/cart.py"]["summary"].startswith("Model:")
+
+
+def test_slots_that_the_server_has_lost_track_of_are_freed(served, model, shop, tmp_path):
+    """A restart leaves them counted, with no lease to run out."""
+    served.ended(served.start_run(path=str(shop), llm=True))
+    limit = "/v2/concurrency_limits/insight-model-requests"
+    served.ask(limit, {"active_slots": 5}, "PATCH")
+    program = (
+        "import sys; from insight.flows import _slots, build; _slots.LEAK_CHECK_SECONDS = 1"
+        "; build.build_graph(sys.argv[1], llm=True, no_cache=True)"
+    )
+    where = {"environment": served.environment | served.as_named_server, "cwd": tmp_path}
+    with Command("-c", program, shop, program=sys.executable, **where) as own:
+        assert own.wait() == 0, own.stderr
+    assert served.slots_taken() == {}
