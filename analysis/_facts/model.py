@@ -11,6 +11,8 @@ NONE = -1
 
 LOCAL, IMPORTED, ASSIGNED = -2, -3, -4
 """What a binding may be, other than a declaration: see `Binding`."""
+ACCESSORS = -5
+"""Less a definition's position, this is the `declaration` of a property that has code."""
 
 END = 2**31
 """A byte position past the end of any file."""
@@ -67,6 +69,8 @@ class Parameter(_Fact):
     type: Ref = UNKNOWN
     optional: bool = False
     variadic: bool = False
+    declaration: int = LOCAL
+    """The field that the parameter also declares, if any. `NONE` if it may stand for one."""
 
 
 class Signature(_Fact):

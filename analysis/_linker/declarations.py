@@ -6,7 +6,7 @@ bindings that it reaches to `meaning` here, where it would otherwise evaluate th
 
 from .._facts import expressions as ex
 from .._facts.expressions import ANY, AS_ASKED, Ref
-from .._facts.model import IMPORTED, LOCAL, Binding
+from .._facts.model import ACCESSORS, IMPORTED, LOCAL, Binding
 from .context import Context
 from .ends import End
 from .members import Members
@@ -49,6 +49,9 @@ class Declarations:
         if binding.declaration >= 0:
             declaration = unit.facts.declarations[binding.declaration]
             return (Declared(End(unit.path, declaration.kind, declaration.key)),)
+        if binding.declaration <= ACCESSORS:
+            definition = unit.facts.definitions[ACCESSORS - binding.declaration]
+            return (Declared(End(unit.path, definition.kind, definition.key)),)
         if binding.declaration == IMPORTED or _is_import(unit, binding.value):
             return self.named_by(unit, binding.value, space & ~DECLARATION)
         return _defined_by(unit, name, binding.value)

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from itertools import zip_longest
 
 from .._facts.expressions import Defined, Function, Name, Record, Ref
-from .._facts.model import END, NONE, Binding, Definition, Extension, FileFacts
+from .._facts.model import ACCESSORS, END, NONE, Binding, Definition, Extension, FileFacts
 from .questions import FEW
 
 # Past this many values, linking the users again is quicker than finding out whether we must.
@@ -101,6 +101,8 @@ class _Interface:
             previous = each.at
 
     def _declaration(self, index: int) -> object:
+        if index <= ACCESSORS:
+            return self._number(self._definition, ACCESSORS - index), None
         if index < 0:
             return index
         declaration = self._facts.declarations[index]
@@ -133,4 +135,5 @@ class _Interface:
     def _signature(self, index: int) -> _Values:
         signature = self._facts.signatures[index]
         yield [(p.name, self._ref(p.type), p.optional, p.variadic) for p in signature.parameters]
+        yield [self._declaration(each.declaration) for each in signature.parameters]
         yield self._ref(signature.returns), self._refs(signature.type_parameters)

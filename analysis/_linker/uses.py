@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 from msgspec import Struct
 
-from .._facts.expressions import VALUE, Name, Ref
-from .._facts.model import END, NONE, FileFacts
+from .._facts.expressions import UNKNOWN, VALUE, Name, Ref
+from .._facts.model import END, NONE, Binding, FileFacts
 from .._facts.uses import Role, unpack_uses
 from .declarations import NOT_OURS, referring_to
 from .ends import End
@@ -106,8 +106,9 @@ class _UseLinker:
         for function in self._evaluator.calls.constructors(callee) if is_class else (callee,):
             if isinstance(function, Callee):
                 signatures = (function.unit.facts.signatures[n] for n in function.signatures)
-                if any(p.name == name for each in signatures for p in each.parameters):
-                    return NOT_OURS
+                for parameter in (p for s in signatures for p in s.parameters if p.name == name):
+                    binding = Binding(UNKNOWN, declaration=parameter.declaration)
+                    return self._evaluator.meaning(function.unit, name, binding, VALUE)
         if not is_class:
             return ()
         fields = self._evaluator.members.of(callee, name, DECLARATION | VALUE) or ()
@@ -121,10 +122,13 @@ class _UseLinker:
         """
         found = self._evaluator.declarations.named_by(self._unit, ref)
         doubtful = ("function", "class") if is_inferred else ("function",)
-        if any(type(each) is not Declared or each.end.kind not in doubtful for each in found):
+        ours = [each for each in found if type(each) is Declared]
+        if any(not each.is_code or each.end.kind not in doubtful for each in ours):
             return found
         if called := [each for each in self._called.get(call, ()) if each.definition.name == name]:
             return tuple(map(referring_to, called))
+        if len(ours) < len(found):
+            return found
         symbols = set(map(_code_in, self._evaluator.evaluate(self._unit, ref)))
         if len(symbols) != 1 or not (symbol := symbols.pop()) or symbol.definition.name != name:
             return ()

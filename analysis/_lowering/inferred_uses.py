@@ -62,6 +62,12 @@ def _identifiers(root: Node) -> Iterator[Node]:
         while not cursor.goto_next_sibling():
             if not cursor.goto_parent():
                 return
+            # A soft keyword, such as Kotlin's `value`, is the only child of its identifier.
+            if node and not node.is_named and node.type.isalpha():
+                around = cursor.node
+                if around and around.child_count == 1 and _is_identifier(around.type):
+                    yield around
+            node = None
 
 
 def _definitions_by_line(facts: FileFacts, line_count: int) -> list[int]:

@@ -1,6 +1,7 @@
 """What Java, Kotlin and C# share: dotted namespaces that span files, and an implicit `this`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import ClassVar
 
 from tree_sitter import Node
@@ -51,6 +52,15 @@ class NamespaceWalker(Walker[AnyFrame]):
         self._used.setdefault(written, value)
         return value
 
+    @contextmanager
+    def aside(self) -> Iterator[None]:
+        """Read syntax only for its uses of names: it makes no call and imports no file."""
+        sites, used = len(self.facts.sites), len(self._used)
+        yield
+        del self.facts.sites[sites:]
+        while len(self._used) > used:
+            self._used.popitem()
+
     def import_what_is_used(self, namespace: str) -> None:
         """Make the file import the files whose names it uses, though no import spells them out."""
         source = f"{namespace}.*" if namespace else "*"
@@ -66,7 +76,10 @@ class NamespaceWalker(Walker[AnyFrame]):
         return nested
 
     def anonymous_class(self, node: Node, name: str) -> tuple[int, Ref]:
+        # It is called after its supertype, whose name there is a use and declares nothing.
+        declared, self.log.declared = self.log.declared, set()
         index = self.define(node, name or "anonymous", "class", "class")
+        self.log.declared = declared
         self.definitions[index].hidden = True
         return index, self.out.add(Defined(index))
 

@@ -10,7 +10,7 @@ from .._facts.expressions import TYPE, UNKNOWN, VALUE, Ref
 from .._facts.uses import Positions, Role, Uses, pack_uses
 
 # A name may be given with its quotes, as a symbol, or with its type arguments.
-_NAME = re.compile(rb"""["'`](.+)["'`]$|:?([$@#]*[\w$\x80-\xff]+[?!=]?)\s*(?:<|$)""")
+_NAME = re.compile(rb"""["'`](.+)["'`]$|(?:r#|:)?([$@#]*[\w$\x80-\xff]+[?!=]?)\s*(?:<|$)""")
 _start = attrgetter("start")
 
 ROLE_IN_SPACE = (Role.READ, Role.READ, Role.TYPE, Role.READ)
@@ -86,6 +86,14 @@ class UseLog:
                 is_inferred,
             )
         )
+
+
+def unescape(uses: list[Use], source: bytes, escape: bytes) -> None:
+    """Leave a mark out of the uses that start with it, and out of their ends if it is a quote."""
+    for use in uses if escape in source else ():
+        if source.startswith(escape, use.start, use.end - 1):
+            use.start += len(escape)
+            use.end -= source.endswith(escape, use.start, use.end)
 
 
 def _cut(use: Use, source: bytes) -> bool:

@@ -13,7 +13,7 @@ from .._facts.model import FileFacts
 from .._facts.uses import Positions
 from .inferred_uses import infer_uses
 from .syntax import comment_text, field, first_line, last_line, last_operand, operands
-from .uses import UseLog
+from .uses import UseLog, unescape
 
 MAX_NESTING = 400
 """Syntax nested deeper than this is reported and not read."""
@@ -49,6 +49,10 @@ class Visitor:
 
     records_every_use: ClassVar[bool] = False
     """Whether the rules record each use of a name in its role. If not, the rest are inferred."""
+    declares_every_name: ClassVar[bool] = False
+    """Whether each binding says what it declares, so that what a use finds can be trusted."""
+    name_escapes: ClassVar[tuple[bytes, ...]] = ()
+    """What may stand before a name without being part of it, as in `r#type`."""
 
     def __init__(self, text: str) -> None:
         self.source = self._written = text.encode()
@@ -78,7 +82,10 @@ class Visitor:
         uses = log.uses(written)
         if is_inferred:
             infer_uses(uses, log, root, written, self.positions, self.facts)
-        self.facts.uses = log.pack(uses, written, self.positions, is_inferred)
+        for escape in self.name_escapes:
+            unescape(uses, written, escape)
+        is_doubtful = is_inferred and not self.declares_every_name
+        self.facts.uses = log.pack(uses, written, self.positions, is_doubtful)
         return self.out.finish()
 
     def first_error(self, root: Node) -> Node | None:

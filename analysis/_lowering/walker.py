@@ -171,6 +171,17 @@ class Walker(Visitor, Generic[AnyFrame]):
             self.log.also.append(Use(name.start_byte, name.end_byte, ref, self.definition, role))
         return ref
 
+    def refer(self, name: Named, ref: Ref, role: Role = Role.READ) -> None:
+        """Say what an identifier uses, in place of any other reading of it."""
+        if type(name) is Node:
+            end = name.end_byte
+            self.log.noted[end] = Use(name.start_byte, end, ref, self.definition, role)
+
+    def no_use(self, name: Named) -> None:
+        """Record that an identifier, such as an argument's label, names no declaration."""
+        if type(name) is Node:
+            self.log.noted.setdefault(name.end_byte, None)
+
     def mark(self, path: Node | None, role: Role) -> None:
         """Give a role to the use of the last name in `a.b.c`, before or after it is visited."""
         if path is not None:
@@ -217,6 +228,11 @@ class Walker(Visitor, Generic[AnyFrame]):
             self.bind(name, value, at or name.start_byte, VALUE, LOCAL if is_local else NONE)
             if is_local:
                 self.log.noted.setdefault(name.end_byte, None)
+
+    def local(self, name: Named, value: Ref, at: int = 0, spaces: int = VALUE) -> None:
+        """Bind a name that is sure to be a local variable or a parameter."""
+        self.bind(name, value, at, spaces, LOCAL)
+        self.no_use(name)
 
     def declare(
         self, name: Named, value: Ref, spaces: int, at: int = 0, declaration: int = NONE

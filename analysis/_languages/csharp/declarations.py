@@ -14,11 +14,20 @@ from ..._facts.expressions import (
     Tuple,
     TypeOf,
 )
-from ..._facts.model import NONE, Base, Extension, Signature
+from ..._facts.model import ACCESSORS, IMPORTED, NONE, Base, DeclarationKind, Extension, Signature
+from ..._facts.uses import Role
 from ..._lowering.namespaces import CONSTRUCTOR, ROOT
-from ..._lowering.syntax import child_of, children_of, field, first_line, operands
+from ..._lowering.syntax import (
+    child_of,
+    children_of,
+    field,
+    fields,
+    first_line,
+    last_operand,
+    operands,
+)
 from ..._lowering.walker import Named
-from .expressions import INDEXER, arguments_of
+from .expressions import INDEXER, construct
 from .types import (
     NAMES,
     bounds_of,
@@ -26,9 +35,12 @@ from .types import (
     declared_type,
     initializer,
     key_of,
+    last_name,
     modifiers_of,
+    read_attributes,
     read_parameters,
     read_type_parameters,
+    static_name,
     type_of,
     with_arity,
 )
@@ -73,6 +85,10 @@ def on_file_scoped_namespace_declaration(walk: CSharpWalker, node: Node) -> None
         frame.without_usings, walk.scope = out.scope(walk.scope), out.scope(walk.scope)
         for scope in (frame.without_usings, walk.scope):
             out.open(scope, frame.holder)
+    part = name
+    while part is not None:
+        walk.no_use(part)
+        part = field(part, "qualifier")
     walk.first_namespace = walk.first_namespace or frame.namespace
     frame.members = out.namespace(frame.namespace or ROOT)
     for each in operands(node):
@@ -87,11 +103,13 @@ def on_using_directive(walk: CSharpWalker, node: Node) -> None:
     with walk.nested() as frame:
         walk.scope = frame.without_usings
         value = class_of(walk, written)
+        declaration = IMPORTED
         if alias is not None and (written.type not in NAMES or "`" in key_of(walk, written)):
-            value = type_of(walk, written)
+            value, declaration = type_of(walk, written), walk.declaration(node, alias, "type_alias")
     into = _global_scope(walk, node) if child_of(node, "global") else walk.scope
     if alias is not None and alias != written:
-        out.bind(into, walk.word(alias), value, spaces=TYPE)
+        walk.bind_in(into, alias, value, spaces=TYPE, declaration=declaration)
+        walk.no_use(alias)
     else:
         out.open(into, walk.names_in(value))
     walk.add_import(node, walk.text(written), [walk.word(alias)] if alias else [], value)
@@ -116,9 +134,34 @@ def on_global_statement(walk: CSharpWalker, node: Node) -> None:
 
 def on_attribute(walk: CSharpWalker, node: Node) -> None:
     name = field(node, "name")
-    class_of(walk, name)
-    walk.type_named(node, f"{key_of(walk, name)}Attribute")
-    walk.visit(child_of(node, "attribute_argument_list"))
+    cls, longer = class_of(walk, name), f"{key_of(walk, name)}Attribute"
+    suffixed = walk.uses(longer, walk.look_up(longer, TYPE, node.start_byte))
+    if name is not None and (qualifier := field(name, "qualifier")):
+        suffixed = walk.out.member(class_of(walk, qualifier), longer, TYPE)
+    cls = walk.out.first_of(suffixed, cls)
+    walk.refer(last_name(name), cls, Role.DECORATE)
+    for each in operands(child_of(node, "attribute_argument_list")):
+        label = field(each, "name")
+        if child_of(each, "="):
+            walk.refer(label, walk.out.member(cls, walk.word(label), VALUE), Role.WRITE)
+        walk.no_use(label)
+        walk.visit(last_operand(each))
+
+
+def _declare(
+    walk: CSharpWalker, node: Node, name: Named, value: Ref, spaces: int, declaration: int = NONE
+) -> None:
+    """Bind a member, and if it is reached through its type, its `static_name` too."""
+    walk.declare(name, value, spaces, declaration=declaration)
+    is_static = spaces == TYPE or node.type == "enum_member_declaration"
+    if walk.frame.owner == NONE or walk.frame.members == NONE:
+        return
+    if is_static or modifiers_of(walk, node) & {"static", "const"}:
+        walk.declare(static_name(walk.word(name)), walk.out.add(Defined(walk.frame.owner)), VALUE)
+
+
+def _declaration(walk: CSharpWalker, node: Node, name: Named, kind: DeclarationKind) -> int:
+    return walk.declaration(node, name, kind, doc=walk.comment_above(node))
 
 
 def _define(walk: CSharpWalker, node: Node, name: Named, kind: str, role: str) -> int:
@@ -143,7 +186,7 @@ def on_class_declaration(walk: CSharpWalker, node: Node) -> None:
     index = _define(walk, node, field(node, "name"), "class", node.type.partition("_")[0])
     definition, cls = walk.definitions[index], out.add(Defined(index))
     if "file" not in modifiers:
-        walk.declare(key, cls, TYPE)
+        _declare(walk, node, key, cls, TYPE)
     if "partial" in modifiers:  # Every part adds to the one that the name stands for.
         cls = out.first_of(out.member(walk.frame.holder, key, TYPE), cls)
     elif walk.frame.owner == NONE and not walk.is_prelude:
@@ -153,6 +196,8 @@ def on_class_declaration(walk: CSharpWalker, node: Node) -> None:
         definition.type_parameters = read_type_parameters(walk, node)
         bases = [Base(type_of(walk, each), first_line(each)) for each in _bases(node)]
         definition.bases += bases
+        for each in _bases(node):
+            walk.mark(each, Role.INHERIT)
         with walk.class_body(index, cls):
             for each in bases:
                 walk.inherit_extensions(each.type)
@@ -184,8 +229,14 @@ def _parameter_list(walk: CSharpWalker, node: Node) -> None:
         return
     walk.declare(CONSTRUCTOR, walk.out.function(parameters, UNKNOWN), METHOD)
     if node.type == "record_declaration":
-        for each in parameters:
-            walk.declare(each.name, each.type, VALUE)
+        for each, written in zip(
+            parameters, children_of(listed, "parameter", "params"), strict=True
+        ):
+            holder = listed if written.type == "params" else written
+            each.declaration = walk.declaration(holder, field(holder, "name"), "field")
+            walk.declare(each.name, each.type, VALUE, declaration=each.declaration)
+            for binding in walk.scopes[walk.scope].names.get(each.name, ()):
+                binding.declaration = each.declaration
         walk.declare("<parts>", walk.out.add(Tuple(tuple(p.type for p in parameters))), VALUE)
     bases = child_of(node, "base_list")
     holder = child_of(bases, "primary_constructor_base_type") or bases
@@ -197,7 +248,7 @@ def _chain(walk: CSharpWalker, holder: Node, keyword: str) -> None:
     """A constructor's call of another of its own class, or of the base class."""
     bases = walk.definitions[walk.frame.owner].bases
     value = walk.frame.this if keyword == "this" else bases[0].type
-    walk.call(walk.out.add(TypeOf(value)), keyword, holder.children[0], arguments_of(walk, holder))
+    construct(walk, walk.out.add(TypeOf(value)), keyword, holder.children[0], holder)
 
 
 def on_constructor_initializer(walk: CSharpWalker, node: Node) -> None:
@@ -206,14 +257,22 @@ def on_constructor_initializer(walk: CSharpWalker, node: Node) -> None:
 
 
 def on_enum_member_declaration(walk: CSharpWalker, node: Node) -> None:
-    walk.declare(field(node, "name"), walk.frame.this, VALUE)
+    name = field(node, "name")
+    _declare(
+        walk, node, name, walk.frame.this, VALUE, _declaration(walk, node, name, "enum_member")
+    )
+    with walk.aside():
+        walk.visit_each([*children_of(node, "attribute_list"), *fields(node, "value")])
 
 
 def on_field_declaration(walk: CSharpWalker, node: Node) -> None:
+    read_attributes(walk, node)
+    kind = "constant" if "const" in modifiers_of(walk, node) else "field"
     for declaration in children_of(node, "variable_declaration"):
         type_ = declared_type(walk, declaration)
         for each in children_of(declaration, "variable_declarator"):
-            walk.declare(field(each, "name"), type_, VALUE)
+            name = field(each, "name")
+            _declare(walk, node, name, type_, VALUE, _declaration(walk, node, name, kind))
             walk.visit_as(initializer(each), type_)
 
 
@@ -223,18 +282,29 @@ on_event_field_declaration = on_field_declaration
 def on_property_declaration(walk: CSharpWalker, node: Node) -> None:
     name = named if walk.word(named := field(node, "name")) else INDEXER
     type_ = declared_type(walk, node)
-    if not child_of(node, "explicit_interface_specifier"):
-        walk.declare(name, type_, VALUE)
     walk.visit_as(initializer(node), type_)
     holders = [node, *operands(child_of(node, "accessor_list"))]
-    if not (bodies := [body for each in holders for body in children_of(each, *_CODE)]):
-        return
-    role = node.type.partition("_")[0]
-    with walk.function_body(_define(walk, node, name, "function", role), type_):
-        read_parameters(walk, field(node, "parameters"))
-        walk.bind("value", type_)
-        for body in bodies:
-            walk.visit(body)
+    if bodies := [body for each in holders for body in children_of(each, *_CODE)]:
+        index = _define(walk, node, name, "function", node.type.partition("_")[0])
+        declaration = ACCESSORS - index
+        with walk.function_body(index, type_):
+            read_parameters(walk, field(node, "parameters"))
+            walk.local("value", type_)
+            walk.visit_each(bodies)
+    else:
+        declaration = _declaration(walk, node, named, "field")
+        read_attributes(walk, node)
+    if not _implements_explicitly(walk, node):
+        _declare(walk, node, name, type_, VALUE, declaration)
+
+
+def _implements_explicitly(walk: CSharpWalker, node: Node) -> bool:
+    """Whether a member is written `I.Name`, and so is found only through that interface."""
+    if (specifier := child_of(node, "explicit_interface_specifier")) is None:
+        return False
+    with walk.aside():
+        type_of(walk, specifier.named_child(0))
+    return True
 
 
 on_indexer_declaration = on_event_declaration = on_property_declaration
@@ -248,10 +318,14 @@ def on_method_declaration(walk: CSharpWalker, node: Node) -> None:
         name = f"operator {walk.text(field(node, 'operator') or written)}"
     if not name:
         return
-    index = _define(walk, node, f"~{name}" if role == "destructor" else name, "function", role)
+    named = f"~{name}" if role == "destructor" else field(node, "name") or name
+    index = _define(walk, node, named, "function", role)
+    if role in ("constructor", "destructor"):  # Its name changes with its class's.
+        walk.also_use(field(node, "name"), walk.frame.holder, Role.TYPE)
+        walk.no_use(field(node, "name"))
     defined, modifiers = walk.out.add(Defined(index)), modifiers_of(walk, node)
-    if role != "destructor" and not child_of(node, "explicit_interface_specifier"):
-        walk.declare(CONSTRUCTOR if role == "constructor" else name, defined, METHOD)
+    if role != "destructor" and not _implements_explicitly(walk, node):
+        _declare(walk, node, CONSTRUCTOR if role == "constructor" else name, defined, METHOD)
     listed = field(node, "parameters")
     with walk.function_body(index):
         type_parameters = read_type_parameters(walk, node)

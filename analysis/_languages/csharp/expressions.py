@@ -4,7 +4,8 @@ from functools import partial
 
 from tree_sitter import Node
 
-from ..._facts.expressions import METHOD, TYPE, UNKNOWN, VALUE, Builtin, Record, Ref, TypeOf
+from ..._facts.expressions import ANY, METHOD, TYPE, UNKNOWN, VALUE, Builtin, Record, Ref, TypeOf
+from ..._facts.uses import Role
 from ..._lowering.syntax import child_of, children_of, field, operands
 from ..._lowering.visitor import literal
 from ..._lowering.walker import Argument
@@ -17,6 +18,7 @@ from .types import (
     key_of,
     last_name,
     modifiers_of,
+    static_name,
     tuple_of,
     type_arguments_of,
     type_of,
@@ -66,7 +68,14 @@ def _owner(walk: CSharpWalker, access: Node) -> Ref:
     if node is None or node.type != "identifier":
         return walk.visit(node)
     value, name = walk.name(node, VALUE | TYPE), walk.word(node)
-    return walk.uses(f"{name}.", value) if name[:1].isupper() else value
+    if not name[:1].isupper():
+        return value
+    if walk.log.noted[node.end_byte]:
+        # Beside a property `Color Color`, the name is the type if the member is static.
+        static = static_name(walk.word(field(access, "name")))
+        as_type = walk.out.member(walk.look_up(name, TYPE), static, VALUE)
+        walk.refer(node, walk.out.first_of(as_type, value))
+    return walk.uses(f"{name}.", value)
 
 
 def on_member_access_expression(walk: CSharpWalker, node: Node) -> Ref:
@@ -103,10 +112,21 @@ def on_element_binding_expression(walk: CSharpWalker, node: Node) -> Ref:
 
 
 def arguments_of(walk: CSharpWalker, holder: Node | None) -> list[Argument]:
-    return [
-        (walk.word(field(each, "name")), _value_of(each))
-        for each in children_of(child_of(holder, "argument_list"), "argument")
-    ]
+    arguments: list[Argument] = []
+    for each in children_of(child_of(holder, "argument_list"), "argument"):
+        label = field(each, "name")
+        walk.no_use(label)
+        arguments.append((walk.word(label), _value_of(each)))
+        if child_of(each, "out", "ref"):
+            walk.mark(each, Role.WRITE)
+    return arguments
+
+
+def construct(walk: CSharpWalker, cls: Ref, name: str, at: Node, holder: Node) -> None:
+    """Call a constructor, whose named arguments may be a record's properties."""
+    for each in children_of(child_of(holder, "argument_list"), "argument"):
+        walk.also_use(field(each, "name"), cls, Role.KEYWORD)
+    walk.call(cls, name, at, arguments_of(walk, holder))
 
 
 def on_invocation_expression(walk: CSharpWalker, node: Node) -> Ref:
@@ -116,10 +136,17 @@ def on_invocation_expression(walk: CSharpWalker, node: Node) -> Ref:
     if named.type in _MEMBER_ACCESS:
         owner, named = _owner(walk, named), field(named, "name") or named
         name = walk.word(named)
-        callee = out.first_of(walk.member(owner, named, METHOD), walk.member(owner, named, VALUE))
+        callee = out.first_of(out.member(owner, name, METHOD), out.member(owner, name, VALUE))
+        walk.use(named, callee)
     elif named.type in ("identifier", "generic_name"):
         name, callee = walk.word(named), on_identifier(walk, named)
         if name == "nameof":
+            with walk.aside():
+                for _, each in arguments_of(walk, node):
+                    if each.type == "identifier":
+                        walk.name(each, ANY)
+                    else:
+                        walk.visit(each)
             return out.builtin("String")
     else:
         name, callee = "", walk.visit(named)
@@ -130,7 +157,7 @@ def on_object_creation_expression(walk: CSharpWalker, node: Node) -> Ref:
     written = field(node, "type")
     type_ = type_of(walk, written) if written else walk.expected_of(node)
     name, at = walk.word(last_name(written)), written or node.children[0]
-    walk.call(type_ and walk.out.add(TypeOf(type_)), name, at, arguments_of(walk, node))
+    construct(walk, type_ and walk.out.add(TypeOf(type_)), name, at, node)
     walk.visit_as(child_of(node, "initializer_expression"), type_)
     return type_
 
@@ -149,6 +176,7 @@ def on_initializer_expression(walk: CSharpWalker, node: Node) -> Ref:
         if each.type == "assignment_expression" and left is not None:
             bound_as = "" if left.type == "identifier" else INDEXER
             walk.visit_children(left)
+            walk.mark(left, Role.WRITE)
             walk.visit_stored(field(each, "right"), walk.member(made, left, VALUE, bound_as))
         else:
             is_typed = made and each.type in walk.target_typed
@@ -173,7 +201,7 @@ def on_anonymous_object_creation_expression(walk: CSharpWalker, node: Node) -> R
     members, name = walk.out.scope(), None
     for each in operands(node):
         if (following := each.next_sibling) is not None and following.type == "=":
-            name = each
+            walk.no_use(name := each)
             continue
         name = name or field(each, "name") or each
         value = walk.visit(each)
@@ -193,6 +221,8 @@ def on_assignment_expression(walk: CSharpWalker, node: Node) -> Ref:
     if left is not None and left.type == "declaration_expression":
         return walk.visit_as(left, walk.visit(right))
     target = walk.visit(left)
+    for each in operands(left) if left and left.type == "tuple_expression" else (left,):
+        walk.mark(each, Role.WRITE)
     walk.visit_stored(right, target)
     return target
 
@@ -233,8 +263,23 @@ def on_parenthesized_expression(walk: CSharpWalker, node: Node) -> Ref:
     return _visit_operand(walk, node, walk.expected_of(node))
 
 
-on_prefix_unary_expression = on_postfix_unary_expression = _visit_operand
-on_checked_expression = on_ref_expression = on_with_expression = _visit_operand
+def on_prefix_unary_expression(walk: CSharpWalker, node: Node) -> Ref:
+    if child_of(node, "++", "--"):
+        walk.mark(node.named_child(0), Role.WRITE)
+    return _visit_operand(walk, node)
+
+
+on_postfix_unary_expression = on_prefix_unary_expression
+on_checked_expression = on_ref_expression = _visit_operand
+
+
+def on_with_expression(walk: CSharpWalker, node: Node) -> Ref:
+    record = walk.visit(node.child(0))
+    for each in children_of(node, "with_initializer"):
+        walk.member(record, name := each.child(0), VALUE)
+        walk.mark(name, Role.WRITE)
+        walk.visit(_value_of(each))
+    return record
 
 
 def on_conditional_expression(walk: CSharpWalker, node: Node) -> Ref:
@@ -273,17 +318,21 @@ def on_constant_pattern(walk: CSharpWalker, node: Node) -> None:
     for each in operands(node):  # A bare name here is as often a type as a constant.
         if each.type == "identifier":
             class_of(walk, each)
+            walk.refer(each, walk.look_up(each, VALUE | TYPE, each.start_byte))
         else:
             walk.visit(each)
 
 
 def on_switch_expression(walk: CSharpWalker, node: Node) -> Ref:
     expected = walk.expected_of(node)
-    walk.visit(node.child(0))
+    subject = walk.visit(node.child(0))
     values: list[Ref] = []
     for arm in children_of(node, "switch_expression_arm"):
         with walk.block():
-            values += [walk.visit_as(each, expected) for each in operands(arm)][-1:]
+            values += [
+                walk.visit_as(each, subject if each.type == "recursive_pattern" else expected)
+                for each in operands(arm)
+            ][-1:]
     return walk.out.first_of(*values)
 
 

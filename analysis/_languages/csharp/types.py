@@ -26,6 +26,18 @@ def with_arity(name: str, arity: int) -> str:
     return f"{name}`{arity}" if arity else name
 
 
+def static_name(name: str) -> str:
+    """A static member's second name, which refers to its type."""
+    return f"<static>{name}"
+
+
+def read_attributes(walk: CSharpWalker, node: Node) -> None:
+    """Read the attributes of something that has no node."""
+    for listed in children_of(node, "attribute_list"):
+        with walk.aside():
+            walk.visit(listed)
+
+
 def initializer(node: Node) -> Node | None:
     """The expression after a declaration's equals sign."""
     parts = [each for each in node.children if each.type != ";" and not each.is_extra]
@@ -129,6 +141,7 @@ def read_type_parameters(walk: CSharpWalker, node: Node) -> list[Ref]:
     variables: list[Ref] = []
     for each in operands(child_of(node, "type_parameter_list")):
         name = walk.field_text(each, "name")
+        walk.no_use(field(each, "name"))
         bound = walk.out.either(type_of(walk, type_) for type_ in bounds.get(name, ()))
         variables.append(walk.type_parameter(name, bound or walk.out.builtin("Object")))
     return variables
@@ -145,8 +158,11 @@ def read_parameters(walk: CSharpWalker, listed: Node | None) -> list[Parameter]:
         walk.variable(name, type_)
         if variadic:
             type_ = walk.out.either((element_of(walk, type_), type_))
-        optional = child_of(node, "=") is not None
-        parameters.append(Parameter(walk.word(name), type_, optional, variadic))
+        read_attributes(walk, node)
+        if default := initializer(node):
+            with walk.aside():
+                walk.visit(default)
+        parameters.append(Parameter(walk.word(name), type_, default is not None, variadic))
     return parameters
 
 
@@ -177,10 +193,27 @@ on_declaration_pattern = on_var_pattern = on_declaration_expression
 
 
 def on_recursive_pattern(walk: CSharpWalker, node: Node) -> None:
-    walk.variable(field(node, "name"), declared_type(walk, node))
+    type_ = declared_type(walk, node)
+    walk.variable(field(node, "name"), type_)
+    subject = type_ if field(node, "type") else walk.expected_of(node)
     for clause in children_of(node, "property_pattern_clause", "positional_pattern_clause"):
         for each in operands(clause):
-            walk.visit(last_operand(each))
+            pattern = last_operand(each)
+            tested = (
+                _property_path(walk, subject, each.child(0)) if child_of(each, ":") else UNKNOWN
+            )
+            walk.visit_as(pattern, tested if pattern and pattern.type == node.type else UNKNOWN)
+
+
+def _property_path(walk: CSharpWalker, subject: Ref, path: Node | None) -> Ref:
+    """The `A.B` of the pattern `{ A.B: 1 }`."""
+    names: list[Node | None] = []
+    while path is not None and path.type == "member_access_expression":
+        names.append(field(path, "name"))
+        path = field(path, "expression")
+    for name in (path, *reversed(names)):
+        subject = walk.member(subject, name, VALUE)
+    return subject
 
 
 def on_catch_declaration(walk: CSharpWalker, node: Node) -> None:

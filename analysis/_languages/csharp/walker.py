@@ -1,5 +1,7 @@
 """The state of the walk over a C# file."""
 
+from tree_sitter import Node
+
 from ..._facts.expressions import UNKNOWN, Ref
 from ..._facts.model import NONE
 from ..._lowering.frames import Frame
@@ -17,6 +19,8 @@ class CSharpFrame(Frame):
 
 class CSharpWalker(NamespaceWalker[CSharpFrame]):
     root_class = "Object"
+    declares_every_name = True
+    name_escapes = (b"@",)
     target_typed = frozenset({
         "lambda_expression", "anonymous_method_expression", "implicit_object_creation_expression",
         "declaration_expression", "declaration_pattern", "conditional_expression",
@@ -31,6 +35,11 @@ class CSharpWalker(NamespaceWalker[CSharpFrame]):
         """The scope of what the file's `global using` directives bring in."""
         self.accessed: Ref = UNKNOWN
         """What stands before the last `?.`."""
+
+    def variable(self, name: Node | None, value: Ref, at: int = 0) -> None:
+        """Even among top-level statements, a variable is a local."""
+        if name is not None:
+            self.local(name, value, at or name.start_byte)
 
     def word(self, name: Named) -> str:
         if isinstance(name, str):
