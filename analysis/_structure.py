@@ -50,8 +50,8 @@ class Structure:
 
     def place_of(self, id: str) -> tuple[str, str] | None:
         """A node's file, and its key there, which is empty for the file's own node."""
-        rest = id.partition(":")[2]
-        if rest in self.file_types:
+        type, _, rest = id.partition(":")
+        if self.file_types.get(rest) == type:
             return rest, ""
         end = rest.find(":")
         while end >= 0 and rest[:end] not in self.file_types:  # A path may hold colons too.

@@ -227,11 +227,14 @@ class Draft:
         """Turn a failure of SQLite or of the disk into an error that says what to do."""
         try:
             yield
-        except (sqlite3.Error, OSError) as error:
+        except (sqlite3.Error, msgspec.DecodeError, OSError) as error:
             raise self._failure(error) from error
 
     def _failure(self, error: Exception) -> InsightError:
-        name, path = getattr(error, "sqlite_errorname", "SQLITE_IOERR"), self._store.path
+        path = self._store.path
+        name = (
+            "SQLITE_IOERR" if isinstance(error, OSError) else getattr(error, "sqlite_errorname", "")
+        )
         if name.startswith(("SQLITE_BUSY", "SQLITE_IOERR_LOCK", "SQLITE_IOERR_RDLOCK")):
             return TemporaryError(
                 f"Cannot lock {path}. Stop whatever is reading it, or if it is on a network "
@@ -263,8 +266,7 @@ def connect(uri: str) -> sqlite3.Connection:
     connection = sqlite3.connect(
         uri, uri=True, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
     )
-    # A kill loses nothing without syncing. A power cut may damage the store, which is noticed.
-    connection.execute("PRAGMA synchronous = OFF")
+    connection.execute("PRAGMA synchronous = NORMAL")
     connection.execute("PRAGMA trusted_schema = OFF")
     connection.execute("PRAGMA cache_size = -16000")
     connection.execute(f"PRAGMA cache_spill = {_PAGES_HELD}")

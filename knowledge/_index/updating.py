@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import chain
 
 import msgspec
 
@@ -15,7 +16,7 @@ from ...storage._store import Draft, sealed, unsealed
 from ...storage._versions import pipeline_version
 from .encoding import FileInput, concept_rows, encode_files
 from .graph import StoredGraph
-from .rows import CONCEPTS, Overlay, ProseNote
+from .rows import CONCEPTS, FileRows, Overlay, ProseNote
 from .writer import Writer
 
 # Starting a worker costs about as much as encoding the files that have this many bytes of facts.
@@ -78,59 +79,55 @@ class RowUpdate:
         """Write the rows, and say whether any were due."""
         new = {path: _note_of(each) for path, each in overlays.by_path.items()}
         scope = new.keys() | self.notes.keys() if overlays.scope is None else overlays.scope
-        due = (
-            self.outdated.union(p for p in scope if new.get(p) != self.notes.get(p)) - self.removed
-        )
-        notes = {
-            p: note for p, note in self.notes.items() if p not in due and p not in self.removed
-        }
-        notes |= new
+        rewritten = {path for path in scope if new.get(path) != self.notes.get(path)}
+        due = (self.outdated | rewritten) - self.removed
+        gone = due | self.removed
+        self.notes = {path: note for path, note in self.notes.items() if path not in gone} | new
         afresh = overlays.scope is None and (self.is_large or self._is_most(len(due)))
-        paths = [path for path in self._stamps if afresh or path in due]
-        concepts = self._concepts(overlays, {id for note in notes.values() for id in note.concepts})
-        concepts_stamp = digest_of(concepts)
-        query = "SELECT stamp FROM files WHERE path = ?"
-        has_concepts = not afresh and self._draft.run(query, CONCEPTS) == [(concepts_stamp,)]
-        if has_concepts and not (paths or self.removed):
+        concepts = self._concepts(overlays)
+        stamp, query = digest_of(concepts), "SELECT stamp FROM files WHERE path = ?"
+        if afresh or self._draft.run(query, CONCEPTS) != [(stamp,)]:
+            gone.add(CONCEPTS)
+        if not gone:
             return False
         writer = Writer(self._draft, afresh=afresh)
-        if not afresh:
-            writer.remove({*paths, *self.removed, *([] if has_concepts else [CONCEPTS])})
-        if not has_concepts:
-            writer.add(concept_rows(concepts), concepts_stamp)
-        writer.reserve(
-            n.id for path in paths for n in _IDS.decode(self._analysis.encoded_nodes(path))
-        )
-        sizes, done = self._analysis.sizes(), 0
-        efforts = {path: sizes[path] for path in paths}
-        requests = (
-            [self._input(p, overlays.by_path.get(p)) for p in each] for each in chunks(efforts)
-        )
-        here = Host(workers.root, lambda _: msgspec.msgpack.encode(self._structure.file_types))
-        for chunk in workers.map(
-            encode_files, requests, here, sum(efforts.values()) // FACTS_PER_WORKER
-        ):
-            for rows in chunk:
-                note = notes.get(rows.path)
-                writer.add(
-                    rows, self._stamps[rows.path], note and sealed(msgspec.msgpack.encode(note))
-                )
-            progress(done := done + len(chunk), len(paths))
+        writer.remove(() if afresh else gone)
+        if CONCEPTS in gone:
+            writer.add(concept_rows(concepts), stamp)
+        paths = [path for path in self._stamps if afresh or path in due]
+        writer.reserve(id for path in paths for id in self._ids_in(path))
+        for done, rows in enumerate(self._encoded(paths, overlays, workers), 1):
+            note = self.notes.get(rows.path)
+            writer.add(rows, self._stamps[rows.path], note and sealed(msgspec.msgpack.encode(note)))
+            if done % _FEW_FILES == 0 or done == len(paths):
+                progress(done, len(paths))
         writer.finish(pipeline_version())
-        self.notes = notes
         return True
 
     def versions(self, paths: Collection[str]) -> list[object]:
         """Values that change whenever these files' rows do, given the same list of files."""
         return [(self._stamps[path], self.notes.get(path)) for path in paths]
 
-    def _concepts(self, overlays: Overlays, ids: set[str]) -> list[NodeDict]:
+    def _concepts(self, overlays: Overlays) -> list[NodeDict]:
         """A concept belongs to no file, and stays for as long as any has an edge to it."""
         known = overlays.concepts
         if overlays.scope is not None:
             stored = StoredGraph(self._draft, self._structure, {}).nodes_of(CONCEPTS)
             known = known | {node["id"]: node for node in stored}
-        return [known[id] for id in sorted(ids)]
+        return [known[id] for id in sorted({id for n in self.notes.values() for id in n.concepts})]
+
+    def _ids_in(self, path: str) -> list[str]:
+        return [node.id for node in _IDS.decode(self._analysis.encoded_nodes(path))]
+
+    def _encoded(
+        self, paths: list[str], overlays: Overlays, workers: Workers
+    ) -> Iterator[FileRows]:
+        sizes, written = self._analysis.sizes(), overlays.by_path
+        efforts = {path: sizes[path] for path in paths}
+        requests = ([self._input(p, written.get(p)) for p in each] for each in chunks(efforts))
+        here = Host(workers.root, lambda _: msgspec.msgpack.encode(self._structure.file_types))
+        worth = sum(efforts.values()) // FACTS_PER_WORKER
+        return chain.from_iterable(workers.map(encode_files, requests, here, worth))
 
     def _input(self, path: str, overlay: Overlay | None) -> FileInput:
         analysis = self._analysis

@@ -78,7 +78,8 @@ class Writer:
         run = self._draft.run
         for path in sorted(paths):
             for (file,) in run("SELECT key FROM files WHERE path = ?", path):
-                self._remove_nodes(file, path)
+                with self._draft.guarded():
+                    self._remove_nodes(file, path)
                 run("DELETE FROM files WHERE key = ?", file)
                 for table in ("lines", "tallies"):
                     run(f"DELETE FROM {table} WHERE file = ?", file)

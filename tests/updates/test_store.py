@@ -151,3 +151,17 @@ def test_the_caches_that_the_store_replaces_are_removed(tmp_path):
     old = {f"{OUTPUT}/cache/{name}": "old" for name in ("analysis.msgpack", "index.sqlite")}
     root = rebuild(write(tmp_path / "shop", SHOP | old)).root
     assert [name for name in old if (root / name).exists()] == []
+
+
+def test_paths_that_look_like_ids_are_kept_apart(tmp_path):
+    files = {
+        "a.py": "def b():\n    c()\n\ndef c(): ...\n",
+        "a.py:b": "",
+        "x:y/z.py": "import a\na.b()",
+    }
+    graph = build_repo(tmp_path, files)
+    ids = [node["id"] for node in graph.json["nodes"]]
+    edges = [(edge["source"], edge["target"], edge["type"]) for edge in graph.json["edges"]]
+    assert (ids, edges) == (sorted(set(ids)), sorted(set(edges)))
+    assert {"function:a.py:b", "file:a.py:b"} < set(ids)
+    assert graph.edges("calls") == {("a.py:b", "a.py:c"), ("x:y/z.py", "a.py:b")}
