@@ -11,7 +11,7 @@ from .context import Context
 from .ends import End
 from .members import Members
 from .questions import IS_LOCAL
-from .values import DECLARATION, PRELUDE, Declared, Foreign, Symbol, Unit, Value, Values
+from .values import DECLARATION, PRELUDE, Declared, Foreign, Symbol, Unit, Value, Values, union
 
 MAX_FORWARDS = 100
 """How many imports and re-exports one name is followed through."""
@@ -67,6 +67,11 @@ class Declarations:
         match expression:
             case ex.Defined(index):
                 return (referring_to(unit.symbol(index)),)
+            case ex.Builtin():
+                return NOT_OURS
+            case ex.Tuple(parts):
+                # One thing that is declared in several places, as in a class and in its base.
+                return union([self.named_by(unit, each, space) for each in parts])
             case ex.ModuleNamed(specifier):
                 if module := self._context.evaluate(unit, ref):
                     return module

@@ -80,7 +80,7 @@ class Visitor:
             self.visit(root)
         log, written, is_inferred = self.log, self._written, not self.records_every_use
         uses = log.uses(written)
-        if is_inferred:
+        if is_inferred or root.has_error:  # No rule reads all that the parser could not place.
             infer_uses(uses, log, root, written, self.positions, self.facts)
         for escape in self.name_escapes:
             unescape(uses, written, escape)

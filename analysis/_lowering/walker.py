@@ -11,6 +11,7 @@ from .._facts.expressions import (
     TYPE,
     UNKNOWN,
     VALUE,
+    Builtin,
     Call,
     Expected,
     Member,
@@ -181,6 +182,10 @@ class Walker(Visitor, Generic[AnyFrame]):
         """Record that an identifier, such as an argument's label, names no declaration."""
         if type(name) is Node:
             self.log.noted.setdefault(name.end_byte, None)
+
+    def or_outside(self, ref: Ref) -> Ref:
+        """For a use: what `ref` names or, if that is not found, nothing in the project."""
+        return self.out.first_of(self.out.add(Builtin("")), ref)
 
     def mark(self, path: Node | None, role: Role) -> None:
         """Give a role to the use of the last name in `a.b.c`, before or after it is visited."""

@@ -1,7 +1,5 @@
 """PHP's functions, closures, classes, interfaces, traits and enums."""
 
-import re
-
 from tree_sitter import Node
 
 from ..._facts.expressions import (
@@ -16,14 +14,14 @@ from ..._facts.expressions import (
     Ref,
     Super,
 )
-from ..._facts.model import NONE, Base, Parameter, Signature
+from ..._facts.model import IMPORTED, LOCAL, NONE, Base, Parameter, Signature
+from ..._facts.uses import Role
 from ..._lowering.syntax import child_of, children_of, field, first_line, first_operand
 from ..._lowering.syntax import operands_and_errors as operands
-from .expressions import call, class_of
+from .expressions import construct
+from .members import declare_magic_members, declare_property, type_assigned_properties
 from .types import VARIABLE, Tags, declare_templates, stated_type, tags_above, type_in
 from .walker import ARRAY, NAMES, OwnClass, PhpWalker
-
-_MAGIC_METHOD = re.compile(r"(?:static\s+(?=\S+\s+\w+\())?(?:(\S+)\s+)?(\w+)\(")
 
 
 def _define(walk: PhpWalker, node: Node, kind: str, role: str, scope: int) -> int:
@@ -33,6 +31,9 @@ def _define(walk: PhpWalker, node: Node, kind: str, role: str, scope: int) -> in
     index = walk.define(node, name, kind, role, header=header, doc=doc, scope=scope)
     attributes = [each for group in operands(groups) for each in operands(group)]
     walk.decorate(index, [(walk.text(first_operand(a)), a) for a in attributes], repeats=True)
+    with walk.nested():
+        walk.definition = index
+        walk.visit(groups)
     return index
 
 
@@ -70,7 +71,10 @@ def on_anonymous_function(walk: PhpWalker, node: Node) -> Ref:
     scope = out.scope(walk.scope if node.type == "arrow_function" else NONE)
     for used in operands(child_of(node, "anonymous_function_use_clause")):
         variable = first_operand(used) or used if used.type == "by_ref" else used
-        walk.bind_in(scope, variable, walk.name(variable, VALUE), spaces=VALUE)
+        walk.bind_in(
+            scope, variable, walk.look_up(variable, VALUE, variable.start_byte), spaces=VALUE
+        )
+    walk.visit(field(node, "attributes"))
     with walk.function_body(scope=scope):
         return out.add(Function(out.signature(_signature(walk, node, walk.expected_of(node)))))
 
@@ -89,6 +93,7 @@ def _signature(walk: PhpWalker, node: Node, expected: Ref) -> Signature:
         _parameter(walk, each, documented, out.parameter_of(expected, position))
         for position, each in enumerate(operands(field(node, "parameters")))
     ]
+    walk.visit(declared)
     frame.results.append(walk.visit(field(node, "body")))
     evident = out.either(frame.results)
     if any(frame.yields):
@@ -107,10 +112,15 @@ def _parameter(walk: PhpWalker, node: Node, documented: Tags, expected: Ref) -> 
     stated = stated_type(walk, field(node, "type"), documented.get(name, ()))
     type_ = out.first_of(stated, expected, walk.visit(default))
     walk.bind(name, value := type_ and out.builtin(ARRAY, type_) if variadic else type_)
+    walk.visit_each(filter(None, (field(node, "attributes"), field(node, "type"))))
+    promoted = LOCAL
     if own and node.type == "property_promotion_parameter":
         stated = stated_type(walk, None, tags_above(walk, node).get("var", ()))
-        walk.bind_in(own.members, name, out.first_of(stated, value), spaces=VALUE)
-    return Parameter(name.removeprefix("$"), type_, default is not None, variadic)
+        value = out.first_of(stated, value)
+        promoted = declare_property(walk, own, node, field(node, "name"), value)
+        if hooks := child_of(node, "property_hook_list"):
+            walk.visit_unrun(hooks)
+    return Parameter(name.removeprefix("$"), type_, default is not None, variadic, promoted)
 
 
 def on_object_creation_expression(walk: PhpWalker, node: Node) -> Ref:
@@ -119,8 +129,7 @@ def on_object_creation_expression(walk: PhpWalker, node: Node) -> Ref:
     if parts[0].type == "anonymous_class":
         walk.visit(child_of(parts[0], "arguments"))
         return walk.out.add(Call(walk.descend(on_class_declaration, walk, parts[0])))
-    name = walk.text(parts[0]).rpartition("\\")[2] if parts[0].type in NAMES else ""
-    return call(walk, class_of(walk, parts[0]), name, node, child_of(node, "arguments"))
+    return construct(walk, node, parts[0])
 
 
 def on_class_declaration(walk: PhpWalker, node: Node) -> Ref:
@@ -131,14 +140,14 @@ def on_class_declaration(walk: PhpWalker, node: Node) -> Ref:
     definition.members, definition.hidden = out.scope(), not is_named
     if is_named:
         _export(walk, index, TYPE)
-    own = OwnClass(out.add(Defined(index)), definition.members, role == "trait")
+    own = OwnClass(index, out.add(Defined(index)), definition.members, role == "trait")
     with walk.nested() as frame:
         walk.definition, frame.own_class, frame.this = index, own, out.add(Receiver(own.value))
         definition.type_parameters = declare_templates(walk, tags)
         definition.bases = _supertypes(walk, node, own, tags.get("extends", []))
         walk.visit(field(node, "body"))
-        _magic_members(walk, own, tags)
-    _assigned_properties(walk, own)
+        declare_magic_members(walk, own, node, tags)
+    type_assigned_properties(walk, own)
     return own.value
 
 
@@ -155,8 +164,9 @@ def _supertypes(walk: PhpWalker, node: Node, own: OwnClass, documented: list[str
             arguments = generic.get(written.rpartition("\\")[2], "").partition("<")
             type_ = type_in(walk, "".join((written, *arguments[1:])))
             bases.append(Base(type_, first_line(named), relation))
+            cls = walk.class_named(named, Role.INHERIT)
             if relation == "inherits":
-                own.parent = walk.class_named(named)
+                own.parent = cls
     return bases
 
 
@@ -164,53 +174,21 @@ def on_use_declaration(walk: PhpWalker, node: Node) -> None:
     """A trait's methods come after the class's own and before its parent's."""
     if (own := walk.frame.own_class) is None:
         return
-    traits = [walk.out.instance(walk.class_named(each)) for each in children_of(node, *NAMES)]
+    named = children_of(node, *NAMES)
+    traits = [walk.out.instance(walk.class_named(each, Role.INHERIT)) for each in named]
     walk.definitions[walk.definition].bases[:0] = [Base(each, first_line(node)) for each in traits]
     for rule in operands(child_of(node, "use_list")):
         words = operands(rule)
+        for each in words[:1]:
+            *qualifier, method = operands(each) or [each]
+            owners = [walk.class_named(part, Role.READ) for part in qualifier] or traits
+            walk.member(walk.out.either(owners), method, METHOD, walk.text(method).lower())
+        for each in words[1:] if rule.type == "use_instead_of_clause" else ():
+            walk.class_named(each, Role.READ)
         if len(words) < 2 or words[-1].type not in NAMES:
             continue
         trait, _, name = "".join(walk.text(words[0]).split()).rpartition("::")
         owner = walk.class_named(trait) if trait else walk.out.either(traits)
         alias = walk.text(words[-1]) if rule.type == "use_as_clause" else name
         method = walk.member(owner, name.lower(), METHOD)
-        walk.bind_in(own.members, alias.lower(), method, spaces=METHOD)
-
-
-def on_property_declaration(walk: PhpWalker, node: Node) -> None:
-    type_ = stated_type(walk, field(node, "type"), tags_above(walk, node).get("var", ()))
-    if own := walk.frame.own_class:
-        for each in children_of(node, "property_element"):
-            walk.bind_in(own.members, field(each, "name"), type_, spaces=VALUE)
-    walk.visit(child_of(node, "property_hook_list"))
-
-
-def on_enum_case(walk: PhpWalker, node: Node) -> None:
-    if own := walk.frame.own_class:
-        walk.bind_in(own.members, field(node, "name"), walk.out.instance(own.value), spaces=VALUE)
-
-
-def _magic_members(walk: PhpWalker, own: OwnClass, tags: Tags) -> None:
-    """What a class's comment says that `__get` and `__call` provide."""
-    out, names = walk.out, walk.facts.scopes[own.members].names
-    for text in tags.get("property", []):
-        if (found := VARIABLE.search(text)) and found[0] not in names:
-            walk.bind_in(own.members, found[0], type_in(walk, text), spaces=VALUE)
-    for text in tags.get("method", []):
-        if (found := _MAGIC_METHOD.match(text)) and (name := found[2].lower()) not in names:
-            stated = out.function([], type_in(walk, found[1] or ""))
-            value = out.first_of(out.member(own.parent, name, METHOD), stated)
-            walk.bind_in(own.members, name, value, spaces=METHOD)
-
-
-def _assigned_properties(walk: PhpWalker, own: OwnClass) -> None:
-    """A property with no stated type, here or above, is whatever the methods store in it."""
-    out, names = walk.out, walk.facts.scopes[own.members].names
-    for name in own.assigned:
-        if name not in names:
-            walk.bind_in(own.members, name, UNKNOWN, spaces=VALUE)
-    for name, bindings in names.items():
-        if name.startswith("$"):
-            inherited = out.member(own.parent, name, VALUE)
-            stored = out.either(own.assigned.get(name, ()))
-            bindings[0].value = out.first_of(bindings[0].value, inherited, stored)
+        walk.bind_in(own.members, alias.lower(), method, spaces=METHOD, declaration=IMPORTED)

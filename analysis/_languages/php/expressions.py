@@ -6,11 +6,13 @@ from tree_sitter import Node
 
 from ..._facts.expressions import METHOD, UNKNOWN, VALUE, Ref, Tuple, TypeOf
 from ..._facts.model import MENTIONS
+from ..._facts.uses import Role
 from ..._lowering.narrowing import implied_tests
-from ..._lowering.syntax import child_of, field, first_line
+from ..._lowering.syntax import child_of, field, first_line, first_operand
 from ..._lowering.syntax import operands_and_errors as operands
 from ..._lowering.walker import ITEMS_TYPED
-from .walker import ARRAY, NAMES, PhpWalker
+from .quoted_names import note_name_in, note_string
+from .walker import ARRAY, NAMES, PhpWalker, constant_key, last_name
 
 _MAX_TESTS = 32
 """How many tests of one condition are searched for `instanceof`."""
@@ -25,12 +27,54 @@ _TYPED_LIKE = {
     **dict.fromkeys(["iterator_to_array", "uasort", "usort"], "array_filter"),
 }
 
-on_string = on_nowdoc = on_qualified_name = on_text_interpolation = PhpWalker.skip
+on_nowdoc = on_text_interpolation = PhpWalker.skip
+on_goto_statement = on_named_label_statement = PhpWalker.skip
+
+
+def on_name(walk: PhpWalker, node: Node) -> None:
+    """A name that no other rule has read is a constant's."""
+    walk.function_or_constant(node, VALUE)
+
+
+on_qualified_name = on_relative_name = on_name
+
+
+def on_named_type(walk: PhpWalker, node: Node) -> None:
+    for each in operands(node):
+        walk.class_named(each, Role.TYPE)
+
+
+def on_string(walk: PhpWalker, node: Node) -> None:
+    if node.type == "encapsed_string":
+        walk.visit_children(node)
+    note_string(walk, node)
+
+
+on_encapsed_string = on_string
+
+
+def on_attribute(walk: PhpWalker, node: Node) -> None:
+    """An attribute's arguments are constants, and it is only made by reflection."""
+    if (name := first_operand(node)) is not None:
+        cls, listed = walk.class_named(name, Role.DECORATE), field(node, "parameters")
+        _note_keywords(walk, cls, listed)
+        for each in operands(listed):
+            walk.visit_unrun(each)
+
+
+def on_argument(walk: PhpWalker, node: Node) -> None:
+    walk.visit_each(operands(node)[-1:])
+
+
+def _note_keywords(walk: PhpWalker, callee: Ref, listed: Node | None) -> None:
+    """A named argument of a constructor is a use of the property that it is promoted to."""
+    for each in operands(listed):
+        walk.also_use(field(each, "name"), callee, Role.KEYWORD)
 
 
 def on_variable_name(walk: PhpWalker, node: Node) -> Ref:
     name = walk.text(node)
-    return (name == "$this" and walk.frame.this) or walk.name(node, VALUE, name)
+    return (name == "$this" and walk.frame.this) or walk.look_up(name, VALUE, node.start_byte)
 
 
 def assign(walk: PhpWalker, target: Node | None, value: Ref, at: int) -> None:
@@ -50,13 +94,30 @@ def assign(walk: PhpWalker, target: Node | None, value: Ref, at: int) -> None:
     elif kind == "subscript_expression" and parts:
         walk.visit_children(target)
         if value and parts[0].type == "variable_name":
-            array = out.first_of(walk.name(parts[0], VALUE), out.builtin(ARRAY, value))
+            array = out.first_of(
+                walk.look_up(parts[0], VALUE, parts[0].start_byte), out.builtin(ARRAY, value)
+            )
             walk.bind_in(walk.scope, parts[0], array, at, spaces=VALUE)
         elif value:
             _store(walk, parts[0], out.builtin(ARRAY, value))
     else:
-        walk.visit_children(target)
+        walk.visit(target)
+        _mark_written(walk, target)
         _store(walk, target, value)
+
+
+def _mark_written(walk: PhpWalker, target: Node | None) -> None:
+    if target is not None and target.type in _PROPERTIES:
+        walk.mark(target, Role.WRITE)
+
+
+def on_update_expression(walk: PhpWalker, node: Node) -> None:
+    for each in operands(node):
+        walk.visit(each)
+        _mark_written(walk, each)
+
+
+on_unset_statement = on_update_expression
 
 
 def _store(walk: PhpWalker, target: Node, value: Ref) -> None:
@@ -79,6 +140,7 @@ on_reference_assignment_expression = on_assignment_expression
 
 def on_augmented_assignment_expression(walk: PhpWalker, node: Node) -> Ref:
     value, before = walk.visit(field(node, "right")), walk.visit(target := field(node, "left"))
+    _mark_written(walk, target)
     if target is None or walk.field_text(node, "operator") != "??=":
         return UNKNOWN
     if target.type == "variable_name":
@@ -98,10 +160,10 @@ def on_member_access_expression(walk: PhpWalker, node: Node) -> Ref:
 on_nullsafe_member_access_expression = on_member_access_expression
 
 
-def class_of(walk: PhpWalker, node: Node) -> Ref:
+def class_of(walk: PhpWalker, node: Node, role: Role = Role.READ) -> Ref:
     """What stands before `::` or after `new`: a class's name, or a value that gives one."""
     if node.type in (*NAMES, "relative_scope"):
-        return walk.class_named(node)
+        return walk.class_named(node, role)
     value = walk.visit(node)
     return value and walk.out.add(TypeOf(walk.out.instance(value)))
 
@@ -109,8 +171,16 @@ def class_of(walk: PhpWalker, node: Node) -> Ref:
 def on_scoped_property_access_expression(walk: PhpWalker, node: Node) -> Ref:
     if len(parts := operands(node)) != 2:
         return UNKNOWN
-    owner = class_of(walk, parts[0])
-    return owner if walk.text(parts[1]).lower() == "class" else walk.member(owner, parts[1], VALUE)
+    owner, name, written = class_of(walk, parts[0]), parts[1], walk.text(parts[1])
+    if written.lower() == "class":
+        return owner
+    if name.type == "variable_name":
+        return walk.member(owner, last_name(name), VALUE, written)
+    if name.type == "name" and not name.named_child_count:
+        walk.member(owner, name, METHOD, constant_key(written))
+    else:
+        walk.visit_unrun(name)
+    return walk.member(owner, written, VALUE)
 
 
 on_class_constant_access_expression = on_scoped_property_access_expression
@@ -123,7 +193,10 @@ def on_member_call_expression(walk: PhpWalker, node: Node) -> Ref:
         walk.visit(name)
         return call(walk, UNKNOWN, "", node, listed)
     written = walk.text(name)
-    return call(walk, walk.member(owner, name, METHOD, written.lower()), written, name, listed)
+    callee = walk.member(owner, name, METHOD, written.lower())
+    if written == "__construct":
+        _note_keywords(walk, callee, listed)
+    return call(walk, callee, written, name, listed)
 
 
 on_nullsafe_member_call_expression = on_scoped_call_expression = on_member_call_expression
@@ -133,10 +206,23 @@ def on_function_call_expression(walk: PhpWalker, node: Node) -> Ref:
     function, listed = field(node, "function"), field(node, "arguments")
     if function is None or function.type not in NAMES:
         return call(walk, walk.visit(function), "", node, listed)
-    name, callee = walk.text(function).rpartition("\\")[2], walk.function_named(function)
+    name, callee = (
+        walk.text(function).rpartition("\\")[2],
+        walk.function_or_constant(function, METHOD),
+    )
+    if name == "define" and (named := first_operand(first_operand(listed))) and walk.literal(named):
+        walk.declare_constant(node.parent or node, last_name(named), walk.literal(named))
     if like := _TYPED_LIKE.get(name):
         callee = walk.out.first_of(callee, walk.symbol(like, METHOD))
     return call(walk, callee, name, function, listed)
+
+
+def construct(walk: PhpWalker, node: Node, written: Node) -> Ref:
+    """Record `new` of the class that `written` names or gives."""
+    cls, listed = class_of(walk, written, Role.CALL), child_of(node, "arguments")
+    _note_keywords(walk, cls, listed)
+    name = walk.text(written).rpartition("\\")[2] if written.type in NAMES else ""
+    return call(walk, cls, name, node, listed)
 
 
 def call(walk: PhpWalker, callee: Ref, name: str, at: Node, listed: Node | None) -> Ref:
@@ -147,6 +233,8 @@ def call(walk: PhpWalker, callee: Ref, name: str, at: Node, listed: Node | None)
         return callee
     arguments = [(walk.field_text(each, "name"), (operands(each) or [each])[-1]) for each in nodes]
     spread = any(value.type == "variadic_unpacking" for _, value in arguments)
+    for _, value in arguments:
+        note_name_in(walk, value)
     return walk.call(callee, name, at, arguments, spread=spread)
 
 
@@ -157,12 +245,12 @@ def on_subscript_expression(walk: PhpWalker, node: Node) -> Ref:
 
 def on_array_creation_expression(walk: PhpWalker, node: Node) -> Ref:
     items = walk.visit_each(elements := operands(node))[:ITEMS_TYPED]
-    if not any(items):
-        return UNKNOWN
     second = operands(elements[1]) if len(items) == 2 else []
-    if len(second) == 1 and (name := walk.literal(second[0])):
+    if len(second) == 1 and (name := walk.literal(second[0])) and name.isidentifier():
         # `[$object, 'method']` is how a method is passed.
         walk.mention(walk.member(items[0], second[0], METHOD, name.lower()), node)
+    if not any(items):
+        return UNKNOWN
     array = walk.collection(ARRAY, items)
     return walk.out.add(Tuple(tuple(items), array)) if len(items) < ITEMS_TYPED else array
 
@@ -187,6 +275,10 @@ def on_binary_expression(walk: PhpWalker, node: Node) -> Ref:
         field(node, "right"),
         walk.field_text(node, "operator"),
     )
+    if operator.lower() == "instanceof" and right is not None:
+        walk.visit(left)
+        class_of(walk, right, Role.TYPE)
+        return UNKNOWN
     values = (walk.visit(left), walk.visit(right))
     if right is not None and operator in ("&&", "and", "||", "or"):
         narrow(walk, left, operator in ("&&", "and"), right.start_byte, right.end_byte)

@@ -9,8 +9,9 @@ from ..._facts.model import NONE
 from ..._lowering.syntax import child_of, children_of, comment_text, field, fields, first_operand
 from ..._lowering.syntax import operands_and_errors as operands
 from .expressions import assign, last_value, narrow
+from .quoted_names import note_remaining_tags, note_tags
 from .types import VARIABLE, Tags, stated_type, tags_above, tags_in, type_in
-from .walker import PhpWalker
+from .walker import PhpWalker, last_name
 
 _JUMPS = ("break_statement", "continue_statement", "return_statement", "exit_statement")
 _PREAMBLE = ("php_tag", "declare_statement", "text")
@@ -28,7 +29,9 @@ def on_program(walk: PhpWalker, node: Node) -> None:
     # A comment right before a class or a function is about that, and not about the file.
     if following and field(following, "body") is None:
         walk.facts.doc = comment_text(walk.text(first))
+    walk.is_well_formed = not node.has_error
     walk.visit_children(node)
+    note_remaining_tags(walk, node)
     walk.facts.exports = list(dict.fromkeys(walk.facts.exports))
 
 
@@ -48,6 +51,8 @@ def on_namespace_use_declaration(walk: PhpWalker, node: Node) -> None:
         space = {"function": METHOD, "const": VALUE}.get(kind, TYPE)
         walk.aliases[space, (walk.field_text(clause, "alias") or name).lower()] = full_name
         source = full_name if space == TYPE else f"{kind} {full_name}"
+        imported = walk.class_used(f"\\{full_name}") if space == TYPE else UNKNOWN
+        walk.use(last_name(operands(clause)[0]), imported or walk.symbol(full_name, space))
         walk.add_import(clause, source, [name], walk.symbol(full_name, space))
 
 
@@ -122,6 +127,7 @@ def on_foreach_statement(walk: PhpWalker, node: Node) -> None:
 
 
 def on_catch_clause(walk: PhpWalker, node: Node) -> None:
+    walk.visit(field(node, "type"))
     with walk.branch(node):
         assign(walk, field(node, "name"), stated_type(walk, field(node, "type")), node.start_byte)
         walk.visit(field(node, "body"))
@@ -138,6 +144,7 @@ def on_expression_statement(walk: PhpWalker, node: Node) -> None:
 
 
 def on_comment(walk: PhpWalker, node: Node) -> None:
+    note_tags(walk, node)
     _type_variables(walk, tags_in(walk.text(node)), node.end_byte)
 
 

@@ -2,13 +2,15 @@
 
 Methods and functions are in the METHOD space and in lower case, since PHP ignores their case.
 Variables, properties and constants are in the VALUE space, and the first two keep their `$`.
+What only uses look for, as no value depends on it, is bound under a name that no code has.
 """
 
 from msgspec import Struct
 from tree_sitter import Node
 
-from ..._facts.expressions import METHOD, TYPE, UNKNOWN, Name, Record, Ref, TypeOf, Wildcard
-from ..._facts.model import END
+from ..._facts.expressions import TYPE, UNKNOWN, VALUE, Name, Record, Ref, TypeOf, Wildcard
+from ..._facts.model import END, NONE
+from ..._facts.uses import Role
 from ..._lowering.frames import Frame
 from ..._lowering.syntax import first_line, operands
 from ..._lowering.walker import Named, Walker
@@ -19,9 +21,28 @@ ARRAY = "arrayobject"
 NAMES = ("name", "qualified_name", "relative_name")
 
 
+def constant_key(name: str) -> str:
+    """A class's constant or an enum's case, as a member in the METHOD space."""
+    return f"::{name}"
+
+
+def symbol_key(full_name: str, space: int) -> str:
+    """Only in the last part of a constant's name does case count."""
+    namespace, separator, name = full_name.rpartition("\\")
+    return namespace.lower() + separator + name if space == VALUE else full_name.lower()
+
+
+def last_name(node: Node) -> Node:
+    """The `B` of `A\\B`, or the `b` of `$b` or `&$b`."""
+    while node.named_child_count:
+        node = node.named_children[-1]
+    return node
+
+
 class OwnClass(Struct):
     """The class that the walk is in."""
 
+    definition: int
     value: Ref
     members: int
     is_trait: bool
@@ -39,6 +60,7 @@ class PhpFrame(Frame):
 class PhpWalker(Walker[PhpFrame]):
     target_typed = frozenset({"anonymous_function", "arrow_function"})
     site_line = staticmethod(first_line)
+    records_every_use = True
 
     def __init__(self, text: str) -> None:
         super().__init__(text, PhpFrame())
@@ -48,8 +70,12 @@ class PhpWalker(Walker[PhpFrame]):
         out.open(self._everywhere, out.add(Wildcard(out.module(SYMBOLS))))
         self._own = out.add(Record(0))
         self._symbols: dict[tuple[str, int], Ref] = {}
+        self._classes: dict[str, Ref] = {}
         self.scope = out.scope()
+        self.is_well_formed = False
         self.namespace = ""
+        self.read_comments: set[int] = set()
+        """The first bytes of the comments whose names have been recorded."""
         self.aliases: dict[tuple[int, str], str] = {}
         """What `use` brings in, by space and lower-case name."""
 
@@ -58,7 +84,7 @@ class PhpWalker(Walker[PhpFrame]):
 
     def symbol(self, full_name: str, space: int) -> Ref:
         """This file's, or the one that Composer would load, or else the nearest of that name."""
-        out, key = self.out, (full_name.lower(), space)
+        out, key = self.out, (symbol_key(full_name, space), space)
         if key not in self._symbols:
             file = out.module(f"\\{full_name}") if space == TYPE else UNKNOWN
             anywhere = out.add(Name(key[0], self._everywhere, END, space))
@@ -73,9 +99,22 @@ class PhpWalker(Walker[PhpFrame]):
         alias = self.aliases.get((TYPE, head.lower()))
         return alias + separator + rest if alias else self.in_namespace(written)
 
-    def class_named(self, name: Named) -> Ref:
+    def class_used(self, written: str) -> Ref:
+        """What a use of a class's name refers to. A full name in a namespace leaves no doubt."""
+        full_name = self.full_name(written)
+        if full_name not in self._classes:
+            found = self.symbol(full_name, TYPE)
+            is_sure = self.is_well_formed and "\\" in full_name
+            self._classes[full_name] = self.or_outside(found) if is_sure else found
+        return self._classes[full_name]
+
+    def class_named(self, name: Named, role: Role | None = None) -> Ref:
+        """The class that a name stands for. With a role, the name is recorded as a use."""
         own, word = self.frame.own_class, (written := self.word(name)).lower()
         if word not in ("parent", "self", "static", "$this"):
+            if role is not None and type(name) is Node:
+                self.use(last_name(name), self.class_used(written))
+                self.mark(name, role)
             return self.symbol(self.full_name(written), TYPE)
         if own is None:
             return UNKNOWN
@@ -85,14 +124,23 @@ class PhpWalker(Walker[PhpFrame]):
             return own.value
         return self.out.add(TypeOf(self.frame.this))
 
-    def function_named(self, name: Node) -> Ref:
-        """Unlike a class, a function that its namespace lacks is looked for at the top."""
+    def function_or_constant(self, name: Node, space: int) -> Ref:
+        """Unlike a class, one that its namespace lacks is looked for at the top."""
         if "\\" in (written := self.text(name)):
-            return self.symbol(self.full_name(written), METHOD)
-        if alias := self.aliases.get((METHOD, written.lower())):
-            return self.symbol(alias, METHOD)
-        names = (self.in_namespace(written), written)
-        return self.out.first_of(*(self.symbol(each, METHOD) for each in names))
+            found = self.symbol(self.full_name(written), space)
+        elif alias := self.aliases.get((space, written.lower())):
+            found = self.symbol(alias, space)
+        else:
+            names = (self.in_namespace(written), written)
+            found = self.out.first_of(*(self.symbol(each, space) for each in names))
+        return self.use(last_name(name), found)
+
+    def declare_constant(self, node: Node, name: Node, full_name: str) -> None:
+        """Declare a constant outside a class."""
+        doc, word = self.comment_above(node), full_name.rpartition("\\")[2]
+        where = name if self.text(name) == word else word
+        index = self.declaration(node, where, "constant", doc=doc, parent=NONE)
+        self.bind_in(0, symbol_key(full_name, VALUE), UNKNOWN, spaces=VALUE, declaration=index)
 
     def element(self, iterable: Ref) -> Ref:
         """What a loop over the value gives."""
