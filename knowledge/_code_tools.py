@@ -5,7 +5,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from ._tools import Tool
-from .queries import Codebase
+from .queries import Codebase, Role
 
 CodeTool = Tool[Codebase, str]
 
@@ -14,7 +14,7 @@ _LONGEST_LIST = 200
 
 Text = Annotated[str, Meta(min_length=1, max_length=_LONGEST_TEXT)]
 Node = Annotated[
-    Text, Meta(description="A name, Class.method, a file's path, path:name or path:line.")
+    Text, Meta(description="A name, Class.member, a file's path, path:name or path:line[:column].")
 ]
 Limit = Annotated[
     Annotated[int, Meta(ge=1, le=_LONGEST_LIST)] | None,
@@ -55,6 +55,25 @@ def callees(code: Codebase, node: Node, limit: Limit = None) -> str:
     return code.callees(node, limit=limit).to_text()
 
 
+def references(
+    code: Codebase,
+    node: Node,
+    role: Annotated[Role | None, Meta(description="List only the uses with this role.")] = None,
+    limit: Limit = None,
+) -> str:
+    """List every use of a function, type, field, constant or variable, with file:line:column, role
+    and source. Unresolved uses of the name are listed apart. Use it before a rename, not grep."""
+    return code.references(node, role=role, limit=limit).to_text()
+
+
+def definition(
+    code: Codebase,
+    position: Annotated[Text, Meta(description="path:line:column, both counted from 1.")],
+) -> str:
+    """Show where the name at a position is declared, through imports, aliases and types."""
+    return code.definition(position).to_text()
+
+
 def path(code: Codebase, source: Node, target: Node) -> str:
     """Show how one function, class or file reaches another: the shortest chain of calls, or
     failing that of other links, with file:line for each step."""
@@ -74,5 +93,8 @@ def tests(code: Codebase, node: Node, limit: Limit = None) -> str:
 
 
 CODE_TOOLS: tuple[CodeTool, ...] = tuple(
-    map(Tool, (explore, search, explain, callers, callees, path, impact, tests))
+    map(
+        Tool,
+        (explore, search, explain, callers, callees, path, impact, tests, references, definition),
+    )
 )

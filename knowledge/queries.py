@@ -6,11 +6,12 @@
         for caller in code.callers("Cart.total").results:
             print(caller.name, caller.at)
 
-A `node` is an id, a path, `path:name`, `path:line`, `Class.method` or a name. A `limit` is the
-most entries in each list; without one, an answer stays under 4,000 tokens.
+A `node` is an id, a path, `path:name`, `path:line`, `path:line:column`, `Class.member` or a name.
+A `limit` is the most entries in each list; without one, an answer stays under 4,000 tokens.
 """
 
 import os
+from collections.abc import Collection
 from pathlib import Path
 from typing import Literal, Self
 
@@ -18,12 +19,14 @@ from ._answers.answers import (
     Answer,
     Calls,
     Connection,
+    Definitions,
     Diff,
     Document,
     Explanation,
     Exploration,
     Impact,
     Overview,
+    References,
     Search,
     Tests,
 )
@@ -31,6 +34,7 @@ from ._answers.parts import (
     Affected,
     Change,
     Cycle,
+    Declaration,
     Excerpt,
     FileCount,
     Finding,
@@ -39,10 +43,12 @@ from ._answers.parts import (
     Layer,
     NodeClaim,
     Reference,
+    Role,
     Step,
     Stop,
     Symbol,
     TrailEnd,
+    Use,
 )
 from ._project import find_project
 from ._queries.context import MAX_DEFAULT_TOKENS, Context, symbol
@@ -58,6 +64,8 @@ __all__ = [
     "Codebase",
     "Connection",
     "Cycle",
+    "Declaration",
+    "Definitions",
     "Diff",
     "Document",
     "Excerpt",
@@ -72,6 +80,8 @@ __all__ = [
     "NodeClaim",
     "Overview",
     "Reference",
+    "References",
+    "Role",
     "Search",
     "Step",
     "Stop",
@@ -79,6 +89,7 @@ __all__ = [
     "Tests",
     "TrailEnd",
     "UnknownNodeError",
+    "Use",
 ]
 
 
@@ -128,6 +139,23 @@ class Codebase:
     def callees(self, node: str, *, limit: int | None = None) -> Calls:
         """What a function or class calls, or a file imports."""
         return self._session.ask(lambda context: callees(context, resolve(context, node), limit))
+
+    def references(
+        self, node: str, *, role: Role | Collection[Role] | None = None, limit: int | None = None
+    ) -> References:
+        """Every use of a function, type, field, constant or variable, or those with a `role`."""
+        from ._queries.references import references
+
+        roles = (role,) if isinstance(role, str) else role or ()
+        return self._session.ask(
+            lambda context: references(context, resolve(context, node), roles, limit)
+        )
+
+    def definition(self, position: str, *, limit: int | None = None) -> Definitions:
+        """Where the name at `path:line:column` is declared. Columns count characters from 1."""
+        from ._queries.references import definition
+
+        return self._session.ask(lambda context: definition(context, position, limit))
 
     def path(self, source: str, target: str, *, limit: int | None = None) -> Connection:
         """The shortest chain of calls, or failing that of other links, between two nodes."""

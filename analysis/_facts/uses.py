@@ -36,6 +36,18 @@ class Role(IntEnum):
     """An assignment that declares a field. It is a `WRITE` of an inherited one, or else no use."""
 
 
+_ROLE_NAMES = {role.value: role.name.lower() for role in Role} | dict.fromkeys(
+    (Role.KEYWORD.value, Role.REDECLARE.value), "write"
+)
+
+
+def role_name(role: int, is_code: bool, is_resolved: bool) -> str:
+    """The word for a use's role once it has been linked, or empty if it turns out to be no use."""
+    if role == Role.REDECLARE and not is_resolved:
+        return ""
+    return "value" if is_code and role == Role.READ else _ROLE_NAMES[role]
+
+
 class Uses(Struct, array_like=True, gc=False):
     """A file's uses in the order of the source, as lists of equal length.
 

@@ -9,13 +9,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from .._facts.model import NONE, FileFacts
-from .._facts.uses import Role, unpack_uses
+from .._facts.uses import role_name, unpack_uses
 from .ends import End, enclosing_ends
 from .links import FileLinks
-
-_ROLES = {role: role.name.lower() for role in Role} | dict.fromkeys(
-    (Role.KEYWORD, Role.REDECLARE), "write"
-)
 
 
 class Declared(NamedTuple):
@@ -80,6 +76,6 @@ def occurrences_in(path: str, facts: FileFacts, links: FileLinks) -> Iterator[Oc
         if position == NONE:
             continue
         referent = links.referents[position]
-        word = "value" if role == Role.READ and referent.is_code else _ROLES[Role(role)]
-        for target in referent.targets or (() if role == Role.REDECLARE else (None,)):
-            yield Occurrence(line, column, name, word, ends[source], target)
+        if word := role_name(role, referent.is_code, bool(referent.targets)):
+            for target in referent.targets or (None,):
+                yield Occurrence(line, column, name, word, ends[source], target)

@@ -10,7 +10,7 @@ from ...knowledge.queries import Answer, Tests
 from ._output import say, say_json
 
 NodeArgument = Annotated[
-    str, Parameter(help="An id, a path, path:name, path:line, Class.method or a name.")
+    str, Parameter(help="An id, a path, path:name, path:line[:column], Class.member or a name.")
 ]
 LimitOption = Annotated[
     int | None,

@@ -14,6 +14,7 @@ from .parts import (
     Affected,
     Change,
     Cycle,
+    Declaration,
     Excerpt,
     FileCount,
     Finding,
@@ -26,17 +27,20 @@ from .parts import (
     Stop,
     Symbol,
     TrailEnd,
+    Use,
     Value,
 )
 from .text import (
     affected_line,
     claim_line,
+    declaration_line,
     described,
     located,
     reference_line,
     section,
     source_lines,
     step_line,
+    use_line,
 )
 
 
@@ -90,6 +94,60 @@ class Calls(Answer, kw_only=True):
         yield from section(title, self.indirect_total, self.indirect, reference_line)
         title = "Possible: unresolved calls of the same name"
         yield from section(title, self.possible_total, self.possible, reference_line)
+
+
+class References(Answer, kw_only=True):
+    """Where a name is declared and used. Together, the lists are a checklist for a rename."""
+
+    node: Symbol
+    roles: list[str]
+    """Those that were asked for, or empty for all."""
+    declaration_total: int
+    declarations: list[Declaration]
+    """Its own, then those of the methods that it overrides or that override it."""
+    total: int
+    results: list[Use]
+    indirect_total: int
+    indirect: list[Use]
+    """Uses of those other methods, and calls that reach it without naming it."""
+    possible_total: int
+    possible: list[Use]
+    """Uses of the same name whose target is unknown."""
+
+    def _lines(self) -> Iterator[str]:
+        yield f"{self.node.type} {located(self.node)}"
+        if self.declaration_total > 1:
+            yield from section(
+                "Declarations", self.declaration_total, self.declarations, declaration_line
+            )
+        if not self.total:
+            yield f"No resolved uses{' as ' * bool(self.roles)}{' or '.join(self.roles)}."
+        yield from section("Uses", self.total, self.results, use_line)
+        title = "Indirect: by overriding, or without its name"
+        yield from section(title, self.indirect_total, self.indirect, use_line)
+        title = "Possible: unresolved uses of the same name"
+        yield from section(title, self.possible_total, self.possible, use_line)
+
+
+class Definitions(Answer, kw_only=True):
+    """Where the name at a position is declared. If nowhere that is known, a notice says why."""
+
+    file_path: str
+    line: int
+    column: int
+    name: str
+    """As it is written there, or empty if nothing of the project's is named."""
+    total: int
+    results: list[Declaration]
+    possible_total: int
+    possible: list[Declaration]
+    """For a name that is unresolved, whatever is declared with it."""
+
+    def _lines(self) -> Iterator[str]:
+        title = f"{self.name} is declared at"
+        yield from section(title, self.total, self.results, declaration_line)
+        title = "Possible: declarations of the same name"
+        yield from section(title, self.possible_total, self.possible, declaration_line)
 
 
 class Explanation(Answer, kw_only=True):

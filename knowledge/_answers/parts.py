@@ -4,6 +4,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+Role = Literal["call", "read", "write", "type", "import", "inherit", "decorate", "value"]
+
 
 class Value(Struct, kw_only=True, rename="camel"):
     """The base of answers and their parts, whose JSON keys are in camel case."""
@@ -32,6 +34,30 @@ class Reference(Symbol, kw_only=True):
     """How its target was found."""
     through: str = ""
     """The overridden method that the call names, if it may land on an override."""
+
+
+class Use(Value, kw_only=True, omit_defaults=True):
+    """A place where a name is used. `id` and `name` are those of the node around it."""
+
+    file_path: str
+    line: int
+    column: int
+    """In characters from 1. It is 1 where the name is not written, as in an import of a file."""
+    role: str
+    id: str
+    name: str
+    text: str
+    """The line without its secrets, or empty if the file has changed since the build."""
+    through: str = ""
+    """The overridden or overriding method that is named instead."""
+
+
+class Declaration(Symbol, kw_only=True):
+    """A place where a name is declared. Each overload or repeat is one."""
+
+    line: int
+    column: int
+    text: str
 
 
 class Step(Value, kw_only=True):

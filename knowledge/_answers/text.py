@@ -6,11 +6,13 @@ from typing import TypeVar
 
 from .parts import (
     Affected,
+    Declaration,
     Excerpt,
     NodeClaim,
     Reference,
     Step,
     Symbol,
+    Use,
 )
 
 T = TypeVar("T")
@@ -83,6 +85,17 @@ def reference_line(reference: Reference) -> str:
     else:
         text = f"{located(reference)}  at {paths[0]}:{lines}"
     return f"{text}  through {reference.through}" if reference.through else text
+
+
+def use_line(use: Use) -> str:
+    inside = "" if use.name == use.file_path else f" in {use.name}"
+    through = f" through {use.through}" if use.through else ""
+    at = f"{use.file_path}:{use.line}:{use.column}"
+    return f"{at}  {use.role}{inside}{through}  {use.text}".rstrip()
+
+
+def declaration_line(each: Declaration) -> str:
+    return f"{each.file_path}:{each.line}:{each.column}  {each.name}  {each.text}".rstrip()
 
 
 def claim_line(claim: NodeClaim) -> str:

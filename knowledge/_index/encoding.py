@@ -10,7 +10,7 @@ import msgspec
 
 from ...analysis._analysis import decode_links
 from ...analysis._describe.purpose import Purpose, purpose_of
-from ...analysis._facts.model import NONE, Definition, FileFacts, Signature
+from ...analysis._facts.model import NONE, Declaration, Definition, FileFacts, Signature
 from ...analysis._secrets import redact
 from ...analysis._structure import Edge, Structure
 from ...analysis._test_files import is_test_name
@@ -23,6 +23,7 @@ from ...storage._store import sealed
 from .rows import CONCEPTS, EDGES, NODES, Details, FileRows, NewNode, Overlay
 from .tally import tally_of
 from .terms import searchable
+from .uses import pack
 
 MAX_DOC_CHARACTERS = 2000
 
@@ -31,7 +32,13 @@ _pack, _to_json = msgspec.msgpack.Encoder().encode, msgspec.json.Encoder().encod
 _NO_LINES = _pack([])
 
 # Most of a file's facts are expressions and scopes, which need not be decoded here.
-_WANTED = {"definitions": list[Definition], "signatures": list[Signature], "doc": str}
+_WANTED = {
+    "definitions": list[Definition],
+    "signatures": list[Signature],
+    "doc": str,
+    "declarations": list[Declaration],
+    "uses": bytes,
+}
 _OUTLINE = msgspec.msgpack.Decoder(
     msgspec.defstruct(
         "Outline",
@@ -110,6 +117,14 @@ def _encode_file(file: FileInput, structure: Structure) -> FileRows:
     ):
         rows.sites += (0, name, by, line)
     id_of = structure.node_id
+    for each in facts.declarations:
+        doc = each.doc and redact(each.doc[:MAX_DOC_CHARACTERS])[0]
+        rows.declared += (
+            0, each.kind, each.name, each.key, *each.span, *each.at, callers[each.parent], doc,
+        )  # fmt: skip
+    if found.uses:
+        referents = [([id_of(end) for end in e.targets], e.is_code) for e in found.referents]
+        rows.uses = pack(facts.uses, referents, found.uses, callers)
     for link in found.links:
         # That a file contains and exports its own definitions goes without saying.
         if link.source.kind or link.how != "declared":
@@ -157,7 +172,7 @@ def _add_definitions(
                 unwritten["tags"][0] == "test-case" and not is_local, " ".join(parameters),
                 Details(_rest(node), each.role, each.header, doc and redact(doc)[0],
                         each.decorators, each.spans, each.exported and each.parent == NONE,
-                        len(each.bases)),
+                        len(each.bases), each.names_at),
             )
         )  # fmt: skip
     _add_nodes(rows, added)

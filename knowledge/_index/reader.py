@@ -1,7 +1,8 @@
 """Reads the index. Lists come in no particular order unless they say so."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator
+from array import array
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
@@ -12,12 +13,19 @@ from ...schemas._json import Json
 from ...schemas._vocabulary import TESTED_TAG
 from ...storage._store import read_about
 from .origin import read_origin
-from .rows import SLOT_BITS, Details, Link, Node
+from .rows import FIRST_DECLARED, SLOT_BITS, Details, Link, Node
+from .uses import CODE, DATA, UNRESOLVED, FileUses, Occurrence, marks_of, read_marks
 
 _NODES = (
     "SELECT n.key, id, type, name, qualified, first, last, summary, is_test, path, purpose "
     "FROM nodes n JOIN files f ON f.key = n.file"
 )
+_DECLARED = (
+    f"SELECT slot + {FIRST_DECLARED}, type || ':' || path || ':' || qualified, type, name, "
+    "qualified, first, last, doc, 0, path, purpose FROM declared JOIN files f"
+)
+_OF_ITS_FILE = f"f.key = slot >> {SLOT_BITS}"
+_IN_THE_FILE = f"slot >= f.key << {SLOT_BITS} AND slot < (f.key + 1) << {SLOT_BITS}"
 # An edge that no line of a file accounts for has no `how`, and no place.
 _LINKS = (
     "SELECT kind, source, target, how, iif(how = '', '', path) AS place, lines "
@@ -31,7 +39,10 @@ Site = tuple[str, int, int]
 
 
 class Reader:
-    """One state of the index. What it remembers is wrong once the index has been written to."""
+    """One state of the index. What it remembers is wrong once the index has been written to.
+
+    Fields, constants and the like are `Node`s too, but only the methods that say so give them.
+    """
 
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._db = connection
@@ -65,7 +76,59 @@ class Reader:
         return dict(self._db.execute("SELECT path, purpose FROM files WHERE path > '' ORDER BY 1"))
 
     def nodes(self, keys: Iterable[int]) -> dict[int, Node]:
-        return {node.key: node for node in self._nodes(f"n.key IN {_LISTED}", _listed(keys))}
+        """Whether or not they are in the graph."""
+        keys = list(keys)
+        found = self._nodes(f"n.key IN {_LISTED}", _listed(keys))
+        if slots := [key - FIRST_DECLARED for key in keys if key >= FIRST_DECLARED]:
+            found += self._declared(f"{_OF_ITS_FILE} AND slot IN {_LISTED}", _listed(slots))
+        return {node.key: node for node in found}
+
+    def find(self, ids: Collection[str]) -> dict[str, Node]:
+        """What has each of these ids, whether or not it is in the graph."""
+        found = {node.id: node for node in self.with_ids(ids)}
+        # Both a path and a key may hold colons.
+        split = [id.split(":") for id in ids if id not in found]
+        paths = {":".join(parts[1:end]) for parts in split for end in range(2, len(parts))}
+        return found | {node.id: node for node in self.declared_in(paths) if node.id in ids}
+
+    def declared_named(self, name: str) -> list[Node]:
+        """Fields, constants and the like, whatever the case of their ASCII letters."""
+        return self._declared(f"{_OF_ITS_FILE} AND name = ?", name)
+
+    def declared_in(self, paths: Iterable[str]) -> list[Node]:
+        return self._declared(f"{_IN_THE_FILE} AND path IN {_LISTED}", _listed(paths))
+
+    def declared_with(self, words: list[str]) -> list[Node]:
+        """Those whose qualified names hold all of these words, which are letters and digits."""
+        condition = " AND ".join([_OF_ITS_FILE, *["qualified LIKE ?"] * len(words)])
+        return self._declared(condition, *(f"%{word}%" for word in words))
+
+    def parents_of_declared(self, paths: Iterable[str]) -> dict[int, int]:
+        """For each field, constant or the like in these files, the key of the node around it."""
+        query = f"SELECT slot + {FIRST_DECLARED}, parent FROM declared JOIN files f"
+        chosen = f"{_IN_THE_FILE} AND path IN {_LISTED}"
+        return dict(self._db.execute(f"{query} ON {chosen}", (_listed(paths),)))
+
+    def uses_of(self, ids: Iterable[str], data_ids: Iterable[str] = ()) -> list[Occurrence]:
+        """The uses of `ids`, and of those `data_ids` that are not called to be used.
+
+        Those are fields, properties and the like. Leaving out the rest saves decoding most files.
+        """
+        ids, data_ids = set(ids), set(data_ids)
+        found = [use for file in self._marked(marks_of(ids, CODE)) for use in file.of(ids)]
+        wanted = ids | data_ids
+        marked = self._marked(marks_of(wanted, DATA))
+        found += [use for file in marked for use in file.of(wanted, only_data=True)]
+        return list(dict.fromkeys(found))
+
+    def unresolved_uses(self, names: Iterable[str]) -> list[Occurrence]:
+        names = set(names)
+        marked = self._marked(marks_of(names, UNRESOLVED))
+        return [use for file in marked for use in file.unresolved(names)]
+
+    def uses_in(self, path: str) -> list[Occurrence]:
+        """In the order of the source, both resolved and not."""
+        return [use for file in self._uses_in("path = ?", path) for use in file.all()]
 
     def with_ids(self, ids: Iterable[str]) -> list[Node]:
         return self._nodes(f"id IN {_LISTED}", _listed(ids))
@@ -112,6 +175,11 @@ class Reader:
         return dict(self._db.execute(query))
 
     def details(self, node: Node) -> Details:
+        if not node.is_in_graph:
+            query = "SELECT line, name_column, doc FROM declared WHERE slot = ?"
+            line, column, doc = self._db.execute(query, (node.key - FIRST_DECLARED,)).fetchone()
+            fields = {"summarySource": "doc" if doc else "derived"}
+            return Details(fields, node.type, doc=doc, names_at=[(line, column)])
         row = self._db.execute("SELECT details FROM nodes WHERE key = ?", (node.key,)).fetchone()
         return msgspec.msgpack.decode(row[0], type=Details)
 
@@ -203,6 +271,25 @@ class Reader:
 
     def _nodes(self, condition: str, *values: str) -> list[Node]:
         return [Node(*row) for row in self._db.execute(f"{_NODES} WHERE {condition}", values)]
+
+    def _declared(self, condition: str, *values: str) -> list[Node]:
+        found = [Node(*row) for row in self._db.execute(f"{_DECLARED} ON {condition}", values)]
+        for node in found:
+            first_paragraph = " ".join(node.summary.partition("\n\n")[0].split())
+            node.summary = first_paragraph or f"{node.type.replace('_', ' ').capitalize()}."
+        return found
+
+    @cached_property
+    def _marks(self) -> list[tuple[int, array]]:
+        return [(file, read_marks(each)) for file, each in self._db.execute("SELECT * FROM marks")]
+
+    def _marked(self, marks: set[int]) -> Iterator[FileUses]:
+        files = [file for file, its in self._marks if not marks.isdisjoint(its)] if marks else []
+        return self._uses_in(f"file IN {_LISTED}", _listed(files))
+
+    def _uses_in(self, condition: str, value: str) -> Iterator[FileUses]:
+        query = f"SELECT path, uses, referents FROM uses JOIN files ON key = file WHERE {condition}"
+        return (FileUses(*row) for row in self._db.execute(f"{query} ORDER BY path", (value,)))
 
     def _links_at(self, end: str, keys: Iterable[int], kinds: tuple[str, ...]) -> list[Link]:
         if not kinds:

@@ -13,7 +13,10 @@ SLOT_BITS = 26
 A file's rows are thus one range, which needs no index to find or delete.
 """
 NODE_WIDTH, WORDS_WIDTH, LINK_WIDTH, SITE_WIDTH = 12, 6, 6, 4
+DECLARED_WIDTH = 10
 """The number of columns in each table."""
+FIRST_DECLARED = 1 << 60
+"""Added to a declaration's row id, so that its key is no node's."""
 NODES, EDGES = 0, 1
 """The sections of the graph file that are stored as lines."""
 CONCEPTS = ""
@@ -32,6 +35,8 @@ class Details(Struct, array_like=True, gc=False):
     is_exported: bool = False
     base_count: int = 0
     """How many supertypes a class names, whether or not they are in the project."""
+    names_at: list[tuple[int, int]] = []
+    """The line and column of its name in each of its definitions."""
 
 
 class NewNode(Struct, gc=False):
@@ -62,6 +67,9 @@ class FileRows(Struct, gc=False):
     links: list[Any] = []
     sites: list[Any] = []
     """The unresolved calls."""
+    declared: list[Any] = []
+    """The fields, constants and the like, which are not in the graph."""
+    uses: tuple[bytes, bytes, bytes] | None = None
     blocks: list[tuple[int, str, int, memoryview]] = []
     """The graph's lines: a section, a block, the number of lines, and the lines."""
     tally: tuple[str, bytes] | None = None
@@ -111,6 +119,11 @@ class Node(Struct, gc=False):
     @property
     def is_file(self) -> bool:
         return bool(self.path) and self.qualified == self.path
+
+    @property
+    def is_in_graph(self) -> bool:
+        """False for a field, a constant or the like, which only the index has."""
+        return self.key < FIRST_DECLARED
 
     @property
     def place(self) -> tuple[bool, str, int, str]:

@@ -6,7 +6,16 @@ from typing import Any
 import msgspec
 
 from ...storage._store import Draft
-from .rows import LINK_WIDTH, NODE_WIDTH, SITE_WIDTH, SLOT_BITS, WORDS_WIDTH, Details, FileRows
+from .rows import (
+    DECLARED_WIDTH,
+    LINK_WIDTH,
+    NODE_WIDTH,
+    SITE_WIDTH,
+    SLOT_BITS,
+    WORDS_WIDTH,
+    Details,
+    FileRows,
+)
 from .terms import COLUMNS, TOKENIZER, searchable
 
 _TABLES = {
@@ -23,6 +32,12 @@ _TABLES = {
     "unresolved": """CREATE TABLE unresolved (
         slot INTEGER PRIMARY KEY, name TEXT, source INTEGER, line
     )""",
+    "declared": """CREATE TABLE declared (
+        slot INTEGER PRIMARY KEY, type, name TEXT COLLATE NOCASE, qualified, first, last,
+        line, name_column, parent INTEGER, doc
+    )""",
+    "marks": "CREATE TABLE marks (file INTEGER PRIMARY KEY, marks)",
+    "uses": "CREATE TABLE uses (file INTEGER PRIMARY KEY, uses, referents)",
     "words": f"""CREATE VIRTUAL TABLE words USING fts5(
         {", ".join(COLUMNS)}, content='', detail=column, columnsize=0, tokenize='{TOKENIZER}'
     ); INSERT INTO words (words, rank) VALUES ('hashsize', 16000000)""",
@@ -37,6 +52,7 @@ _INDEXES = (
     "links_by_source ON links (source)",
     "links_by_target ON links (target)",
     "unresolved_by_name ON unresolved (name)",
+    "declared_by_name ON declared (name)",
     "lines_by_block ON lines (section, block)",
     "lines_by_file ON lines (file, section)",
 )
@@ -81,10 +97,10 @@ class Writer:
                 with self._draft.guarded():
                     self._remove_nodes(file, path)
                 run("DELETE FROM files WHERE key = ?", file)
-                for table in ("lines", "tallies"):
+                for table in ("lines", "tallies", "marks", "uses"):
                     run(f"DELETE FROM {table} WHERE file = ?", file)
                 slots = file << SLOT_BITS, (file + 1) << SLOT_BITS
-                for table in ("links", "unresolved"):
+                for table in ("links", "unresolved", "declared"):
                     run(f"DELETE FROM {table} WHERE slot >= ? AND slot < ?", *slots)
 
     def reserve(self, ids: Iterable[str]) -> None:
@@ -109,6 +125,7 @@ class Writer:
         for table, width, values, ends in (
             ("links", LINK_WIDTH, links, (2, 3)),
             ("unresolved", SITE_WIDTH, sites, (2,)),
+            ("declared", DECLARED_WIDTH, rows.declared, (8,)),
         ):
             values[::width] = range(file << SLOT_BITS, (file << SLOT_BITS) + len(values) // width)
             for end in ends:
@@ -116,6 +133,9 @@ class Writer:
             draft.insert(table, width, values)
         blocks: list[Any] = [(file, *block) for block in rows.blocks]
         draft.run_for("INSERT INTO lines VALUES (?, ?, ?, ?, ?)", blocks)
+        if rows.uses:
+            draft.run("INSERT INTO marks VALUES (?, ?)", file, rows.uses[0])
+            draft.run("INSERT INTO uses VALUES (?, ?, ?)", file, *rows.uses[1:])
         if rows.tally:
             draft.run("INSERT INTO tallies VALUES (?, ?, ?)", file, *rows.tally)
 

@@ -24,6 +24,16 @@ def overriding(context: Context, methods: Iterable[Node]) -> list[Link]:
     return declared + [each for each in fitting if each.target in keys]
 
 
+def override_family(context: Context, method: Node) -> list[Node]:
+    """The other methods that share a method's name by overriding, in either direction."""
+    found = fresh = {method.key: method}
+    while fresh:
+        links = overridden_by(context, fresh.values()) + overriding(context, fresh.values())
+        fresh = context.index.nodes({k for e in links for k in (e.source, e.target)} - found.keys())
+        found = found | fresh
+    return sorted((n for n in found.values() if n is not method), key=lambda each: each.place)
+
+
 def lineage(context: Context, cls: int) -> set[int]:
     """A type and its supertypes in the project."""
     found, fresh = {cls}, {cls}

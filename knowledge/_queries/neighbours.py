@@ -11,6 +11,7 @@ from .._index.rows import Link, Node
 from .context import Context, clipped, symbol
 from .dispatch import overridden_by, overriding
 from .excerpts import MAX_LINE_CHARACTERS, excerpt
+from .uses import same_family
 
 CALLING = frozenset({"calls", "constructs", "routes"})
 LINES_SHOWN = 3
@@ -126,7 +127,7 @@ def by_site(context: Context, sites: list[Site], target: int) -> list[Neighbour]
 
 def could_name(caller: Node, callee: Node) -> bool:
     """Whether an unresolved call in the one could be to the other, going by their languages."""
-    return callee.type in ("function", "class") and _family(caller.path) == _family(callee.path)
+    return callee.type in ("function", "class") and same_family(caller.path, callee.path)
 
 
 def with_members(context: Context, node: Node) -> set[int]:
@@ -264,16 +265,3 @@ def _targets(context: Context, links: list[Link]) -> list[Neighbour]:
 
 def _may_call(caller: Node, callee: Node) -> bool:
     return could_name(caller, callee) and (callee.purpose == "source" or callee.path == caller.path)
-
-
-def _family(path: str) -> str:
-    ending = path.rpartition(".")[2].lower()
-    return _FAMILIES.get(ending, ending)
-
-
-_FAMILIES = {
-    **dict.fromkeys(("jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts", "vue", "svelte"), "js"),
-    **dict.fromkeys(("h", "cc", "cpp", "cxx", "hh", "hpp", "hxx"), "c"),
-    **dict.fromkeys(("kt", "kts", "scala"), "java"),
-    "pyi": "py",
-}

@@ -10,11 +10,16 @@ from ...schemas._errors import InsightError
 from .._answers.parts import Symbol
 from .._index.rows import Node
 from .context import MAX_NAME_CHARACTERS, Context, clipped, symbol, writable
+from .positions import named_at, why_nothing_is_at
 
 CANDIDATES_SHOWN = 15
 SUGGESTIONS_SHOWN = 5
 _NEAR_ENOUGH = 0.7
+_LONGEST_ID = 2000
 _PATH_AND_LINE = re.compile(r"(.+):([0-9]{1,9})")
+_POSITION = re.compile(r"(.+):([0-9]{1,9}):([0-9]{1,9})")
+
+_LookUp = Callable[[str], list[Node]]
 
 
 class UnknownNodeError(InsightError):
@@ -26,7 +31,10 @@ class UnknownNodeError(InsightError):
 
 
 def resolve(context: Context, text: str) -> Node:
-    """Find the node for an id, a path, `path:name`, `path:line`, `Class.method` or a name."""
+    """Find what is meant by an id, a path, `path:name`, `path:line[:column]` or a dotted name.
+
+    What is in the graph comes before a field, a constant or the like that fits equally.
+    """
     text = writable(text)
     found = next(filter(None, _readings(context, text)), [])
     shown = clipped(text, MAX_NAME_CHARACTERS)
@@ -50,30 +58,65 @@ def resolve(context: Context, text: str) -> Node:
         context.notices.append(
             f'"{shown}" also fits {len(found) - 1:,} in tests; give an id for one.'
         )
-    return (outside_tests or found)[0]
+    node = (outside_tests or found)[0]
+    if node.is_in_graph and (others := _by_name(context.index.declared_named, text, str)):
+        first = min(others, key=lambda each: each.place)
+        context.notices.append(
+            f'"{shown}" also fits {len(others):,} fields or the like, such as {first.id}.'
+        )
+    return node
+
+
+def position_in(context: Context, text: str) -> tuple[str, int, int] | None:
+    """The file, line and column, if the text has the form `path:line:column`."""
+    if not (position := _POSITION.fullmatch(writable(text).strip())):
+        return None
+    files = sorted(_files(context, position[1]), key=lambda each: each.place)
+    if len(files) != 1:
+        shown = clipped(position[1], MAX_NAME_CHARACTERS)
+        problem = "fits several files:" if files else "is not a file in the graph."
+        raise UnknownNodeError(f'"{shown}" {problem}', [*map(symbol, files[:CANDIDATES_SHOWN])])
+    return files[0].path, int(position[2]), int(position[3])
+
+
+def _at_position(context: Context, path: str, line: int, column: int) -> list[Node]:
+    name, declared, used = named_at(context, path, line, column)
+    moved = f"{path} has changed since the build, and positions are those that it had then."
+    if not (declared or used):
+        why = why_nothing_is_at(context, f"{path}:{line}:{column}", name)
+        raise UnknownNodeError(f"{why} {moved}" if context.has_changed(path) else why, [])
+    if context.has_changed(path):
+        context.notices.append(moved)
+    return declared[:1] or used
 
 
 def _readings(context: Context, text: str) -> Iterator[list[Node]]:
     index = context.index
-    yield index.with_ids([text])
+    yield list(index.find([text]).values()) if len(text) <= _LONGEST_ID else index.with_ids([text])
     text = text.strip().removesuffix("()")
-    yield _by_name(context, text, str)
+    yield _by_name(index.named, text, str)
     yield _files(context, text)
+    if position := position_in(context, text):
+        yield _at_position(context, *position)
     if located := _PATH_AND_LINE.fullmatch(text):
         yield [_at_line(context, file, int(located[2])) for file in _files(context, located[1])]
     path, _, name = text.partition(":")
     if name := name.lstrip(":").replace("::", "."):
-        members = index.in_files(file.path for file in _files(context, path))
-        yield [node for node in members if node.qualified == name]
-        yield [node for node in members if f".{node.qualified}".endswith(f".{name}")]
+        paths = [file.path for file in _files(context, path)]
+        for members in (index.in_files(paths), index.declared_in(paths)):
+            yield [node for node in members if node.qualified == name]
+            yield [node for node in members if f".{node.qualified}".endswith(f".{name}")]
     dotted = text.replace("::", ".").replace("#", ".")
-    yield _by_name(context, dotted, str)
+    yield _by_name(index.named, dotted, str)
     yield _by_module(context, dotted)
-    yield _by_name(context, dotted, str.lower)
+    yield _by_name(index.declared_named, text, str) or _by_name(index.declared_named, dotted, str)
+    yield _in_module(index.declared_named, dotted)
+    yield _by_name(index.named, dotted, str.lower)
+    yield _by_name(index.declared_named, dotted, str.lower)
 
 
-def _by_name(context: Context, text: str, fold: Callable[[str], str]) -> list[Node]:
-    named = context.index.named(text) + context.index.named(text.rpartition(".")[2])
+def _by_name(look_up: _LookUp, text: str, fold: Callable[[str], str]) -> list[Node]:
+    named = look_up(text) + look_up(text.rpartition(".")[2])
     fitting = {
         node.key: node
         for node in named
@@ -85,16 +128,19 @@ def _by_name(context: Context, text: str, fold: Callable[[str], str]) -> list[No
 
 def _by_module(context: Context, text: str) -> list[Node]:
     """Match a dotted path: `flask.app.Flask`, or `flask.Flask` if the package exports it."""
-    *_, name = parts = text.split(".")
+    parts = text.split(".")
     modules = [
         node
         for path, node in context.index.file_nodes.items()
         if node.type == "file" and _module_parts(path)[-len(parts) :] == parts
     ]
-    if modules or len(parts) == 1:
-        return modules
+    return modules or _in_module(context.index.named, text)
+
+
+def _in_module(look_up: _LookUp, text: str) -> list[Node]:
+    *modules, name = parts = text.split(".")
     found = []
-    for node in context.index.named(name):
+    for node in look_up(name) if modules else ():
         own = node.qualified.split(".")
         remaining = iter(_module_parts(node.path))
         if parts[-len(own) :] == own and all(part in remaining for part in parts[: -len(own)]):
