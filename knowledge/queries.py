@@ -27,6 +27,7 @@ from ._answers.answers import (
     Impact,
     Overview,
     References,
+    ScipIndex,
     Search,
     Tests,
 )
@@ -82,6 +83,7 @@ __all__ = [
     "Reference",
     "References",
     "Role",
+    "ScipIndex",
     "Search",
     "Step",
     "Stop",
@@ -241,6 +243,12 @@ class Codebase:
             return export(context, format, layer, centre, depth, limit)
 
         return self._session.ask(draw)
+
+    def export_scip(self) -> ScipIndex:
+        """Every declaration and resolved use, as the bytes of a SCIP index."""
+        from ._queries.scip import scip_index
+
+        return self._session.ask(scip_index)
 
 
 def _path(path: str | os.PathLike[str] | None) -> Path | None:

@@ -173,7 +173,8 @@ class Explanation(Answer, kw_only=True):
         elif self.signature:
             yield self.signature
         for group in self.groups:
-            line = located if group.relation in ("in", "members", "overrides") else reference_line
+            is_member = group.relation in ("in", "members", "declares", "overrides")
+            line = located if is_member else reference_line
             yield from section(group.relation.capitalize(), group.total, group.results, line)
         yield from section("Claims", self.claim_total, self.claims, claim_line)
 
@@ -393,6 +394,27 @@ class Document(Answer, kw_only=True):
     def to_text(self) -> str:
         """The document alone, as notices would spoil it."""
         return self.content
+
+
+class ScipIndex(Answer, kw_only=True):
+    """The declarations and resolved uses as a SCIP index. Its JSON leaves out the `content`."""
+
+    content: bytes
+    file_total: int
+    symbol_total: int
+    use_total: int
+    unresolved_total: int
+    """How many uses are left out because their target is unknown."""
+
+    def to_json(self) -> Json:
+        counts = Answer.to_json(msgspec.structs.replace(self, content=b""))
+        return {key: value for key, value in counts.items() if key != "content"}
+
+    def _lines(self) -> Iterator[str]:
+        yield (
+            f"Files: {self.file_total:,}. Symbols: {self.symbol_total:,}. "
+            f"Uses: {self.use_total:,}. Unresolved uses, left out: {self.unresolved_total:,}."
+        )
 
 
 def footnotes(answer: Answer) -> Iterator[str]:

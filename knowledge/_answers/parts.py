@@ -78,6 +78,8 @@ class Excerpt(Value, kw_only=True):
     total: int
     skipped: tuple[int, int] | None = None
     """The first and last line of the part of a long docstring that `lines` leaves out."""
+    others: list["Excerpt"] = []
+    """The other definitions of something that is defined twice, or has overloads apart."""
 
 
 class Group(Value, kw_only=True):

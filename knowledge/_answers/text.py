@@ -59,6 +59,11 @@ def step_line(step: Step) -> str:
 
 
 def source_lines(excerpt: Excerpt) -> Iterator[str]:
+    for each in sorted([excerpt, *excerpt.others], key=lambda each: each.first_line):
+        yield from _numbered(each)
+
+
+def _numbered(excerpt: Excerpt) -> Iterator[str]:
     lines = dedent("\n".join(excerpt.lines)).split("\n")
     number = excerpt.first_line
     for line in lines:

@@ -283,7 +283,12 @@ class Reader:
     def _marks(self) -> list[tuple[int, array]]:
         return [(file, read_marks(each)) for file, each in self._db.execute("SELECT * FROM marks")]
 
+    @cached_property
+    def _all_marks(self) -> set[int]:
+        return set().union(*(marks for _, marks in self._marks))
+
     def _marked(self, marks: set[int]) -> Iterator[FileUses]:
+        marks = marks and marks & self._all_marks
         files = [file for file, its in self._marks if not marks.isdisjoint(its)] if marks else []
         return self._uses_in(f"file IN {_LISTED}", _listed(files))
 

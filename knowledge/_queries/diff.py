@@ -15,6 +15,7 @@ from .reach import Reach
 from .revisions import base_commit, changes_since
 
 OVERLAY_NAME = "diff-overlay.json"
+_CONSTRUCTORS = ("__init__", "__new__", "__construct", "constructor", "initialize")
 
 
 def diff(context: Context, revision: str, for_pytest: bool, limit: int | None) -> Diff:
@@ -51,17 +52,28 @@ def diff(context: Context, revision: str, for_pytest: bool, limit: int | None) -
 
 def _reach(context: Context, changes: list[Change]) -> Reach:
     index = context.index
-    known = {node.id: node.key for node in index.with_ids(each.id for each in changes)}
+    known = {id: node.key for id, node in index.find({each.id for each in changes}).items()}
     starts, unknown = set(known.values()), [each for each in changes if each.id not in known]
     if new := sum(each.status != "removed" for each in unknown):
         context.notices.append(
             f"{new:,} of the changed symbols are not in the graph. "
             "Run `insight build` to see what they affect."
         )
-    # A graph that was built after a removal has only the calls that it left without a target.
+    # A graph that was built after a removal has only the uses that it left without a target.
     removed = {e.name.rpartition(".")[2]: e for e in unknown if e.status == "removed"}
-    reach = Reach(context, starts)
-    reach.follow(lost=[(site, removed[site[0]]) for site in index.sites_named(removed)])
+    for name in _CONSTRUCTORS:
+        removed.pop(name, None)
+    # A constructor runs by its class's name. Its own is that of every other class's too.
+    classes = [
+        f"class:{each.file_path}:{each.name.rpartition('.')[0]}"
+        for each in unknown
+        if each.status == "removed" and each.name.rpartition(".")[2] in _CONSTRUCTORS
+    ]
+    uses = index.unresolved_uses(removed)
+    users = index.find({each.source for each in uses})
+    sites = {*index.sites_named(removed), *((e.name, users[e.source].key, e.line) for e in uses)}
+    reach = Reach(context, starts | {node.key for node in index.with_ids(classes)})
+    reach.follow(lost=[(site, removed[site[0]]) for site in sorted(sites)])
     return reach
 
 

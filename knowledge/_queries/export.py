@@ -10,6 +10,7 @@ from ...schemas._vocabulary import EDGE_WEIGHTS
 from .._answers.answers import Document
 from .._index.rows import Node
 from .context import MAX_NAME_CHARACTERS, Context, clipped, require_positive
+from .uses import parent_of
 
 Format = Literal["mermaid", "dot", "graphml"]
 
@@ -44,6 +45,9 @@ def export(
         raise InsightError(f'"{format}" is not a format. Give one of {", ".join(_WRITERS)}.')
     if layer is not None and node:
         raise InsightError("Give a layer or a node to export, not both.")
+    if node and not node.is_in_graph:
+        context.notices.append(f"{node.qualified} is not in the graph, so what holds it is drawn.")
+        node = parent_of(context, node)
     if node:
         drawing = _neighbourhood(context, node, require_positive("depth", depth))
     elif layer is not None:

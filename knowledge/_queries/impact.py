@@ -15,7 +15,7 @@ from .reach import Reach
 
 
 def impact(context: Context, node: Node, limit: int | None) -> Impact:
-    reach = Reach(context, with_members(context, node))
+    reach = Reach(context, _whole(context, node))
     reach.follow()
     found = sorted(reach.reached(), key=lambda each: each.purpose == "test")
     files, ends = _by_file(found), reach.trail_ends()
@@ -39,7 +39,7 @@ def impact(context: Context, node: Node, limit: int | None) -> Impact:
 def tests(
     context: Context, node: Node, coverage: Path | None, for_pytest: bool, limit: int | None
 ) -> Tests:
-    reach = Reach(context, with_members(context, node))
+    reach = Reach(context, _whole(context, node))
     reach.follow()
     selection = Selection(context, reach, coverage)
     arguments = selection.arguments() if for_pytest else None
@@ -125,6 +125,15 @@ class Selection:
             )
 
         return [lambda file=file: shown(file) for file in found]
+
+
+def _whole(context: Context, node: Node) -> set[int]:
+    """The keys of a node, its members, and the fields, constants and the like of any of them."""
+    keys = with_members(context, node)
+    parents = context.index.parents_of_declared([node.path])
+    # What a function assigns to a field is only one of the field's values.
+    holders = {key for key, each in context.index.nodes(keys).items() if each.type != "function"}
+    return keys | {key for key, parent in parents.items() if parent in holders}
 
 
 def _is_runnable(node: Node) -> bool:

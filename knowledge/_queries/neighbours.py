@@ -11,9 +11,10 @@ from .._index.rows import Link, Node
 from .context import Context, clipped, symbol
 from .dispatch import overridden_by, overriding
 from .excerpts import MAX_LINE_CHARACTERS, excerpt
-from .uses import same_family
+from .uses import is_data, parent_of, possible_uses, same_family, uses_from, uses_to
 
 CALLING = frozenset({"calls", "constructs", "routes"})
+_DISPATCHED = ("calls", "mentions", "reads", "writes")
 LINES_SHOWN = 3
 SOURCE_LINES_PER_ENTRY = 6
 
@@ -27,6 +28,10 @@ _HEADINGS = {
     "calls": ("callers", "calls"),
     "constructs": ("constructed by", ""),
     "mentions": ("used as a value by", "uses as values"),
+    "reads": ("read by", "reads"),
+    "writes": ("written by", "writes"),
+    "uses the type": ("used as a type by", "uses as types"),
+    "is decorated by": ("decorates", "decorated by"),
     "imports": ("imported by", "imports"),
     "exports": ("exported by", "exports"),
     "tested_by": ("tests", "tested by"),
@@ -60,18 +65,24 @@ class Neighbour(NamedTuple):
 
 
 def callers(context: Context, node: Node, limit: int | None) -> Calls:
-    index = context.index
-    links = index.links_to([node.key])
+    """To read or write a field or a property counts as calling it."""
+    index, links = context.index, context.index.links_to([node.key])
+    running = CALLING | ({"reads", "writes"} if is_data(context, node) else set())
+    uses = _besides(links, uses_to(context, node))
     direct = [each for each in links if each.kind in CALLING or each.kind == "imports"]
-    indirect = sources_of(context, [each for each in links if each.kind == "mentions"])
+    direct += [each for each in uses if each.kind in running]
+    indirect = sources_of(context, [each for each in links + uses if each.kind == "mentions"])
+    if others := sum(len(e.lines) for e in uses if e.kind not in {*running, "mentions", "imports"}):
+        context.notices.append(f"Other uses, as of a type: {others:,}. `references` lists them.")
     overridden = [each.target for each in overridden_by(context, [node])]
     known = {each.source for each in direct} | {node.key}
     for base in sorted(index.nodes(overridden).values(), key=lambda each: each.place):
         calls = [
             each
             for each in index.links_to([base.key])
+            + (uses_to(context, base) if "reads" in running else [])
             # A call from another override is to `super`, and is not dispatched.
-            if each.kind == "calls" and each.source not in known
+            if each.kind in _DISPATCHED and each.source not in known
         ]
         found = [each for each in sources_of(context, calls) if each.node.name != node.name]
         indirect += [each._replace(through=base.qualified) for each in found]
@@ -84,6 +95,8 @@ def callees(context: Context, node: Node, limit: int | None) -> Calls:
     index = context.index
     inside = with_members(context, node) if node.type == "class" else {node.key}
     links = [e for e in index.links_from(inside) if e.target not in inside - {node.key}]
+    if not node.is_in_graph:
+        links = uses_from(context, node)
     direct = _targets(context, [e for e in links if e.kind in ("calls", "routes", "imports")])
     indirect = _targets(context, [each for each in links if each.kind == "mentions"])
     called = {each.node.key: each for each in direct if each.node.name != node.name}
@@ -107,6 +120,10 @@ def callees(context: Context, node: Node, limit: int | None) -> Calls:
 
 
 def possible_callers(context: Context, node: Node) -> list[Neighbour]:
+    if is_data(context, node):
+        uses = possible_uses(context, node)
+        users = context.index.find({each.source for each in uses})
+        return by_site(context, [(e.name, users[e.source].key, e.line) for e in uses], node.key)
     return [
         each for each in by_site(context, context.index.sites_named([node.name]), node.key)
         if could_name(each.node, node)
@@ -141,20 +158,30 @@ def with_members(context: Context, node: Node) -> set[int]:
     return found
 
 
-def explain(context: Context, node: Node, limit: int | None) -> Explanation:
+def explain(
+    context: Context, node: Node, limit: int | None, *, only_graph: bool = False
+) -> Explanation:
+    """With `only_graph`, the links leave out fields, constants and the like."""
     from .._snapshots.lookup import claims_of
 
     index, details = context.index, context.index.details(node)
-    incoming, outgoing = (
-        _by_kind(index.links_to([node.key])),
-        _by_kind(index.links_from([node.key])),
-    )
+    links_in, links_out = index.links_to([node.key]), index.links_from([node.key])
+    incoming = _by_kind(links_in + _besides(links_in, uses_to(context, node)))
+    outgoing = _by_kind(links_out + _besides(links_out, uses_from(context, node)))
     groups = {"members": _top_level(context, node)} if node.is_file else {}
+    if not node.is_in_graph and not (parent := parent_of(context, node)).is_file:
+        incoming["contains"] = [_holding(parent.key, node.key)]
     for kind in [*_HEADINGS, *sorted((incoming.keys() | outgoing.keys()) - _HEADINGS.keys())]:
         inward, outward = _HEADINGS.get(kind, (f"{kind} (from)", kind))
         groups.setdefault(inward, []).extend(sources_of(context, incoming[kind]))
         groups.setdefault(outward, []).extend(_targets(context, outgoing[kind]))
-    groups["possible callers"] = possible_callers(context, node)
+    parents = index.parents_of_declared([node.path])
+    declared = [_holding(node.key, key) for key, parent in parents.items() if parent == node.key]
+    groups["declares"] = sorted(_targets(context, declared), key=lambda each: each.node.place)
+    heading = "possible uses" if is_data(context, node) else "possible callers"
+    groups[heading] = possible_callers(context, node)
+    if only_graph:
+        groups = {name: [e for e in found if e.node.is_in_graph] for name, found in groups.items()}
     layer = layer_of(context, node)
     if len(details.spans) > 1:
         starts = ", ".join(str(first) for first, _ in details.spans)
@@ -202,9 +229,23 @@ def _top_level(context: Context, file: Node) -> list[Neighbour]:
     members = {each.key: each for each in context.index.in_files([file.path]) if not each.is_file}
     nested = {each.target for each in context.index.links_to(members) if each.kind == "contains"}
     return [
-        Neighbour(each, Link("contains", file.key, each.key, "declared", "", []))
+        Neighbour(each, _holding(file.key, each.key))
         for each in sorted(members.values(), key=lambda each: each.place)
         if each.key not in nested
+    ]
+
+
+def _holding(holder: int, member: int) -> Link:
+    return Link("contains", holder, member, "declared", "", [])
+
+
+def _besides(links: list[Link], uses: list[Link]) -> list[Link]:
+    """The uses that say more than the links do."""
+    linked = {(each.source, each.target) for each in links if each.kind != "contains"}
+    return [
+        each
+        for each in uses
+        if each.kind in ("reads", "writes") or (each.source, each.target) not in linked
     ]
 
 

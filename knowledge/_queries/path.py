@@ -6,9 +6,10 @@ from .._index.rows import Link, Node
 from .._shortest_paths import ShortestPaths
 from .context import MAX_NAME_CHARACTERS, Context, clipped, symbol
 from .neighbours import CALLING, with_members
+from .uses import USE_KINDS, is_data, uses_from, uses_to
 
 _RUNNING = CALLING | {"mentions"}
-_DEPENDING = _RUNNING | {"imports", "inherits", "implements", "depends_on"}
+_DEPENDING = _RUNNING | {"imports", "inherits", "implements", "depends_on", *USE_KINDS.values()}
 _STEPS_SHOWN = 30
 
 
@@ -17,6 +18,12 @@ def connect(context: Context, source: Node, target: Node, limit: int | None) -> 
     starts, goals = with_members(context, source), with_members(context, target)
     if source.key in goals or target.key in starts:
         starts, goals = {source.key}, {target.key}
+    uses = [
+        link
+        for end in (source, target)
+        if is_data(context, end)
+        for link in uses_to(context, end) + uses_from(context, end)
+    ]
     attempts = [
         (direction, kinds, ends)
         for kinds in (CALLING, _DEPENDING)
@@ -26,7 +33,7 @@ def connect(context: Context, source: Node, target: Node, limit: int | None) -> 
         (
             (direction, found)
             for direction, kinds, (here, there) in [*attempts, ("mixed", None, (starts, goals))]
-            if (found := _shortest(context, here, there, kinds)) is not None
+            if (found := _shortest(context, here, there, kinds, uses)) is not None
         ),
         ("none", ([], [])),
     )
@@ -57,7 +64,11 @@ def step(link: Link, source: Node, target: Node) -> Step:
 
 
 def _shortest(
-    context: Context, starts: set[int], goals: set[int], kinds: frozenset[str] | None
+    context: Context,
+    starts: set[int],
+    goals: set[int],
+    kinds: frozenset[str] | None,
+    uses: list[Link],
 ) -> tuple[list[int], list[Link]] | None:
     """A shortest path by links of these kinds, or with None by any link in either direction."""
     index = context.index
@@ -65,17 +76,19 @@ def _shortest(
     while level:
         if arrived := [node for key, node in level.items() if key in goals]:
             return paths.to(min(arrived, key=lambda node: node.place).key)
-        moves = [move for move in _moves(context, level, kinds) if move[1] not in paths]
+        moves = [move for move in _moves(context, level, kinds, uses) if move[1] not in paths]
         moves.sort(key=lambda move: (level[move[0]].place, move[2].kind, move[2].source == move[0]))
         level = index.nodes(set(paths.advance(moves)))
     return None
 
 
 def _moves(
-    context: Context, level: dict[int, Node], kinds: frozenset[str] | None
+    context: Context, level: dict[int, Node], kinds: frozenset[str] | None, uses: list[Link]
 ) -> list[tuple[int, int, Link]]:
     index = context.index
     outgoing, incoming = index.links_from(level), index.links_to(level)
+    outgoing += [each for each in uses if each.source in level]
+    incoming += [each for each in uses if each.target in level]
     if kinds is not None:
         # A call to a method may land on any override, but those in tests are beside the point.
         overrides = [each for each in incoming if each.kind == "overrides"]

@@ -18,6 +18,15 @@ from .context import MAX_NAME_CHARACTERS, Context, clipped, symbol
 from .dispatch import lineage, overridden_by
 from .fixtures import Fixtures
 from .neighbours import CALLING, could_name
+from .uses import (
+    USE_KINDS,
+    as_links,
+    from_declarations,
+    is_data,
+    parent_of,
+    possible_uses,
+    same_family,
+)
 
 CHAIN_STEPS_SHOWN = 8
 
@@ -26,6 +35,8 @@ _NOT_USES = frozenset(
 )
 _RUNNING = CALLING | {"mentions"}
 _CONSTRUCTORS = ("__init__", "constructor")
+_MEMBERS = ("field", "enum_member")
+_USES_THE_TYPE = USE_KINDS["type"]
 _IMPLICIT = re.compile("property|setter|deleter|validator|serializer")
 _REQUEST_VERBS = ("get", "post", "put", "patch", "delete", "head", "options", "open", "request")
 _URL_VARIABLE = re.compile(r"\([^)]*\)|<[^>]*>|\{[^}]*\}|:\w+|\*")
@@ -52,12 +63,15 @@ class Reach:
         self._hops: dict[int, Hop] = {}
         self._used: set[int] = set()
         """Reached nodes that something outside the tests is known to run."""
+        self._named: set[int] = set()
+        """Those that something outside the tests reads, writes or names as a type."""
+        self._parents: dict[str, dict[int, int]] = {}
         self._removed: dict[str, int] = {}
         self._owners: dict[int, Node] = {}
         self._names_tried: set[tuple[str, str, str]] = set()
 
     def follow(self, lost: Iterable[tuple[Site, Symbol]] = ()) -> None:
-        """Walk back along resolved links, and from calls with the name of a removed symbol."""
+        """Walk back along resolved links, and from uses with the name of a removed symbol."""
         hops = list(self._resolved(dict(self.nodes)))
         lost = list(lost)
         callers = self._index.nodes(source for (_, source, _), _ in lost)
@@ -67,9 +81,12 @@ class Reach:
             node = Node(
                 key, gone.id, gone.type, name, gone.name, 0, 0, "", 0, gone.file_path or "", ""
             )
-            if could_name(callers[source], node):
+            if node.type != "file" and same_family(callers[source].path, node.path):
                 self.nodes[key], self.depths[key] = node, 0
-                hops.append(Hop(source, key, "may call the removed", callers[source].path, line))
+                relation = (
+                    f"may {'call' if could_name(callers[source], node) else 'use'} the removed"
+                )
+                hops.append(Hop(source, key, relation, callers[source].path, line))
         while level := self._advance(hops):
             hops = list(self._resolved(level))
 
@@ -114,13 +131,18 @@ class Reach:
         ]
         sites = self._index.site_counts({node.name for node in found})
         found.sort(key=lambda node: (self.depths[node.key], node.place))
+        reasons = {node.key: self._why_it_ends(node, sites.get(node.name, 0)) for node in found}
+        reasons |= self._why_unused([node for node in found if reasons[node.key] is None])
         return [
             symbol(node, TrailEnd, brief=True, reason=reason)
             for node in found
-            if (reason := self._why_it_ends(node, sites.get(node.name, 0)))
+            if (reason := reasons[node.key])
         ]
 
-    def _why_it_ends(self, node: Node, sites: int) -> str:
+    def _why_it_ends(self, node: Node, sites: int) -> str | None:
+        """The reason, or empty if the trail does not end, or None if its uses must decide."""
+        if not node.is_in_graph:
+            return None if self._stands_alone(node) else ""
         if node.type == "endpoint":
             return "a route, which is reached by its URL"
         if node.is_file:
@@ -131,9 +153,36 @@ class Reach:
             return "the language or a framework calls it"
         if sites:
             return f"{sites:,} unresolved {'call has' if sites == 1 else 'calls have'} its name"
-        if node.key not in self._used:
-            return "nothing outside tests is known to use it; a framework or other projects may"
-        return ""
+        return "" if node.key in self._used else None
+
+    def _why_unused(self, nodes: list[Node]) -> Iterator[tuple[int, str]]:
+        """The reasons for nodes that no call outside tests is known to reach."""
+        index, roles, unresolved = self._index, defaultdict(set), defaultdict(list)
+        for use in index.uses_of(node.id for node in nodes):
+            if index.purposes[use.path] != "test" and use.source != use.target:
+                roles[use.target].add(use.role)
+        for use in index.unresolved_uses(node.name for node in nodes):
+            unresolved[use.name].append(use.path)
+        for node in nodes:
+            if count := sum(same_family(path, node.path) for path in unresolved[node.name]):
+                reason = f"{count:,} unresolved {'use has' if count == 1 else 'uses have'} its name"
+            elif node.key in self._named or roles[node.id] - {"import"}:
+                reason = ""
+            elif roles[node.id]:
+                reason = (
+                    "outside tests it is only imported; a framework or other projects may use it"
+                )
+            else:
+                reason = (
+                    "nothing outside tests is known to use it; a framework or other projects may"
+                )
+            yield node.key, reason
+
+    def _stands_alone(self, declared: Node) -> bool:
+        """Whether a field or the like was reached for itself, and not with all of its holder."""
+        if declared.path not in self._parents:
+            self._parents[declared.path] = self._index.parents_of_declared([declared.path])
+        return self._parents[declared.path][declared.key] not in self.starts
 
     def _advance(self, hops: list[Hop]) -> dict[int, Node]:
         """Keep the best hop of each node that is new."""
@@ -176,6 +225,39 @@ class Reach:
         for node in level.values():
             if node.purpose == "test" and not node.is_test:
                 yield from self._in_tests(node)
+        yield from self._by_uses(level, overriders)
+
+    def _by_uses(self, level: dict[int, Node], overriders: dict[int, list[int]]) -> Iterator[Hop]:
+        """Follow reads and writes, and every use of a start or of a type that is made of one.
+
+        A class that is reached for what it runs has the same shape, so its other uses are safe.
+        """
+        index = self._index
+        bases = index.nodes(overriders.keys() - level.keys())
+        reshaped = [node.id for node in level.values() if self._is_reshaped(node)]
+        uses = index.uses_of(reshaped, (node.id for node in (level | bases).values()))
+        # An import counts only where it is all that a file does with a type or a value.
+        busy = {(each.path, each.target) for each in uses if each.role != "import"}
+        uses = [
+            each
+            for each in uses
+            if each.role != "import"
+            or not ((each.path, each.target) in busy or each.target.startswith("function:"))
+        ]
+        for link in as_links(self._context, from_declarations(self._context, uses)):
+            overrides = overriders.get(link.target, ()) if link.kind in ("reads", "writes") else ()
+            landings = dict.fromkeys(overrides, "may dispatch to")
+            if link.target in level:
+                landings[link.target] = LINK_VERBS.get(link.kind, link.kind)
+            for target, relation in landings.items():
+                if link.kind != "imports" and index.purposes[link.path] != "test":
+                    self._named.add(target)
+                yield Hop(link.source, target, relation, link.path, min(link.lines))
+
+    def _is_reshaped(self, node: Node) -> bool:
+        if node.key in self.starts:
+            return node.is_in_graph and not node.is_file
+        return node.type == "class" and self._hops[node.key].relation == _USES_THE_TYPE
 
     def _is_changed_under(self, link: Link) -> bool:
         return link.kind in ("overrides", "imports") and link.target in self.starts
@@ -196,6 +278,7 @@ class Reach:
 
     def _guessed(self, level: dict[int, Node]) -> Iterator[Hop]:
         yield from self._by_name(level)
+        yield from self._by_value(level)
         for node in level.values():
             owner = self._owners.get(node.key)
             if owner and owner.type == "class" and self._may_be_called_for_it(node, owner):
@@ -205,6 +288,23 @@ class Reach:
             elif node.is_file and self._holds_a_value(node):
                 others = self._index.in_files([node.path])
                 yield from (Hop(each.key, node.key, "may use a value of") for each in others)
+
+    def _by_value(self, level: dict[int, Node]) -> Iterator[Hop]:
+        """What may read a field, a constant or a property that was changed, without a link."""
+        context, index = self._context, self._index
+        for node in level.values():
+            is_declared = not node.is_in_graph and self._stands_alone(node)
+            if node.key in self.starts and (
+                is_declared or (node.is_in_graph and is_data(context, node))
+            ):
+                uses = possible_uses(context, node)
+                users = index.find({each.source for each in uses})
+                yield from (
+                    Hop(users[e.source].key, node.key, "may use", e.path, e.line) for e in uses
+                )
+            # A class reads its fields to make, compare or store an instance.
+            if is_declared and (node.type in _MEMBERS or node.key not in self._named):
+                yield Hop(parent_of(context, node).key, node.key, "may use")
 
     def _may_be_called_for_it(self, method: Node, owner: Node) -> bool:
         """Whether having an instance may be enough to run a method."""
@@ -242,7 +342,8 @@ class Reach:
 
     def _by_name(self, level: dict[int, Node]) -> Iterator[Hop]:
         named: dict[str, list[Node]] = defaultdict(list)
-        for node in sorted(level.values(), key=lambda each: (self.depths[each.key], each.place)):
+        in_graph = (node for node in level.values() if node.is_in_graph)
+        for node in sorted(in_graph, key=lambda each: (self.depths[each.key], each.place)):
             owner = self._owners.get(node.key)
             tried = (node.name, node.path.rpartition(".")[2], node.purpose)
             is_local = owner is not None and owner.type == "function"

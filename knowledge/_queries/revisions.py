@@ -6,7 +6,6 @@ Git only hands over stored objects. Its own comparison would run the repository'
 import hashlib
 import os
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
@@ -14,15 +13,13 @@ from typing import NamedTuple
 from ..._system.files import MAX_FILE_BYTES, on_disk, read_source
 from ..._system.git import complaint, run_git
 from ..._system.interpreter import allow_deep_recursion
-from ...analysis._extraction import MAX_PARSED_BYTES
-from ...analysis._facts.model import Definition
-from ...analysis._inventory import Checkout, classify
+from ...analysis._inventory import Checkout
 from ...analysis._inventory.scan import take_inventory
-from ...analysis._languages import language_named, package_for
 from ...analysis._text import decode_text
 from ...schemas._errors import InsightError
 from ...storage._output import OUTPUT_NAME
 from .._answers.parts import Change
+from .outlines import compare
 
 _BLOBS_AT_ONCE = 100
 _UP_TO_NOW = re.compile(r"\.\.\.?(HEAD)?$")
@@ -67,7 +64,7 @@ def changes_since(checkout: Checkout, commit: str) -> dict[str, list[Change]]:
     for path, data in sorted(now.items()):
         old, new = (None if each is None else decode_text(each) for each in (then.get(path), data))
         if old != new:
-            changes[path] = _compare(path, old, new)
+            changes[path] = compare(path, old, new)
     return changes
 
 
@@ -102,47 +99,3 @@ def _contents(checkout: Checkout, blobs: dict[str, _Blob]) -> Iterator[tuple[str
         for blob in some:
             held[blob], at = shown.stdout[at : at + blob.size], at + blob.size
     yield from ((path, held[blob]) for path, blob in blobs.items() if blob in held)
-
-
-def _compare(path: str, old: str | None, new: str | None) -> list[Change]:
-    before, after = _outline(path, old), _outline(path, new)
-    changes = []
-    for id in after | before:
-        was, now = before.get(id), after.get(id)
-        if not was or not now or was[1] != now[1]:
-            definition = (now or before[id])[0]
-            changes.append(
-                Change(
-                    id=id,
-                    type=id.partition(":")[0],
-                    name=definition.key if definition else path,
-                    file_path=path,
-                    line_range=definition.spans[0] if definition else None,
-                    status="modified" if was and now else "added" if now else "removed",
-                )
-            )
-    return changes
-
-
-def _outline(path: str, text: str | None) -> dict[str, tuple[Definition | None, list[str]]]:
-    """Each node's own lines, which are those that are not blank or in a definition inside it."""
-    if text is None:
-        return {}
-    kind, lines = classify(path), text.split("\n")
-    definitions: list[Definition] = []
-    if (package := package_for(kind.language)) and len(text) <= MAX_PARSED_BYTES:
-        # What cannot be parsed is compared as a whole.
-        with suppress(Exception):
-            definitions = language_named(package).extract(text, path).definitions
-    file_id = f"{kind.node_type}:{path}"
-    nodes = {file_id: None} | {d.node_id(path): d for d in definitions if not d.hidden}
-    spans = [(*span, id) for id, each in nodes.items() if each for span in each.spans]
-    owners = [file_id] * len(lines)
-    for first, last, id in sorted(spans, key=lambda span: span[0] - span[1]):
-        if not id.startswith("endpoint:"):  # Its line is its handler's decorator.
-            owners[first - 1 : last] = [id] * len(owners[first - 1 : last])
-    own: dict[str, list[str]] = defaultdict(list)
-    for id, line in zip(owners, lines, strict=True):
-        if line.strip():
-            own[id].append(line)
-    return {id: (definition, own[id]) for id, definition in nodes.items()}

@@ -23,6 +23,7 @@ _PURPOSE_WEIGHTS = {"source": 1.0, "test": 0.45, "translation": 0.3, "vendored":
 _OTHER_PURPOSE = 0.6
 _CENTRALITY_WEIGHT = 0.06
 _EXACT_NAME_BOOST = 4.0
+_DECLARED_FIRST = 3
 _MIN_TYPO_LENGTH = 4
 _NEAR_ENOUGH = 0.75
 _STOP_WORDS = set(
@@ -50,9 +51,13 @@ _COMMON_TERMS: WeakKeyDictionary[Reader, dict[str, _Term]] = WeakKeyDictionary()
 
 def search(context: Context, text: str, limit: int | None) -> Search:
     found, total = ranked(context, text, limit or DEFAULT_LIMIT)
+    declared = _declared(context, writable(text).strip())
+    nodes = _merged([node for node, _ in found], declared, text.strip())
     return context.bounded(
         lambda most: Search(
-            query=writable(text), total=total, results=[symbol(n) for n, _ in found[:most]]
+            query=writable(text),
+            total=total + len(declared),
+            results=[symbol(n) for n in nodes[:most]],
         ),
         limit,
         usual=15,
@@ -84,6 +89,44 @@ def ranked(context: Context, text: str, wanted: int) -> tuple[list[tuple[Node, f
     ]
     found.sort(key=lambda each: (-each[1], each[0].place))
     return found[:wanted], len(scores)
+
+
+def _declared(context: Context, text: str) -> list[Node]:
+    """The fields, constants and the like whose qualified names have every word, best first."""
+    words = words_of(text)
+    if not words or len(words) > MAX_TERMS:
+        return []
+    index = context.index
+    found = {node.key: node for node in index.declared_named(text)}
+    for node in index.declared_with(words):
+        if _has_words(node, words) and not set(words).isdisjoint(words_of(node.name)):
+            found[node.key] = node
+    return sorted(
+        found.values(),
+        key=lambda n: (
+            text not in (n.name, n.qualified),
+            -_worth(n.purpose),
+            len(words_of(n.name)),
+            n.place,
+        ),
+    )
+
+
+def _merged(nodes: list[Node], declared: list[Node], text: str) -> list[Node]:
+    """Put the best few declarations after the nodes whose names fit as well, and the rest last."""
+    if not declared:
+        return nodes
+    words, best = words_of(text), declared[0]
+    if text.lower() in (best.name.lower(), best.qualified.lower()):
+        fitting = [text.lower() in (n.name.lower(), n.qualified.lower()) for n in nodes]
+    else:
+        fitting = [_has_words(node, words) for node in nodes]
+    at = max((place for place, fits in enumerate(fitting, 1) if fits), default=0)
+    return nodes[:at] + declared[:_DECLARED_FIRST] + nodes[at:] + declared[_DECLARED_FIRST:]
+
+
+def _has_words(node: Node, words: list[str]) -> bool:
+    return set(words) <= set(words_of(node.qualified))
 
 
 def _summed(parts: list[dict[int, float]]) -> dict[int, float]:

@@ -1,5 +1,6 @@
 """Uses of names, seen as links between nodes, for the questions that follow links."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 
 from .._index.rows import Link, Node
@@ -36,6 +37,53 @@ def possible_uses(context: Context, node: Node) -> list[Occurrence]:
     """The unresolved uses of a node's name."""
     found = [] if node.is_file else context.index.unresolved_uses([node.name])
     return [each for each in found if same_family(each.path, node.path)]
+
+
+def is_data(context: Context, node: Node) -> bool:
+    """Whether a node is used by being read or written, as a field or a property is."""
+    return not node.is_in_graph or context.index.details(node).role == "property"
+
+
+def parent_of(context: Context, declared: Node) -> Node:
+    """The node of the graph around a field, a constant or the like."""
+    key = context.index.parents_of_declared([declared.path])[declared.key]
+    return context.index.nodes([key])[key]
+
+
+def uses_to(context: Context, node: Node) -> list[Link]:
+    return as_links(context, context.index.uses_of([node.id]))
+
+
+def uses_from(context: Context, node: Node) -> list[Link]:
+    """What a node uses. A field or a constant uses what its own lines do."""
+    uses = context.index.uses_in(node.path)
+    if node.is_in_graph:
+        return as_links(context, (e for e in uses if e.source == node.id and e.role != "import"))
+    around = parent_of(context, node).id
+    own = (e for e in uses if e.source == around and node.first <= e.line <= node.last)
+    return as_links(context, (each._replace(source=node.id) for each in own))
+
+
+def from_declarations(context: Context, uses: list[Occurrence]) -> list[Occurrence]:
+    """Give a use in the type or value of a constant, a field or the like to that as its source.
+
+    A class or a function keeps the use as well. A file's top level does not.
+    """
+    index = context.index
+    at_line: dict[tuple[str, int], list[str]] = defaultdict(list)
+    paths = {each.path for each in uses}
+    parents = index.parents_of_declared(paths)
+    around = index.nodes(set(parents.values()))
+    for node in index.declared_in(paths):
+        for line in range(node.first, node.last + 1):
+            at_line[around[parents[node.key]].id, line].append(node.id)
+    found = []
+    for each in uses:
+        holders = [id for id in at_line.get((each.source, each.line), ()) if id != each.target]
+        found += [each._replace(source=id) for id in holders]
+        if not (holders and each.source.startswith("file:")):
+            found.append(each)
+    return found
 
 
 def as_links(context: Context, uses: Iterable[Occurrence]) -> list[Link]:

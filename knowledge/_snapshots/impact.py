@@ -104,7 +104,10 @@ def reach(
 
 def _edges(analysis: Analysis, kinds: Mapping[str, str]) -> Iterator[tuple[str, str, str, str]]:
     for path in analysis.surfaces:
-        for link in analysis.links(path).links:
+        links = analysis.links(path)
+        for other in {end.path for each in links.referents for end in each.targets} - {path}:
+            yield other, path, "consumer" if kinds[path] == SOURCE else kinds[path], "uses"
+        for link in links.links:
             # An extension links two definitions that may both be in other files.
             for other in {link.source.path, link.target.path} - {path}:
                 if link.kind == "defines_schema" and kinds[other] == GENERATED:

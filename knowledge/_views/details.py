@@ -55,7 +55,7 @@ def outline_of(graph: LoadedGraph, id: str, limit: int) -> Listed[OutlineRow]:
 
 def relations_of(context: Context, graph: LoadedGraph, id: str, limit: int) -> Json:
     """A node's callers, callees, tests and other links, under their headings."""
-    groups = explain(context, graph.node(id), limit).groups
+    groups = explain(context, graph.node(id), limit, only_graph=True).groups
     return {
         "groups": [
             {
