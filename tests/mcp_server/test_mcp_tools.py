@@ -53,6 +53,8 @@ def test_every_tool_is_described_and_says_whether_it_writes(agent):
         ("explain", {"node": "Cart.total"}, "return tax(1)"),
         ("callers", {"node": "tax"}, "Cart.total  shop/cart.py:6"),
         ("callees", {"node": "checkout", "limit": 5}, "Cart.total"),
+        ("references", {"node": "Cart.total", "role": "call"}, "call in checkout"),
+        ("definition", {"position": "shop/hub.py:1:5"}, "hub is declared at"),
         ("path", {"source": "checkout", "target": "tax"}, "Cart.total calls tax"),
     ],
 )
@@ -64,6 +66,7 @@ def test_code_tools_answer(agent, tool, arguments, expected):
 def test_no_answer_about_a_hub_passes_4000_tokens(agent, node):
     for tool in CODE_TOOLS:
         arguments = dict.fromkeys(tool.schema["required"], node)
+        arguments |= {"position": "shop/hub.py:1:5"} if "position" in arguments else {}
         assert len(agent.ask(tool.name, **arguments)) < 4000 * 3
     assert "of 600" in agent.ask("callers", node="hub")
     assert len(agent.ask("kg_lookup", lib="code", id="function:shop/hub.py:hub")) < 4000 * 3
