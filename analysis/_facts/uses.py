@@ -34,6 +34,8 @@ class Role(IntEnum):
     """The keyword of an argument. It is a `WRITE` if it turns out to name a field."""
     REDECLARE = 9
     """An assignment that declares a field. It is a `WRITE` of an inherited one, or else no use."""
+    KEY = 10
+    """A bare key in a literal. It is a `WRITE` if it turns out to name a field, else a `READ`."""
 
 
 _ROLE_NAMES = {role.value: role.name.lower() for role in Role} | dict.fromkeys(
@@ -41,10 +43,15 @@ _ROLE_NAMES = {role.value: role.name.lower() for role in Role} | dict.fromkeys(
 )
 
 
-def role_name(role: int, is_code: bool, is_resolved: bool) -> str:
-    """The word for a use's role once it has been linked, or empty if it turns out to be no use."""
-    if role == Role.REDECLARE and not is_resolved:
+def role_name(role: int, is_code: bool, kind: str) -> str:
+    """The word for a use's role once it has been linked, or empty if it turns out to be no use.
+
+    `kind` is that of what it refers to, or empty if that is unknown.
+    """
+    if role == Role.REDECLARE and not kind:
         return ""
+    if role == Role.KEY:
+        role = Role.WRITE if kind in ("field", "") else Role.READ
     return "value" if is_code and role == Role.READ else _ROLE_NAMES[role]
 
 

@@ -76,6 +76,7 @@ def occurrences_in(path: str, facts: FileFacts, links: FileLinks) -> Iterator[Oc
         if position == NONE:
             continue
         referent = links.referents[position]
-        if word := role_name(role, referent.is_code, bool(referent.targets)):
+        kind = referent.targets[0].kind if referent.targets else ""
+        if word := role_name(role, referent.is_code, kind):
             for target in referent.targets or (None,):
                 yield Occurrence(line, column, name, word, ends[source], target)

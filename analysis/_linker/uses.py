@@ -129,11 +129,24 @@ class _UseLinker:
             return tuple(map(referring_to, called))
         if len(ours) < len(found):
             return found
-        symbols = set(map(_code_in, self._evaluator.evaluate(self._unit, ref)))
+        values = self._evaluator.evaluate(self._unit, ref)
+        if found and not (call or is_inferred) and _first_overrides_the_rest(values):
+            return found
+        symbols = set(map(_code_in, values))
         if len(symbols) != 1 or not (symbol := symbols.pop()) or symbol.definition.name != name:
             return ()
         is_rejected = call and symbol.definition.kind == "function"
         return () if is_rejected else (referring_to(symbol),)
+
+
+def _first_overrides_the_rest(values: Values) -> bool:
+    """Whether no later function takes a number of arguments that the first does not."""
+    counts = [
+        {len(each.unit.facts.signatures[n].parameters) for n in each.signatures}
+        for each in values
+        if isinstance(each, Callee)
+    ]
+    return bool(counts) and all(each <= counts[0] for each in counts)
 
 
 def _code_in(value: Value) -> Symbol | None:

@@ -94,7 +94,8 @@ class FileUses:
         uses, packed = self._uses, self._packed
         for at in places:
             targets, is_code = packed.referents[packed.positions[at]]
-            if role := self._role_name(uses.roles[at], is_code, bool(targets)):
+            kind = targets[0].partition(":")[0] if targets else ""
+            if role := self._role_name(uses.roles[at], is_code, kind):
                 where = self._path, uses.lines[at], uses.columns[at]
                 source = packed.sources[uses.sources[at]]
                 for target in targets or ("",):

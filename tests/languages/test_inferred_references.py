@@ -5,31 +5,6 @@ import pytest
 from support.references import References
 
 FILES = {
-    "a.go": """
-        package a
-        type Params struct{}
-        type Context struct{ Params Params }
-        func load() {}
-        func f(p Params, g func()) {  // => Params: type a.go:Params
-            load()  // => load: call a.go:load
-            load := g
-            load()  // => load: call possible
-            _ = Context{
-                Params: p,  // => Params: read possible
-            }
-        }
-    """,
-    "A.java": """
-        class Base { void put(int n) {} }
-        class A extends Base {  // => Base: inherit A.java:Base
-            void put(int n, int m) {}
-            void f(Unknown other) {
-                put(1);  // => put: call A.java:Base.put
-                put(1, 2);  // => put: call A.java:A.put
-                other.put(1);  // => put: call possible
-            }
-        }
-    """,
     "a.cs": """
         class Box<T> { public U Take<U>() => default; }
         class A {

@@ -5,7 +5,7 @@ import re
 from tree_sitter import Node
 
 from ..._facts.expressions import ANY, METHOD, UNKNOWN, Defined, Record, Ref, TypeVariable, Wildcard
-from ..._facts.model import NONE, Base, Extension
+from ..._facts.model import IMPORTED, LOCAL, NONE, Base, DeclarationKind, Extension
 from ..._lowering.syntax import field, fields, first_line
 from .expressions import read_function, values_of
 from .imports import BY_NAME, MAIN_FILE, OWN_PACKAGE, TWINS
@@ -15,6 +15,7 @@ from .types import (
     UNDERLYING_MEMBER,
     declare_members,
     declare_type_parameters,
+    doc_beside,
     doc_of,
     last_name,
     parts,
@@ -57,6 +58,7 @@ def on_import_spec(walk: GoWalker, node: Node) -> None:
     elif not alias:
         # Only the package itself knows the name that this import declares.
         out.open(FILE_SCOPE, out.module(BY_NAME + path))
+        walk.likely_packages |= dict.fromkeys(_likely_names(path), path)
     elif alias != "_":
         out.bind(FILE_SCOPE, alias, out.module(path))
 
@@ -85,23 +87,39 @@ def _aim_imports(walk: GoWalker) -> None:
         statement.targets = [out.first_of(*found, main_file), *found[1:]]
 
 
-def _declare(walk: GoWalker, named: Node | None, value: Ref, at: int = 0) -> None:
+def _declare(
+    walk: GoWalker, named: Node | None, value: Ref, at: int = 0, declaration: int = NONE
+) -> None:
     if (name := walk.text(named)) == "_":
         return
     if walk.scope != FILE_SCOPE:
-        walk.declare(named, value, ANY, at)
+        walk.declare(named, value, ANY, at, declaration)
         return
-    walk.bind_in(walk.package, named, value, spaces=NAMES)
+    walk.bind_in(walk.package, named, value, spaces=NAMES, declaration=declaration)
     if name[:1].isupper():
         walk.out.bind(walk.package, name, walk.this_file, spaces=METHOD)
         walk.facts.exports.append(name)
 
 
-def _define(walk: GoWalker, node: Node, role: str, header: str, owner: str = "") -> int:
-    # A declaration without brackets has its comment above the keyword.
-    parent, name = node.parent, field(node, "name")
+def _declare_spec(
+    walk: GoWalker, spec: Node, name: Node | None, kind: DeclarationKind, value: Ref, at: int
+) -> None:
+    """Declare a variable, a constant or an alias. Inside a function it is only a local."""
+    declaration = LOCAL
+    if walk.scope == FILE_SCOPE and walk.text(name) != "_":
+        declaration = walk.declaration(spec, name, kind, doc=doc_beside(walk, _commented(spec)))
+    _declare(walk, name, value, at, declaration)
+
+
+def _commented(node: Node) -> Node:
+    """A declaration without brackets has its comment above the keyword."""
+    parent = node.parent
     alone = parent and parent.type.endswith("_declaration") and parent.child_count == 2
-    doc = doc_of(walk, parent if parent and alone else node)
+    return parent if parent and alone else node
+
+
+def _define(walk: GoWalker, node: Node, role: str, header: str, owner: str = "") -> int:
+    name, doc = field(node, "name"), doc_of(walk, _commented(node))
     kind = "function" if role in ("function", "method") else "class"
     own = walk.out.scope()  # Go has no overloads: each `init` is a function of its own.
     index = walk.define(node, name, kind, role, header=header, doc=doc, qualifier=owner, scope=own)
@@ -141,9 +159,10 @@ def on_method_declaration(walk: GoWalker, node: Node) -> None:
         out.bind(members, name, method)
         if (constrained := walk.facts.namespaces.get("")) is not None:
             out.bind(constrained, f"{owner}.{name}", method)
-            out.bind(members, name, out.member(out.module(TWINS), f"{owner}.{name}"))
+            twins = out.member(out.module(TWINS), f"{owner}.{name}")
+            walk.bind_in(members, name, twins, declaration=IMPORTED)
         if variable := field(receiver, "name"):
-            walk.bind(variable, target, (field(node, "body") or node).start_byte, ANY)
+            walk.bind(variable, target, (field(node, "body") or node).start_byte, ANY, LOCAL)
         walk.add_signature(index, read_function(walk, node))
 
 
@@ -168,6 +187,7 @@ def on_type_spec(walk: GoWalker, node: Node) -> None:
     index = _define(walk, node, role, f"type {header}")
     _declare(walk, field(node, "name"), walk.out.add(Defined(index)), node.start_byte)
     with walk.block():
+        walk.definition = index
         _read_type(walk, index, node, written)
 
 
@@ -196,7 +216,7 @@ def on_type_alias(walk: GoWalker, node: Node) -> None:
     with walk.block():
         parameters = declare_type_parameters(walk, field(node, "type_parameters"))
         value = walk.out.alias(parameters, type_of(walk, field(node, "type")))
-    _declare(walk, field(node, "name"), value, node.start_byte)
+    _declare_spec(walk, node, field(node, "name"), "type_alias", value, node.start_byte)
 
 
 def on_var_spec(walk: GoWalker, node: Node) -> None:
@@ -207,10 +227,11 @@ def on_var_spec(walk: GoWalker, node: Node) -> None:
         index = _define(walk, node, "function", f"var {header}")
         _declare(walk, name, walk.out.add(Defined(index)))
         with walk.function_body(index):
+            type_of(walk, field(node, "type"))
             walk.add_signature(index, read_function(walk, written[0]))
         return
     for name, value in zip(_names_in(node), _typed_values(walk, node), strict=False):
-        _declare(walk, name, value, node.end_byte)
+        _declare_spec(walk, node, name, "variable", value, node.end_byte)
 
 
 def on_const_declaration(walk: GoWalker, node: Node) -> None:
@@ -221,7 +242,7 @@ def on_const_declaration(walk: GoWalker, node: Node) -> None:
             values = _typed_values(walk, spec)
         for position, name in enumerate(_names_in(spec)):
             value = values[position] if position < len(values) else UNKNOWN
-            _declare(walk, name, value, spec.end_byte)
+            _declare_spec(walk, spec, name, "constant", value, spec.end_byte)
             if position < len(written):
                 walk.routes.read_constant(walk.text(name), written[position])
 

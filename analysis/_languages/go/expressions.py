@@ -3,12 +3,15 @@
 from tree_sitter import Node
 
 from ..._facts.expressions import ANY, UNKNOWN, Call, Function, Item, ParameterOf, Ref
-from ..._facts.model import Signature
+from ..._facts.model import LOCAL, Signature
+from ..._facts.uses import Role
 from ..._lowering.syntax import child_of, children_of, field, fields, left_chain
 from ..._lowering.walker import positional
 from .types import (
+    NAMES,
     declare_type_parameters,
     last_name,
+    name_in,
     parts,
     read_signature,
     type_arguments_of,
@@ -31,10 +34,6 @@ def on_parenthesized_expression(walk: GoWalker, node: Node) -> Ref:
 
 
 on_variadic_argument = on_parenthesized_expression
-
-
-def on_literal_element(walk: GoWalker, node: Node) -> Ref:
-    return walk.visit(node.child(0))
 
 
 def on_unary_expression(walk: GoWalker, node: Node) -> Ref:
@@ -78,18 +77,41 @@ def on_composite_literal(walk: GoWalker, node: Node) -> Ref:
     if written is not None and written.type in _NAMED_TYPES:
         named = field(written, "type") or written
         walk.call(walk.visit(named), "", node)
-    walk.visit(field(node, "body"))
+        walk.mark(named, Role.CALL)
+    walk.visit_as(field(node, "body"), value)
     return value
 
 
 def on_literal_value(walk: GoWalker, node: Node) -> None:
+    literal, keys = walk.expected_of(node), UNKNOWN
     for element in parts(node):
-        *keys, last = parts(element) if element.type == "keyed_element" else [element]
-        for key in keys:
-            # A bare key may be a field's name, which must not be taken for a namesake in scope.
-            if not walk.text(key).isidentifier():
-                walk.visit(key)
-        walk.mention(walk.visit(last), last)
+        *before, last = parts(element) if element.type == "keyed_element" else [element]
+        for key in before:
+            if (name := key.child(0)) is not None and name.type == "identifier":
+                keys = keys or _keys_of(walk, literal)
+                _bare_key(walk, name, literal, keys)
+            else:
+                _element(walk, key, literal, "_first")
+        walk.mention(_element(walk, last, literal, "_item"), last)
+
+
+def _element(walk: GoWalker, node: Node, literal: Ref, part: str) -> Ref:
+    """A key or an item. One that is only `{…}` takes its type from that part of the container."""
+    inner = node.child(0) if node.type == "literal_element" else node
+    is_elided = inner is not None and inner.type == "literal_value"
+    return walk.visit_as(inner, walk.out.member(literal, part) if is_elided else UNKNOWN)
+
+
+def _keys_of(walk: GoWalker, literal: Ref) -> Ref:
+    """The file's scope if a literal turns out to be a map, a slice or an array, else nothing."""
+    return literal and walk.out.add(Call(walk.out.member(literal, "_keys"), (walk.file_scope,)))
+
+
+def _bare_key(walk: GoWalker, name: Node, literal: Ref, keys: Ref) -> None:
+    """A field of a struct, or a name in scope. Only the literal's type can tell which."""
+    out, word = walk.out, walk.text(name)
+    in_scope = out.member(keys, word, NAMES) if walk.local(word) is None else UNKNOWN
+    walk.also_use(name, out.first_of(out.member(literal, word, NAMES), in_scope), Role.KEY)
 
 
 def on_func_literal(walk: GoWalker, node: Node) -> Ref:
@@ -126,6 +148,7 @@ def on_call_expression(walk: GoWalker, node: Node) -> Ref:
         types = (type_of(walk, field(function, "index")),)
     else:
         callee = walk.visit(function)
+    walk.mark(name_in(function), Role.CALL)
     if built_in:
         name = ""  # A call of a built-in is not worth listing as unresolved.
     call, _ = walk.lower_call(callee, positional(arguments), types)
@@ -149,6 +172,7 @@ def on_type_conversion_expression(walk: GoWalker, node: Node) -> Ref:
     callee = _instantiated(walk, field(written, "type"))
     types = type_arguments_of(walk, field(written, "type_arguments"))
     call = Call(callee, (argument,), type_arguments=types)
+    walk.mark(name_in(written), Role.CALL)
     return walk.record_call(call, last_name(walk, written), node)
 
 
@@ -165,7 +189,7 @@ def on_type_switch_statement(walk: GoWalker, node: Node) -> None:
             types = [type_of(walk, each) for each in fields(case, "type") if each.is_named]
             with walk.block():
                 if alias is not None:
-                    walk.bind(alias, types[0] if len(types) == 1 else subject, spaces=ANY)
+                    walk.bind(alias, types[0] if len(types) == 1 else subject, 0, ANY, LOCAL)
                 for each in parts(case)[len(types) :]:
                     walk.visit(each)
 
@@ -180,8 +204,22 @@ on_receive_statement = on_short_var_declaration
 
 
 def on_assignment_statement(walk: GoWalker, node: Node) -> None:
-    walk.visit(field(node, "left"))
+    _assign(walk, parts(field(node, "left")))
     walk.visit_all_stored(parts(field(node, "right")))
+
+
+def on_inc_statement(walk: GoWalker, node: Node) -> None:
+    _assign(walk, parts(node))
+
+
+on_dec_statement = on_inc_statement
+
+
+def _assign(walk: GoWalker, targets: list[Node]) -> None:
+    for each in targets:
+        walk.visit(each)
+        if each.type in ("identifier", "selector_expression"):
+            walk.mark(each, Role.WRITE)
 
 
 def on_return_statement(walk: GoWalker, node: Node) -> None:
@@ -201,13 +239,12 @@ def on_range_clause(walk: GoWalker, node: Node) -> None:
 
 def _declare_all(walk: GoWalker, node: Node, names: list[Node], values: list[Ref]) -> None:
     if not child_of(node, ":="):
-        for each in names:
-            walk.visit(each)
+        _assign(walk, names)
         return
     declared = walk.facts.scopes[walk.scope].names
     for name, value in zip(names, values, strict=False):
         if walk.text(name) not in declared:  # Otherwise `:=` only assigns, and the type stays.
-            walk.bind(name, value, node.end_byte, ANY)
+            walk.bind(name, value, node.end_byte, ANY, LOCAL)
 
 
 def values_of(walk: GoWalker, nodes: list[Node], count: int) -> list[Ref]:

@@ -64,7 +64,7 @@ class GoImports(ImportRules):
         return self._package(folder, name, with_tests == "1")
 
     def is_local(self, importer: str, source: str) -> bool:
-        return self._folder(importer, source) is not None
+        return self._folder(importer, source.removeprefix(BY_NAME)) is not None
 
     def prefer(self, asker: str, declaring: Namesakes) -> Sequence[str]:
         """Twins for other platforms are left out, where the files' names tell."""

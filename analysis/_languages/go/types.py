@@ -14,8 +14,17 @@ from ..._facts.expressions import (
     Ref,
     Tuple,
 )
-from ..._facts.model import NONE, Base, Parameter, Signature
-from ..._lowering.syntax import field, fields, first_line, operands_and_errors
+from ..._facts.model import LOCAL, NONE, Base, Parameter, Signature
+from ..._facts.uses import Role
+from ..._lowering.syntax import (
+    comment_text,
+    field,
+    fields,
+    first_line,
+    last_line,
+    operands_and_errors,
+)
+from .imports import BY_NAME
 from .walker import GoWalker
 
 CALL_MEMBER = "_call"
@@ -36,10 +45,12 @@ parts = operands_and_errors
 
 def on_identifier(walk: GoWalker, node: Node) -> Ref:
     walk.unqualified.add(name := walk.text(node))
-    return walk.name(node, NAMES, name)
+    return UNKNOWN if name == "_" else walk.name(node, NAMES, name)
 
 
-on_type_identifier = on_identifier
+def on_type_identifier(walk: GoWalker, node: Node) -> Ref:
+    walk.log.roles.setdefault(node.end_byte, Role.TYPE)
+    return on_identifier(walk, node)
 
 
 def on_selector_expression(walk: GoWalker, node: Node) -> Ref:
@@ -47,7 +58,17 @@ def on_selector_expression(walk: GoWalker, node: Node) -> Ref:
 
 
 def on_qualified_type(walk: GoWalker, node: Node) -> Ref:
-    return _select(walk, field(node, "package"), field(node, "name"))
+    package = field(node, "package")
+    if walk.local(walk.text(package)) is None:  # The grammar takes `a.i` in `f[a.i](x)` for a type.
+        walk.log.roles.setdefault(node.end_byte, Role.TYPE)
+    return _select(walk, package, field(node, "name"))
+
+
+def on_function_type(walk: GoWalker, node: Node) -> None:
+    type_of(walk, node)
+
+
+on_struct_type = on_interface_type = on_function_type
 
 
 def _select(walk: GoWalker, operand: Node | None, name: Node | None) -> Ref:
@@ -57,7 +78,20 @@ def _select(walk: GoWalker, operand: Node | None, name: Node | None) -> Ref:
         if qualifier in walk.standard:
             return walk.out.add(Builtin(f"{walk.standard[qualifier]}_{walk.text(name)}"))
         walk.qualified[qualifier].add(walk.text(name))
+        if qualifier in walk.likely_packages:
+            return _select_from_package(walk, operand, name)
     return walk.member(on_identifier(walk, operand), name, NAMES)
+
+
+def _select_from_package(walk: GoWalker, qualifier: Node, name: Node | None) -> Ref:
+    """`p.Name`, where neither word is a possible use if `p` is imported from outside."""
+    out, word = walk.out, walk.text(qualifier)
+    imported = out.module(BY_NAME + walk.likely_packages[word])
+    package = walk.look_up(word, NAMES, qualifier.start_byte)
+    value = out.member(package, walk.text(name), NAMES)
+    for node, ref in ((qualifier, package), (name, value)):
+        walk.use(node, out.first_of(out.member(imported, walk.text(node)), ref))
+    return value
 
 
 def type_of(walk: GoWalker, node: Node | None) -> Ref:
@@ -111,25 +145,35 @@ def declare_members(walk: GoWalker, node: Node, members: int, owner: int) -> lis
         written = field(member, "type") if is_struct else member
         value, names = type_of(walk, written), fields(member, "name")
         for name in names:
-            walk.bind_in(members, name, value)
+            _declare_field(walk, member, name, value, members)
         if value and not names:
             embedded.append(Base(value, first_line(member)))
-            if is_struct:
-                walk.out.bind(members, last_name(walk, written), value)
+            name = name_in(written)
+            walk.mark(name, Role.INHERIT)
+            if is_struct and name is not None:
+                _declare_field(walk, member, name, value, members)
+                walk.log.declared.discard(name.start_byte)  # It is also a use of the type.
     return embedded
+
+
+def _declare_field(walk: GoWalker, node: Node, name: Node | None, value: Ref, members: int) -> None:
+    if walk.text(name) != "_":
+        declaration = walk.declaration(node, name, "field", doc=doc_beside(walk, node))
+        walk.bind_in(members, name, value, declaration=declaration)
 
 
 def _interface_method(walk: GoWalker, node: Node, members: int, owner: int) -> None:
     out, name = walk.out, walk.field_text(node, "name")
-    signature = read_signature(walk, node)
     if owner == NONE or not name:
-        out.bind(members, name, out.add(Function(out.signature(signature))))
+        function = out.add(Function(out.signature(read_signature(walk, node))))
+        _declare_field(walk, node, field(node, "name"), function, members)
         return
     with walk.nested() as frame:
         walk.definition, frame.members = owner, members
         header, doc = walk.text(node), doc_of(walk, node)
         index = walk.define(node, field(node, "name"), "function", "method", header=header, doc=doc)
-    walk.add_signature(index, signature)
+        walk.definition = index
+        walk.add_signature(index, read_signature(walk, node))
     walk.definitions[index].exported = name[0].isupper()
     out.bind(members, name, out.add(Defined(index)))
 
@@ -147,7 +191,7 @@ def read_signature(walk: GoWalker, node: Node, body_scope: int = NONE) -> Signat
     for each in (*parameters, *results) if body_scope != NONE else ():
         if each.name:
             value = walk.out.builtin("_slice", each.type) if each.variadic else each.type
-            walk.out.bind(body_scope, each.name, value, node.start_byte)
+            walk.bind_in(body_scope, each.name, value, node.start_byte, declaration=LOCAL)
     return Signature(parameters, returns, return_text=walk.text(result))
 
 
@@ -171,15 +215,28 @@ def declare_type_parameters(walk: GoWalker, node: Node | None) -> list[Ref]:
 
 
 def last_name(walk: GoWalker, node: Node | None) -> str:
+    return walk.text(name_in(node))
+
+
+def name_in(node: Node | None) -> Node | None:
     """`T`, for `T`, `p.T`, `*T` and `T[A]` alike."""
     while node is not None and not node.type.endswith("identifier"):
         if node.type in ("selector_expression", "qualified_type"):
             node = node.named_children[-1]
-        elif node.type in _WRAPPERS:
+        elif node.type in _WRAPPERS or (node.type == "type_elem" and node.child_count == 1):
             node = next(iter(parts(node)), None)
         else:
-            return ""
-    return walk.text(node)
+            return None
+    return node
+
+
+def doc_beside(walk: GoWalker, node: Node) -> str:
+    """The comment above a field, a variable or a constant, or else the one that ends its line."""
+    if doc := doc_of(walk, node):
+        return doc
+    after = node.next_named_sibling
+    trails = after is not None and after.type == "comment" and first_line(after) == last_line(node)
+    return comment_text(walk.text(after)) if trails else ""
 
 
 def doc_of(walk: GoWalker, node: Node) -> str:

@@ -13,6 +13,7 @@ FILE_SCOPE = 0
 
 
 class GoWalker(Walker[Frame]):
+    records_every_use = True
     site_line = staticmethod(first_line)
 
     def __init__(self, text: str) -> None:
@@ -22,8 +23,11 @@ class GoWalker(Walker[Frame]):
         """The names that this file adds to its package."""
         self.this_file = self.out.add(Record(self.package))
         self.out.open(FILE_SCOPE, self.this_file)
+        self.file_scope = self.out.add(Record(FILE_SCOPE))
         self.imports: list[tuple[str, Import]] = []
         """Each import, with its alias."""
+        self.likely_packages: dict[str, str] = {}
+        """The paths of the imports with no alias, by the names that they probably declare."""
         self.qualified: dict[str, set[str]] = defaultdict(set)
         """For each name that may be an imported package, the members taken from it."""
         self.unqualified: set[str] = set()

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from ..._facts.expressions import AS_ASKED, METHOD, TYPE, UNKNOWN, VALUE, Defined, Function, Ref
-from ..._facts.model import NONE, Base, Parameter, Signature
+from ..._facts.model import IMPORTED, NONE, Base, DeclarationKind, Parameter, Signature
+from ..._facts.uses import Role
 from ..._lowering.namespaces import CONSTRUCTOR, ROOT
 from ..._lowering.syntax import child_of, children_of, field, fields, first_line, operands
 from ..._lowering.walker import Argument, Named
-from .expressions import PRIVATE, arguments_of, read_parameters
+from .expressions import PARAMETERS, PRIVATE, arguments_of, read_parameters
 from .imports import DEFAULT_PACKAGE, file_of, split_import
-from .types import array_of, class_of, or_standard, simple_name, type_arguments_of
+from .types import array_of, class_of, name_in, or_standard, simple_name, type_arguments_of
 from .walker import JavaWalker
 
 FUNCTIONAL_METHOD = "<call>"
@@ -31,7 +32,7 @@ _LOMBOK_GETTERS = frozenset({"Data", "Getter", "Value"})
 
 def on_root(walk: JavaWalker, node: Node) -> None:
     declaration = child_of(node, "package_declaration")
-    package = ".".join(_segments_of(walk, declaration))
+    package = ".".join(map(walk.text, _segments_of(declaration)))
     if declaration is not None and not children_of(node, *_ROLES):
         # Elsewhere than in `package-info.java`, the comment there is a licence.
         walk.facts.doc = walk.comment_above(declaration)
@@ -44,32 +45,46 @@ def on_root(walk: JavaWalker, node: Node) -> None:
         walk.routes.finish()
 
 
-def _segments_of(walk: JavaWalker, declaration: Node | None) -> list[str]:
-    segments: list[str] = []
+def on_package_declaration(walk: JavaWalker, node: Node) -> None:
+    walk.visit_each(children_of(node, *_ANNOTATIONS))
+
+
+def on_module_declaration(walk: JavaWalker, node: Node) -> None:
+    walk.visit_each(children_of(node, *_ANNOTATIONS))
+    services = ("uses_module_directive", "provides_module_directive")
+    for directive in children_of(field(node, "body"), *services):
+        for each in operands(directive):
+            class_of(walk, each)
+
+
+def _segments_of(declaration: Node | None) -> list[Node]:
+    segments: list[Node] = []
     node = child_of(declaration, "scoped_identifier", "identifier")
     while node is not None:
-        segments.append(walk.text(field(node, "name") or node))
+        segments.append(field(node, "name") or node)
         node = field(node, "scope")
     return segments[::-1]
 
 
 def on_import_declaration(walk: JavaWalker, node: Node) -> None:
-    if not (segments := _segments_of(walk, node)):
+    if not (written := _segments_of(node)):
         return
+    segments = [walk.text(each) for each in written]
     out, dotted = walk.out, ".".join(segments)
     static, wildcard = bool(child_of(node, "static")), bool(child_of(node, "asterisk"))
     holder = segments[:-1] if static and not wildcard else segments
     package, names = split_import(holder, int(static or not wildcard))
     target = walk.out.module(package or ROOT)
-    for name in names:
-        target = out.member(target, name, TYPE)
+    for name in written[len(holder) - len(names) : len(holder)]:
+        target = walk.member(target, name, TYPE)
     value = or_standard(walk, target, ".".join(holder))
     if wildcard:
         out.open(0, walk.names_in(value))
     elif static:
         out.bind(0, segments[-1], out.member(value, segments[-1], AS_ASKED))
+        walk.member(value, written[-1])
     else:
-        out.bind(0, segments[-1], value, spaces=TYPE)
+        walk.bind_in(0, segments[-1], value, spaces=TYPE, declaration=IMPORTED)
     if names:
         target = out.first_of(target, walk.out.module(file_of(holder)))
     source, taken = (f"{dotted}.*", []) if wildcard else (dotted, segments[-1:])
@@ -77,8 +92,15 @@ def on_import_declaration(walk: JavaWalker, node: Node) -> None:
 
 
 def on_annotation(walk: JavaWalker, node: Node) -> None:
-    class_of(walk, field(node, "name"))
-    walk.visit(field(node, "arguments"))
+    cls = class_of(walk, name := field(node, "name"))
+    walk.mark(name, Role.DECORATE)
+    for each in operands(field(node, "arguments")):
+        if each.type == "element_value_pair":
+            walk.member(cls, key := field(each, "key"), METHOD)
+            walk.mark(key, Role.WRITE)
+            walk.visit(field(each, "value"))
+        else:
+            walk.visit(each)
 
 
 on_marker_annotation = on_annotation
@@ -104,7 +126,9 @@ def _annotation_arguments(walk: JavaWalker, annotation: Node) -> Iterator[Argume
 def _define(walk: JavaWalker, node: Node, kind: str, role: str) -> int:
     index = walk.define(node, field(node, "name"), kind, role)
     listed, body = child_of(node, "modifiers"), field(node, "body")
-    walk.visit(listed)
+    with walk.nested():
+        walk.definition = index
+        walk.visit(listed)
     annotations = children_of(listed, *_ANNOTATIONS)
     start = node.start_byte
     for each in listed.children if listed else ():
@@ -126,6 +150,7 @@ def _define(walk: JavaWalker, node: Node, kind: str, role: str) -> int:
 def _read_type_parameters(walk: JavaWalker, node: Node) -> list[Ref]:
     variables: list[Ref] = []
     for each in operands(child_of(node, "type_parameters")):
+        walk.visit_each(children_of(each, *_ANNOTATIONS))
         bound = walk.out.either(walk.visit_operands(child_of(each, "type_bound")))
         variables.append(walk.type_parameter(child_of(each, "type_identifier"), bound))
     return variables
@@ -140,11 +165,14 @@ def on_class_declaration(walk: JavaWalker, node: Node) -> None:
     if walk.scope == 0 and walk.frame.members:
         out.bind(0, name, cls, spaces=TYPE)
     with walk.block():
+        walk.definition = index
         definition.type_parameters = _read_type_parameters(walk, node)
         for clause in children_of(node, "superclass", "super_interfaces", "extends_interfaces"):
             relation = "implements" if clause.type == "super_interfaces" else "inherits"
             for base in operands(child_of(clause, "type_list") or clause):
                 definition.bases.append(Base(walk.visit(base), first_line(base), relation))
+                walk.mark(name_in(base), Role.INHERIT)
+        walk.visit(child_of(node, "permits"))
         if definition.role == "enum":
             definition.bases.append(Base(out.builtin("Enum"), 0, ""))
         with walk.class_body(index, cls):
@@ -156,11 +184,13 @@ on_interface_declaration = on_enum_declaration = on_class_declaration
 on_record_declaration = on_annotation_type_declaration = on_class_declaration
 
 
-def _supply(walk: JavaWalker, name: str, parameters: list[Parameter], returns: Ref) -> None:
+def _supply(
+    walk: JavaWalker, name: str, parameters: list[Parameter], returns: Ref, declaration: int = NONE
+) -> None:
     """A method that the compiler writes unless the class has its own."""
     bindings = walk.facts.scopes[walk.frame.members].names.get(name, ())
     if not any(each.spaces & METHOD for each in bindings):
-        walk.declare(name, walk.out.function(parameters, returns), METHOD)
+        walk.declare(name, walk.out.function(parameters, returns), METHOD, declaration=declaration)
 
 
 def _supply_members(walk: JavaWalker, node: Node, role: str, instance: Ref) -> None:
@@ -169,10 +199,12 @@ def _supply_members(walk: JavaWalker, node: Node, role: str, instance: Ref) -> N
         _supply(walk, "valueOf", [Parameter("name")], instance)
     elif role == "record":
         with walk.block():
-            components = read_parameters(walk, field(node, "parameters"))
-        for each in components:
-            walk.declare(each.name, each.type, VALUE)
-            _supply(walk, each.name, [], each.type)
+            components = read_parameters(walk, listed := field(node, "parameters"))
+        for each, written in zip(components, children_of(listed, *PARAMETERS), strict=True):
+            name = field(child_of(written, "variable_declarator") or written, "name")
+            declaration = walk.declaration(written, name, "field", doc=walk.comment_above(written))
+            walk.declare(name, each.type, VALUE, declaration=declaration)
+            _supply(walk, each.name, [], each.type, declaration)
         _supply(walk, CONSTRUCTOR, components, UNKNOWN)
         _supply(walk, "<components>", components, UNKNOWN)
     elif (
@@ -197,7 +229,9 @@ def on_object_creation_expression(walk: JavaWalker, node: Node) -> Ref:
     if outer.type == "new":
         cls = class_of(walk, written)
     else:
-        cls = walk.out.member(walk.visit(outer), name, TYPE)
+        cls = walk.member(walk.visit(outer), name_in(written), TYPE)
+    walk.visit_each(children_of(node, "type_arguments", *_ANNOTATIONS))
+    walk.mark(name_in(written), Role.CALL)
     made = walk.call(cls, name, written, arguments_of(node), type_arguments_of(walk, written))
     body = child_of(node, "class_body")
     return _anonymous(walk, body, name, made) if body else made
@@ -208,28 +242,36 @@ def on_enum_constant(walk: JavaWalker, node: Node) -> None:
     if named is None or walk.frame.owner == NONE:
         return
     cls = walk.out.add(Defined(walk.frame.owner))
-    walk.declare(named, walk.out.instance(cls), VALUE)
+    declaration = walk.declaration(node, named, "enum_member", doc=walk.comment_above(node))
+    walk.declare(named, walk.out.instance(cls), VALUE, declaration=declaration)
+    walk.visit(child_of(node, "modifiers"))
     walk.implied_call(cls, arguments_of(node))
     if body := field(node, "body"):
         _anonymous(walk, body, walk.text(named), walk.out.instance(cls))
 
 
-def _declare_member(walk: JavaWalker, name: Named, value: Ref, space: int, private: bool) -> None:
+def _declare_member(
+    walk: JavaWalker, name: Named, value: Ref, space: int, private: bool, declaration: int = NONE
+) -> None:
     if not private or walk.frame.owner == NONE:
-        walk.declare(name, value, space)
+        walk.declare(name, value, space, declaration=declaration)
         return
-    walk.declare(name, value, PRIVATE[space])
+    walk.declare(name, value, PRIVATE[space], declaration=declaration)
     with_inherited = walk.out.member(walk.frame.this, walk.word(name), space | PRIVATE[space])
-    walk.bind(name, with_inherited, spaces=space)
+    walk.bind(name, with_inherited, spaces=space, declaration=IMPORTED)
 
 
 def on_field_declaration(walk: JavaWalker, node: Node) -> None:
     walk.visit(child_of(node, "modifiers"))
     modifiers, declared = _modifiers_of(walk, node), walk.visit(field(node, "type"))
+    is_constant = {"static", "final"} <= modifiers or node.type == "constant_declaration"
+    kind: DeclarationKind = "constant" if is_constant else "field"
+    doc = walk.comment_above(node)
     for each in fields(node, "declarator"):
         name, value = walk.field_text(each, "name"), field(each, "value")
         type_ = array_of(walk, declared, field(each, "dimensions"))
-        _declare_member(walk, field(each, "name"), type_, VALUE, "private" in modifiers)
+        declaration = walk.declaration(node, named := field(each, "name"), kind, doc=doc)
+        _declare_member(walk, named, type_, VALUE, "private" in modifiers, declaration)
         walk.visit_as(value, type_)
         if walk.routes and value is not None:
             walk.routes.define_constant(walk.frame.owner, name, value)
@@ -257,7 +299,8 @@ def on_method_declaration(walk: JavaWalker, node: Node) -> None:
         frame.returns = array_of(walk, walk.visit(written), child_of(node, "dimensions"))
         parameters = read_parameters(walk, field(node, "parameters"))
         signature = Signature(parameters, frame.returns, type_parameters, walk.text(written))
-        walk.visit(child_of(node, "throws"))
+        walk.visit_each(children_of(node, "throws", *_ANNOTATIONS))
+        walk.visit(field(node, "value"))  # The default of an annotation's element.
         walk.visit(body)
     added = walk.add_signature(index, signature)
     if body is None and name not in _METHODS_OF_OBJECT:

@@ -14,6 +14,7 @@ from ..._facts.expressions import (
     TypeOf,
 )
 from ..._facts.model import NONE, Parameter
+from ..._facts.uses import Role
 from ..._lowering.syntax import child_of, children_of, field, fields, last_operand, operands
 from ..._lowering.visitor import literal
 from ..._lowering.walker import Argument, positional
@@ -25,6 +26,8 @@ from .walker import JavaWalker
 PRIVATE = {VALUE: 8, METHOD: 16}
 FIELDS = VALUE | PRIVATE[VALUE]
 METHODS = METHOD | PRIVATE[METHOD]
+
+PARAMETERS = ("formal_parameter", "spread_parameter")
 
 
 def on_array_creation_expression(walk: JavaWalker, node: Node) -> Ref:
@@ -71,10 +74,10 @@ def visit_qualifier(walk: JavaWalker, node: Node | None) -> Ref:
     """What stands before a dot: a value or, failing that, a type or a package."""
     if node is None or node.type != "identifier":
         return walk.visit(node)
-    name = walk.text(node)
+    name, value = walk.text(node), walk.name(node, VALUE | TYPE)
     if name[:1].isupper() and not name.isupper():
         class_of(walk, node)
-    return walk.name(node, VALUE | TYPE)
+    return value
 
 
 def on_field_access(walk: JavaWalker, node: Node) -> Ref:
@@ -122,6 +125,7 @@ def on_explicit_constructor_invocation(walk: JavaWalker, node: Node) -> None:
     if keyword is None or walk.frame.owner == NONE:
         return
     walk.visit(field(node, "object"))
+    type_arguments_of(walk, node)
     if keyword.type == "this":
         cls = Defined(walk.frame.owner)
     else:
@@ -133,6 +137,7 @@ def on_explicit_constructor_invocation(walk: JavaWalker, node: Node) -> None:
 def on_method_reference(walk: JavaWalker, node: Node) -> Ref:
     parts = operands(node)
     value = visit_qualifier(walk, parts[0] if parts else None)
+    type_arguments_of(walk, node)
     if not child_of(node, "new") and parts:
         value = walk.member(value, parts[-1], METHODS)
     return walk.mention(value, node)
@@ -141,7 +146,9 @@ def on_method_reference(walk: JavaWalker, node: Node) -> Ref:
 def read_parameters(walk: JavaWalker, listed: Node | None) -> list[Parameter]:
     """Read declared parameters, and bind them in the current scope."""
     parameters: list[Parameter] = []
-    for node in children_of(listed, "formal_parameter", "spread_parameter"):
+    for receiver in children_of(listed, "receiver_parameter"):
+        walk.visit_each(each for each in operands(receiver) if each.type != "identifier")
+    for node in children_of(listed, *PARAMETERS):
         walk.visit(child_of(node, "modifiers"))
         declarator = child_of(node, "variable_declarator") or node
         name = field(declarator, "name")
@@ -159,8 +166,14 @@ def read_parameters(walk: JavaWalker, listed: Node | None) -> list[Parameter]:
 def on_lambda_expression(walk: JavaWalker, node: Node) -> Ref:
     listed, body = field(node, "parameters"), field(node, "body")
     names = [listed] if listed and listed.type == "identifier" else operands(listed)
-    read = walk.read_lambda(node, names, lambda each: walk.visit(field(each, "type")), body)
+    read = walk.read_lambda(node, names, lambda each: _declared_type(walk, each), body)
     return walk.out.function(*read)
+
+
+def _declared_type(walk: JavaWalker, node: Node) -> Ref:
+    """The type of a variable's declaration, whose annotations are read too."""
+    walk.visit(child_of(node, "modifiers"))
+    return walk.visit(field(node, "type"))
 
 
 def on_return_statement(walk: JavaWalker, node: Node) -> None:
@@ -172,7 +185,12 @@ def on_parenthesized_expression(walk: JavaWalker, node: Node) -> Ref:
     return walk.out.first_of(*[walk.visit_as(each, expected) for each in operands(node)])
 
 
-on_unary_expression = on_update_expression = on_parenthesized_expression
+on_unary_expression = on_parenthesized_expression
+
+
+def on_update_expression(walk: JavaWalker, node: Node) -> Ref:
+    walk.mark(last_operand(node), Role.WRITE)
+    return walk.visit_sequence(node)
 
 
 def on_ternary_expression(walk: JavaWalker, node: Node) -> Ref:
@@ -187,7 +205,8 @@ def on_cast_expression(walk: JavaWalker, node: Node) -> Ref:
 
 
 def on_assignment_expression(walk: JavaWalker, node: Node) -> Ref:
-    target = walk.visit(field(node, "left"))
+    target = walk.visit(left := field(node, "left"))
+    walk.mark(left, Role.WRITE)
     walk.visit_as(field(node, "right"), target)
     return target
 
@@ -221,9 +240,23 @@ def on_record_pattern(walk: JavaWalker, node: Node) -> None:
 def on_switch_expression(walk: JavaWalker, node: Node) -> Ref:
     with walk.nested() as frame:
         frame.yields = []
-        walk.visit(field(node, "condition"))
+        frame.subject = walk.visit(field(node, "condition"))
         walk.visit(field(node, "body"))
     return walk.out.first_of(*frame.yields)
+
+
+def on_switch_label(walk: JavaWalker, node: Node) -> None:
+    for each in operands(node):
+        if each.type != "identifier":
+            walk.visit(each)
+            continue
+        # The constants of the enum that is tested need not be in scope.
+        of_enum = walk.out.member(walk.frame.subject, walk.text(each), VALUE)
+        walk.use(each, walk.out.first_of(of_enum, walk.look_up(each, VALUE, each.start_byte)))
+
+
+def on_labeled_statement(walk: JavaWalker, node: Node) -> None:
+    walk.visit_each(operands(node)[1:])
 
 
 def on_switch_rule(walk: JavaWalker, node: Node) -> None:
@@ -236,20 +269,23 @@ def on_yield_statement(walk: JavaWalker, node: Node) -> None:
 
 
 def on_local_variable_declaration(walk: JavaWalker, node: Node) -> None:
-    walk.visit(child_of(node, "modifiers"))
-    declared = walk.visit(field(node, "type"))
+    declared = _declared_type(walk, node)
     for each in fields(node, "declarator") or [node]:
         type_ = array_of(walk, declared, field(each, "dimensions"))
         value = walk.visit_as(field(each, "value"), type_)
         walk.variable(field(each, "name"), type_ or value, each.end_byte)
 
 
-on_resource = on_local_variable_declaration
+def on_resource(walk: JavaWalker, node: Node) -> None:
+    if field(node, "name") is None:
+        walk.visit_children(node)
+    else:
+        on_local_variable_declaration(walk, node)
 
 
 def on_enhanced_for_statement(walk: JavaWalker, node: Node) -> None:
     iterable = walk.visit(field(node, "value"))
-    declared = walk.visit(field(node, "type"))
+    declared = _declared_type(walk, node)
     with walk.block():
         element = declared or walk.out.result_of(walk.out.result_of(iterable, "iterator"), "next")
         walk.variable(field(node, "name"), element)
@@ -257,10 +293,12 @@ def on_enhanced_for_statement(walk: JavaWalker, node: Node) -> None:
 
 
 def on_catch_formal_parameter(walk: JavaWalker, node: Node) -> None:
+    walk.visit(child_of(node, "modifiers"))
     types = walk.visit_operands(child_of(node, "catch_type"))
     walk.variable(field(node, "name"), walk.out.either(types))
 
 
+on_break_statement = on_continue_statement = JavaWalker.skip
 on_this = JavaWalker.visit_this
 on_super = JavaWalker.visit_super
 on_expression_statement = JavaWalker.visit_sequence

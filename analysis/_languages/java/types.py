@@ -3,7 +3,7 @@
 from tree_sitter import Node
 
 from ..._facts.expressions import TYPE, UNKNOWN, Builtin, Ref
-from ..._lowering.syntax import child_of, children_of, field, last_operand, operands
+from ..._lowering.syntax import child_of, children_of, field, operands
 from .walker import JavaWalker
 
 # Boxing costs nothing here: a primitive is its wrapper.
@@ -30,11 +30,21 @@ def _class_of(walk: JavaWalker, node: Node) -> Ref:
     if not (parts := operands(node)):
         return UNKNOWN
     if node.type in ("scoped_type_identifier", "scoped_identifier"):
+        walk.visit_each(parts[1:-1])
+        type_arguments_of(walk, parts[0])
         member = walk.member(class_of(walk, parts[0]), parts[-1], TYPE)
         return or_standard(walk, walk.uses(walk.text(node), member), walk.text(node))
     if node.type == "annotated_type":
+        walk.visit_each(parts[:-1])
         return class_of(walk, parts[-1])
     return class_of(walk, parts[0]) if node.type == "generic_type" else UNKNOWN
+
+
+def name_in(type_: Node | None) -> Node | None:
+    """The identifier `C`, in `a.C`, `@A C` and `C<T>` alike."""
+    while parts := operands(type_):
+        type_ = parts[0 if type_ and type_.type == "generic_type" else -1]
+    return type_
 
 
 def simple_name(walk: JavaWalker, type_: Node | None) -> str:
@@ -65,7 +75,7 @@ on_floating_point_type = on_boolean_type = on_integral_type
 
 
 def on_wildcard(walk: JavaWalker, node: Node) -> Ref:
-    return walk.visit(last_operand(node))
+    return walk.visit_sequence(node)
 
 
 on_annotated_type = on_wildcard
@@ -79,4 +89,5 @@ def array_of(walk: JavaWalker, element: Ref, dimensions: Node | None) -> Ref:
 
 def on_array_type(walk: JavaWalker, node: Node) -> Ref:
     element = walk.visit(field(node, "element"))
+    walk.visit(field(node, "dimensions"))
     return array_of(walk, element, field(node, "dimensions"))

@@ -2,20 +2,27 @@
 
 from tree_sitter import Node
 
+from ..._facts.expressions import UNKNOWN, Ref
 from ..._lowering.frames import Frame
 from ..._lowering.namespaces import NamespaceWalker
 from ..._lowering.syntax import operands
 from .routes import SPRING_WEB, SpringRoutes
 
 
-class JavaWalker(NamespaceWalker[Frame]):
+class JavaFrame(Frame):
+    subject: Ref = UNKNOWN
+    """What the innermost `switch` tests."""
+
+
+class JavaWalker(NamespaceWalker[JavaFrame]):
+    records_every_use = True
     root_class = "Object"
     target_typed = frozenset(
         {"lambda_expression", "parenthesized_expression", "ternary_expression"}
     )
 
     def __init__(self, text: str, is_prelude: bool) -> None:
-        super().__init__(text, Frame(), is_prelude)
+        super().__init__(text, JavaFrame(), is_prelude)
         self.has_lombok = "import lombok." in text
         self.routes = SpringRoutes(self.out, _string_parts) if SPRING_WEB in text else None
         self.abstract_methods: dict[int, list[int]] = {}
