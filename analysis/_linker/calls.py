@@ -95,6 +95,11 @@ class Calls:
                 wanted.append({each.cls for each in types if isinstance(each, Object)})
         return wanted
 
+    def cannot_be_called(self, values: Values) -> bool:
+        """Whether some values are known, and all are plain objects."""
+        are_objects = bool(values) and all(type(each) is Object for each in values)
+        return are_objects and not self._functions(values)
+
     def constructors(self, cls: Value) -> list[Callee]:
         for name in self._context.language.constructors:
             if found := self._members.of(cls, name):

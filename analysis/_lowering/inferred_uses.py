@@ -28,6 +28,8 @@ def infer_uses(
     for node in _identifiers(root):
         start, end = node.start_byte, node.end_byte
         use = by_end.get(end)
+        if use is None and (quoted := log.noted.get(end)) and quoted.end < end:
+            use = quoted
         if use is None:
             is_local = end in log.noted and log.noted[end] is None
             if is_local or start in log.declared or not start < end <= len(source):
@@ -84,8 +86,11 @@ def _mark_calls(uses: list[Use], names: list[str], lines: list[int], facts: File
     taken = {use.call for use in uses}
     free: dict[tuple[int, str], list[Use]] = defaultdict(list)
     by_callee: dict[tuple[int, str, int], list[Use]] = defaultdict(list)
+    marked: set[tuple[int, str]] = set()
     for use, name, line in zip(uses, names, lines, strict=True):
-        if use.role != Role.CALL:
+        if use.role == Role.CALL:
+            marked.add((line, name))
+        elif use.role in (Role.READ, Role.TYPE):
             free[line, name].append(use)
             by_callee[line, name, use.expression].append(use)
     for site in reversed(facts.sites):
@@ -96,7 +101,7 @@ def _mark_calls(uses: list[Use], names: list[str], lines: list[int], facts: File
         namesakes = free.get((site.line, site.name), [])
         if exact := by_callee.get((site.line, site.name, callee)):
             use = exact.pop()
-        elif len(namesakes) == 1:
+        elif len(namesakes) == 1 and (site.line, site.name) not in marked:
             use = namesakes[0]
         else:
             continue

@@ -105,7 +105,15 @@ class NamespaceWalker(Walker[AnyFrame]):
         """Let the current class have what the project adds to a base, if that is external."""
         self.out.open(self.frame.members, base and self.out.add(Without(base, base)))
 
-    def extend(self, type_name: str, target: Ref, member: str, value: Ref, spaces: int) -> None:
+    def extend(
+        self,
+        type_name: str,
+        target: Ref,
+        member: str,
+        value: Ref,
+        spaces: int,
+        declaration: int = NONE,
+    ) -> None:
         """Give a type one more member, whether or not the project defines that type."""
         out = self.out
         if (type_name, target) not in self._extensions:
@@ -114,7 +122,7 @@ class NamespaceWalker(Walker[AnyFrame]):
         # An extension is not a method of the class, so it overrides none.
         value = out.add(FirstOf((value,)))
         for scope in (self._extensions[type_name, target], out.namespace(_EXTERNAL + type_name)):
-            out.bind(scope, member, value, spaces=spaces)
+            self.bind_in(scope, member, value, spaces=spaces, declaration=declaration)
 
     def read_lambda(
         self, node: Node, parameters: list[Node], type_of: Callable[[Node], Ref], body: Node | None

@@ -296,11 +296,12 @@ class Walker(Visitor, Generic[AnyFrame]):
         parent: int | None = None,
         first: Node | None = None,
         last: Node | None = None,
+        keyword: Node | None = None,
     ) -> int:
         """Add a definition inside `parent` or the current one, without binding its name.
 
         Functions of one name and one `scope` are overloads. `first` and `last` are where it
-        starts and ends, if that is not where `node` does.
+        starts and ends, if that is not where `node` does. A `keyword` stands for a missing name.
         """
         if scope is None:
             scope = self.scope if self.frame.members == NONE else self.frame.members
@@ -315,7 +316,7 @@ class Walker(Visitor, Generic[AnyFrame]):
             doc=doc,
             qualifier=qualifier,
         )
-        self.name_definition(index, node, name)
+        self.name_definition(index, node, keyword or name)
         return index
 
     def name_definition(self, index: int, node: Node, name: Named) -> None:

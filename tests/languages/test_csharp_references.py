@@ -33,6 +33,7 @@ CASES = {
             c.count++;  // => count: write m.cs:Cart.count; c: none
             G(out c.count, c?.Free);  // => count: write m.cs:Cart.count; Free: read m.cs:Cart.Free
             G($"{c.@event}", other.@event);  // => event: read m.cs:Cart.event; event: read possible
+            c.Free();  // => Free: call possible
             G(nameof(Cart.Limit));  // => Limit: read m.cs:Cart.Limit; Cart: value m.cs:Cart
         }
     """,

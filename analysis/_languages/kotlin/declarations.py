@@ -1,5 +1,6 @@
 """Kotlin's files, imports and classes."""
 
+from msgspec.structs import replace
 from tree_sitter import Node
 
 from ..._facts.expressions import (
@@ -14,16 +15,18 @@ from ..._facts.expressions import (
     TypeOf,
 )
 from ..._facts.model import NONE, Base, Parameter, Signature
+from ..._facts.uses import Role
 from ..._lowering.namespaces import CONSTRUCTOR, ROOT
 from ..._lowering.syntax import child_of, children_of, first_line, operands
 from ..java.imports import DEFAULT_PACKAGE, file_of, split_import
-from .expressions import arguments_of
-from .members import BODIES, DECLARED_IN, declare_as, define, initializer_code
+from .expressions import arguments_of, labelled
+from .members import BODIES, DECLARED_IN, declare_as, define, doc_of, initializer_code, mark_type
 from .types import (
     TYPES,
     after,
     class_of,
     modifiers_of,
+    read_modifiers,
     read_parameters,
     read_type_parameters,
     simple_name,
@@ -50,7 +53,9 @@ def on_root(walk: KotlinWalker, node: Node) -> None:
         walk.routes.finish()
 
 
-on_package_header = KotlinWalker.skip
+def on_package_header(walk: KotlinWalker, node: Node) -> None:
+    for each in operands(child_of(node, "identifier")):
+        walk.no_use(each)
 
 
 def _find_private_extensions(walk: KotlinWalker, root: Node) -> None:
@@ -77,11 +82,17 @@ def on_import_header(walk: KotlinWalker, node: Node) -> None:
     wildcard = child_of(node, "wildcard_import") is not None
     package, names = split_import(segments, int(not wildcard))
     value = target = walk.out.module(package or DEFAULT_PACKAGE)
+    found: list[Ref] = []
     if names:
         found = [out.member(value, prefix + names[0]) for prefix in (DECLARED_IN, "")]
         target = out.first_of(*found, walk.out.module(file_of(segments)))
-    for position, name in enumerate(names, 1):
-        value = out.member(value, name, TYPE if wildcard or position < len(names) else AS_ASKED)
+    written = operands(child_of(node, "identifier"))
+    for position, name in enumerate(written[len(written) - len(names) :], 1):
+        value = walk.member(value, name, TYPE if wildcard or position < len(names) else AS_ASKED)
+    if len(names) == 1:  # An extension is no member of its package.
+        walk.refer(written[-1], out.first_of(value, found[0]))
+    for each in (*written, identifier_in(child_of(node, "import_alias"))):
+        walk.no_use(each)
     if wildcard:
         out.open(0, walk.names_in(value))
         if not dotted.startswith(_PLATFORMS):
@@ -134,8 +145,11 @@ def on_enum_entry(walk: KotlinWalker, node: Node) -> None:
     if walk.frame.owner == NONE:
         return
     enum = walk.out.add(Defined(walk.frame.owner))
-    walk.declare(identifier_in(node), walk.out.instance(enum), VALUE)
-    walk.implied_call(enum, arguments_of(walk, node))
+    name = identifier_in(node)
+    declaration = walk.declaration(node, name, "enum_member", doc=doc_of(walk, node))
+    walk.declare(name, walk.out.instance(enum), VALUE, declaration=declaration)
+    read_modifiers(walk, child_of(node, "modifiers"))
+    walk.implied_call(enum, labelled(walk, enum, arguments_of(walk, node)))
     if child_of(node, *BODIES):
         index, cls = walk.anonymous_class(node, walk.name_of(node))
         walk.definitions[index].bases.append(Base(walk.out.instance(enum), 0, ""))
@@ -148,8 +162,11 @@ def _read_class(walk: KotlinWalker, node: Node, index: int, cls: Ref) -> None:
     written = [each if each.type in TYPES else child_of(each, *TYPES) for each in bases]
     types = [walk.visit(each) for each in written]
     definition.bases += map(Base, types, map(first_line, bases))
+    for each in written:
+        mark_type(walk, each, Role.INHERIT)
     outside = walk.scope
-    with walk.class_body(index, cls):
+    with walk.class_body(index, cls) as frame:
+        frame.receivers = ()
         out.bind(walk.scope, f"this@{definition.name}", walk.frame.this)
         out.bind(walk.scope, "this", walk.frame.this)
         out.open(walk.scope, out.add(TypeOf(walk.frame.this)))
@@ -168,7 +185,8 @@ def _read_class(walk: KotlinWalker, node: Node, index: int, cls: Ref) -> None:
 def _delegate_to(walk: KotlinWalker, base: Node, type_: Node | None) -> None:
     if base.type == "constructor_invocation" and type_ is not None:
         name, type_arguments = simple_name(walk, type_), type_arguments_of(walk, type_)
-        walk.call(class_of(walk, type_), name, type_, arguments_of(walk, base), type_arguments)
+        cls = class_of(walk, type_)
+        walk.call(cls, name, type_, labelled(walk, cls, arguments_of(walk, base)), type_arguments)
     elif base.type == "explicit_delegation":
         walk.visit(after(type_))
 
@@ -177,7 +195,7 @@ def _primary_constructor(walk: KotlinWalker, node: Node) -> None:
     if (listed := child_of(node, "primary_constructor")) is None:
         return
     with walk.nested():
-        walk.scope = walk.initializing[walk.frame.owner]
+        walk.scope = scope = walk.initializing[walk.frame.owner]
         parameters = read_parameters(walk, listed)
     walk.declare(CONSTRUCTOR, walk.out.function(parameters, UNKNOWN), METHOD)
     is_data = "data" in modifiers_of(walk, node)
@@ -186,11 +204,15 @@ def _primary_constructor(walk: KotlinWalker, node: Node) -> None:
         type_ = parameter.type
         if child_of(each, "binding_pattern_kind"):
             value = walk.out.builtin("Array", type_) if parameter.variadic else type_
-            walk.declare(identifier_in(each), value, spaces_of(each))
+            name, doc = identifier_in(each), doc_of(walk, each)
+            parameter.declaration = field = walk.declaration(each, name, "field", doc=doc)
+            walk.declare(name, value, spaces_of(each), declaration=field)
+            for binding in walk.scopes[scope].names.get(parameter.name, ()):
+                binding.declaration = field
         if is_data:
             walk.declare(f"component{position}", walk.out.function([], type_), METHOD)
     if is_data:
-        changes = [Parameter(each.name, each.type, optional=True) for each in parameters]
+        changes = [replace(each, optional=True, variadic=False) for each in parameters]
         walk.declare("copy", walk.out.function(changes, walk.frame.this), METHOD)
 
 
@@ -223,6 +245,8 @@ def on_secondary_constructor(walk: KotlinWalker, node: Node) -> None:
             classes = [each.type for each in owner.bases if each.relation][:1]
             value = walk.frame.this if keyword.type == "this" else walk.out.first_of(*classes)
             cls = walk.out.add(TypeOf(value))
-            walk.call(cls, keyword.type, keyword, arguments_of(walk, delegation))
+            walk.call(
+                cls, keyword.type, keyword, labelled(walk, cls, arguments_of(walk, delegation))
+            )
         walk.visit(child_of(node, "statements"))
     walk.add_signature(index, Signature(parameters))

@@ -7,6 +7,7 @@ from tree_sitter import Node
 
 from ..._facts.expressions import METHOD, TRAILING, TYPE, UNKNOWN, VALUE, Call, Qualified, Ref
 from ..._facts.model import END, NONE, Parameter
+from ..._facts.uses import Role
 from ..._lowering.syntax import child_of, children_of, field, last_operand, operands
 from ..._lowering.visitor import literal
 from ..._lowering.walker import Argument, Named, positional
@@ -58,19 +59,55 @@ def _with_extensions(walk: KotlinWalker, name: str, find: Callable[[str], Ref]) 
 
 def _members(walk: KotlinWalker, owner: Ref, name: Named, spaces: int) -> list[Ref]:
     """What `owner.name` may be: a member, or one of the extensions in scope."""
-    return _with_extensions(walk, walk.word(name), partial(walk.member, owner, name, spaces))
+    return _with_extensions(walk, walk.word(name), partial(walk.out.member, owner, space=spaces))
+
+
+def _property(walk: KotlinWalker, owner: Ref, name: Node | None) -> Ref:
+    return walk.use(name, walk.out.first_of(*_members(walk, owner, name, VALUE | TYPE)))
 
 
 def on_simple_identifier(walk: KotlinWalker, node: Node) -> Ref:
-    name = walk.word(node)
+    name, value = walk.word(node), walk.name(node, VALUE | TYPE)
     if name[:1].isupper() and not name.isupper():
         walk.type_named(node)
-    value = walk.name(node, VALUE | TYPE)
-    if name not in walk.imported and name not in walk.private_extensions:
-        return value
-    # It may be an extension property of an implicit receiver.
-    extensions = _with_extensions(walk, name, partial(walk.name, node, VALUE))[1:]
-    return walk.out.first_of(value, *extensions)
+    if name in walk.imported or name in walk.private_extensions:
+        # It may be an extension property of an implicit receiver.
+        extensions = _with_extensions(walk, name, partial(walk.name, node, VALUE))[1:]
+        value = walk.out.first_of(value, *extensions)
+        if not walk.is_local(name):
+            walk.refer(node, value)
+    elif walk.frame.receivers and name[:1].islower() and not walk.is_local(name):
+        # The subject of `apply` may be of an outside type, whose members would hide ours.
+        members = [walk.out.member(each, name, VALUE) for each in walk.frame.receivers]
+        walk.refer(node, walk.out.first_of(*members))
+    return value
+
+
+def on_interpolated_identifier(walk: KotlinWalker, node: Node) -> None:
+    with walk.aside():
+        on_simple_identifier(walk, node)
+
+
+def on_label(walk: KotlinWalker, node: Node) -> None:
+    """`return@load` changes with the name of the function `load`."""
+    walk.use(node, UNKNOWN)
+
+
+def on_directly_assignable_expression(walk: KotlinWalker, node: Node) -> None:
+    value = UNKNOWN
+    for each in operands(node):
+        if each.type == "navigation_suffix":
+            value = _property(walk, value, identifier_in(each))
+        elif each.type == "indexing_suffix":
+            value = _indexed(walk, value, each)
+        else:
+            value = walk.visit(each)
+    walk.mark(node, Role.WRITE)
+
+
+def on_value_argument(walk: KotlinWalker, node: Node) -> None:
+    """An argument of a call that the grammar did not make out. Its label is no variable."""
+    walk.visit(last_operand(node))
 
 
 def on_this_expression(walk: KotlinWalker, node: Node) -> Ref:
@@ -95,8 +132,14 @@ def on_real_literal(walk: KotlinWalker, node: Node) -> Ref:
 def on_navigation_expression(walk: KotlinWalker, node: Node) -> Ref:
     owner, suffix = walk.visit(node.named_child(0)), child_of(node, "navigation_suffix")
     if not child_of(suffix, "::"):
-        return walk.out.first_of(*_members(walk, owner, identifier_in(suffix), VALUE | TYPE))
-    return walk.mention(walk.member(owner, identifier_in(suffix), METHOD), node)
+        return _property(walk, owner, identifier_in(suffix))
+    return _reference(walk, node, owner, identifier_in(suffix))
+
+
+def _reference(walk: KotlinWalker, node: Node, owner: Ref, name: Node | None) -> Ref:
+    """`owner::name`, which may name a property as well as a function."""
+    walk.member(owner, name, METHOD | VALUE)
+    return walk.mention(walk.member(owner, name, METHOD), node)
 
 
 def on_callable_reference(walk: KotlinWalker, node: Node) -> Ref:
@@ -105,8 +148,9 @@ def on_callable_reference(walk: KotlinWalker, node: Node) -> Ref:
         class_of(walk, node)
         return UNKNOWN
     if owner is None:
+        walk.name(name, METHOD | VALUE)
         return walk.mention(walk.look_up(name, METHOD, node.start_byte), node)
-    return walk.mention(walk.member(on_simple_identifier(walk, owner), name, METHOD), node)
+    return _reference(walk, node, on_simple_identifier(walk, owner), name)
 
 
 def arguments_of(walk: KotlinWalker, holder: Node | None) -> list[Argument]:
@@ -116,6 +160,14 @@ def arguments_of(walk: KotlinWalker, holder: Node | None) -> list[Argument]:
             arguments.append((walk.name_of(each) if child_of(each, "=") else "", parts[-1]))
     if block := child_of(child_of(holder, "annotated_lambda"), "lambda_literal"):
         arguments.append((TRAILING, block))
+    return arguments
+
+
+def labelled(walk: KotlinWalker, callee: Ref, arguments: list[Argument]) -> list[Argument]:
+    """Record the arguments' labels, which may name properties, and give the arguments back."""
+    for keyword, value in arguments:
+        if keyword and keyword != TRAILING:
+            walk.refer(identifier_in(value.parent), callee, Role.KEYWORD)
     return arguments
 
 
@@ -132,6 +184,7 @@ def on_call_expression(walk: KotlinWalker, node: Node) -> Ref:
             walk.visit(each)
         function = parts[-1]
     callee, name, subject = _callee(walk, function)
+    labelled(walk, callee, arguments)
     traits = _SCOPE_FUNCTIONS.get(name)
     if not (traits and arguments and arguments[-1][1].type == "lambda_literal"):
         return walk.call(callee, name, function, arguments, type_arguments)
@@ -158,12 +211,13 @@ def _callee(walk: KotlinWalker, function: Node) -> tuple[Ref, str, Ref]:
         name = walk.word(function)
         if name not in walk.imported:
             walk.uses(f"{name}()", out.member(walk.own_package, name, METHOD))
-        found = _with_extensions(walk, name, partial(walk.name, function, METHOD))
-        return out.first_of(out.either(found), walk.name(function, VALUE)), name, UNKNOWN
+        found = out.either(_with_extensions(walk, name, partial(walk.name, function, METHOD)))
+        walk.refer(function, found)
+        return out.first_of(found, walk.name(function, VALUE)), name, UNKNOWN
     if function.type == "navigation_expression":
         owner = walk.visit(function.named_child(0))
         named = identifier_in(child_of(function, "navigation_suffix"))
-        methods = out.either(_members(walk, owner, named, METHOD))
+        methods = walk.use(named, out.either(_members(walk, owner, named, METHOD)))
         return out.first_of(methods, walk.member(owner, named, VALUE)), walk.word(named), owner
     return walk.visit(function), "", UNKNOWN
 
@@ -175,7 +229,7 @@ def on_infix_expression(walk: KotlinWalker, node: Node) -> Ref:
     left, name = walk.visit(parts[0]), walk.word(parts[1])
     if name == "to":
         return walk.out.builtin("Pair", left, walk.visit(parts[2]))
-    callee = walk.out.either(_members(walk, left, parts[1], METHOD))
+    callee = walk.use(parts[1], walk.out.either(_members(walk, left, parts[1], METHOD)))
     return walk.call(callee, name, parts[1], positional(parts[2:]))
 
 
@@ -183,7 +237,7 @@ def bind_declared(walk: KotlinWalker, declared: Node, value: Ref, at: int) -> No
     """Bind a local variable, or each part of a destructuring declaration."""
     if declared.type == "variable_declaration":
         value = declared_type(walk, declared) or value
-        walk.bind(identifier_in(declared), value, at)
+        walk.local(identifier_in(declared), value, at)
         return
     for position, each in enumerate(children_of(declared, "variable_declaration"), 1):
         bind_declared(walk, each, walk.out.result_of(value, f"component{position}"), at)
@@ -201,11 +255,13 @@ def on_lambda_literal(walk: KotlinWalker, node: Node) -> Ref:
     else:
         this = out.first_of(receiver, walk.look_up("this", VALUE, node.start_byte))
         given[0] = out.first_of(given[0], subject)
-    with walk.function_body():
+    with walk.function_body() as frame:
+        if as_this or frame.receivers:
+            frame.receivers = (receiver,) if as_this else (receiver, *frame.receivers)
         out.open(walk.scope, receiver)
         walk.bind("this", this)
         if not declared:
-            walk.bind("it", given[0])
+            walk.local("it", given[0])
         for each, value in zip(declared, given, strict=False):
             bind_declared(walk, each, value, 0)
         walk.lambda_result = walk.visit(child_of(node, "statements"))
@@ -220,11 +276,18 @@ def on_anonymous_function(walk: KotlinWalker, node: Node) -> Ref:
         return walk.out.function(parameters, declared_type(walk, node) or result)
 
 
-on_statements = on_parenthesized_expression = KotlinWalker.visit_sequence
-on_prefix_expression = on_spread_expression = KotlinWalker.visit_sequence
+on_statements = on_parenthesized_expression = on_spread_expression = KotlinWalker.visit_sequence
+
+
+def on_prefix_expression(walk: KotlinWalker, node: Node) -> Ref:
+    if child_of(node, "++", "--"):
+        walk.mark(node, Role.WRITE)
+    return walk.visit_sequence(node)
 
 
 def on_postfix_expression(walk: KotlinWalker, node: Node) -> Ref:
+    if child_of(node, "++", "--"):
+        walk.mark(node.named_child(0), Role.WRITE)
     return walk.visit(node.named_child(0))
 
 
@@ -292,8 +355,11 @@ def on_as_expression(walk: KotlinWalker, node: Node) -> Ref:
 
 
 def on_indexing_expression(walk: KotlinWalker, node: Node) -> Ref:
-    container = walk.visit(node.named_child(0))
-    keys = tuple(walk.visit_operands(child_of(node, "indexing_suffix")))
+    return _indexed(walk, walk.visit(node.named_child(0)), child_of(node, "indexing_suffix"))
+
+
+def _indexed(walk: KotlinWalker, container: Ref, suffix: Node | None) -> Ref:
+    keys = tuple(walk.visit_operands(suffix))
     getters = _members(walk, container, "get", METHOD)
     return container and walk.out.add(Call(walk.out.either(getters), keys))
 
@@ -346,7 +412,7 @@ def on_try_expression(walk: KotlinWalker, node: Node) -> Ref:
 
 def on_catch_block(walk: KotlinWalker, node: Node) -> None:
     with walk.block():
-        walk.variable(child_of(node, "simple_identifier"), declared_type(walk, node))
+        walk.local(child_of(node, "simple_identifier"), declared_type(walk, node))
         walk.visit(child_of(node, "statements"))
 
 

@@ -16,11 +16,12 @@ from ..._facts.expressions import (
     Ref,
     TypeVariable,
 )
-from ..._facts.model import NONE, Signature
-from ..._lowering.frames import Frame, Nested
+from ..._facts.model import ACCESSORS, LOCAL, NONE, Signature
+from ..._facts.uses import Role
+from ..._lowering.frames import Nested
 from ..._lowering.syntax import child_of, children_of, comment_text, first_line, last_line, operands
 from ..._lowering.walker import Argument, Named
-from .expressions import arguments_of, bind_declared
+from .expressions import arguments_of, bind_declared, labelled
 from .types import (
     INVOKE,
     TYPES,
@@ -35,7 +36,7 @@ from .types import (
     simple_name,
     spaces_of,
 )
-from .walker import KotlinWalker, identifier_in
+from .walker import KotlinFrame, KotlinWalker, identifier_in
 
 BODIES = ("class_body", "enum_class_body")
 DECLARED_IN = "@"
@@ -47,13 +48,23 @@ def _annotation_type(node: Node) -> Node | None:
 
 
 def on_annotation(walk: KotlinWalker, node: Node) -> None:
-    walk.visit(_annotation_type(node))
+    type_ = _annotation_type(node)
+    walk.visit(type_)
+    mark_type(walk, type_, Role.DECORATE)
+    if arguments := arguments_of(walk, child_of(node, "constructor_invocation")):
+        with walk.aside():
+            walk.visit_each(each for _, each in labelled(walk, class_of(walk, type_), arguments))
+
+
+def mark_type(walk: KotlinWalker, type_: Node | None, role: Role) -> None:
+    for name in children_of(type_, "type_identifier")[-1:]:
+        walk.mark(name, role)
 
 
 on_file_annotation = on_annotation
 
 
-def _doc_of(walk: KotlinWalker, node: Node) -> str:
+def doc_of(walk: KotlinWalker, node: Node) -> str:
     # The grammar puts a comment that follows the imports inside the last of them.
     previous = node.prev_named_sibling
     if previous is None or previous.type not in ("import_list", "package_header"):
@@ -85,7 +96,8 @@ def _stray_annotations(
 def define(
     walk: KotlinWalker, node: Node, name: Named, kind: str, role: str, qualifier: str = ""
 ) -> int:
-    index = walk.define(node, name, kind, role, qualifier=qualifier)
+    keyword = child_of(node, "constructor", "companion") if isinstance(name, str) else None
+    index = walk.define(node, name, kind, role, qualifier=qualifier, keyword=keyword)
     listed = child_of(node, "modifiers")
     walk.visit(listed)
     start = node.start_byte
@@ -101,25 +113,31 @@ def define(
             walk.routes.note(index, *mark, _without_arrays(walk, arguments))
     header = walk.header(node, child_of(node, *BODIES, "function_body", "getter", "{"), start)
     public = walk.frame.members != NONE and not modifiers_of(walk, node) & {"private", "internal"}
-    walk.describe(index, header, _doc_of(walk, first), public)
+    walk.describe(index, header, doc_of(walk, first), public)
     return index
 
 
 def declare_as(
-    walk: KotlinWalker, node: Node, name: Named, value: Ref, spaces: int, at: int = 0
+    walk: KotlinWalker,
+    node: Node,
+    name: Named,
+    value: Ref,
+    spaces: int,
+    at: int = 0,
+    declaration: int = NONE,
 ) -> None:
     if walk.scope == 0 and "private" in modifiers_of(walk, node):
-        walk.bind(name, value, spaces=spaces)
+        walk.bind(name, value, spaces=spaces, declaration=declaration)
     else:
-        walk.declare(name, value, spaces, at or node.start_byte)
+        walk.declare(name, value, spaces, at or node.start_byte, declaration)
 
 
-def _note_file_of(walk: KotlinWalker, name: str) -> None:
+def _note_file_of(walk: KotlinWalker, name: str, declaration: int) -> None:
     if walk.scope == 0:
-        walk.declare(DECLARED_IN + name, walk.out.add(Record(0)), ANY)
+        walk.declare(DECLARED_IN + name, walk.out.add(Record(0)), ANY, declaration=declaration)
 
 
-def initializer_code(walk: KotlinWalker, scope: int = NONE) -> Nested[Frame]:
+def initializer_code(walk: KotlinWalker, scope: int = NONE) -> Nested[KotlinFrame]:
     """Walk code that runs as part of the primary constructor, or else inside `scope`."""
     if walk.frame.members == NONE:
         scope = walk.scope
@@ -140,7 +158,7 @@ def _receiver(walk: KotlinWalker, node: Node, label: str) -> tuple[str, Ref]:
         target = walk.visit(bound) or walk.out.builtin("Any")
         this = walk.out.first_of(walk.out.add(Receiver(target)), walk.out.add(TypeVariable()))
         walk.facts.scopes[walk.scope].names.pop(name, None)
-        walk.bind(name, this, spaces=TYPE)
+        walk.local(name, this, spaces=TYPE)
         name = simple_name(walk, bound) or "Any"
     else:
         this = target = walk.visit(written)
@@ -150,12 +168,21 @@ def _receiver(walk: KotlinWalker, node: Node, label: str) -> tuple[str, Ref]:
 
 
 def _extend(
-    walk: KotlinWalker, node: Node, name: str, receiver: tuple[str, Ref], value: Ref, spaces: int
+    walk: KotlinWalker,
+    node: Node,
+    name: str,
+    receiver: tuple[str, Ref],
+    value: Ref,
+    spaces: int,
+    index: int,
 ) -> None:
+    """Add an extension, which is the definition at `index`, to its receiver's type."""
     is_private = walk.scope != 0 or "private" in modifiers_of(walk, node)
     prefix = walk.private_prefix if is_private else walk.package
-    walk.extend(*receiver, f"{prefix}.{name}", value, spaces)
-    _note_file_of(walk, name)
+    is_property = walk.definitions[index].role == "property"
+    declaration = ACCESSORS - index
+    walk.extend(*receiver, f"{prefix}.{name}", value, spaces, declaration if is_property else NONE)
+    _note_file_of(walk, name, declaration)
 
 
 def on_function_declaration(walk: KotlinWalker, node: Node) -> None:
@@ -179,7 +206,7 @@ def on_function_declaration(walk: KotlinWalker, node: Node) -> None:
     signature = Signature(parameters, returns, type_parameters, walk.text(written))
     added = walk.add_signature(index, signature)
     if receiver[1]:
-        _extend(walk, node, name, receiver, walk.out.add(Defined(index)), METHOD)
+        _extend(walk, node, name, receiver, walk.out.add(Defined(index)), METHOD, index)
     else:
         declare_as(walk, node, name, walk.out.add(Defined(index)), METHOD)
     if in_class and body is None and "fun interface" in walk.definitions[walk.frame.owner].header:
@@ -202,28 +229,40 @@ def on_property_declaration(walk: KotlinWalker, node: Node) -> None:
         value = walk.visit_as(written, type_)
         for delegate in operands(child_of(node, "property_delegate")):
             value = walk.out.member(walk.visit(delegate), "value")
-    receiver, computed = _accessors(walk, node, identifier_in(declared), type_ or value)
+    index, receiver, computed = _accessors(walk, node, identifier_in(declared), type_ or value)
     value, spaces = type_ or value or computed, spaces_of(declared, written)
     if receiver[1]:
-        _extend(walk, node, name, receiver, value, spaces)
+        _extend(walk, node, name, receiver, value, spaces, index)
     else:
-        declare_as(walk, node, identifier_in(declared), value, spaces, node.end_byte)
-        _note_file_of(walk, name)
+        named = identifier_in(declared)
+        declaration = _stored_property(walk, node, named) if index == NONE else ACCESSORS - index
+        declare_as(walk, node, named, value, spaces, node.end_byte, declaration)
+        _note_file_of(walk, name, declaration)
     if walk.routes and written is not None and walk.frame.members != NONE:
         walk.routes.define_constant(walk.frame.owner, name, written)
 
 
+def _stored_property(walk: KotlinWalker, node: Node, name: Node | None) -> int:
+    """Declare a `val` or a `var` that has no node."""
+    if walk.frame.members == NONE:
+        walk.no_use(name)
+        return LOCAL
+    kind = "variable" if walk.frame.owner == NONE else "field"
+    is_constant = "const" in modifiers_of(walk, node)
+    return walk.declaration(node, name, "constant" if is_constant else kind, doc=doc_of(walk, node))
+
+
 def _accessors(
     walk: KotlinWalker, node: Node, name: Named, type_: Ref
-) -> tuple[tuple[str, Ref], Ref]:
-    """Read a property's getter and setter. Gives its receiver and what the getter returns."""
+) -> tuple[int, tuple[str, Ref], Ref]:
+    """Read a getter and a setter. Gives their definition, the receiver and the getter's result."""
     accessors, following = children_of(node, "getter", "setter"), node
     while (following := after(following)) and following.type in ("getter", "setter"):
         accessors.append(following)
     accessors = [each for each in accessors if child_of(each, "function_body")]
     extended = simple_name(walk, child_of(node, "receiver_type"))
     if not accessors and not extended:
-        return ("", UNKNOWN), UNKNOWN
+        return NONE, ("", UNKNOWN), UNKNOWN
     index = define(walk, node, name, "function", "property", extended)
     spans = walk.definitions[index].spans
     spans[-1] = (spans[-1][0], max(map(last_line, (node, *accessors))))
@@ -231,14 +270,14 @@ def _accessors(
     with walk.function_body(index):
         read_type_parameters(walk, node)
         receiver = _receiver(walk, node, walk.word(name))
-        walk.bind("field", type_)
+        walk.local("field", type_)
         for each in accessors:
             with walk.block():
                 parameter = child_of(each, "parameter_with_optional_type")
                 walk.variable(child_of(parameter, "simple_identifier"), type_)
                 result = walk.visit(child_of(each, "function_body"))
             computed = result if each.type == "getter" else computed
-    return receiver, computed
+    return index, receiver, computed
 
 
 on_getter = on_setter = KotlinWalker.skip  # They are read with their property.
@@ -253,8 +292,9 @@ def on_type_alias(walk: KotlinWalker, node: Node) -> None:
             value = walk.out.alias(parameters, value)
         elif not child_of(written, "type_arguments"):
             value = walk.out.first_of(class_of(walk, written), value)
-    declare_as(walk, node, identifier_in(node), value, TYPE | METHOD)
-    _note_file_of(walk, walk.name_of(node))
+    declaration = walk.declaration(node, identifier_in(node), "type_alias", doc=doc_of(walk, node))
+    declare_as(walk, node, identifier_in(node), value, TYPE | METHOD, declaration=declaration)
+    _note_file_of(walk, walk.name_of(node), declaration)
 
 
 def _without_arrays(walk: KotlinWalker, arguments: list[Argument]) -> Iterator[Argument]:

@@ -32,6 +32,13 @@ def modifiers_of(walk: KotlinWalker, node: Node) -> set[str]:
     return {walk.text(each) for each in listed if each.type != "annotation"}
 
 
+def read_modifiers(walk: KotlinWalker, listed: Node | None) -> None:
+    """Read the annotations of a parameter or the like, for the names that they use."""
+    if listed is not None:
+        with walk.aside():
+            walk.visit(listed)
+
+
 def declared_type(walk: KotlinWalker, node: Node | None) -> Ref:
     return walk.visit(child_of(node, *TYPES))
 
@@ -75,6 +82,8 @@ def on_function_type(walk: KotlinWalker, node: Node) -> Ref:
         Parameter("", declared_type(walk, each) if each.type == "parameter" else walk.visit(each))
         for each in children_of(child_of(node, "function_type_parameters"), "parameter", *TYPES)
     ]
+    for each in children_of(child_of(node, "function_type_parameters"), "parameter"):
+        walk.no_use(identifier_in(each))
     function = walk.out.function(parameters, walk.visit(operands(node)[-1]))
     if not (receiver := walk.visit(child_of(node, "receiver_type"))):
         return function
@@ -91,6 +100,7 @@ def read_type_parameters(walk: KotlinWalker, node: Node) -> list[Ref]:
     for each in operands(child_of(node, "type_parameters")):
         name = walk.name_of(each)
         bound = declared_type(walk, each) or bounds.get(name) or walk.out.builtin("Any")
+        walk.no_use(identifier_in(each))
         variables.append(walk.type_parameter(identifier_in(each), bound))
     return variables
 
@@ -113,11 +123,16 @@ def read_parameters(walk: KotlinWalker, listed: Node | None) -> list[Parameter]:
     for node in operands(listed):
         if node.type == "parameter_modifiers":
             marks = walk.text(node)
+            read_modifiers(walk, node)
         elif node.type in _PARAMETERS:
             variadic = "vararg" in marks.split() or "vararg" in modifiers_of(walk, node)
             name, type_, marks = walk.name_of(node), declared_type(walk, node), ""
             value = walk.out.builtin("Array", type_) if variadic else type_
-            walk.bind(identifier_in(node), value, spaces=spaces_of(node))
+            if child_of(node, "binding_pattern_kind"):  # The caller declares it as a property.
+                walk.bind(name, value, spaces=spaces_of(node))
+            else:
+                walk.local(identifier_in(node), value, spaces=spaces_of(node))
+            read_modifiers(walk, child_of(node, "modifiers"))
             default = initializer(node)
             walk.visit_as(default, type_)
             parameters.append(Parameter(name, type_, default is not None, variadic))

@@ -6,20 +6,27 @@ from zlib import crc32
 from tree_sitter import Node
 
 from ..._facts.expressions import UNKNOWN, Record, Ref
-from ..._facts.model import NONE
+from ..._facts.model import LOCAL, NONE
 from ..._lowering.frames import Frame
 from ..._lowering.namespaces import NamespaceWalker
 from ..._lowering.syntax import child_of, operands
 from ..java.routes import SPRING_WEB, SpringRoutes
 
 
-class KotlinWalker(NamespaceWalker[Frame]):
+class KotlinFrame(Frame):
+    receivers: tuple[Ref, ...] = ()
+    """Inside `apply` or the like: the implicit receivers from there inwards, innermost first."""
+
+
+class KotlinWalker(NamespaceWalker[KotlinFrame]):
     root_class = "Any"
     name_quote = "`"
+    name_escapes = (b"`",)
+    declares_every_name = True
     target_typed = frozenset({"lambda_literal"})
 
     def __init__(self, text: str, is_prelude: bool) -> None:
-        super().__init__(text, Frame(), is_prelude)
+        super().__init__(text, KotlinFrame(), is_prelude)
         self.package = ""
         self.own_package: Ref = UNKNOWN
         self.imported: dict[str, list[str]] = defaultdict(list)
@@ -43,6 +50,11 @@ class KotlinWalker(NamespaceWalker[Frame]):
             self._wildcard_scope = self.out.scope()
             self.wildcards = self.out.add(Record(self._wildcard_scope))
         self.out.bind(self._wildcard_scope, package, UNKNOWN, at)
+
+    def is_local(self, name: str) -> bool:
+        scope = self.scope_with(name, self.scope)
+        bindings = self.scopes[scope].names[name] if scope != NONE else ()
+        return any(each.declaration == LOCAL for each in bindings)
 
     def name_of(self, declaration: Node | None) -> str:
         return self.word(identifier_in(declaration))
