@@ -14,12 +14,13 @@ from support.repos import git, write
 
 LISTS = [
     ("search", "rate"),
-    *((name, "Cart.total") for name in ("callers", "callees", "impact", "tests")),
+    *((name, "Cart.total") for name in ("callers", "callees", "references", "impact", "tests")),
 ]
 QUESTIONS = [
     *LISTS,
     ("explain", "Cart.total"),
     ("explore", "prices"),
+    ("definition", "shop/cart.py:8:1"),
     ("path", "checkout", "rate"),
     ("overview",),
     ("onboard",),
@@ -64,7 +65,8 @@ def test_no_default_answer_about_a_hub_passes_4000_tokens(tmp_path, run):
     write(root, {path: text.replace("hub()\n", "hub( )\n") for path, text in files.items()})
     rebuild(root)
     asked = [
-        (name, "hub") for name in ("search", "explore", "explain", "callers", "impact", "tests")
+        (name, "hub")
+        for name in ("search", "explore", "explain", "callers", "references", "impact", "tests")
     ]
     for question in [*asked, ("export", "--node", "hub"), ("overview",), ("onboard",), ("diff",)]:
         assert len(json.dumps(run(root, *question, "--json"), indent=2)) <= 4000 * 3.5, question
@@ -129,7 +131,8 @@ def test_threads_can_share_a_codebase(code):
 
 def test_a_look_up_imports_nothing_slow(shop):
     script = (
-        "import sys; from insight.interfaces.cli import main; main(['callers', 'rate']);"
+        "import sys; from insight.interfaces.cli import main; main(['references', 'rate']);"
+        "main(['callers', 'rate']);"
         "print({'pydantic', 'prefect', 'anthropic', 'networkx', 'tree_sitter'} & set(sys.modules))"
     )
     printed = subprocess.check_output([sys.executable, "-c", script], cwd=shop, text=True)

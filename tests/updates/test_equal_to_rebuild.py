@@ -70,7 +70,16 @@ def answers(root):
     codebase = Codebase.open(root)
     asked = [codebase.search(text) for text in ("run", "make job", "draw")]
     asked += [codebase.callees("app.py:main"), codebase.impact("app.py"), codebase.overview()]
-    return [each.to_json() for each in asked]
+    asked += [codebase.references("app.py:main"), codebase.search("size")]
+    for found in codebase.search("most").results + asked[-1].results:
+        asked += [codebase.references(found.id), codebase.impact(found.id)]
+        asked += [
+            codebase.definition(f"{e.file_path}:{e.line}:{e.column}") for e in asked[-2].results
+        ]
+    # The index's first part names the folder, and its documents follow.
+    scip = codebase.export_scip().content.partition(root.as_uri().encode())[2]
+    assert scip
+    return [scip, *(each.to_json() for each in asked)]
 
 
 @pytest.mark.parametrize("seed", range(4))
