@@ -123,7 +123,7 @@ class _UseLinker:
         found = self._evaluator.declarations.named_by(self._unit, ref)
         doubtful = ("function", "class") if is_inferred else ("function",)
         ours = [each for each in found if type(each) is Declared]
-        if call and any(not each.is_code for each in ours):
+        if call and any(not each.is_code and each.end.kind != "enum_member" for each in ours):
             # `a.Count()` may be an outside extension, and not the property `Count`.
             values = self._evaluator.evaluate(self._unit, ref)
             return () if self._evaluator.calls.cannot_be_called(values) else found

@@ -14,7 +14,18 @@ from ..._facts.expressions import (
     Ref,
     TypeVariable,
 )
-from ..._facts.model import NONE, Base, Extension, Import, Parameter, Signature
+from ..._facts.model import (
+    ACCESSORS,
+    LOCAL,
+    NONE,
+    Base,
+    DeclarationKind,
+    Extension,
+    Import,
+    Parameter,
+    Signature,
+)
+from ..._facts.uses import Role
 from ..._lowering.syntax import (
     child_of,
     children_of,
@@ -27,7 +38,17 @@ from ..._lowering.syntax import (
 from ..._lowering.walker import Named
 from .expressions import ADDED_INIT, NO_LABEL, labelled
 from .statements import bind_pattern, payload_name
-from .types import ORIGIN, constraints_of, outside_name, read_generics, type_in, type_of, types_in
+from .types import (
+    ORIGIN,
+    constraints_of,
+    mark_type,
+    outside_name,
+    read_attributes,
+    read_generics,
+    type_in,
+    type_of,
+    types_in,
+)
 from .walker import SwiftWalker
 
 _FILE_ONLY = frozenset({"private", "fileprivate"})
@@ -54,6 +75,7 @@ def _read_members(walk: SwiftWalker, node: Node | None) -> None:
             comments = []
         if "comment" not in each.type:
             walk.comments, comments, previous_line = comments, [], last_line(each)
+            read_attributes(walk, each)
             walk.visit(each)
         elif first_line(each) != previous_line:
             comments.append(each)
@@ -80,19 +102,28 @@ def _home(walk: SwiftWalker, node: Node) -> int:
     return walk.shared if is_shared else walk.scope
 
 
+def _take_doc(walk: SwiftWalker) -> str:
+    comments, walk.comments = walk.comments, []
+    texts = (comment_text(walk.text(each)) for each in comments)
+    return "\n".join(each for each in texts if not each.startswith("MARK:"))
+
+
+def _declaration(walk: SwiftWalker, node: Node, name: Named, kind: DeclarationKind) -> int:
+    qualifier = walk.frame.extended if walk.frame.members != NONE else ""
+    return walk.declaration(node, name, kind, doc=_take_doc(walk), qualifier=qualifier)
+
+
 def _define(
     walk: SwiftWalker, node: Node, name: Named, kind: str, role: str, body: Node | None
 ) -> int:
     in_type = walk.frame.members != NONE
-    comments, walk.comments = walk.comments, []
-    texts = (comment_text(walk.text(each)) for each in comments)
     index = walk.define(
         node,
         name,
         kind,
         role,
         header=walk.header(node, body),
-        doc="\n".join(each for each in texts if not each.startswith("MARK:")),
+        doc=_take_doc(walk),
         qualifier=walk.frame.extended if in_type else "",
         # Overloads in all of this file's extensions of a type are one definition.
         scope=0 if in_type else walk.scope,
@@ -124,7 +155,7 @@ def on_class_declaration(walk: SwiftWalker, node: Node) -> None:
         with walk.type_body(index, out.add(Receiver(cls))) as frame:
             frame.extended, frame.extended_type = "", UNKNOWN
             for each, variable in variables.items():  # Extensions see them too.
-                walk.declare(each, variable, TYPE)
+                walk.declare(each, variable, TYPE, declaration=LOCAL)
             _read_body(walk, node)
 
 
@@ -132,6 +163,8 @@ on_protocol_declaration = on_class_declaration
 
 
 def _bases(walk: SwiftWalker, node: Node) -> list[Base]:
+    for each in children_of(node, "inheritance_specifier"):
+        mark_type(walk, each, Role.INHERIT)
     return [
         Base(type_in(walk, each), first_line(each))
         for each in children_of(node, "inheritance_specifier")
@@ -165,7 +198,7 @@ def _read_extension(walk: SwiftWalker, node: Node) -> None:
 
 def _read_body(walk: SwiftWalker, node: Node) -> None:
     walk.frame.type_scope = walk.scope
-    walk.bind("Self", walk.frame.this, spaces=TYPE)
+    walk.local("Self", walk.frame.this, spaces=TYPE)
     walk.out.open(walk.scope, walk.frame.this)
     _read_members(walk, field(node, "body"))
 
@@ -173,34 +206,44 @@ def _read_body(walk: SwiftWalker, node: Node) -> None:
 def on_enum_entry(walk: SwiftWalker, node: Node) -> None:
     """A case is a value of its enum, or a function that makes one."""
     frame, name = walk.frame, ""
+    case = NONE
     for each in operands(node) if frame.members != NONE else ():
         if each.type == "simple_identifier":
-            name = walk.word(each)
-            walk.declare(each, frame.this, VALUE)
+            name, case = walk.word(each), _declaration(walk, node, each, "enum_member")
+            walk.declare(each, frame.this, VALUE, declaration=case)
         elif each.type == "enum_type_parameters":
             types = [type_of(walk, written) for written in types_in(each)]
             maker = walk.out.function([Parameter("", value) for value in types], frame.this)
-            walk.out.bind(frame.members, name, maker, each.start_byte, spaces=VALUE)
+            walk.bind_in(
+                frame.members, name, maker, each.start_byte, spaces=VALUE, declaration=case
+            )
             for position, value in enumerate(types):
-                walk.declare(payload_name(name, position), value, VALUE)
+                walk.declare(payload_name(name, position), value, VALUE, declaration=case)
+            for label in children_of(each, "simple_identifier"):
+                walk.no_use(label)
 
 
 def on_typealias_declaration(walk: SwiftWalker, node: Node) -> None:
     with walk.block():
         alias = walk.out.alias([*read_generics(walk, node).values()], type_in(walk, node))
-    _declare_with_origin(walk, node, child_of(node, "type_identifier"), alias, TYPE)
+    name = child_of(node, "type_identifier")
+    _declare_with_origin(
+        walk, node, name, alias, TYPE, _declaration(walk, node, name, "type_alias")
+    )
 
 
 def on_associatedtype_declaration(walk: SwiftWalker, node: Node) -> None:
     variable = walk.out.add(TypeVariable(type_in(walk, node)))
-    walk.bind_in(_home(walk, node), child_of(node, "type_identifier"), variable, spaces=TYPE)
+    name = child_of(node, "type_identifier")
+    declaration = _declaration(walk, node, name, "type_alias")
+    walk.bind_in(_home(walk, node), name, variable, spaces=TYPE, declaration=declaration)
 
 
 def _declare_with_origin(
-    walk: SwiftWalker, node: Node, name: Named, value: Ref, spaces: int
+    walk: SwiftWalker, node: Node, name: Named, value: Ref, spaces: int, declaration: int
 ) -> None:
     home = _home(walk, node)
-    walk.bind_in(home, name, value, spaces=spaces)
+    walk.bind_in(home, name, value, spaces=spaces, declaration=declaration)
     walk.out.bind(home, walk.word(name), walk.out.add(Record(home)), spaces=ORIGIN)
 
 
@@ -217,6 +260,8 @@ def on_function_declaration(walk: SwiftWalker, node: Node) -> None:
         with walk.function_body(index) as frame:
             returns = frame.returns = frame.this if keyword == "init" else type_in(walk, node)
             parameters, first_labels = _read_parameters(walk, node)
+            for each in parameters if keyword == "init" and walk.frame.extended else ():
+                each.declaration = NONE  # The memberwise initialiser remains, and may be meant.
             written = walk.text(next(reversed(types_in(node)), None))
             walk.add_signature(index, Signature(parameters, returns, variables, written))
             stems = [name, ADDED_INIT] if keyword == "init" and walk.frame.extended else [name]
@@ -241,7 +286,8 @@ def _read_parameters(walk: SwiftWalker, node: Node) -> tuple[list[Parameter], li
             names = children_of(each, "simple_identifier") or [""]
             value, variadic = type_in(walk, each), each.children[-1].type == "..."
             held = walk.out.builtin("Array", value) if variadic else value
-            walk.bind(names[-1], held, each.end_byte)
+            walk.local(names[-1], held, each.end_byte)
+            walk.no_use(names[0])
             label = walk.word(names[-1] if walk.word(names[0]) == NO_LABEL else names[0])
             parameters.append(Parameter(label, value, False, variadic))
     labels: list[str] = []
@@ -263,7 +309,7 @@ def _read_accessors(walk: SwiftWalker, node: Node | None, value: Ref) -> None:
             with walk.block():
                 given = child_of(each, "simple_identifier")
                 for name in [given] if given else ["newValue", "oldValue"]:
-                    walk.bind(name, value)
+                    walk.local(name, value)
                 walk.visit_as(body, value)
 
 
@@ -282,14 +328,26 @@ def on_property_declaration(walk: SwiftWalker, node: Node) -> None:
 on_protocol_property_declaration = on_property_declaration
 
 
+def _kind_of(walk: SwiftWalker, node: Node) -> DeclarationKind:
+    is_global = walk.frame.members == NONE
+    is_fixed = child_of(child_of(node, "value_binding_pattern"), "let")
+    if is_fixed and (is_global or "static" in _modifiers_of(walk, node)):
+        return "constant"
+    return "variable" if is_global else "field"
+
+
 def _read_property(walk: SwiftWalker, node: Node, pattern: Node, rest: list[Node]) -> None:
     name = child_of(pattern, "simple_identifier")
     is_property = walk.word(name) and (walk.scope == 0 or walk.frame.members != NONE)
     code = next((each for each in rest if each.type in _ACCESSORS), None)
     declared = value = UNKNOWN
+    declaration = NONE
     with walk.nested() as frame:
         if code is not None and is_property:
             walk.definition = _define(walk, node, name, "function", "property", code)
+            declaration = ACCESSORS - walk.definition
+        elif is_property:
+            declaration = _declaration(walk, node, name, _kind_of(walk, node))
         for each in rest:
             if each.type == "type_annotation":
                 declared = type_in(walk, each)
@@ -299,6 +357,10 @@ def _read_property(walk: SwiftWalker, node: Node, pattern: Node, rest: list[Node
             elif each.type != "protocol_property_requirements":
                 value = walk.visit_as(each, declared)
     if is_property:
-        _declare_with_origin(walk, node, name, declared or value, VALUE)
+        _declare_with_origin(walk, node, name, declared or value, VALUE, declaration)
+        # A property wrapper adds two more names, which change with the property's.
+        for prefix in "$_" if child_of(child_of(node, "modifiers"), "attribute") else ():
+            added = prefix + walk.word(name)
+            walk.bind_in(_home(walk, node), added, UNKNOWN, spaces=VALUE, declaration=declaration)
     else:
         bind_pattern(walk, pattern.children, declared or value, node.end_byte, binds=True)

@@ -22,8 +22,10 @@ from ..._facts.expressions import (
     TypeOf,
 )
 from ..._facts.model import MENTIONS, Parameter
+from ..._facts.uses import Role
 from ..._lowering.syntax import child_of, field, fields, last_line, last_operand, operands
 from ..._lowering.visitor import literal
+from .statements import payload_name
 from .types import note_use, or_outside, type_in, type_of, types_in
 from .walker import SwiftWalker
 
@@ -67,6 +69,7 @@ def _is_variable(walk: SwiftWalker, node: Node) -> bool:
 def on_simple_identifier(walk: SwiftWalker, node: Node) -> Ref:
     name = walk.word(node)
     if name[:1] == "$" and name[1:].isdecimal() and len(name) <= 3:
+        walk.no_use(node)
         return walk.out.parameter_of(walk.frame.closure_type, int(name[1:]))
     value = walk.name(node, VALUE | TYPE, name)
     return or_outside(walk, name, note_use(walk, name, value)) if name[:1].isupper() else value
@@ -99,7 +102,8 @@ def _holder(walk: SwiftWalker, node: Node, expected: Ref) -> tuple[Ref, Node | N
 
 def on_navigation_expression(walk: SwiftWalker, node: Node) -> Ref:
     holder, named = _holder(walk, node, walk.expected_of(node))
-    if (name := walk.word(named)) == "self" or not holder:
+    if (name := walk.word(named)) == "self":
+        walk.no_use(named)
         return holder
     if name.isdecimal() and len(name) <= 2:
         return walk.out.item(holder, int(name))
@@ -109,6 +113,8 @@ def on_navigation_expression(walk: SwiftWalker, node: Node) -> Ref:
 def on_prefix_expression(walk: SwiftWalker, node: Node) -> Ref:
     if _is_implicit_member(node):
         return on_navigation_expression(walk, node)
+    if walk.starts_with(node, b"&"):
+        walk.mark(node, Role.WRITE)
     return walk.visit_last(node)
 
 
@@ -126,6 +132,21 @@ def on_postfix_expression(walk: SwiftWalker, node: Node) -> Ref:
 def on_nil_coalescing_expression(walk: SwiftWalker, node: Node) -> Ref:
     value = walk.visit(field(node, "value"))
     return walk.out.first_of(value, walk.visit_as(field(node, "if_nil"), value))
+
+
+def on_equality_expression(walk: SwiftWalker, node: Node) -> None:
+    """In `a == .b`, the case is one of the type of `a`."""
+    value = UNKNOWN
+    for each in operands(node):
+        value = walk.visit_as(each, value if _is_implicit_member(each) else UNKNOWN)
+
+
+def on_key_path_expression(walk: SwiftWalker, node: Node) -> None:
+    for each in operands(node):
+        if each.type == "type_identifier":
+            walk.name(each, TYPE)
+        else:
+            walk.visit(each)
 
 
 def on_ternary_expression(walk: SwiftWalker, node: Node) -> Ref:
@@ -162,6 +183,7 @@ def on_interpolated_expression(walk: SwiftWalker, node: Node) -> None:
 
 def on_assignment(walk: SwiftWalker, node: Node) -> None:
     target = walk.visit(field(node, "target"))
+    walk.mark(field(node, "target"), Role.WRITE)
     walk.visit_as(field(node, "result"), target)
 
 
@@ -185,7 +207,9 @@ def on_lambda_literal(walk: SwiftWalker, node: Node) -> Ref:
     with walk.block() as frame:
         for each in operands(field(node, "captures")):
             if (given := field(each, "value")) is not None:
-                walk.bind(field(each, "name"), walk.visit(given), each.end_byte)
+                walk.local(field(each, "name"), walk.visit(given), each.end_byte)
+            elif (name := field(each, "name")) and walk.word(name) != "self":
+                walk.name(name, VALUE)
         listed = operands(child_of(written, "lambda_function_type_parameters"))
         for position, each in enumerate(listed):
             value = type_in(walk, each)
@@ -193,7 +217,7 @@ def on_lambda_literal(walk: SwiftWalker, node: Node) -> Ref:
                 value = out.parameter_of(expected, position)
                 if len(listed) > 1:  # `{ key, value in … }` may take one tuple apart.
                     value = out.first_of(out.item(out.parameter_of(expected, 0), position), value)
-            walk.bind(field(each, "name"), value)
+            walk.local(field(each, "name"), value)
         frame.returns, frame.closure_type = type_in(walk, written), expected
         body = walk.visit_as(child_of(node, "statements"), frame.returns)
     return out.function([Parameter("") for _ in listed], out.first_of(frame.returns, body))
@@ -225,6 +249,9 @@ def on_call_expression(walk: SwiftWalker, node: Node) -> Ref:
         walk.visit_children(suffixes[0])
         return UNKNOWN
     callee, name = _callee(walk, function, arguments[0][0] if arguments else "", expected)
+    if name[:1].isupper() or name == "init":  # A memberwise initialiser's labels are properties.
+        for argument in (each for part in suffixes for each in _listed(part)):
+            walk.refer(field(argument, "name"), callee, Role.KEYWORD)
     if arguments and all(value is None for _, value in arguments):  # `load(from:)` is a name.
         out.relate(MENTIONS, walk.definition, callee, last_line(function))
         return callee
@@ -241,6 +268,10 @@ def on_macro_invocation(walk: SwiftWalker, node: Node) -> Ref:
     return values[0] if values and walk.starts_with(node, b"#require") else UNKNOWN
 
 
+def _listed(suffix: Node) -> list[Node]:
+    return operands(child_of(suffix, "value_arguments"))
+
+
 def _arguments_of(walk: SwiftWalker, suffix: Node) -> list[_Argument]:
     found: list[_Argument] = []
     closure_label = TRAILING
@@ -250,9 +281,14 @@ def _arguments_of(walk: SwiftWalker, suffix: Node) -> list[_Argument]:
         elif each.type == "lambda_literal":
             found.append((closure_label, each))
         for argument in operands(each) if each.type == "value_arguments" else ():
-            label = walk.word(field(argument, "name")) or NO_LABEL
-            found.append((label, field(argument, "value")))
+            walk.no_use(label := field(argument, "name"))
+            found.append((walk.word(label) or NO_LABEL, field(argument, "value")))
     return found
+
+
+def _may_be_value(name: str, first_label: str) -> bool:
+    """Whether a callee may be a type or a stored closure. The latter takes no labels."""
+    return name[:1].isupper() or first_label in ("", NO_LABEL, TRAILING)
 
 
 def _callee(walk: SwiftWalker, function: Node, label: str, expected: Ref) -> tuple[Ref, str]:
@@ -263,6 +299,8 @@ def _callee(walk: SwiftWalker, function: Node, label: str, expected: Ref) -> tup
         if _is_variable(walk, function) or name[:1] == "$":
             return value, name
         named = note_use(walk, labelled(name, label), walk.look_up(labelled(name, label), METHOD))
+        case = walk.look_up(payload_name(name, 0), VALUE)
+        walk.refer(function, out.first_of(named, value if _may_be_value(name, label) else case))
         if name == "Self":
             value = out.add(TypeOf(value))
     elif function.type == "navigation_expression" or _is_implicit_member(function):
@@ -270,6 +308,8 @@ def _callee(walk: SwiftWalker, function: Node, label: str, expected: Ref) -> tup
         name = walk.word(member)
         named = walk.member(holder, member, METHOD, labelled(name, label))
         value = walk.member(holder, member, VALUE | TYPE)
+        case = out.member(holder, payload_name(name, 0), VALUE)
+        walk.refer(member, out.first_of(named, value if _may_be_value(name, label) else case))
         if name == "init" and not walk.starts_with(function, (b"self.", b"super.")):
             value = out.add(TypeOf(out.instance(holder)))
     elif function.type == "user_type":

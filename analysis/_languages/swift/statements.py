@@ -2,7 +2,7 @@
 
 from tree_sitter import Node
 
-from ..._facts.expressions import UNKNOWN, VALUE, Ref
+from ..._facts.expressions import TYPE, UNKNOWN, VALUE, Ref
 from ..._lowering.syntax import child_of, children_of, field, operands
 from .types import type_in, type_of
 from .walker import SwiftWalker
@@ -86,6 +86,10 @@ def bind_pattern(
     inner = [each for each in nodes if each.type == "pattern"]
     names = [each for each in nodes[: _index(kinds, "(")] if each.type == "simple_identifier"]
     case = walk.word(names[-1]) if names else "some"
+    subject = value
+    if "is" in kinds:
+        with walk.aside():
+            type_of(walk, nodes[-1])
     if "as" in kinds:
         value = type_of(walk, nodes[-1])
     for position, each in enumerate(inner):
@@ -96,10 +100,26 @@ def bind_pattern(
             item = walk.out.item(value, position)
         walk.descend(bind_pattern, walk, each.children, item, at, binds)
     if binds and len(names) == 1 and not inner and "." not in kinds:
-        walk.bind(names[0], value, at)
+        walk.local(names[0], value, at)
+    elif names:
+        _compared(walk, nodes[: _index(kinds, "(")], subject)
     for each in nodes:
         if each.type.endswith("_expression"):
             walk.visit(each)
+
+
+def _compared(walk: SwiftWalker, path: list[Node], subject: Ref) -> None:
+    """Record the case or the constant that a pattern names, as `.a`, `E.a` or `a`."""
+    holder, is_member = subject, False
+    with walk.aside():
+        for each in path:
+            if each.type == "user_type":
+                holder = type_of(walk, each)
+            elif each.type == "simple_identifier" and is_member:
+                holder = walk.member(holder, each, VALUE | TYPE)
+            elif each.type == "simple_identifier":
+                holder = walk.name(each, VALUE | TYPE)
+            is_member |= each.type == "."
 
 
 def on_for_statement(walk: SwiftWalker, node: Node) -> None:
@@ -120,7 +140,7 @@ def on_switch_statement(walk: SwiftWalker, node: Node) -> None:
 
 def on_catch_block(walk: SwiftWalker, node: Node) -> None:
     with walk.block():
-        walk.bind("error", walk.out.builtin("Error"))
+        walk.local("error", walk.out.builtin("Error"))
         _matched_block(walk, node, walk.out.builtin("Error"))
 
 

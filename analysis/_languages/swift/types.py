@@ -4,7 +4,8 @@ from tree_sitter import Node
 
 from ..._facts.expressions import ANY, TYPE, UNKNOWN, Name, Ref, Tuple, TypeOf
 from ..._facts.model import Parameter
-from ..._lowering.syntax import child_of, field, operands
+from ..._facts.uses import Role
+from ..._lowering.syntax import child_of, children_of, field, operands
 from .walker import SwiftWalker
 
 ORIGIN = ANY + 1
@@ -44,6 +45,23 @@ def type_in(walk: SwiftWalker, node: Node | None) -> Ref:
     return type_of(walk, next(reversed(types_in(node)), None))
 
 
+def mark_type(walk: SwiftWalker, holder: Node, role: Role) -> None:
+    """Give a role to the name of the type that a node holds."""
+    for name in children_of(child_of(holder, "user_type"), "type_identifier")[-1:]:
+        walk.mark(name, role)
+
+
+def read_attributes(walk: SwiftWalker, node: Node) -> None:
+    """Read a declaration's attributes, which may be the project's wrappers, builders or macros."""
+    for attribute in children_of(child_of(node, "modifiers"), "attribute"):
+        mark_type(walk, attribute, Role.DECORATE)
+        with walk.aside():
+            for each in operands(attribute):
+                following = each.next_sibling
+                if following is None or following.type != ":":
+                    walk.visit(each)
+
+
 def type_of(walk: SwiftWalker, node: Node | None) -> Ref:
     """A value of the type."""
     return walk.descend(_type, walk, node) if node else UNKNOWN
@@ -78,8 +96,12 @@ def _named_type(walk: SwiftWalker, node: Node) -> Ref:
         if not name:
             arguments = [type_of(walk, argument) for argument in types_in(each)]
         elif value is None:
-            value, dotted = note_use(walk, name, walk.look_up(each, TYPE)), name
+            value, dotted = (
+                note_use(walk, name, walk.use(each, walk.look_up(each, TYPE), TYPE)),
+                name,
+            )
         elif name == "Type":
+            walk.no_use(each)
             return or_outside(walk, dotted, out.add(TypeOf(out.instance(value, arguments))))
         else:
             value, arguments = walk.member(value, each, TYPE), []
@@ -104,5 +126,6 @@ def read_generics(walk: SwiftWalker, node: Node) -> dict[str, Ref]:
     for each in operands(child_of(node, "type_parameters")):
         if name := walk.word(named := child_of(each, "type_identifier")):
             bound = walk.out.either([type_in(walk, each), *constraints.get(name, ())])
+            walk.no_use(named)
             variables[name] = walk.type_parameter(named, bound)
     return variables

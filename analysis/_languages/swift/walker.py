@@ -1,5 +1,8 @@
 """The state of the walk over a Swift file."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from tree_sitter import Node
 
 from ..._facts.expressions import UNKNOWN, Record, Ref
@@ -21,6 +24,8 @@ class SwiftFrame(Frame):
 
 class SwiftWalker(Walker[SwiftFrame]):
     name_quote = "`"
+    name_escapes = (b"`", b"$")
+    declares_every_name = True
 
     def __init__(self, text: str) -> None:
         super().__init__(text, SwiftFrame())
@@ -41,6 +46,14 @@ class SwiftWalker(Walker[SwiftFrame]):
         nested = super().block()
         self.frame.members = NONE
         return nested
+
+    @contextmanager
+    def aside(self) -> Iterator[None]:
+        """Read syntax only for its uses of names: it makes no call and imports no file."""
+        sites, used, self.used = len(self.facts.sites), self.used, {}
+        yield
+        del self.facts.sites[sites:]
+        self.used = used
 
     def is_target_typed(self, node: Node) -> bool:
         return self.starts_with(node, (b"{", b".", b"["))
