@@ -33,7 +33,7 @@ FILES = {
         fn load() {}
         fn f() {
             load();  // => load: call a.rs:load
-            Size::Exactly(1);  // => Exactly: call possible
+            Size::Exactly(1);  // => Exactly: call a.rs:Size.Exactly
         }
     """,
     "a.c": """

@@ -6,6 +6,7 @@ from tree_sitter import Node
 
 from ..._facts.expressions import METHOD, TYPE, UNKNOWN, VALUE, Call, FirstOf, Ref, Tuple, TypeOf
 from ..._facts.model import Parameter
+from ..._facts.uses import Role
 from ..._lowering.syntax import field, first_line, last_line, left_chain
 from ..._lowering.visitor import literal
 from ..._lowering.walker import positional
@@ -19,7 +20,7 @@ from .paths import (
     value_of_path,
     value_of_prefix,
 )
-from .patterns import bind_pattern, bind_untyped, learn, untyped_key
+from .patterns import bind_pattern, bind_untyped, field_named, learn, untyped_key
 from .walker import Preamble, RustWalker
 
 _OPERATORS = {"+": "add", "-": "sub", "*": "mul", "/": "div", "|": "bitor", "&": "bitand"}
@@ -171,7 +172,7 @@ def on_identifier(walk: RustWalker, node: Node) -> Ref:
 
 
 def on_self(walk: RustWalker, node: Node) -> Ref:
-    return walk.name(node, VALUE)
+    return walk.look_up(node, VALUE, node.start_byte)
 
 
 def on_scoped_identifier(walk: RustWalker, node: Node) -> Ref:
@@ -184,7 +185,7 @@ def on_generic_function(walk: RustWalker, node: Node) -> Ref:
 
 def on_field_expression(walk: RustWalker, node: Node) -> Ref:
     holder, name = walk.visit(field(node, "value")), walk.field_word(node, "field")
-    member = walk.member(holder, field(node, "field"), VALUE)
+    member = walk.member(holder, name if name.isdecimal() else field(node, "field"), VALUE)
     if holder and name.isdecimal() and len(name) <= 2:
         return walk.out.first_of(walk.out.item(holder, int(name)), member)
     return member
@@ -260,25 +261,35 @@ def _call(
 
 def on_struct_expression(walk: RustWalker, node: Node) -> Ref:
     out, named = walk.out, field(node, "name")
-    made = type_of(walk, named)
+    made, name = type_of(walk, named), last_name(walk, named)
+    walk.mark(named, Role.CALL)
     for each in parts(field(node, "body")):
+        if each.type != "base_field_initializer":
+            key = field(each, "field") or next(iter(parts(each)), None)
+            walk.also_use(key, field_named(walk, made, name, key), Role.WRITE)
         if each.type == "field_initializer":
-            expected = walk.member(made, field(each, "field"), VALUE)
+            expected = out.member(made, walk.field_word(each, "field"), VALUE)
             value = walk.visit_as(field(each, "value"), expected)
         else:
             value = walk.visit_as(next(iter(parts(each)), None), made)
         walk.mention(value, each)
-    if made and last_name(walk, named) != "Self":
-        walk.call(out.add(TypeOf(made)), last_name(walk, named), node)
+    if made and name != "Self":
+        walk.call(out.add(TypeOf(made)), name, node)
     return made
 
 
 def on_assignment_expression(walk: RustWalker, node: Node) -> None:
     left = field(node, "left")
     value = walk.visit_as(field(node, "right"), walk.visit(left))
+    walk.mark(left, Role.WRITE)
     walk.mention(value, node)
     if key := untyped_key(walk, left):
         learn(walk, key, value)
+
+
+def on_compound_assignment_expr(walk: RustWalker, node: Node) -> None:
+    walk.visit_children(node)
+    walk.mark(field(node, "left"), Role.WRITE)
 
 
 def on_try_expression(walk: RustWalker, node: Node) -> Ref:

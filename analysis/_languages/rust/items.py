@@ -6,9 +6,8 @@ from msgspec.structs import replace
 from tree_sitter import Node
 
 from ..._facts.expressions import ANY, TYPE, UNKNOWN, VALUE, Defined, Receiver, Ref
-from ..._facts.model import END, NONE, Base, Extension, Parameter, Signature
+from ..._facts.model import END, LOCAL, NONE, Base, DeclarationKind, Extension, Parameter, Signature
 from ..._lowering.syntax import child_of, comment_text, field, fields, first_line, last_line
-from ..._lowering.walker import Named
 from .expressions import read_statements
 from .imports import MACROS
 from .modules import ITEM, bind_item, is_public, settle_use_paths
@@ -44,11 +43,22 @@ def on_source_file(walk: RustWalker, node: Node) -> None:
             walk.facts.extensions.append(replace(extension, name=usual))
 
 
-def _define(walk: RustWalker, node: Node, kind: str, role: str) -> int:
-    holder, preamble = walk.holder(), walk.preamble
+def _qualifier(walk: RustWalker) -> str:
+    """The inline modules and the implemented type that an item's key starts with."""
     qualifiers = [*walk.frame.module.inline] if walk.definition == NONE else []
-    if holder and holder.name:
+    if (holder := walk.holder()) and holder.name:
         qualifiers.append(holder.name)
+    return ".".join(qualifiers)
+
+
+def _declaration(walk: RustWalker, node: Node, kind: DeclarationKind) -> int:
+    first = min([node, *walk.preamble.attributes], key=first_line)
+    doc = _doc_of(walk, walk.preamble.comments, first_line(first))
+    return walk.declaration(node, field(node, "name"), kind, doc=doc, qualifier=_qualifier(walk))
+
+
+def _define(walk: RustWalker, node: Node, kind: str, role: str) -> int:
+    preamble = walk.preamble
     first = min([node, *preamble.attributes], key=first_line)
     index = walk.define(
         node,
@@ -57,7 +67,7 @@ def _define(walk: RustWalker, node: Node, kind: str, role: str) -> int:
         role,
         header=_header_of(walk, node),
         doc=_doc_of(walk, preamble.comments, first_line(first)),
-        qualifier=".".join(qualifiers),
+        qualifier=_qualifier(walk),
         first=first,
     )
     definition = walk.definitions[index]
@@ -80,12 +90,18 @@ def _doc_of(walk: RustWalker, comments: list[Node], line: int) -> str:
     return "\n".join(comment_text(walk.text(each)) for each in written).strip()
 
 
-def _bind(walk: RustWalker, node: Node, value: Ref, spaces: int) -> None:
+def _bind(walk: RustWalker, node: Node, value: Ref, spaces: int, declaration: int = NONE) -> None:
     if holder := walk.holder():
         # `VALUE` is left to fields, which may share a method's name.
-        walk.bind_in(holder.members, field(node, "name"), value, spaces=spaces & ~VALUE)
+        walk.bind_in(
+            holder.members,
+            field(node, "name"),
+            value,
+            spaces=spaces & ~VALUE,
+            declaration=declaration,
+        )
     else:
-        bind_item(walk, node, field(node, "name"), value, spaces)
+        bind_item(walk, node, field(node, "name"), value, spaces, declaration)
 
 
 def on_macro_definition(walk: RustWalker, node: Node) -> None:
@@ -128,7 +144,7 @@ def _read_parameters(walk: RustWalker, listed: Node | None) -> list[Parameter]:
         pattern, value = field(each, "pattern"), type_of(walk, field(each, "type"))
         if each.type == "self_parameter" or walk.text(pattern) == "self":
             value = walk.out.first_of(value, walk.look_up("Self", TYPE))
-            walk.bind("self", value)
+            walk.local("self", value)
         else:
             bind_pattern(walk, pattern, value)
             variadic = each.type == "variadic_parameter"
@@ -137,8 +153,10 @@ def _read_parameters(walk: RustWalker, listed: Node | None) -> list[Parameter]:
 
 
 def on_const_item(walk: RustWalker, node: Node) -> None:
+    kind = "variable" if node.type == "static_item" else "constant"
+    declaration = NONE if walk.field_word(node) == "_" else _declaration(walk, node, kind)
     declared = type_of(walk, field(node, "type"))
-    _bind(walk, node, declared, ITEM)
+    _bind(walk, node, declared, ITEM, declaration)
     with walk.block():
         walk.mention(walk.visit_as(field(node, "value"), declared), node)
 
@@ -152,21 +170,21 @@ def on_foreign_mod_item(walk: RustWalker, node: Node) -> None:
 
 
 def on_type_item(walk: RustWalker, node: Node) -> None:
-    written = field(node, "type")
+    written, declaration = field(node, "type"), _declaration(walk, node, "type_alias")
     with walk.block():
         variables, value = read_generics(walk, node), type_of(walk, written)
     if holder := walk.holder():
         holder.associated[walk.field_word(node)] = value
     else:
         walk.renamed[walk.field_word(node)] = last_name(walk, written)
-    _bind(walk, node, walk.out.alias(variables, value), TYPE)
+    _bind(walk, node, walk.out.alias(variables, value), TYPE, declaration)
 
 
 def on_associated_type(walk: RustWalker, node: Node) -> None:
     if holder := walk.holder():
         variable = type_variable(walk, parts(field(node, "bounds")))
         holder.associated[walk.field_word(node)] = variable
-        _bind(walk, node, variable, TYPE)
+        _bind(walk, node, variable, TYPE, _declaration(walk, node, "type_alias"))
 
 
 def on_struct_item(walk: RustWalker, node: Node) -> None:
@@ -183,14 +201,13 @@ def on_struct_item(walk: RustWalker, node: Node) -> None:
     with walk.block():
         walk.definition, definition.members = index, out.scope()
         definition.type_parameters = read_generics(walk, node)
-        walk.bind("Self", out.add(Receiver(cls)), spaces=TYPE)
+        walk.local("Self", out.add(Receiver(cls)), spaces=TYPE)
         if role == "trait":
             _read_trait(walk, node, body)
         elif role == "enum":
             _read_variants(walk, body, cls, definition.members)
         else:
-            for name, value in _fields_of(walk, body):
-                walk.bind_in(definition.members, name, value, spaces=VALUE)
+            _read_fields(walk, body, definition.members)
 
 
 on_enum_item = on_union_item = on_trait_item = on_struct_item
@@ -206,21 +223,36 @@ def _derived(walk: RustWalker) -> list[Base]:
     ]
 
 
-def _fields_of(walk: RustWalker, body: Node | None) -> list[tuple[Named, Ref]]:
+def _member(walk: RustWalker, node: Node, kind: DeclarationKind, variant: str = "") -> int:
+    """Declare a field or a variant, whose comments stand above its attributes."""
+    first = node
+    while (previous := first.prev_named_sibling) and previous.type == "attribute_item":
+        first = previous
+    doc = walk.comment_above(first)
+    return walk.declaration(node, field(node, "name"), kind, doc=doc, qualifier=variant)
+
+
+def _read_fields(walk: RustWalker, body: Node | None, members: int, variant: str = "") -> None:
+    """Bind the fields of a struct, or of one of an enum's variants."""
     if body is not None and body.type == "ordered_field_declaration_list":
-        return [(str(n), type_of(walk, t)) for n, t in enumerate(fields(body, "type"))]
-    return [(field(f, "name"), type_of(walk, field(f, "type"))) for f in parts(body)]
+        found = [(str(n), each, LOCAL) for n, each in enumerate(fields(body, "type"))]
+    else:
+        found = [
+            (walk.field_word(each), field(each, "type"), _member(walk, each, "field", variant))
+            for each in parts(body)
+        ]
+    for key, written, declaration in found:
+        name, value = payload_name(variant, key) if variant else key, type_of(walk, written)
+        walk.bind_in(members, name, value, spaces=VALUE, declaration=declaration)
 
 
 def _read_variants(walk: RustWalker, body: Node | None, cls: Ref, members: int) -> None:
     """A variant stands for its enum, so that making one is a call of the enum."""
     for variant in parts(body):
         name, payload = field(variant, "name"), field(variant, "body")
-        walk.bind_in(members, name, cls if payload else walk.out.instance(cls))
-        for each, value in _fields_of(walk, payload):
-            walk.out.bind(
-                members, payload_name(walk.word(name), walk.word(each)), value, spaces=VALUE
-            )
+        value = cls if payload else walk.out.instance(cls)
+        walk.bind_in(members, name, value, declaration=_member(walk, variant, "enum_member"))
+        _read_fields(walk, payload, members, walk.word(name))
         walk.visit(field(variant, "value"))
 
 
@@ -248,7 +280,7 @@ def _read_impl(walk: RustWalker, node: Node, written: Node) -> None:
     if unwrapped(written).type == "array_type":
         name = "slice"
     is_blanket = name in walk.facts.scopes[walk.scope].names
-    walk.bind("Self", target, spaces=TYPE)
+    walk.local("Self", target, spaces=TYPE)
     holder = walk.frame.holder = Holder(walk.scope, out.scope(), target, name or walk.frame.trait)
     if body := field(node, "body"):
         read_statements(walk, body)

@@ -1,13 +1,16 @@
 """Macro invocations. The grammar leaves their arguments as tokens, so they are parsed again."""
 
+import re
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import groupby
 
 from tree_sitter import Node
 
-from ..._facts.expressions import UNKNOWN, Ref
+from ..._facts.expressions import UNKNOWN, VALUE, Ref
+from ..._facts.uses import Role
 from ..._lowering.syntax import field, parser
+from ..._lowering.uses import Use
 from .expressions import match_arms, read_statements
 from .imports import MACROS
 from .paths import parts, segments_of
@@ -26,6 +29,16 @@ _STANDARD = _MATCHING.union(
     ("assert", "assert_eq", "assert_ne", "debug_assert", "panic", "unreachable", "try", "vec"),
     ("format", "print", "println", "eprint", "eprintln", "write", "writeln", "dbg", "todo"),
 )
+# How many arguments stand before the format string.
+_FORMAT_AT = (
+    dict.fromkeys(("format", "format_args", "print", "println", "eprint", "eprintln"), 0)
+    | dict.fromkeys(("panic", "unreachable", "todo", "unimplemented"), 0)
+    | dict.fromkeys(("write", "writeln", "assert", "debug_assert"), 1)
+    | dict.fromkeys(("assert_eq", "assert_ne", "debug_assert_eq", "debug_assert_ne"), 2)
+)
+_PLACEHOLDER = re.compile(rb"\{\{|\\u\{|\{([^{}]*+)\}")
+# What a placeholder captures, or takes as a width. Other names than constants' are locals.
+_CAPTURED = re.compile(rb"(?<=\{)[A-Z]\w*+|(?<![A-Za-z_])[A-Z]\w*+(?=\$)")
 _SEPARATORS = frozenset({",", ";", "=>", ":", "="})
 _ITEM_WORDS = frozenset({"fn", "mod", "use", "struct", "enum", "impl", "trait", "type", "static"})
 
@@ -42,7 +55,8 @@ def _reparsed(walk: RustWalker, tokens: list[Node], before: bytes, after: bytes)
 
 def _invoke(walk: RustWalker, node: Node) -> tuple[str, list[Node]]:
     """Record the use of a macro, and give its name and the tokens that hold code."""
-    *path, name = segments_of(walk, field(node, "macro"))
+    written = segments_of(field(node, "macro"))
+    *path, name = map(walk.word, written)
     local = [] if path else walk.macros.get(name, [])
     while local and local[-1][1] < node.start_byte:
         local.pop()
@@ -54,8 +68,24 @@ def _invoke(walk: RustWalker, node: Node) -> tuple[str, list[Node]]:
     else:
         callee = UNKNOWN
     walk.call(callee, f"{name}!", node)
-    tree = node.children[-1]
-    return name, [] if name in _QUOTING else tree.children[1:-1]
+    walk.refer(written[-1], callee, Role.CALL)
+    tokens = [] if name in _QUOTING else node.children[-1].children[1:-1]
+    _read_placeholders(walk, name, tokens)
+    return name, tokens
+
+
+def _read_placeholders(walk: RustWalker, macro: str, tokens: list[Node]) -> None:
+    """Record the `MAX` of `"{MAX}"`. If the macro is not known to format, the use is possible."""
+    position, expected = 0, _FORMAT_AT.get(macro)
+    for token in tokens:
+        position += token.type == ","
+        if not token.type.endswith("string_literal") or expected not in (None, position):
+            continue
+        for found in _PLACEHOLDER.finditer(walk.source, token.start_byte, token.end_byte):
+            for name in _CAPTURED.finditer(walk.source, *found.span()):
+                start, end = name.span()
+                ref = UNKNOWN if expected is None else walk.look_up(name[0].decode(), VALUE, start)
+                walk.log.also.append(Use(start, end, ref, walk.definition, Role.READ))
 
 
 def _deeper(walk: RustWalker, read: Callable[[], list[Ref]]) -> list[Ref]:
@@ -102,7 +132,14 @@ def on_macro_invocation(walk: RustWalker, node: Node) -> Ref:
 
 def _expressions(walk: RustWalker, tokens: list[Node]) -> list[Ref] | None:
     root = _reparsed(walk, tokens, b"[", b"];")
-    return root and walk.visit_all_stored(parts(root.children[0].child(0)))
+    if root is None:
+        return None
+    arguments = parts(root.children[0].child(0))
+    for each in arguments:  # In `name = value`, the name is most often a label.
+        label = field(each, "left") if each.type == "assignment_expression" else None
+        if label is not None and label.type == "identifier":
+            walk.use(label, UNKNOWN)
+    return walk.visit_all_stored(arguments)
 
 
 def _read_arguments(walk: RustWalker, tokens: list[Node]) -> list[Ref]:

@@ -12,6 +12,7 @@ from tree_sitter import Node
 from ..._facts.expressions import TYPE, UNKNOWN, Builtin, Ref, Tuple, TypeVariable
 from ..._facts.model import Parameter
 from ..._lowering.syntax import child_of, field
+from ..._lowering.walker import Named
 from .imports import CRATE, EXTERN, ROOT_2015
 from .walker import RustWalker
 
@@ -67,13 +68,13 @@ def last_name(walk: RustWalker, node: Node | None) -> str:
     return walk.word(node) if node is not None and node.type in _NAMES else ""
 
 
-def segments_of(walk: RustWalker, node: Node | None) -> list[str]:
-    """A plain path's names. The first is empty if it starts with `::`."""
-    names: list[str] = []
+def segments_of(node: Node | None) -> list[Named]:
+    """A plain path's names. The first is None if it starts with `::`."""
+    names: list[Named] = []
     while node is not None and node.type in _SCOPED_PATHS:
-        names.append(walk.field_word(node))
+        names.append(field(node, "name"))
         node = field(node, "path")
-    return [walk.word(node), *reversed(names)]
+    return [node, *reversed(names)]
 
 
 def path_start(walk: RustWalker, name: str) -> Ref:
@@ -108,7 +109,7 @@ def _path(walk: RustWalker, node: Node, space: int) -> Ref:
         return UNKNOWN
     prefix, name = field(node, "path"), field(node, "name")
     if prefix is None:
-        return absolute(walk, walk.word(name), space)
+        return walk.use(name, absolute(walk, walk.word(name), space), space)
     return walk.member(value_of_prefix(walk, prefix), name, space)
 
 
@@ -119,7 +120,9 @@ def value_of_prefix(walk: RustWalker, node: Node) -> Ref:
         return path_start(walk, node.type)
     if name[:1].isupper() or node.type not in (*_NAMES, *_SCOPED_PATHS):
         return type_of(walk, node)
-    return path_start(walk, name) if node.type in _NAMES else value_of_path(walk, node, TYPE)
+    if node.type in _NAMES:
+        return walk.use(node, path_start(walk, name), TYPE)
+    return value_of_path(walk, node, TYPE)
 
 
 def type_of(walk: RustWalker, node: Node | None) -> Ref:
@@ -131,6 +134,8 @@ def _type(walk: RustWalker, node: Node) -> Ref:
     out = walk.out
     match node.type:
         case "array_type":
+            if length := field(node, "length"):
+                walk.visit_unrun(length)
             return out.builtin(SLICE, type_of(walk, field(node, "element")))
         case "tuple_type":
             items = tuple(type_of(walk, each) for each in parts(node))
@@ -194,6 +199,10 @@ def read_generics(walk: RustWalker, item: Node) -> list[Ref]:
     listed = parts(field(item, "type_parameters"))
     names = [walk.field_word(each) for each in listed if each.type != "lifetime_parameter"]
     bounds = bounds_of(walk, item) if names else {}
+    for each in listed:
+        walk.no_use(named := field(each, "name"))
+        if each.type == "const_parameter":
+            walk.local(named, UNKNOWN)
     variables: list[Ref] = []
     for name in names:
         traits = bounds.get(name, [])
@@ -202,7 +211,7 @@ def read_generics(walk: RustWalker, item: Node) -> list[Ref]:
         if item.type.startswith("function"):
             closures = [each for each in traits if unwrapped(each).type == "function_type"]
             value = type_of(walk, closures[0]) if closures else value
-        walk.bind(name, value, spaces=TYPE)
+        walk.local(name, value, spaces=TYPE)
     return variables
 
 

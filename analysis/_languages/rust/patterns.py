@@ -3,7 +3,8 @@
 from tree_sitter import Node
 
 from ..._facts.expressions import METHOD, TYPE, UNKNOWN, VALUE, FirstOf, Ref
-from ..._lowering.syntax import child_of, field, last_operand
+from ..._facts.uses import Role
+from ..._lowering.syntax import child_of, field
 from .paths import last_name, parts, value_of_path
 from .walker import RustWalker
 
@@ -16,6 +17,12 @@ def payload_name(variant: str, key: str) -> str:
     return f"{variant}.{key}"
 
 
+def field_named(walk: RustWalker, holder: Ref, variant: str, name: Node | None) -> Ref:
+    """What a key in `Path { key }` names: a field of a variant, or of a struct."""
+    names = (payload_name(variant, walk.word(name)), walk.word(name))
+    return walk.out.first_of(*[walk.out.member(holder, each, VALUE) for each in names])
+
+
 def bind_pattern(walk: RustWalker, node: Node | None, value: Ref, at: int = 0) -> None:
     if node is not None:
         walk.descend(_pattern, walk, node, value, at)
@@ -26,13 +33,20 @@ def _pattern(walk: RustWalker, node: Node, value: Ref, at: int) -> None:
         case "identifier" | "shorthand_field_identifier":
             # A capital marks a constant or a variant, which is compared rather than bound.
             if not (name := walk.word(node))[:1].isupper():
-                walk.bind(node, value, at)
+                walk.local(node, value, at)
                 walk.untyped.pop((walk.scope, name), None)
+            else:
+                walk.name(node, VALUE)
+        case "scoped_identifier":
+            value_of_path(walk, node, METHOD)
+        case "range_pattern":
+            for each in parts(node):
+                walk.visit(each)
         case "ref_pattern" | "mut_pattern" | "reference_pattern" | "captured_pattern":
             for each in parts(node):
                 bind_pattern(walk, each, value, at)
-        case "or_pattern":  # Every alternative binds the same names to the same types.
-            bind_pattern(walk, last_operand(node), value, at)
+        case "or_pattern":
+            _alternatives(walk, node, value, at)
         case "slice_pattern":
             element = walk.out.member(value, "_item")
             for each in parts(node):
@@ -41,6 +55,18 @@ def _pattern(walk: RustWalker, node: Node, value: Ref, at: int) -> None:
             _tuple_pattern(walk, node, value, at)
         case "tuple_struct_pattern" | "struct_pattern":
             _fields_pattern(walk, node, value, at)
+
+
+def _alternatives(walk: RustWalker, node: Node, value: Ref, at: int) -> None:
+    """Every alternative binds the same names to the same types, so only the last one's stay."""
+    *others, last = parts(node) or [None]
+    with walk.block():
+        while others:
+            if (each := others.pop()) and each.type == "or_pattern":
+                others += parts(each)
+            else:
+                bind_pattern(walk, each, value, at)
+    bind_pattern(walk, last, value, at)
 
 
 def _tuple_pattern(walk: RustWalker, node: Node, value: Ref, at: int) -> None:
@@ -70,6 +96,11 @@ def _fields_pattern(walk: RustWalker, node: Node, value: Ref, at: int) -> None:
         value,
         UNKNOWN if standard else out.instance(value_of_path(walk, named, TYPE | METHOD)),
     )
+    if named is not None and named.type.startswith("scoped"):
+        walk.mark(named, Role.READ)
+    for each in parts(node):
+        if each.type == "field_pattern" and (key := field(each, "name")):
+            walk.also_use(key, field_named(walk, holders[1], variant, key), Role.READ)
     for key, pattern in patterns:
         names = (standard,) if standard else (payload_name(variant, key), key)
         space = METHOD if standard else VALUE

@@ -52,6 +52,8 @@ class RustFrame(Frame):
 
 class RustWalker(Walker[RustFrame]):
     string_class = "str"
+    name_escapes = (b"r#",)
+    declares_every_name = True
     site_line = staticmethod(first_line)
 
     def __init__(self, text: str) -> None:
@@ -90,7 +92,7 @@ class RustWalker(Walker[RustFrame]):
     def start_module(self, parent: Ref, inline: tuple[str, ...]) -> Ref:
         """Make the current scope a module's, and give that module."""
         out, public = self.out, self.out.scope()
-        self.bind("super", parent, spaces=TYPE)
+        self.local("super", parent, spaces=TYPE)
         self.bind(PUBLIC, out.add(Record(public)), spaces=TYPE)
         self.frame.module = ModuleScopes(self.scope, public, out.add(Record(self.scope)), inline)
         return self.frame.module.value
