@@ -36,6 +36,8 @@ class Role(IntEnum):
     """An assignment that declares a field. It is a `WRITE` of an inherited one, or else no use."""
     KEY = 10
     """A bare key in a literal. It is a `WRITE` if it turns out to name a field, else a `READ`."""
+    SEND = 11
+    """A call with no arguments written. It is a `READ` if it turns out to name a field."""
 
 
 _ROLE_NAMES = {role.value: role.name.lower() for role in Role} | dict.fromkeys(
@@ -52,6 +54,8 @@ def role_name(role: int, is_code: bool, kind: str) -> str:
         return ""
     if role == Role.KEY:
         role = Role.WRITE if kind in ("field", "") else Role.READ
+    elif role == Role.SEND:
+        role = Role.READ if kind == "field" else Role.CALL
     return "value" if is_code and role == Role.READ else _ROLE_NAMES[role]
 
 

@@ -16,7 +16,9 @@ from .._facts.model import CALLS, NONE, FileFacts
 from .._facts.uses import Positions, Role
 from .uses import Use, UseLog
 
-_IDENTIFIERS = frozenset({"name", "constant", "instance_variable", "class_variable"})
+_IDENTIFIERS = frozenset(
+    {"name", "constant", "instance_variable", "class_variable", "simple_symbol"}
+)
 
 
 def infer_uses(
@@ -27,6 +29,7 @@ def infer_uses(
     enclosing = _definitions_by_line(facts, at.of(len(source))[0])
     for node in _identifiers(root):
         start, end = node.start_byte, node.end_byte
+        start += source.startswith(b":", start)
         use = by_end.get(end)
         if use is None and (quoted := log.noted.get(end)) and quoted.end < end:
             use = quoted

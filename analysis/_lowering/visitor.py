@@ -80,13 +80,17 @@ class Visitor:
             self.visit(root)
         log, written, is_inferred = self.log, self._written, not self.records_every_use
         uses = log.uses(written)
-        if is_inferred or root.has_error:  # No rule reads all that the parser could not place.
+        if is_inferred or self.may_have_skipped(root):
             infer_uses(uses, log, root, written, self.positions, self.facts)
         for escape in self.name_escapes:
             unescape(uses, written, escape)
         is_doubtful = is_inferred and not self.declares_every_name
         self.facts.uses = log.pack(uses, written, self.positions, is_doubtful)
         return self.out.finish()
+
+    def may_have_skipped(self, root: Node) -> bool:
+        """Whether names are left to infer, though the rules record every use that they meet."""
+        return root.has_error
 
     def first_error(self, root: Node) -> Node | None:
         """The syntax error to report, if there is one."""

@@ -6,12 +6,12 @@ from ..._facts.model import FileFacts
 from ..._lowering.syntax import parse
 from ..._lowering.visitor import handlers_in
 from ..language import Language
-from . import calls, definitions, expressions, macros, statements
+from . import calls, declarations, definitions, expressions, macros, statements
 from .imports import RubyImports
 from .walker import RubyWalker
 
 _PRELUDE_NAME = "prelude.rbs"
-_HANDLERS = handlers_in(calls, definitions, expressions, macros, statements)
+_HANDLERS = handlers_in(calls, declarations, definitions, expressions, macros, statements)
 
 
 def _extract(text: str, path: str) -> FileFacts:

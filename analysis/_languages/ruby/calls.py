@@ -1,12 +1,17 @@
 """Ruby's calls, and the blocks that they are given."""
 
+import re
+
 from tree_sitter import Node
 
 from ..._facts.expressions import METHOD, UNKNOWN, VALUE, Expected, Receiver, Ref, Super, TypeOf
-from ..._facts.model import MENTIONS, Parameter
+from ..._facts.model import LOCAL, MENTIONS, Parameter
+from ..._facts.uses import Role
 from ..._lowering.syntax import field, first_line, first_operand
 from ..._lowering.syntax import operands_and_errors as operands
+from ..._lowering.uses import Use
 from ..._lowering.walker import ITEMS_TYPED, positional
+from .declarations import keyword_key
 from .walker import ON_CLASS, RubyWalker
 
 BLOCK = "&block"
@@ -16,6 +21,8 @@ _GIVE_RECEIVER = frozenset({"clone", "dup", "freeze", "itself", "presence", "tap
 _YIELD_RECEIVER = frozenset({"tap", "then", "yield_self"})
 _SENDERS = frozenset({"__send__", "public_send", "send", "try"})
 _CHANGE_SELF = frozenset({"class_eval", "class_exec", "instance_eval", "instance_exec"})
+_QUOTED_NAME = re.compile(r"(?:::)?[A-Za-z_]\w*+(?:(?:::|#)\w++)*+[?!]?")
+_SEGMENT = re.compile(rb"[\w\x80-\xff]++[?!]?")
 
 
 def call(walk: RubyWalker, node: Node) -> Ref:
@@ -28,8 +35,16 @@ def call(walk: RubyWalker, node: Node) -> Ref:
     if name == "class" and receiver:
         return value and out.add(TypeOf(value))
     if name in _SENDERS and nodes and walk.literal(nodes[0]):
-        name = walk.literal(nodes.pop(0))
+        name = walk.literal(sent := nodes.pop(0))
+        walk.method_of(receiver, value, name, written=sent)
+        walk.mark(sent, Role.CALL)
     callee, listed_as = _callee(walk, at or node, receiver, value, name, nodes)
+    if at is not None and at.type != "super":
+        walk.use(at, UNKNOWN)
+        if at.end_byte == node.end_byte:
+            walk.mark(at, Role.SEND)
+    for each in nodes:
+        note_quoted_name(walk, each)
     if nodes and nodes[-1].type == "block_argument":
         block = nodes.pop()
     lowered, place = walk.lower_call(callee, positional(nodes))
@@ -61,13 +76,36 @@ def _callee(
         above = out.add(Super(out.add(Receiver(frame.opening.whole))))
         return out.member(above, frame.method, frame.self_space), frame.method
     if name == "new" and (receiver or frame.self_space == ON_CLASS):
+        _note_construction(walk, at, receiver, value, nodes)
         return value, walk.constant_path(receiver).rpartition("::")[2] or name
     if name == "method" and nodes and (named := walk.literal(nodes[0])):
-        found = walk.method_of(receiver, value, named)
+        found = walk.method_of(receiver, value, named, written=nodes[0])
         out.relate(MENTIONS, walk.definition, found, first_line(at))
     if name in ("raise", "fail") and nodes and not receiver and walk.constant_path(nodes[0]):
+        walk.mark(nodes[0], Role.CALL)
         return walk.constant(nodes[0]), walk.text(nodes[0]).rpartition("::")[2]
-    return walk.method_of(receiver, value, at if walk.text(at) == name else name), name
+    return walk.method_of(receiver, value, name, at if walk.text(at) == name else None), name
+
+
+def _note_construction(
+    walk: RubyWalker, new: Node, receiver: Node | None, cls: Ref, arguments: list[Node]
+) -> None:
+    """`A.new` calls `A`. Its `new` is the project's only if the class defines one for itself."""
+    if walk.constant_path(receiver) and walk.text(new) == "new":
+        walk.mark(receiver, Role.CALL)
+        walk.use(new, walk.or_outside(walk.out.member(cls, "new", ON_CLASS)))
+    for key in (field(each, "key") for each in arguments if field(each, "value")):
+        if key is not None and key.type == "hash_key_symbol":
+            walk.member(cls, key, METHOD, keyword_key(walk.text(key)))
+            walk.mark(key, Role.WRITE)
+
+
+def note_quoted_name(walk: RubyWalker, node: Node | None) -> None:
+    """A string that is passed may name a constant or a method, as `class_name: "User"` does."""
+    if node is not None and node.type == "string" and _QUOTED_NAME.fullmatch(walk.literal(node)):
+        for found in _SEGMENT.finditer(walk.source, *node.byte_range):
+            if node.end_byte not in walk.log.noted:
+                walk.log.also.append(Use(*found.span(), UNKNOWN, walk.definition, Role.READ))
 
 
 def on_lambda(walk: RubyWalker, node: Node) -> Ref:
@@ -81,6 +119,7 @@ def _block(walk: RubyWalker, node: Node, expected: Ref) -> Ref:
         if not (name := walk.literal(passed := first_operand(node))):
             return walk.visit(passed)
         method = walk.member(out.parameter_of(expected, 0), passed, METHOD, name)
+        walk.mark(passed, Role.SEND)
         return out.function([], walk.call(method, name, node))
     with walk.block() as frame:
         walk.branch_end, frame.variables = node.end_byte, frame.variables.new_child()
@@ -103,7 +142,8 @@ def parameter(walk: RubyWalker, node: Node, value: Ref) -> Parameter:
     variadic = node.type in ("splat_parameter", "hash_splat_parameter", "forward_parameter")
     value = walk.out.first_of(UNKNOWN if variadic else value, walk.visit(default))
     walk.frame.variables[walk.text(name)] = walk.scope
-    walk.bind_in(walk.scope, name, value, spaces=VALUE)
+    walk.bind_in(walk.scope, name, value, spaces=VALUE, declaration=LOCAL)
+    walk.no_use(name)
     return Parameter(walk.text(name or node), value, default is not None, variadic)
 
 

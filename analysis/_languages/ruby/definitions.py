@@ -6,11 +6,13 @@ from tree_sitter import Node
 
 from ..._facts.expressions import METHOD, TYPE, UNKNOWN, Builtin, Defined, Ref, TypeVariable
 from ..._facts.model import END, Base, Extension, Parameter, Signature
+from ..._facts.uses import Role
 from ..._lowering.syntax import field, first_line, first_operand, lines_of
 from ..._lowering.syntax import operands_and_errors as operands
 from ..._lowering.walker import Named
 from .calls import BLOCK, parameter
 from .comments import doc_of, documented_type, stated_parameters, stated_result
+from .declarations import declare_attribute, declare_variables, keyword_key
 from .walker import Opening, RubyWalker
 
 _CLASS_MAKERS = {
@@ -24,10 +26,23 @@ _NOT_CONTENT = ("class", "module", "comment")
 
 def on_class(walk: RubyWalker, node: Node) -> None:
     path, parent = walk.constant_path(field(node, "name")), first_operand(field(node, "superclass"))
-    _open(walk, node, path, node.type, parent, field(node, "body"))
+    opening = _open(walk, node, path, node.type, parent, field(node, "body"))
+    _note_opening(walk, opening, field(node, "name"))
 
 
 on_module = on_class
+
+
+def _note_opening(walk: RubyWalker, opening: Opening, path: Node | None) -> None:
+    """Each opening of a class is a use of the one that stands for the class."""
+    if path is None:
+        return
+    if owner := field(path, "scope"):
+        walk.visit_unrun(owner)
+    with walk.nested():
+        walk.definition = opening.definition
+        whole = walk.out.member(walk.project_constants, opening.name, TYPE)
+        walk.also_use(field(path, "name") or path, whole, Role.WRITE)
 
 
 def define_by_assignment(walk: RubyWalker, node: Node, path: str) -> Ref:
@@ -54,8 +69,15 @@ def make_class(walk: RubyWalker, whole: Node, call: Node, path: str) -> Ref:
     arguments = operands(field(call, "arguments"))
     parent = arguments[0] if arguments and role == "class" else None
     opening = _open(walk, whole, path, role, parent, block and field(block, "body"))
-    for name in filter(None, map(walk.literal, arguments if role == "struct" else ())):
-        walk.bind_in(opening.members, name, UNKNOWN, spaces=METHOD)
+    walk.visit(field(call, "receiver"))
+    _note_opening(walk, opening, field(whole, "left"))
+    for each in arguments if role == "struct" else ():
+        if name := walk.literal(each):
+            index = declare_attribute(walk, opening, each, on_class=False)
+            for key in (name, keyword_key(name)):
+                walk.bind_in(opening.members, key, UNKNOWN, spaces=METHOD, declaration=index)
+        else:
+            walk.visit_unrun(each)
     return opening.value
 
 
@@ -68,6 +90,7 @@ def _open(
         opening = walk.openings[names[0]] = _define_class(walk, node, path, names[0], role, body)
     else:
         walk.definitions[opening.definition].spans.append(lines_of(node))
+        walk.name_definition(opening.definition, node, path.rpartition("::")[2])
     if superclass and parent:
         opening.mixins.insert(0, Base(superclass, first_line(parent)))
     # A module that only encloses others is opened by many files, and says nothing of itself.
@@ -87,6 +110,7 @@ def _open(
 def supertype(walk: RubyWalker, node: Node | None) -> Ref:
     """An instance of the class or module that is inherited from or mixed in."""
     if walk.constant_path(node):
+        walk.mark(node, Role.INHERIT)
         return walk.out.instance(walk.constant(node, inherited=False))
     if walk.is_prelude and node is not None:  # `Enumerable[T]`
         base, argument = (walk.constant(part, inherited=False) for part in operands(node))
@@ -120,6 +144,7 @@ def close_class(walk: RubyWalker, opening: Opening) -> None:
         if opening.prepended and bindings[-1].spaces & METHOD:
             before = [out.member(each, name, METHOD) for each in opening.prepended[::-1]]
             bindings[-1].value = out.first_of(*before, bindings[-1].value)
+    declare_variables(walk, opening)
     # By custom, including a module extends the class with the module's `ClassMethods`.
     if methods := walk.openings.get(f"{opening.name}::ClassMethods"):
         out.open(opening.statics, out.instance(methods.value))
@@ -148,8 +173,9 @@ def on_singleton_method(walk: RubyWalker, node: Node) -> None:
 def _opening_of(walk: RubyWalker, node: Node | None) -> Opening | None:
     """The class that `def X.name` or `class << X` adds to, if this file opens it."""
     opening, path = walk.frame.opening, walk.constant_path(node)
-    if node is not None and node.type == "self":
-        return opening
+    if node is None or node.type == "self":
+        return node and opening
+    walk.visit_unrun(node)
     if opening and path and f"::{opening.name}".endswith(f"::{path}"):
         return opening
     return walk.openings.get(walk.full_names(path)[0]) if path else None

@@ -2,12 +2,14 @@
 
 from tree_sitter import Node
 
-from ..._facts.expressions import TYPE, UNKNOWN, VALUE, Ref, Tuple
+from ..._facts.expressions import TYPE, UNKNOWN, VALUE, Member, Ref, Tuple
 from ..._facts.model import NONE
+from ..._facts.uses import Role
 from ..._lowering.syntax import child_of, field, first_operand
 from ..._lowering.syntax import operands_and_errors as operands
 from ..._lowering.walker import ITEMS_TYPED
-from .calls import call
+from .calls import call, note_quoted_name
+from .declarations import assign_global, declare_constant, note_variable, writer_key
 from .definitions import define_by_assignment
 from .walker import ON_CLASS, RubyWalker
 
@@ -17,13 +19,35 @@ _PSEUDO_VARIABLES = frozenset({"__dir__", "__FILE__", "__LINE__", "__method__", 
 
 on_self = RubyWalker.visit_this
 on_string = RubyWalker.visit_string
-on_undef = RubyWalker.skip
+
+
+def on_undef(walk: RubyWalker, node: Node) -> None:
+    for each in operands(node):
+        walk.use(each, UNKNOWN)
+
+
+def on_simple_symbol(walk: RubyWalker, node: Node) -> None:
+    """Any symbol may name a method or a constant."""
+    walk.use(node, UNKNOWN)
+
+
+on_hash_key_symbol = on_simple_symbol
+
+
+def on_delimited_symbol(walk: RubyWalker, node: Node) -> None:
+    walk.visit_children(node)
+    if [each.type for each in operands(node)] == ["string_content"]:
+        walk.use(first_operand(node), UNKNOWN)
+
+
+on_bare_symbol = on_delimited_symbol
 
 
 def on_identifier(walk: RubyWalker, node: Node) -> Ref:
     name = walk.text(node)
     if name in walk.frame.variables:
-        return walk.name(node, VALUE)
+        walk.no_use(node)
+        return walk.look_up(name, VALUE, node.start_byte)
     return UNKNOWN if name in _PSEUDO_VARIABLES else call(walk, node)
 
 
@@ -38,6 +62,7 @@ on_scope_resolution = on_constant
 
 def on_instance_variable(walk: RubyWalker, node: Node) -> Ref:
     frame = walk.frame
+    note_variable(walk, node)
     if frame.opening is None:
         return walk.name(node, VALUE)
     if node.type == "class_variable":
@@ -56,9 +81,14 @@ def assign(walk: RubyWalker, target: Node | None, value: Ref, at: int) -> None:
     if kind == "identifier":
         walk.bind_variable(target, value, at)
     elif kind in ("instance_variable", "class_variable"):
+        note_variable(walk, target, is_assigned=True)
         _set_field(walk, target, value, at)
-    elif path := walk.constant_path(target):
-        walk.declare_constant(walk.full_names(path), value)
+    elif kind == "global_variable":
+        assign_global(walk, target)
+    elif walk.constant_path(target):
+        declare_constant(walk, target, value)
+    elif kind == "scope_resolution":
+        walk.visit_unrun(target)
     elif kind in _LISTS:
         for position, part in enumerate(operands(target)):
             value = UNKNOWN if part.type in _RESTS else value
@@ -68,7 +98,11 @@ def assign(walk: RubyWalker, target: Node | None, value: Ref, at: int) -> None:
     elif kind in ("call", "element_reference") and (parts := operands(target)):
         name = walk.text(parts[-1]) if kind == "call" else "[]"
         walk.visit_each(parts[1:] if kind != "call" else ())
-        walk.call(walk.method_of(parts[0], walk.visit(parts[0]), f"{name}="), "", target)
+        owner = walk.visit(parts[0])
+        walk.operate(setter := walk.method_of(parts[0], owner, f"{name}="), target)
+        if kind == "call":
+            attribute = walk.method_of(parts[0], owner, writer_key(name))
+            walk.refer(parts[-1], walk.out.first_of(setter, attribute), Role.WRITE)
         if parts[0].type == "self" and kind == "call":
             _set_field(walk, f"@{name}", value, at)
 
@@ -98,6 +132,7 @@ def on_operator_assignment(walk: RubyWalker, node: Node) -> Ref:
     if is_local and walk.text(target) not in walk.frame.variables:
         walk.bind_variable(target, UNKNOWN, node.start_byte)
     before, value = walk.visit(target), walk.visit(field(node, "right"))
+    _note_update(walk, target)
     if walk.field_text(node, "operator") != "||=":
         return before
     if target.type not in ("call", "element_reference"):
@@ -105,11 +140,23 @@ def on_operator_assignment(walk: RubyWalker, node: Node) -> Ref:
     return walk.out.first_of(value, before)
 
 
+def _note_update(walk: RubyWalker, target: Node) -> None:
+    """`a.b += 1` writes `b`, and may do so through a method `b=`."""
+    if target.type != "element_reference":
+        walk.mark(target, Role.WRITE)
+    if target.type == "call" and (name := field(target, "method")):
+        use = walk.log.noted.get(name.end_byte)
+        reader = walk.facts.expressions[use.expression if use else UNKNOWN]
+        if type(reader) is Member:
+            setter = walk.out.member(reader.of, f"{reader.name}=", reader.space)
+            walk.also_use(name, setter, Role.REDECLARE)
+
+
 def on_element_reference(walk: RubyWalker, node: Node) -> Ref:
     values = walk.visit_each(parts := operands(node))
     if not parts or parts[-1].type == "range":
         return values[0] if values else UNKNOWN
-    return walk.call(walk.method_of(parts[0], values[0], "[]"), "", parts[0])
+    return walk.operate(walk.method_of(parts[0], values[0], "[]"), parts[0])
 
 
 def on_binary(walk: RubyWalker, node: Node) -> Ref:
@@ -121,7 +168,7 @@ def on_binary(walk: RubyWalker, node: Node) -> Ref:
         return walk.out.either((first, second))
     if symbol == "<<" and second and left.type in ("identifier", "instance_variable"):
         _note_item(walk, left, second)
-    return walk.call(walk.method_of(left, first, symbol), "", left)
+    return walk.operate(walk.method_of(left, first, symbol), left)
 
 
 def _note_item(walk: RubyWalker, target: Node, item: Ref) -> None:
@@ -156,4 +203,5 @@ def on_pair(walk: RubyWalker, node: Node) -> Ref:
     if value is None and key is not None and key.type == "hash_key_symbol":
         return on_identifier(walk, key)  # `{name:}` is short for `{name: name}`.
     walk.visit(key)
+    note_quoted_name(walk, value)
     return walk.visit(value)

@@ -135,9 +135,12 @@ def _pattern(walk: RubyWalker, node: Node) -> Ref:
     if walk.constant_path(node):
         return walk.out.instance(walk.constant(node))
     if node.type == "identifier" or (node.type == "keyword_pattern" and len(parts) == 1):
+        walk.visit_each(parts)  # `in {name:}` may read an attribute.
         walk.bind_variable(parts[0] if parts else node, UNKNOWN, node.end_byte)
     elif node.type == "as_pattern" and len(parts) == 2:
         assign(walk, parts[1], walk.descend(_pattern, walk, parts[0]), node.end_byte)
+    elif node.type.endswith("symbol"):
+        walk.visit(node)
     elif node.type.endswith("_reference_pattern"):
         walk.visit_children(node)
     else:

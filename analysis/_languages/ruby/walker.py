@@ -15,6 +15,7 @@ from ..._facts.expressions import (
     TYPE,
     UNKNOWN,
     VALUE,
+    Call,
     Name,
     Receiver,
     Record,
@@ -22,15 +23,16 @@ from ..._facts.expressions import (
     TypeOf,
     Wildcard,
 )
-from ..._facts.model import END, NONE, Base
+from ..._facts.model import END, LOCAL, NONE, Base
 from ..._lowering.frames import Frame, Nested
-from ..._lowering.syntax import first_line, operands
+from ..._lowering.syntax import field, first_line, operands
 from ..._lowering.walker import Named, Walker
 from .imports import CONSTANTS
 
 ON_CLASS = VALUE
 
 _MAX_SEGMENTS = 20
+_HEREDOC = re.compile(rb"""<<[~-]?["`\w]""")
 _CONSTANT_PATH = re.compile(r"(?:::)?[A-Z]\w*(?:::[A-Z]\w*)*")
 
 
@@ -49,6 +51,10 @@ class Opening(msgspec.Struct):
     mixins: list[Base] = []
     prepended: list[Ref] = []
     exposes_functions: bool = False
+    attributes: dict[str, int] = {}
+    """The declaration that each `attr_reader` or the like makes, by its variable's key."""
+    assigned: dict[str, tuple[Node, int]] = {}
+    """Where each instance or class variable is first assigned, and in which definition."""
 
 
 class RubyFrame(Frame):
@@ -69,6 +75,7 @@ class RubyFrame(Frame):
 
 class RubyWalker(Walker[RubyFrame]):
     site_line = staticmethod(first_line)
+    records_every_use = True
 
     def __init__(self, text: str, is_prelude: bool) -> None:
         super().__init__(text, RubyFrame())
@@ -82,7 +89,13 @@ class RubyWalker(Walker[RubyFrame]):
         """Opens what the file requires and includes, whose methods it can call."""
         self.scope = self.facts.namespaces[""] = out.scope(self.outside)
         self.openings: dict[str, Opening] = {}
+        self.declared: dict[str, int] = {}
+        """The declaration of each constant and global variable, by its full name."""
         self._looked_up: dict[tuple[tuple[str, ...], str, bool], Ref] = {}
+
+    def may_have_skipped(self, root: Node) -> bool:
+        # Like a comment, a heredoc's text can stand in the middle of any expression.
+        return root.has_error or (b"#{" in self.source and bool(_HEREDOC.search(self.source)))
 
     def body_in(self, opening: Opening | None, is_block: bool = False) -> Nested[RubyFrame]:
         """Walk the body of a class or a method. Only a block sees the variables around it."""
@@ -95,7 +108,12 @@ class RubyWalker(Walker[RubyFrame]):
     def bind_variable(self, name: Named, value: Ref, at: int) -> None:
         scope = self.frame.variables.get(word := self.word(name), self.scope)
         self.frame.variables[word] = scope
-        self.bind_in(scope, name, value, at, self.branch_end, VALUE)
+        self.bind_in(scope, name, value, at, self.branch_end, VALUE, declaration=LOCAL)
+        self.no_use(name)
+
+    def operate(self, method: Ref, at: Node) -> Ref:
+        """Record the call that an operator makes, which is no call of the name beside it."""
+        return self.out.call(Call(method), "", self.definition, first_line(at))
 
     def literal(self, node: Node | None) -> str:
         """The text of a symbol, or of a string with nothing interpolated."""
@@ -120,16 +138,24 @@ class RubyWalker(Walker[RubyFrame]):
         if key not in self._looked_up:
             owner, _, name = path.rpartition("::")
             around = () if path.startswith("::") else reversed(frame.nesting)
-            options = [self._by_full_name(f"{each}::{path}") for each in around]
+            options = [self.by_full_name(f"{each}::{path}") for each in around]
             if inherited and frame.opening and path == name:
                 options.append(out.member(frame.opening.value, name, TYPE))
-            options.append(self._by_full_name(path.removeprefix("::")))
+            options.append(self.by_full_name(path.removeprefix("::")))
             if inherited and owner:
                 options.append(out.member(self.constant(owner), name, TYPE))
             self._looked_up[key] = out.first_of(*options)
+        if type(written) is Node:
+            self._note_path(written, self._looked_up[key])
         return self._looked_up[key]
 
-    def _by_full_name(self, name: str) -> Ref:
+    def _note_path(self, path: Node, value: Ref) -> None:
+        """Each name in `A::B` is a use."""
+        self.use(field(path, "name") or path, value)
+        if owner := field(path, "scope"):
+            self.constant(owner)
+
+    def by_full_name(self, name: str) -> Ref:
         return self.out.add(Name(name, self._constants, END, TYPE))
 
     def full_names(self, path: str) -> list[str]:
@@ -147,12 +173,12 @@ class RubyWalker(Walker[RubyFrame]):
                 return [f"{each}::{rest}"]
         return [f"{nesting[-1]}::{path}", path]
 
-    def declare_constant(self, names: list[str], value: Ref) -> None:
+    def declare_constant(self, names: list[str], value: Ref, declaration: int = NONE) -> None:
         for name in names:
-            self.bind_in(0, name, value, spaces=TYPE)
+            self.bind_in(0, name, value, spaces=TYPE, declaration=declaration)
         owner, _, name = names[0].rpartition("::")
         if (opening := self.frame.opening) and opening.name == owner:
-            self.bind_in(opening.members, name, value, spaces=TYPE)
+            self.bind_in(opening.members, name, value, spaces=TYPE, declaration=declaration)
 
     def receiver(self, opening: Opening, on_class: bool) -> tuple[Ref, int]:
         """`self` in a method, and the space that its methods are in."""
@@ -169,8 +195,13 @@ class RubyWalker(Walker[RubyFrame]):
         # A module's instance methods become a class's own by `extend`.
         return opening.members, METHOD | ON_CLASS if opening.is_module else METHOD
 
-    def method_of(self, receiver: Node | None, value: Ref, name: Named) -> Ref:
+    def method_of(
+        self, receiver: Node | None, value: Ref, name: str, written: Node | None = None
+    ) -> Ref:
         """A method of a receiver with some value, or the method that a bare name calls."""
+        return self.use(written, self._method_of(receiver, value, name))
+
+    def _method_of(self, receiver: Node | None, value: Ref, name: str) -> Ref:
         out, frame = self.out, self.frame
         if receiver is None:
             own = self.member(frame.this, name, frame.self_space)
