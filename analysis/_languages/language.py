@@ -112,6 +112,7 @@ class Language:
     constructors: the member names that run when a class is called.
     call_member: the member that runs when an instance is called.
     delegate_member: a member whose value supplies the members that its class lacks.
+    keys_member: a member whose value declares the names, but not the types, of the others.
     overloads: whether functions of one name in different classes or files compete for a call.
     nearest_base_first: search supertypes by depth rather than in C3 order.
     in_wildcard: whether a wildcard import takes a name, when the file gives no list.
@@ -126,6 +127,7 @@ class Language:
     constructors: tuple[str, ...] = ()
     call_member: str = ""
     delegate_member: str = ""
+    keys_member: str = ""
     overloads: bool = False
     nearest_base_first: bool = False
     in_wildcard: Callable[[str], bool] = lambda name: True

@@ -16,6 +16,9 @@ from .values import DECLARATION, PRELUDE, Declared, Foreign, Symbol, Unit, Value
 MAX_FORWARDS = 100
 """How many imports and re-exports one name is followed through."""
 
+MAX_MAPPINGS = 8
+"""How many mapped types, one inside another, a key is followed through. They may form a cycle."""
+
 NOT_OURS: Values = (Foreign(),)
 _MODULE_FORMS = (ex.ModuleNamed, ex.FirstOf)
 _OUTSIDE_MODULE: Values = (Foreign(is_module=True),)
@@ -88,7 +91,7 @@ class Declarations:
 
     def _member(self, unit: Unit, member: ex.Member, space: int) -> Values:
         owners = self._context.evaluate(unit, member.of)
-        if found := owners and self._members.of_any(owners, member.name, space):
+        if found := owners and self._member_of(owners, member.name, space):
             return found
         # Only a module is sure to have no member of ours. An outside object may be a proxy.
         owner = unit.facts.expressions[member.of]
@@ -99,6 +102,16 @@ class Declarations:
         elif not isinstance(owner, _MODULE_FORMS):
             return ()
         return NOT_OURS if self.named_by(unit, member.of) == _OUTSIDE_MODULE else ()
+
+    def _member_of(self, owners: Values, name: str, space: int) -> Values | None:
+        """A member's declaration, which for a mapped type is in the type that gave it its keys."""
+        of_any, keys_member = self._members.of_any, self._context.language.keys_member
+        for _ in range(MAX_MAPPINGS):
+            if (found := of_any(owners, name, space)) or not keys_member:
+                return found
+            if not (owners := of_any(owners, keys_member) or ()):
+                break
+        return None
 
 
 def referring_to(symbol: Symbol) -> Value:

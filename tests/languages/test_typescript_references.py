@@ -58,6 +58,25 @@ CASES = {
           return name;  // => name: none
         }
     """,
+    "mapped.ts": """
+        import { User } from "./m";
+        type Draft<T> = { [K in keyof T]?: T[K] };
+        type Flags<T> = { [K in keyof T]: boolean };
+        type Getters<T> = { [K in keyof T as `get${K}`]: T[K] };
+        function save(draft: Draft<User>, flags: Flags<Draft<User>>, getters: Getters<User>) {
+          save({ name: "a" }, flags, getters);  // => name: write m.ts:User.name
+          flags.home;  // => home: read m.ts:User.home
+          flags.home.name;  // => name: read possible
+          getters.name;  // => name: read possible
+        }
+        interface Loop extends Flags<Loop> {}
+        (loop: Loop) => loop.name;  // => name: read possible
+    """,
+    "queries.ts": """
+        import * as shop from "./m";
+        type A = typeof shop.defaults.retries;  // => retries: read m.ts:defaults.retries
+        type B = typeof shop.Cart.prototype.size;  // => size: read m.ts:Cart.size
+    """,
     "page.tsx": """
         import { memo } from "react";
         import { User } from "./m";

@@ -9,7 +9,7 @@ from . import classes, expressions, functions, modules, program, statements, var
 from .dialects import COMPONENTS, parse_script
 from .imports import TypeScriptImports
 from .routes import ExpressRoutes
-from .walker import CALL, WHOLE_MODULE, ScriptWalker
+from .walker import CALL, KEYED, WHOLE_MODULE, ScriptWalker
 
 _HANDLERS = handlers_in(classes, expressions, functions, modules, program, statements, variables)
 
@@ -30,5 +30,6 @@ LANGUAGE = Language(
     prelude_name="prelude.d.ts",
     constructors=("constructor",),
     call_member=CALL,
+    keys_member=KEYED,
     in_wildcard=lambda name: name not in ("default", WHOLE_MODULE),
 )

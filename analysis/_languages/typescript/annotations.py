@@ -170,7 +170,7 @@ def type_member(walk: ScriptWalker, node: Node, members: int) -> None:
             type_ = annotation(walk, field(node, "type"))
         walk.hoist(name, type_, VALUE, members, declaration)
     elif node.type == "index_signature":
-        walk.hoist(INDEX, _indexed(walk, node), VALUE, members)
+        walk.hoist(INDEX, _indexed(walk, node)[0], VALUE, members)
 
 
 def subscript(walk: ScriptWalker, value: Ref, index: Node | None) -> Ref:
@@ -187,14 +187,20 @@ def subscript(walk: ScriptWalker, value: Ref, index: Node | None) -> Ref:
     return out.first_of(exact, out.member(value, INDEX))
 
 
-def _indexed(walk: ScriptWalker, signature: Node) -> Ref:
+def _indexed(walk: ScriptWalker, signature: Node) -> tuple[Ref, Ref]:
+    """The type of the values, and the `T` of `[K in keyof T]` if its keys keep their names."""
+    keyed = UNKNOWN
     with walk.block():
         for clause in children_of(signature, "mapped_type_clause"):
             walk.hoist(field(clause, "name"), UNKNOWN, TYPE, declaration=LOCAL)
-            annotation(walk, field(clause, "type"))
-            annotation(walk, field(clause, "alias"))
+            keys, alias = field(clause, "type"), field(clause, "alias")
+            if keys and keys.type == "index_type_query" and alias is None:
+                keyed = _inner(walk, keys)
+            else:
+                annotation(walk, keys)
+                annotation(walk, alias)
         annotation(walk, field(signature, "index_type"))
-        return annotation(walk, field(signature, "type"))
+        return annotation(walk, field(signature, "type")), keyed
 
 
 def _opaque(walk: ScriptWalker, node: Node) -> None:
@@ -251,7 +257,7 @@ def _function(walk: ScriptWalker, node: Node) -> Ref:
 def _object(walk: ScriptWalker, node: Node) -> Ref:
     parts = operands(node)
     if len(parts) == 1 and parts[0].type == "index_signature":
-        return walk.out.builtin("Record", UNKNOWN, _indexed(walk, parts[0]))
+        return walk.out.builtin("Record", UNKNOWN, *_indexed(walk, parts[0]))
     members = walk.out.scope(NONE)
     for part in parts:
         type_member(walk, part, members)

@@ -6,7 +6,15 @@ from tree_sitter import Node
 from ..._facts.expressions import ANY, UNKNOWN, VALUE, Record, Ref, Tuple, TypeOf
 from ..._facts.model import NONE
 from ..._facts.uses import Role
-from ..._lowering.syntax import child_of, field, fields, first_operand, left_chain, operands
+from ..._lowering.syntax import (
+    child_of,
+    field,
+    fields,
+    first_operand,
+    last_operand,
+    left_chain,
+    operands,
+)
 from ..._lowering.visitor import literal
 from ..._lowering.walker import ITEMS_TYPED, Named, positional
 from . import jsdoc
@@ -46,10 +54,11 @@ def on_super(walk: ScriptWalker, node: Node) -> Ref:
 
 
 def on_member_expression(walk: ScriptWalker, node: Node) -> Ref:
-    name = walk.text(named := field(node, "property"))
+    # In `typeof a.b.c` as a type, asking for a field by name gives that of `a.b`.
+    name = walk.text(named := last_operand(node))
     if name == "exports" and walk.path(node) in EXPORTS:
         return walk.required(walk.module.value)
-    owner = walk.visit(field(node, "object"))
+    owner = walk.visit(first_operand(node))
     if name == "prototype":
         return walk.out.instance(owner)
     if name == "constructor":

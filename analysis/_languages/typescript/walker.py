@@ -26,6 +26,7 @@ CALL = "()"
 INDEX = "[]"
 ELEMENT = "@element"
 AWAITED = "@awaited"
+KEYED = "@keyed"
 WHOLE_MODULE = "export="
 
 # No dotted name that is looked for is longer, so the text of a long chain need not be copied.
