@@ -196,6 +196,18 @@ class Qualified(_Expression, tag=23):
     prefixes: Ref
 
 
+class Spelling(_Expression, tag=24):
+    """A type written out, for a language in which two types are the same if they read the same.
+
+    The spelling of each of `parts` goes between two `pieces`. One that is `in_folder` differs from
+    the same text in any other folder.
+    """
+
+    pieces: tuple[str, ...]
+    parts: tuple[Ref, ...] = ()
+    in_folder: bool = False
+
+
 Expression = (
     Unknown
     | Name
@@ -221,4 +233,5 @@ Expression = (
     | ParameterOf
     | Without
     | Qualified
+    | Spelling
 )

@@ -17,6 +17,9 @@ ACCESSORS = -5
 END = 2**31
 """A byte position past the end of any file."""
 
+IMPLICIT_INTERFACES = "<interfaces>"
+"""The shared namespace of the interfaces that a type implements just by having their methods."""
+
 CALLS = "calls"
 MENTIONS = "mentions"
 """The site of a function that is passed or stored as a value rather than called."""
@@ -74,20 +77,29 @@ class Parameter(_Fact):
 
 
 class Signature(_Fact):
-    """Parameters as a caller sees them, so without `self`, and the declared or evident result."""
+    """Parameters as a caller sees them, so without `self`, and the declared or evident result.
+
+    `spelling` is a method's name and type as a `Spelling`, where interfaces are met implicitly.
+    """
 
     parameters: list[Parameter] = []
     returns: Ref = UNKNOWN
     type_parameters: list[Ref] = []
     return_text: str = ""
+    spelling: Ref = UNKNOWN
 
 
 class Base(_Fact):
-    """A supertype, as an `Instance`. `relation` is its edge type, or empty for no edge."""
+    """A supertype, as an `Instance`. `relation` is its edge type, or empty for no edge.
+
+    Where interfaces are met implicitly, `stand_in` serves for a type from outside the project: it
+    is the prelude's account of that type, or else its `Spelling`.
+    """
 
     type: Ref
     line: int
     relation: str = "inherits"
+    stand_in: Ref = UNKNOWN
 
 
 class Definition(_Fact):

@@ -81,6 +81,10 @@ class ImportRules:
         """Whether an import that was not resolved points into the project, and so is broken."""
         return False
 
+    def can_see(self, asker: str, path: str) -> bool:
+        """Whether one file's types could be used as another's implicit interfaces."""
+        return True
+
     def submodule(self, module: str, name: str) -> Module | None:
         """The module reached as a member of another, which is given by its `name`."""
         return None
@@ -115,6 +119,7 @@ class Language:
     keys_member: a member whose value declares the names, but not the types, of the others.
     overloads: whether functions of one name in different classes or files compete for a call.
     nearest_base_first: search supertypes by depth rather than in C3 order.
+    implicit_interfaces: whether a type implements an interface just by having its methods.
     in_wildcard: whether a wildcard import takes a name, when the file gives no list.
     declared_encoding: the codec that a file names for itself.
     """
@@ -130,5 +135,6 @@ class Language:
     keys_member: str = ""
     overloads: bool = False
     nearest_base_first: bool = False
+    implicit_interfaces: bool = False
     in_wildcard: Callable[[str], bool] = lambda name: True
     declared_encoding: Callable[[bytes], str] = lambda data: "utf-8"

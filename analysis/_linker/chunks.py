@@ -13,7 +13,7 @@ from msgspec import Struct
 from ...storage._store import sealed
 from .._facts.model import FileFacts, decode_facts
 from .._sources import Sources
-from .extension_index import ExtensionIndex
+from .interface_index import InterfaceIndex
 from .links import link_file
 from .project import Project, Surface
 from .questions import Question
@@ -90,7 +90,7 @@ class ChunkLinker:
         self._manifests: set[str] = set()
         self._facts = facts = _DecodedFacts(encoded_facts)
         self._project = Project(root.name, layout.digests, layout.surfaces, facts.get, self._read)
-        self._offers = ExtensionIndex(self._project)
+        self._offers = InterfaceIndex(self._project)
         self._ids: dict[Question, int] = {}
 
     def _read(self, path: str) -> str | None:

@@ -16,6 +16,7 @@ from .members import Members
 from .offers import Offers
 from .questions import FEW, MODULE, QUALIFYING
 from .values import (
+    MAX_SPELLING_LENGTH,
     Callee,
     Class,
     Fields,
@@ -25,6 +26,7 @@ from .values import (
     Parent,
     Row,
     Self,
+    Spelt,
     Unit,
     Value,
     Values,
@@ -189,6 +191,16 @@ class Evaluator(Context):
     def _parameter_of(self, unit: Unit, parameter: ex.ParameterOf, ref: Ref, space: int) -> Values:
         return self.calls.parameter(self.evaluate(unit, parameter.callable), parameter.position)
 
+    def _spelling(self, unit: Unit, spelling: ex.Spelling, ref: Ref, space: int) -> Values:
+        text = spelling.pieces[0]
+        for part, piece in zip(spelling.parts, spelling.pieces[1:], strict=True):
+            match self.evaluate(unit, part):
+                case (Spelt(inner),) if len(text) + len(inner) <= MAX_SPELLING_LENGTH:
+                    text += inner + piece
+                case _:
+                    return ()
+        return (Spelt(f"{unit.path.rpartition('/')[0]}:{text}" if spelling.in_folder else text),)
+
 
 _RULES: dict[type, Callable[[Evaluator, Unit, Any, Ref, int], Values]] = {
     ex.Unknown: lambda *_: (),
@@ -215,4 +227,5 @@ _RULES: dict[type, Callable[[Evaluator, Unit, Any, Ref, int], Values]] = {
     ex.Alias: lambda _, unit, __, ref, ___: (Generic(unit, ref),),
     ex.Expected: Evaluator._expected,
     ex.ParameterOf: Evaluator._parameter_of,
+    ex.Spelling: Evaluator._spelling,
 }

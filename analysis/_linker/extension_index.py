@@ -56,6 +56,8 @@ class ExtensionIndex(Offers):
         return self._found[language, cls, wanted]
 
     def _adding(self, language: str, parts: _Parts, wanted: str) -> list[str]:
+        if not wanted:
+            return parts.paths
         if wanted == BASES:
             return list(parts.bases.values())
         if parts.members is None:

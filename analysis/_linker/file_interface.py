@@ -15,7 +15,9 @@ from .questions import FEW
 
 # Past this many values, linking the users again is quicker than finding out whether we must.
 _MAX_COMPARED = 500_000
-_NOT_REFS = frozenset({"space", "position", "name", "specifier", "keywords", "spread"})
+_NOT_REFS = frozenset(
+    {"space", "position", "name", "specifier", "keywords", "spread", "pieces", "in_folder"}
+)
 
 _Values = Iterator[object]
 
@@ -124,7 +126,7 @@ class _Interface:
 
     def _holder(self, holder: Definition | Extension) -> object:
         scopes = [self._number(self._scope, each) for each in (holder.members, holder.statics)]
-        return scopes, self._refs([base.type for base in holder.bases])
+        return scopes, [self._refs((base.type, base.stand_in)) for base in holder.bases]
 
     def _definition(self, index: int) -> _Values:
         each = self._facts.definitions[index]
@@ -137,3 +139,4 @@ class _Interface:
         yield [(p.name, self._ref(p.type), p.optional, p.variadic) for p in signature.parameters]
         yield [self._declaration(each.declaration) for each in signature.parameters]
         yield self._ref(signature.returns), self._refs(signature.type_parameters)
+        yield self._ref(signature.spelling)

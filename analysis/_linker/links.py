@@ -8,6 +8,7 @@ from .._facts.expressions import Call, Defined, Member, Ref
 from .._facts.model import CALLS, MENTIONS, NONE, Base, Import, Site
 from .ends import End, enclosing_ends
 from .evaluator import Evaluator
+from .method_sets import MethodSets
 from .offers import Offers
 from .questions import FILES, IS_LOCAL, Question
 from .uses import Referent, link_uses
@@ -85,6 +86,8 @@ class _FileLinker:
                 self._link_call(site)
             else:
                 self._link_reference(site)
+        if self._evaluator.language.implicit_interfaces:
+            self._link_implicit_interfaces()
         self._result.links = list(self._links.values())
         # Last, since what an evaluator remembers can depend on what it was asked first.
         self._result.referents, self._result.uses = link_uses(
@@ -144,6 +147,14 @@ class _FileLinker:
                 for ancestor in ancestors:
                     for overridden in self._own_methods(ancestor.cls, name):
                         self._add(OVERRIDES, _end(method), _end(overridden), "inheritance", line)
+
+    def _link_implicit_interfaces(self) -> None:
+        method_sets = MethodSets(self._evaluator)
+        for index, definition in enumerate(self._unit.facts.definitions):
+            if definition.members != NONE and definition.role != "interface":
+                cls, line = self._unit.symbol(index), definition.spans[0][0]
+                for path, key in method_sets.interfaces_met_by(cls):
+                    self._add("implements", _end(cls), End(path, "class", key), "methods", line)
 
     def _own_methods(self, cls: Symbol, name: str) -> list[Symbol]:
         holders = [(cls.unit, cls.definition.members)]

@@ -159,6 +159,10 @@ class Project:
         """The names in a shared namespace."""
         return self._declared[language].get(namespace, ())
 
+    def files_declaring(self, language: str, namespace: str) -> list[str]:
+        """The files that add to a shared namespace, in order."""
+        return sorted(set().union(*self._declared[language].get(namespace, {}).values()))
+
     def added_to(self, language: str, class_name: str) -> Collection[str]:
         """What extensions add to the classes of a name."""
         return self._extended[language].get(class_name, ())

@@ -32,6 +32,7 @@ EXTENDING = "extending"  # (class name, "" or what is added): such files. None i
 
 # This one follows from all of those, and from the interfaces of any number of files.
 OFFERING = "offering"  # ((page, *place), name): which of its many sources could supply the name
+# It also asks which interfaces a set of methods meets.
 
 BASES, ANY_MEMBER = "<bases>", "<any>"
 """What an extension may add, besides a member of some name."""

@@ -13,6 +13,7 @@ from .ends import End
 # Past these, a value says nothing useful, and types that feed on themselves would grow unbounded.
 MAX_ALTERNATIVES = 16
 MAX_TYPE_SIZE = 200
+MAX_SPELLING_LENGTH = 10_000
 
 PRELUDE = ""
 """The path of the prelude, which is no file of the project."""
@@ -124,6 +125,12 @@ class Namespace(Struct, frozen=True):
     wildcard: bool = False
 
 
+class Spelt(Struct, frozen=True):
+    """A type written out in full."""
+
+    text: str
+
+
 class Declared(Struct, frozen=True):
     """What a name refers to in the project. `is_code` marks a function or a class."""
 
@@ -139,7 +146,7 @@ class Foreign(Struct, frozen=True):
 
 Value = (
     Variable | Object | Self | Parent | Class | Callee | Fields | Row | Generic | Namespace
-) | (Declared | Foreign)
+) | (Spelt | Declared | Foreign)
 Values = tuple[Value, ...]
 """Everything that an expression may be. Empty means unknown."""
 

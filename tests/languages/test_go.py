@@ -130,7 +130,7 @@ def test_methods_belong_to_their_type_in_another_file(graph):
 
 
 def test_only_embedding_is_inheritance(graph):
-    assert graph.edges("inherits") | graph.edges("implements") == {
+    assert graph.edges("inherits") == {
         ("shapes/types.go:Crate", "shapes/types.go:Box"),
         ("shapes/types.go:Closer", "shapes/types.go:Opener"),
     }

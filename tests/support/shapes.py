@@ -64,6 +64,17 @@ def go_methods_in_many_files(n):
 
 
 @shape
+def go_interfaces_with_the_same_names(n):
+    text = (
+        'package p@\nimport next "m/p^"\ntype Item struct{}\n'
+        "type Store interface { Close() error; Get() *Item }\n"
+        "type DB struct{}\nfunc (DB) Close() error\nfunc (DB) Get() *Item\n"
+        "func f@() { next.f^() }\n"
+    )
+    return parts(n, "p@/p.go", text) | {"go.mod": "module m\n"}
+
+
+@shape
 def kotlin_wildcard_imports(n):
     files = parts(n, "p@/F.kt", "package p@\nclass C@\nfun g@() {}\nfun C@.h@() {}\n")
     functions = lines(n, "fun f@(c: C@) { g@(); c.h@(); f^(C^()) }")

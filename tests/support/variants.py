@@ -54,6 +54,18 @@ VERSIONS = {
     "store/type.go": ["package store\ntype DB struct{}\nfunc Open() *DB { return nil }\n"],
     "store/get.go": ["package store\nfunc (d *DB) Get() {}\n", "package store\n", None],
     "store/more.go": [None, "package store\nfunc (d *DB) Get() {}\n"],
+    # A type implements an interface that it never names, by way of an alias in a third file.
+    "store/put.go": [
+        "package store\nfunc (d *DB) Put(k string) {}\n",
+        "package store\nfunc (d *DB) Put(k *string) {}\n",
+    ],
+    "api/api.go": [
+        "package api\ntype Getter interface{ Get() }\ntype Putter interface{ Put(Key) }\n",
+        "package api\ntype Getter interface{ Get() int }\ntype Putter interface{ Put(Key) }\n",
+        "package api\ntype Getter interface{ Get() }\ntype Putter interface{ Getter; error }\n",
+        None,
+    ],
+    "api/key.go": ["package api\ntype Key = string\n", "package api\ntype Key = *string\n", None],
     "cmd/main.go": [
         'package main\nimport "example.test/m/store"\nfunc main() { store.Open().Get() }\n'
     ],

@@ -63,13 +63,20 @@ def test_an_update_is_small_and_equals_a_rebuild(tmp_path, shape):
         ("csharp_partial_class", "z/Later.cs", "namespace N;\npartial class P { void g() {} }\n"),
         ("ruby_reopened_class", "lib/z/later.rb", "class App\n def g\n end\nend\n"),
         ("swift_extensions", "Later.swift", "extension App { func g() {} }\n"),
-        ("go_methods_in_many_files", "later.go", "package api\nfunc (c *Client) g() {}\n"),
     ],
 )
 def test_one_more_part_of_a_class_relinks_no_other(tmp_path, shape, path, text):
     root = build_repo(tmp_path / "project", SHAPES[shape](SOME)).root
     write(root, {path: text})
     assert rebuild(root).report.relinked == 1
+
+
+def test_one_more_go_method_relinks_only_the_file_of_its_type(tmp_path):
+    root = build_repo(tmp_path / "project", SHAPES["go_methods_in_many_files"](SOME)).root
+    write(root, {"later.go": "package api\nfunc (c *Client) g() {}\ntype G interface{ g() }\n"})
+    graph = rebuild(root)
+    assert graph.report.relinked == 2
+    assert graph.edges("implements") == {("client.go:Client", "later.go:G")}
 
 
 def test_a_supertype_counts_whichever_part_of_many_names_it(tmp_path):

@@ -113,10 +113,11 @@ def test_a_type_with_methods_in_many_files_is_read_only_where_they_are_wanted(tm
         "use.go": method("Use", "c.Late()"),
     }
     root = build_repo(tmp_path / "project", files).root
+    # Each count includes the type's own file, as its methods decide which interfaces it implements.
     for edit, reached, relinked in [
-        ({"op3.go": method("Late")}, ["op3.go"], 2),
-        ({"op4.go": method("Other")}, ["op3.go"], 1),
-        ({"op3.go": method("Op3"), "op5.go": method("Late")}, ["op5.go"], 3),
+        ({"op3.go": method("Late")}, ["op3.go"], 3),
+        ({"op4.go": method("Other")}, ["op3.go"], 2),
+        ({"op3.go": method("Op3"), "op5.go": method("Late")}, ["op5.go"], 4),
     ]:
         write(root, edit)
         assert rebuild(root).report.relinked == relinked

@@ -31,5 +31,6 @@ LANGUAGE = Language(
     call_member=CALL_MEMBER,
     delegate_member=UNDERLYING_MEMBER,
     nearest_base_first=True,
+    implicit_interfaces=True,
     in_wildcard=lambda name: name[:1].isupper(),
 )

@@ -5,10 +5,19 @@ import re
 from tree_sitter import Node
 
 from ..._facts.expressions import ANY, METHOD, UNKNOWN, Defined, Record, Ref, TypeVariable, Wildcard
-from ..._facts.model import IMPORTED, LOCAL, NONE, Base, DeclarationKind, Extension
+from ..._facts.model import (
+    IMPLICIT_INTERFACES,
+    IMPORTED,
+    LOCAL,
+    NONE,
+    Base,
+    DeclarationKind,
+    Extension,
+)
 from ..._lowering.syntax import field, fields, first_line
 from .expressions import read_function, values_of
 from .imports import BY_NAME, MAIN_FILE, OWN_PACKAGE, TWINS
+from .spelling import SPELLING, spell_method, spell_name, spell_type
 from .types import (
     CALL_MEMBER,
     NAMES,
@@ -50,6 +59,10 @@ def on_import_spec(walk: GoWalker, node: Node) -> None:
     alias = walk.field_text(node, "name")
     walk.imports.append((alias, walk.add_import(node, path, [alias] if alias else [])))
     walk.routes.read_import(path, alias)
+    if alias:
+        walk.aliased_packages[alias] = path
+    else:
+        walk.likely_packages |= dict.fromkeys(_likely_names(path), path)
     if alias == ".":
         out.open(FILE_SCOPE, out.add(Wildcard(out.module(path))))
     elif path in _IN_PRELUDE:
@@ -58,7 +71,6 @@ def on_import_spec(walk: GoWalker, node: Node) -> None:
     elif not alias:
         # Only the package itself knows the name that this import declares.
         out.open(FILE_SCOPE, out.module(BY_NAME + path))
-        walk.likely_packages |= dict.fromkeys(_likely_names(path), path)
     elif alias != "_":
         out.bind(FILE_SCOPE, alias, out.module(path))
 
@@ -161,9 +173,11 @@ def on_method_declaration(walk: GoWalker, node: Node) -> None:
             out.bind(constrained, f"{owner}.{name}", method)
             twins = out.member(out.module(TWINS), f"{owner}.{name}")
             walk.bind_in(members, name, twins, declaration=IMPORTED)
+        spelling = spell_method(walk, node)
         if variable := field(receiver, "name"):
             walk.bind(variable, target, (field(node, "body") or node).start_byte, ANY, LOCAL)
-        walk.add_signature(index, read_function(walk, node))
+        walk.add_signature(index, signature := read_function(walk, node))
+        signature.spelling = spelling
 
 
 def _declare_receiver_parameters(walk: GoWalker, node: Node) -> bool:
@@ -185,7 +199,12 @@ def on_type_spec(walk: GoWalker, node: Node) -> None:
     role = _ROLES.get(written.type, "type")
     header = walk.text(node) if role == "type" else walk.header(node, written) + role
     index = _define(walk, node, role, f"type {header}")
-    _declare(walk, field(node, "name"), walk.out.add(Defined(index)), node.start_byte)
+    name, cls = walk.field_text(node, "name"), walk.out.add(Defined(index))
+    _declare(walk, field(node, "name"), cls, node.start_byte)
+    if walk.scope == FILE_SCOPE:
+        walk.out.bind(walk.package, name, spell_name(walk, name), spaces=SPELLING)
+        if role == "interface" and field(node, "type_parameters") is None:
+            walk.out.bind(walk.out.namespace(IMPLICIT_INTERFACES), name, cls)
     with walk.block():
         walk.definition = index
         _read_type(walk, index, node, written)
@@ -217,6 +236,9 @@ def on_type_alias(walk: GoWalker, node: Node) -> None:
         parameters = declare_type_parameters(walk, field(node, "type_parameters"))
         value = walk.out.alias(parameters, type_of(walk, field(node, "type")))
     _declare_spec(walk, node, field(node, "name"), "type_alias", value, node.start_byte)
+    if walk.scope == FILE_SCOPE and not parameters:
+        spelling = spell_type(walk, field(node, "type"))
+        walk.bind_in(walk.package, field(node, "name"), spelling, spaces=SPELLING)
 
 
 def on_var_spec(walk: GoWalker, node: Node) -> None:

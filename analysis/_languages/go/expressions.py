@@ -110,7 +110,7 @@ def _keys_of(walk: GoWalker, literal: Ref) -> Ref:
 def _bare_key(walk: GoWalker, name: Node, literal: Ref, keys: Ref) -> None:
     """A field of a struct, or a name in scope. Only the literal's type can tell which."""
     out, word = walk.out, walk.text(name)
-    in_scope = out.member(keys, word, NAMES) if walk.local(word) is None else UNKNOWN
+    in_scope = out.member(keys, word, NAMES) if walk.local_value(word) is None else UNKNOWN
     walk.also_use(name, out.first_of(out.member(literal, word, NAMES), in_scope), Role.KEY)
 
 
@@ -138,7 +138,7 @@ def on_call_expression(walk: GoWalker, node: Node) -> Ref:
         walk.visit_children(node)
         return UNKNOWN
     built_in = function.type == "identifier" and name in _PREDECLARED
-    if built_in and name in ("make", "new") and arguments and walk.local(name) is None:
+    if built_in and name in ("make", "new") and arguments and walk.local_value(name) is None:
         for size in arguments[1:]:
             walk.visit(size)
         return type_of(walk, arguments[0])

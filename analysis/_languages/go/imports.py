@@ -66,6 +66,9 @@ class GoImports(ImportRules):
     def is_local(self, importer: str, source: str) -> bool:
         return self._folder(importer, source.removeprefix(BY_NAME)) is not None
 
+    def can_see(self, asker: str, path: str) -> bool:
+        return not _is_test(path) or posixpath.dirname(asker) == posixpath.dirname(path)
+
     def prefer(self, asker: str, declaring: Namesakes) -> Sequence[str]:
         """Twins for other platforms are left out, where the files' names tell."""
         return declaring.where(_suits, _platform(asker)) or declaring

@@ -25,6 +25,7 @@ from ..._lowering.syntax import (
     operands_and_errors,
 )
 from .imports import BY_NAME
+from .spelling import spell_method, stand_in
 from .walker import GoWalker
 
 CALL_MEMBER = "_call"
@@ -59,7 +60,9 @@ def on_selector_expression(walk: GoWalker, node: Node) -> Ref:
 
 def on_qualified_type(walk: GoWalker, node: Node) -> Ref:
     package = field(node, "package")
-    if walk.local(walk.text(package)) is None:  # The grammar takes `a.i` in `f[a.i](x)` for a type.
+    if (
+        walk.local_value(walk.text(package)) is None
+    ):  # The grammar takes `a.i` in `f[a.i](x)` for a type.
         walk.log.roles.setdefault(node.end_byte, Role.TYPE)
     return _select(walk, package, field(node, "name"))
 
@@ -74,7 +77,7 @@ on_struct_type = on_interface_type = on_function_type
 def _select(walk: GoWalker, operand: Node | None, name: Node | None) -> Ref:
     if operand is None or operand.type not in ("identifier", "package_identifier"):
         return walk.member(walk.visit(operand), name, NAMES)
-    if walk.local(qualifier := walk.text(operand)) is None:
+    if walk.local_value(qualifier := walk.text(operand)) is None:
         if qualifier in walk.standard:
             return walk.out.add(Builtin(f"{walk.standard[qualifier]}_{walk.text(name)}"))
         walk.qualified[qualifier].add(walk.text(name))
@@ -146,8 +149,8 @@ def declare_members(walk: GoWalker, node: Node, members: int, owner: int) -> lis
         value, names = type_of(walk, written), fields(member, "name")
         for name in names:
             _declare_field(walk, member, name, value, members)
-        if value and not names:
-            embedded.append(Base(value, first_line(member)))
+        if not names:
+            embedded.append(Base(value, first_line(member), stand_in=stand_in(walk, written)))
             name = name_in(written)
             walk.mark(name, Role.INHERIT)
             if is_struct and name is not None:
@@ -173,7 +176,8 @@ def _interface_method(walk: GoWalker, node: Node, members: int, owner: int) -> N
         header, doc = walk.text(node), doc_of(walk, node)
         index = walk.define(node, field(node, "name"), "function", "method", header=header, doc=doc)
         walk.definition = index
-        walk.add_signature(index, read_signature(walk, node))
+        walk.add_signature(index, signature := read_signature(walk, node))
+        signature.spelling = spell_method(walk, node)
     walk.definitions[index].exported = name[0].isupper()
     out.bind(members, name, out.add(Defined(index)))
 

@@ -28,6 +28,9 @@ class GoWalker(Walker[Frame]):
         """Each import, with its alias."""
         self.likely_packages: dict[str, str] = {}
         """The paths of the imports with no alias, by the names that they probably declare."""
+        self.aliased_packages: dict[str, str] = {}
+        self.spellings: dict[str, Ref] = {}
+        """The spelling of each named type that a signature has, by its full name."""
         self.qualified: dict[str, set[str]] = defaultdict(set)
         """For each name that may be an imported package, the members taken from it."""
         self.unqualified: set[str] = set()
@@ -35,9 +38,9 @@ class GoWalker(Walker[Frame]):
         """Imported standard packages that the prelude describes, by their name here."""
         self.extensions: dict[str, Extension] = {}
         """The methods that this file gives each type."""
-        self.routes = GinRoutes(self, self.package, self.local)
+        self.routes = GinRoutes(self, self.package, self.local_value)
 
-    def local(self, name: str) -> Ref | None:
+    def local_value(self, name: str) -> Ref | None:
         """What a name is bound to in the functions around this place, if it is."""
         scope = self.scope_with(name, self.scope)
         return self.facts.scopes[scope].names[name][0].value if scope > FILE_SCOPE else None
