@@ -267,3 +267,29 @@ def test_scip_joins_uses_to_their_declarations(root, run, tmp_path):
         (b"app.py", 5, 42, 45, 8),
         (b"models.py", 12, 4, 7, 1),
     ]
+
+
+def test_a_function_that_is_wrapped_and_bound_has_a_node(code_of):
+    code = code_of(
+        {
+            "a.ts": """
+                class Job { stop() {} }
+                function guarded<T>(run: T): T { return run }
+                function job(run: (job: Job) => void): Job { return new Job() }
+                export function log() {}
+                export const audit = guarded(guarded(async () => log()));
+                export const nightly = job((own) => own.stop());
+                export const sizes = [1].map(() => log());
+            """,
+            "b.ts": """
+                import { audit, nightly } from "./a";
+                function main() { audit(); nightly.stop() }
+            """,
+        }
+    )
+    assert [code.resolve(each).type for each in ("audit", "sizes")] == ["function", "constant"]
+    assert names(code.callers("log").results) == ["a.ts", "audit"]
+    assert names(code.callers("audit").results) == ["main"]
+    assert names(code.callers("Job.stop").results) == ["nightly", "main"]
+    assert [each.role for each in code.references("audit").results] == ["import", "call"]
+    assert 'a.ts:audit"><data key="relation">exports' in code.export("graphml").content

@@ -2,7 +2,7 @@
 
 from tree_sitter import Node
 
-from ..._facts.expressions import Defined, Ref
+from ..._facts.expressions import Defined, Either, Ref
 from ..._facts.model import ASSIGNED, LOCAL, NONE, DeclarationKind
 from ..._lowering.walker import Named
 from . import jsdoc
@@ -34,11 +34,18 @@ def is_defined(walk: ScriptWalker, value: Ref) -> bool:
     return type(walk.facts.expressions[value]) is Defined
 
 
+def _is_wrapped(walk: ScriptWalker, name: Node, value: Ref) -> bool:
+    """Whether a value is what a wrapper gives, along with the definition of that name."""
+    expressions = walk.facts.expressions
+    first = expressions[either.options[0]] if type(either := expressions[value]) is Either else None
+    return type(first) is Defined and walk.definitions[first.definition].name == walk.text(name)
+
+
 def declare_variable(
     walk: ScriptWalker, whole: Node | None, name: Node, value: Ref, scope: int, keyword: str
 ) -> int:
     """Only the variables of a file or a namespace are declarations. The rest are local."""
-    if is_defined(walk, value):
+    if is_defined(walk, value) or _is_wrapped(walk, name, value):
         return NONE
     if whole is None or scope != walk.frame.top_level:
         return LOCAL

@@ -31,6 +31,12 @@ _ASSIGNS_TO_THIS = re.compile(rb"\bthis\.[\w$]+ ?=[^=]")
 _PROPERTY_MARKS = ("accessibility_modifier", "override_modifier", "readonly")
 # React's wrappers, which give back a component that runs the one they are given.
 _COMPONENT_WRAPPERS = frozenset({"memo", "forwardRef", "observer"})
+# These run the function that they are given, and give back data or a handle.
+_RUNNERS = re.compile(
+    r"(flat)?[mM]ap|filter|reduce(Right)?|find\w*|some|every|(to)?[sS]ort\w*|forEach|from|replace\w*"
+    r"|\w+By|mapValues|times|then|catch|finally|on|once|listen|subscribe|pipe|transform|\w*[rR]efine"
+    r"|set(Timeout|Interval|Immediate)|request\w+|create\w*Server|computed|derived|watch\w*|use[A-Z]\w*"
+)
 
 
 def define(
@@ -82,6 +88,8 @@ on_generator_function_declaration = on_function_signature = on_function_declarat
 
 def on_function_expression(walk: ScriptWalker, node: Node) -> Ref:
     hint, own_name = walk.hint(node), field(node, "name")
+    if bound := walk.wrapped.get(node.id):
+        hint = replace(bound, expected=hint.expected)
     if own_name is None:
         return function(walk, node, hint)
     with walk.block():
@@ -132,6 +140,20 @@ def wrapped_component(walk: ScriptWalker, node: Node) -> Node | None:
         walk.visit_unrun(callee)
         type_arguments(walk, call)
     return inner
+
+
+def wrapped_function(walk: ScriptWalker, node: Node, name: Node) -> Node | None:
+    """The function in `guarded(async () => …)`, if the variable `name` seems to stand for it."""
+    while node.type == "call_expression" and not walk.text(name).isupper():
+        if _RUNNERS.fullmatch(walk.text(called_name(node))):
+            return None
+        arguments = [unwrapped(each) for each in arguments_of(node)]
+        if functions := [each for each in arguments if each.type in FUNCTIONS]:
+            return functions[0] if len(functions) == 1 else None
+        if len(arguments) != 1:
+            return None
+        node = arguments[0]
+    return None
 
 
 def function(walk: ScriptWalker, node: Node, hint: Hint, decorators: Sequence[Node] = ()) -> Ref:

@@ -2,14 +2,14 @@
 
 from tree_sitter import Node
 
-from ..._facts.expressions import ANY, UNKNOWN, VALUE, Ref
+from ..._facts.expressions import ANY, UNKNOWN, VALUE, Defined, Ref
 from ..._facts.model import ASSIGNED, END, IMPORTED, LOCAL, NONE, Binding
 from ..._facts.uses import Role
 from ..._lowering.syntax import child_of, field, operands
 from . import commonjs, prototypes
 from .annotations import documented, documented_type, stated_type
 from .declarations import declare_variable
-from .functions import member_value, wrapped_component
+from .functions import member_value, wrapped_component, wrapped_function
 from .patterns import Binder, bind_pattern
 from .syntax import FUNCTIONS, is_function, is_path, unwrapped
 from .walker import Hint, ScriptWalker, This
@@ -89,6 +89,18 @@ def _variable(walk: ScriptWalker, node: Node, whole: Node, keyword: str) -> None
         value = walk.visit_with(initial, Hint(declared, name, whole))
     elif name and inner and walk.frame.block == 0 and (wrapped := wrapped_component(walk, inner)):
         value = walk.visit_with(wrapped, Hint(UNKNOWN, field(wrapped, "name") or name, whole))
+    elif (
+        name
+        and inner
+        and walk.frame.block == 0
+        and (wrapped := wrapped_function(walk, inner, name))
+    ):
+        walk.wrapped[wrapped.id], known = Hint(name=name, whole=whole), len(walk.definitions)
+        result = walk.out.first_of(declared, walk.visit_with(initial, Hint(declared)))
+        # The name stands for the function, and has the members of whatever the wrapper gives.
+        added = enumerate(walk.definitions[known:], known)
+        own = [walk.out.add(Defined(at)) for at, each in added if each.name == walk.text(name)]
+        value = walk.out.either((*own[:1], result))
     else:
         value = walk.visit_with(initial, Hint(declared, qualifier=walk.text(name)))
         value = walk.out.first_of(declared, value)

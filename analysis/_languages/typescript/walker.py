@@ -123,6 +123,8 @@ class ScriptWalker(Walker[ScriptFrame]):
         self.hoisting = Hoisting(self.out, typed)
         self.results_of_calls: dict[int, Ref] = {}
         """By node, for when a call turns out to be a condition."""
+        self.wrapped: dict[int, Hint] = {}
+        """By node, the name that a function takes from the variable that holds its wrapper."""
         self.overloaded: set[int] = set()
         """The functions that have a signature with no body."""
         self.types: dict[InScope, int] = {}
