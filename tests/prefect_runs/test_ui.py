@@ -25,6 +25,11 @@ def ui(page, served):  # noqa: F811
     return page
 
 
+def open_form(ui, served, id):
+    """What is entered while the form still loads can be lost."""
+    ui.goto(f"{served.ready['ui']}/v2/deployments/deployment/{id}/run", wait_until="networkidle")
+
+
 def submit(ui, request, fill_in):
     """The server's answer. The UI sometimes drops a click, and a user would then try again."""
 
@@ -46,7 +51,7 @@ def test_a_run_started_from_the_form_reports_file_names_as_text(ui, served):
     write(served.root, {markup: "def odd():\n    pass\n"})
 
     def start():
-        ui.goto(f"{served.ready['ui']}/v2/deployments/deployment/{served.deployment()['id']}/run")
+        open_form(ui, served, served.deployment()["id"])
         ui.get_by_role("switch", name="Thorough review").check()
         ui.get_by_role("button", name="Submit").click()
 
@@ -88,7 +93,7 @@ def test_a_field_that_is_emptied_in_the_form_stays_empty(ui, served, tmp_path):
 
     def run_from_form(id, fields):
         def start():
-            ui.goto(f"{served.ready['ui']}/v2/deployments/deployment/{id}/run")
+            open_form(ui, served, id)
             for label, text in fields.items():
                 ui.get_by_role("textbox", name=label).fill(text)
             ui.get_by_role("button", name="Submit").click()
