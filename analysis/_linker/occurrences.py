@@ -71,7 +71,6 @@ def occurrences_in(path: str, facts: FileFacts, links: FileLinks) -> Iterator[Oc
     left out, and so is the name in a declaration itself.
     """
     uses, ends = unpack_uses(facts.uses), enclosing_ends(path, facts)
-    own = {(each.end, *at) for each in declarations_in(path, facts) for at in each.names_at}
     columns = (uses.lines, uses.columns, uses.names, uses.roles, uses.sources, links.uses)
     for line, column, name, role, source, position in zip(*columns, strict=True):
         if position == NONE:
@@ -80,6 +79,4 @@ def occurrences_in(path: str, facts: FileFacts, links: FileLinks) -> Iterator[Oc
         kind = referent.targets[0].kind if referent.targets else ""
         if word := role_name(role, referent.is_code, kind):
             for target in referent.targets or (None,):
-                # A declared name may be recorded as a use, in case it adds to a namesake elsewhere.
-                if (target, line, column) not in own:
-                    yield Occurrence(line, column, name, word, ends[source], target)
+                yield Occurrence(line, column, name, word, ends[source], target)

@@ -1,18 +1,20 @@
 """Links a file's uses of names to the declarations that they refer to."""
 
 from collections.abc import Mapping
+from itertools import compress, count
 
 from msgspec import Struct
 
 from .._facts.expressions import UNKNOWN, VALUE, Name, Ref
 from .._facts.model import END, NONE, Binding, FileFacts
-from .._facts.uses import Role, unpack_uses
+from .._facts.uses import Role, Uses, unpack_uses
 from .declarations import NOT_OURS, referring_to
 from .ends import End
 from .evaluator import Evaluator
 from .values import DECLARATION, Callee, Class, Declared, Object, Symbol, Unit, Value, Values, union
 
 _UNRESOLVED = 0
+_WRITES = frozenset({Role.WRITE.value, Role.REDECLARE.value})
 _KEYWORD = Role.KEYWORD.value
 
 
@@ -66,7 +68,23 @@ class _UseLinker:
                 self._keyword(ref, name) if role == _KEYWORD else self._named(ref)
                 for name, role, ref, _ in rows
             ]
-        return list(self._referents) if positions else [], positions
+        referents = list(self._referents) if positions else []
+        self._drop_declarations(uses, referents, positions)
+        return referents, positions
+
+    def _drop_declarations(
+        self, uses: Uses, referents: list[Referent], positions: list[int]
+    ) -> None:
+        """A declared name may be noted as a write, in case it adds to a namesake. Not to itself."""
+        path, facts = self._unit.path, self._unit.facts
+        declared = {each.at: each.key for each in facts.declarations}
+        declared |= {at: each.key for each in facts.definitions for at in each.names_at}
+        for index in compress(count(), map(_WRITES.__contains__, uses.roles)):
+            key = declared.get((uses.lines[index], uses.columns[index]))
+            if key and positions[index] > _UNRESOLVED:
+                targets = referents[positions[index]].targets
+                if all((each.path, each.key) == (path, key) for each in targets):
+                    positions[index] = NONE
 
     def _named(self, ref: Ref) -> int:
         expression, key = self._unit.facts.expressions[ref], ref

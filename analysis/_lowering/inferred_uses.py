@@ -26,7 +26,7 @@ def infer_uses(
 ) -> None:
     """Add to `uses` what the rules passed over, and give them all their roles."""
     by_end = {use.end: use for use in uses}
-    enclosing = _definitions_by_line(facts, at.of(len(source))[0])
+    enclosing = definitions_by_line(facts, at.of(len(source))[0])
     for node in _identifiers(root):
         start, end = node.start_byte, node.end_byte
         start += source.startswith(b":", start)
@@ -75,7 +75,7 @@ def _identifiers(root: Node) -> Iterator[Node]:
             node = None
 
 
-def _definitions_by_line(facts: FileFacts, line_count: int) -> list[int]:
+def definitions_by_line(facts: FileFacts, line_count: int) -> list[int]:
     """The innermost definition on each line. One comes after those around it."""
     found = [NONE] * (line_count + 1)
     for index, definition in enumerate(facts.definitions):

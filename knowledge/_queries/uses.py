@@ -35,7 +35,15 @@ def same_family(path: str, other: str) -> bool:
 
 def possible_uses(context: Context, node: Node) -> list[Occurrence]:
     """The unresolved uses of a node's name."""
-    found = [] if node.is_file else context.index.unresolved_uses([node.name])
+    names = [node.name]
+    if node.path.endswith(".rb"):
+        # `a.size = 1` calls the method `size=`, and the attribute `size` is kept in `@size`.
+        names += (
+            [node.name.removesuffix("=")]
+            if node.is_in_graph
+            else [f"@{node.name}", f"{node.name}="]
+        )
+    found = [] if node.is_file else context.index.unresolved_uses(set(names))
     return [each for each in found if same_family(each.path, node.path)]
 
 

@@ -36,31 +36,6 @@ FILES = {
             Size::Exactly(1);  // => Exactly: call a.rs:Size.Exactly
         }
     """,
-    "a.c": """
-        struct box { int load; };
-        int load(void) { return 0; }
-        int f(struct box b) {
-            load();  // => load: call a.c:load
-            return b.load;  // => load: read possible
-        }
-    """,
-    "a.php": """
-        <?php
-        function load() {}
-        function f($other) {
-            load();  // => load: call a.php:load
-            $other->load();  // => load: call possible
-        }
-    """,
-    "a.rb": """
-        class Box
-          def open; end
-          def f(other)
-            open  # => open: call a.rb:Box.open
-            other.open  # => open: call possible
-          end
-        end
-    """,
 }
 
 

@@ -3,7 +3,8 @@
 from tree_sitter import Node
 
 from ..._facts.expressions import TYPE, UNKNOWN, VALUE, Call, Ref
-from ..._lowering.syntax import child_of, field, left_chain
+from ..._facts.uses import Role
+from ..._lowering.syntax import child_of, field, fields, first_operand, left_chain
 from ..._lowering.walker import positional
 from .namespaces import OBJECTS, OWN_NAMESPACE
 from .types import (
@@ -27,7 +28,21 @@ _NAMED = ("identifier", "qualified_identifier", "template_function")
 
 
 def on_identifier(walk: CWalker, node: Node) -> Ref:
-    return walk.name(node, VALUE)
+    value, word = walk.name(node, VALUE), walk.text(node)
+    if word[:1].isupper() and not word.isupper() and (use := walk.log.noted[node.end_byte]):
+        # What is given to `sizeof` or to a macro may be a type.
+        as_type = walk.look_up(word, TYPE, node.start_byte)
+        use.expression = walk.out.first_of(value, as_type)
+    return value
+
+
+def on_type_identifier(walk: CWalker, node: Node) -> None:
+    """A type that no other rule has read, as in `sizeof`. The grammar may have mistaken it."""
+    walk.name(node, VALUE | TYPE)
+    walk.mark(node, Role.TYPE)
+
+
+on_statement_identifier = CWalker.no_use
 
 
 def on_qualified_identifier(walk: CWalker, node: Node) -> Ref:
@@ -73,7 +88,12 @@ def _last_child(walk: CWalker, node: Node) -> Ref:
     return values[-1] if values else UNKNOWN
 
 
-on_parenthesized_expression = on_comma_expression = on_update_expression = _last_child
+on_parenthesized_expression = on_comma_expression = _last_child
+
+
+def on_update_expression(walk: CWalker, node: Node) -> Ref:
+    walk.mark(field(node, "argument"), Role.WRITE)
+    return _last_child(walk, node)
 
 
 def on_conditional_expression(walk: CWalker, node: Node) -> Ref:
@@ -82,13 +102,37 @@ def on_conditional_expression(walk: CWalker, node: Node) -> Ref:
 
 def on_assignment_expression(walk: CWalker, node: Node) -> Ref:
     target = walk.visit(field(node, "left"))
-    walk.visit_stored(field(node, "right"))
+    walk.mark(field(node, "left"), Role.WRITE)
+    visit_initial(walk, field(node, "right"), target)
     return target
 
 
+def visit_initial(walk: CWalker, node: Node | None, type_: Ref) -> Ref:
+    """Visit a value that is stored in an object of a type, whose fields a list may name."""
+    is_list = node is not None and node.type == "initializer_list"
+    return walk.visit_stored(node, type_ if is_list else UNKNOWN)
+
+
 def on_initializer_list(walk: CWalker, node: Node) -> None:
+    whole = walk.expected_of(node)
+    element = walk.out.member(whole, "_target")
     for each in node.named_children:
-        walk.visit_stored(field(each, "value") if each.type.endswith("pair") else each)
+        if each.type == "initializer_pair":
+            visit_initial(walk, field(each, "value"), _designated(walk, each, whole))
+        else:
+            visit_initial(walk, each, element)
+
+
+def _designated(walk: CWalker, pair: Node, part: Ref) -> Ref:
+    """The type of the part of an object that `.a[1].b =` names."""
+    for each in fields(pair, "designator"):
+        if each.type.startswith("subscript"):
+            walk.visit_unrun(each)
+            part = walk.out.member(part, "_target")
+        else:
+            part = walk.member(part, first_operand(each) or each, VALUE)
+            walk.mark(each, Role.WRITE)
+    return part
 
 
 def on_binary_expression(walk: CWalker, node: Node) -> Ref:
@@ -116,9 +160,9 @@ def on_pointer_expression(walk: CWalker, node: Node) -> Ref:
 
 def _through(walk: CWalker, value: Ref, operator: str) -> Ref:
     """What a pointer points to, or else what a class's operator gives."""
-    if not walk.is_cpp:
-        return UNKNOWN
     out = walk.out
+    if not walk.is_cpp:
+        return out.member(value, "_target")
     result = out.result_of(value, operator)
     if operator == "operator->":
         result = out.member(result, "_target")
@@ -132,7 +176,7 @@ def on_subscript_expression(walk: CWalker, node: Node) -> Ref:
 
 def on_field_expression(walk: CWalker, node: Node) -> Ref:
     owner, name = walk.visit(field(node, "argument")), field(node, "field")
-    if name is None or not walk.is_cpp:
+    if name is None:
         return UNKNOWN
     if len((path := path_of(name)).steps) > 1:
         return value_of_path(walk, path, VALUE)
@@ -148,7 +192,7 @@ def on_cast_expression(walk: CWalker, node: Node) -> Ref:
 
 def on_compound_literal_expression(walk: CWalker, node: Node) -> Ref:
     value = type_of(walk, written := field(node, "type"))
-    construct(walk, written, field(node, "value"), node)
+    construct(walk, written, field(node, "value"), node, value)
     return value
 
 
@@ -156,16 +200,28 @@ def on_new_expression(walk: CWalker, node: Node) -> Ref:
     written = field(node, "type")
     walk.visit(field(node, "placement"))
     walk.visit(field(node, "declarator"))
-    construct(walk, written, field(node, "arguments"), node)
-    return pointer_to(walk, type_of(walk, written))
+    made = type_of(walk, written)
+    construct(walk, written, field(node, "arguments"), node, made)
+    walk.mark(written, Role.CALL)
+    return pointer_to(walk, made)
 
 
-def construct(walk: CWalker, written: Node | None, arguments: Node | None, at: Node) -> None:
-    """Record that an object of a written type is made."""
-    values = tuple(map(walk.visit, arguments.named_children)) if arguments else ()
+def construct(
+    walk: CWalker, written: Node | None, arguments: Node | None, at: Node, made: Ref = UNKNOWN
+) -> None:
+    """Record that an object of a written type is made. `made` is that type, for designators."""
+    listed = arguments.named_children if arguments else ()
+    values = tuple(_visit_argument(walk, each, made) for each in listed)
     named = walk.is_cpp and written and written.type.endswith(("identifier", "template_type"))
     cls = value_of_path(walk, path_of(written), TYPE) if written and named else UNKNOWN
     walk.record_call(Call(cls, values), "", at)
+
+
+def _visit_argument(walk: CWalker, node: Node, made: Ref) -> Ref:
+    if node.type != "initializer_pair":
+        return walk.visit(node)
+    visit_initial(walk, field(node, "value"), _designated(walk, node, made))
+    return UNKNOWN
 
 
 def on_call_expression(walk: CWalker, node: Node) -> Ref:
@@ -185,6 +241,7 @@ def on_call_expression(walk: CWalker, node: Node) -> Ref:
         return types[0]
     if function.type == "identifier":
         callee = walk.names.callee(name, function.start_byte)
+        walk.name(function, VALUE | TYPE if walk.is_cpp else VALUE)
     elif is_named:
         callee = value_of_path(walk, path_of(function), VALUE | TYPE)
     else:
@@ -203,7 +260,10 @@ def on_call_expression(walk: CWalker, node: Node) -> Ref:
         for each in call.arguments:
             walk.mention(each, listed)
         call.arguments, call.spread = (), True
-    return walk.record_call(call, name, listed, place)
+    result = walk.record_call(call, name, listed, place)
+    if last:
+        walk.log.calls[last.end_byte] = result
+    return result
 
 
 def on_lambda_expression(walk: CWalker, node: Node) -> Ref:
@@ -214,7 +274,7 @@ def on_lambda_expression(walk: CWalker, node: Node) -> Ref:
         declare_template_parameters(walk, field(node, "template_parameters"))
         parameters = parameters_of(walk, declarator)
         for position, each in enumerate(parameters):
-            walk.bind(each.name, each.type or out.parameter_of(expected, position), spaces=OBJECTS)
+            walk.local(each.name, each.type or out.parameter_of(expected, position), 0, OBJECTS)
         walk.visit(field(node, "body"))
         returns = (declarator and trailing_type(walk, declarator)) or out.first_of(*frame.results)
     return out.function(parameters, returns)
@@ -222,7 +282,7 @@ def on_lambda_expression(walk: CWalker, node: Node) -> Ref:
 
 def on_lambda_capture_initializer(walk: CWalker, node: Node) -> None:
     value = walk.out.instance(walk.visit(field(node, "right")))
-    walk.bind(field(node, "left"), value, node.end_byte, OBJECTS)
+    walk.local(field(node, "left"), value, node.end_byte, OBJECTS)
 
 
 def on_return_statement(walk: CWalker, node: Node) -> None:
@@ -255,7 +315,7 @@ def on_if_statement(walk: CWalker, node: Node) -> None:
 def on_catch_clause(walk: CWalker, node: Node) -> None:
     with walk.block():
         for each in parameters_of(walk, node):
-            walk.bind(each.name, each.type, spaces=OBJECTS)
+            walk.local(each.name, each.type, spaces=OBJECTS)
         walk.visit(field(node, "body"))
 
 
@@ -276,12 +336,12 @@ def bind_local(walk: CWalker, declarator: Declarator, value: Ref, at: int) -> No
     if (name := declarator.name) is None:
         return
     if name.type != "structured_binding_declarator":
-        walk.bind(name, value, at, spaces=OBJECTS)
+        walk.local(name, value, at, spaces=OBJECTS)
         return
     members = [walk.out.member(value, each) for each in ("first", "second")]
     for position, each in enumerate(name.named_children):
         part = members[position] if position < len(members) else UNKNOWN
-        walk.bind(each, part, at, spaces=OBJECTS)
+        walk.local(each, part, at, spaces=OBJECTS)
 
 
 def is_deduced(declaration: Node) -> bool:

@@ -6,6 +6,7 @@ from bisect import bisect_left
 from tree_sitter import Node
 
 from ..._facts.expressions import (
+    ANY,
     METHOD,
     TYPE,
     UNKNOWN,
@@ -18,7 +19,9 @@ from ..._facts.expressions import (
     Ref,
 )
 from ..._facts.model import END, NONE, Extension, Signature
-from ..._lowering.syntax import child_of, children_of, field, first_line
+from ..._facts.uses import Role
+from ..._lowering.syntax import child_of, children_of, field, first_line, first_operand
+from ..._lowering.uses import Use
 from ..._lowering.walker import Named
 from .expressions import is_deduced
 from .namespaces import CONSTRUCTED, CONSTRUCTOR, OBJECTS
@@ -34,7 +37,7 @@ from .types import (
     type_of,
     value_of_path,
 )
-from .walker import CWalker
+from .walker import TEMPLATES, CWalker
 
 _NOT_CALLED = frozenset({
     "_Alignof", "_Generic", "__attribute__", "__declspec", "__typeof__", "alignof", "asm", "case",
@@ -72,7 +75,10 @@ def read_unparsed_calls(walk: CWalker, start: int, end: int, but: set[str]) -> N
                 callee = out.member(callee, each, VALUE | TYPE)
         else:
             callee = walk.names.callee(name, at)
-        out.call(Call(callee, spread=True), name, walk.definition, walk.file.line(at))
+        call = out.call(Call(callee, spread=True), name, walk.definition, walk.file.line(at))
+        after = at + len("::".join(names))
+        use = Use(after - len(name), after, callee, walk.definition, Role.CALL, call)
+        walk.log.noted.setdefault(after, use)
 
 
 def on_function_definition(walk: CWalker, node: Node) -> None:
@@ -162,18 +168,42 @@ def _define_function(
             walk.names.provide(name, value, VALUE, external)
     elif is_new:
         _bind_method(walk, name, value)
-    base = type_of(walk, field(node, "type"))
+    written = field(node, "type")
+    if written is None or field(written, "body") is None:  # A type defined there is not local.
+        walk.definition = index
+    _note_class_name(walk, path, class_name)
+    base = type_of(walk, written)
     found = read_declarator(walk, field(node, "declarator"), base)
     walk.scope = out.scope(walk.scope)
     signature = _signature_of(walk, node, found, type_parameters)
     walk.add_signature(index, signature)
     for each in signature.parameters:
-        walk.bind(each.name, each.type, spaces=OBJECTS)
+        walk.local(each.name, each.type, spaces=OBJECTS)
         # Default arguments are written only where the function is first declared.
         each.optional |= is_declared_before
+    _keep_types_of_overloads(walk, signature)
     returned = _read_body(walk, index, node, body)
     if is_deduced(node) and not (found.function and trailing_type(walk, found.function)):
         signature.returns = returned
+
+
+def _note_class_name(walk: CWalker, path: Path, class_name: str) -> bool:
+    """Record the class's name in that of a constructor or a destructor. False for any other."""
+    name = path.steps[-1]
+    if walk.word(name).removeprefix("~") != class_name:
+        return False
+    if len(path.steps) > 1:
+        cls = value_of_path(walk, Path(path.steps[:-1], path.is_absolute), TYPE)
+    else:
+        cls = walk.out.add(Defined(walk.frame.cls))
+    walk.also_use(first_operand(name) or name, cls, Role.TYPE)
+    return True
+
+
+def _keep_types_of_overloads(walk: CWalker, signature: Signature) -> None:
+    """A C function is the same one on every platform, whatever its parameters' types are there."""
+    for each in () if walk.is_cpp else signature.parameters:
+        each.type = UNKNOWN
 
 
 def _overload_group(walk: CWalker, whole: Node, body: Node) -> int:
@@ -224,13 +254,15 @@ def _bind_method(walk: CWalker, name: str, value: Ref) -> None:
         walk.out.bind(cls.members, name, value, spaces=VALUE)
 
 
-def bind_implied(walk: CWalker, name: str, value: Ref) -> None:
+def bind_implied(
+    walk: CWalker, name: Named, value: Ref, spaces: int = ANY, declaration: int = NONE
+) -> None:
     """Give the class a member that is not written in it, and so is no part of its outline."""
     out, cls = walk.out, walk.frame.cls
     if cls not in walk.implied:
         walk.implied[cls] = out.scope()
         out.open(walk.definitions[cls].members, out.add(Record(walk.implied[cls])))
-    out.bind(walk.implied[cls], name, value)
+    walk.bind_in(walk.implied[cls], name, value, spaces=spaces, declaration=declaration)
 
 
 def _signature_of(
@@ -262,7 +294,10 @@ def on_field_initializer(walk: CWalker, node: Node) -> None:
         return
     out, path = walk.out, path_of(node.named_children[0])
     member = walk.member(walk.frame.this, path.steps[-1], VALUE)
-    callee = out.first_of(out.member(member, CONSTRUCTED), value_of_path(walk, path, TYPE))
+    cls = value_of_path(walk, path, TYPE)
+    callee = out.first_of(out.member(member, CONSTRUCTED), cls)
+    is_class = walk.word(path.steps[-1])[:1].isupper() or path.steps[-1].type in TEMPLATES
+    walk.refer(path.steps[-1], out.first_of(member, cls), Role.CALL if is_class else Role.WRITE)
     arguments = tuple(map(walk.visit, node.named_children[-1].named_children))
     walk.record_call(Call(callee, arguments), "", node)
 
@@ -275,10 +310,14 @@ def declare_function(walk: CWalker, node: Node, found: Declarator) -> None:
     if not (name := walk.word(path.steps[0])):
         return
     signature = out.signature(_signature_of(walk, node, found, type_parameters))
+    _keep_types_of_overloads(walk, walk.facts.signatures[signature])
     unknown = out.add(Function(signature))
     cls = walk.definitions[walk.frame.cls] if walk.frame.cls != NONE else None
     doc = walk.file.comment_above(first_line(whole))
     walk.docs.setdefault(f"{cls.name if cls else ''}.{name}", doc)
+    is_special = cls is not None and _note_class_name(walk, path, cls.name)
+    if cls is None:
+        walk.refer(path.steps[0], walk.look_up(name, VALUE, END), Role.IMPORT)
     if walk.frame.in_body:
         walk.bind(name, walk.names.linked(name, VALUE), node.start_byte)
         walk.bind(name, UNKNOWN, node.start_byte, METHOD)
@@ -293,4 +332,7 @@ def declare_function(walk: CWalker, node: Node, found: Declarator) -> None:
         _bind_method(walk, name, out.add(Defined(index)))
     else:
         member = f"{cls.name}::{CONSTRUCTOR if name == cls.name else name}"
-        _bind_method(walk, name, out.first_of(out.member(walk.frame.this, member), unknown))
+        definition = out.member(walk.frame.this, member)
+        _bind_method(walk, name, out.first_of(definition, unknown))
+        if not is_special:
+            walk.refer(path.steps[0], definition, Role.IMPORT)

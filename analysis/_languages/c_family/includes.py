@@ -16,6 +16,8 @@ from .search_paths import named_folders
 # Specifiers besides `"a.h"`, `<a.h>` and a namespace's full name, such as `::a::b`.
 GLOBAL = "::"
 """The global namespace, as far as the importer's includes declare it."""
+MACROS = "macros"
+"""The macros that the importer's includes define."""
 LINKED = "linked"
 """Everything with external linkage, by its full name, apart from what `PROGRAMS` holds."""
 PROGRAMS = "programs"
@@ -61,6 +63,8 @@ class Includes(ImportRules):
     def resolve(self, importer: str, specifier: str) -> Module | None:
         if specifier == GLOBAL:
             return Module(GLOBAL, None, GLOBAL, importer)
+        if specifier == MACROS:
+            return Module("", None, MACROS, importer)
         if specifier in (LINKED, PROGRAMS):
             return Module("", None, specifier)
         if specifier == BESIDE:

@@ -16,9 +16,10 @@ from ..._facts.expressions import (
     Ref,
     TypeVariable,
 )
+from ..._facts.model import IMPORTED, LOCAL, NONE
 from ..._lowering.walker import Named, Walker
 from .frame import CFrame
-from .includes import BESIDE, GLOBAL, LINKED, PROGRAMS, is_source
+from .includes import BESIDE, GLOBAL, LINKED, MACROS, PROGRAMS, is_source
 
 CONSTRUCTOR = "<constructor>"
 CONSTRUCTED = "<constructed>"
@@ -29,6 +30,9 @@ OWN_NAMESPACE = "<namespace>"
 
 OBJECTS = VALUE | METHOD
 """The spaces of variables and functions. In the second, a prototype lets its caller choose."""
+
+VARIABLES = METHOD
+"""The space in which variables are linked, apart from functions."""
 
 _USED_NAMESPACES = "<using>"
 
@@ -55,8 +59,15 @@ class Namespaces:
         self.is_cpp = is_cpp
         self.is_source = is_source(path)
         self._namespaces: dict[str, Namespace] = {}
+        self._unlisted = self.out.scope()
+        self.out.open(0, self.out.add(Record(self._unlisted)))
         self.root = self._open_namespace("", 0)
         self._linked = self.out.scope()
+        self.macros = self.facts.namespaces[MACROS] = self.out.scope()
+        visible = self.out.scope()
+        self.out.open(visible, self.out.add(Record(self.macros)))
+        self.out.open(visible, self.out.module(MACROS))
+        self.visible_macros = self.out.add(Record(visible))
         self._forward: list[tuple[Namespace, str, int, Ref]] = []
         self._choices: dict[str, Ref] = {}
         self._other_programs = self.out.reserve()
@@ -82,7 +93,8 @@ class Namespaces:
         outer = self.current
         if (path := f"{outer.path}::{name}") not in self._namespaces:
             inner = self._open_namespace(path, self.out.scope(outer.scope))
-            self.out.bind(outer.scope, name, self.out.add(Record(inner.scope)), spaces=TYPE)
+            value = self.out.add(Record(inner.scope))
+            self._walk.bind_in(outer.scope, name, value, spaces=TYPE, declaration=LOCAL)
         self._walk.frame.namespace = path
         self._walk.scope = self.current.scope
 
@@ -91,11 +103,24 @@ class Namespaces:
         if at_top and value and not self.is_source:
             self.out.bind(self.current.shared, _USED_NAMESPACES, value)
 
-    def publish(self, name: Named, value: Ref, spaces: int, into: Namespace | None = None) -> None:
+    def publish(
+        self,
+        name: Named,
+        value: Ref,
+        spaces: int,
+        into: Namespace | None = None,
+        declaration: int = NONE,
+    ) -> None:
         """Bind a name in a namespace, for this file and those that include it."""
         into = into or self.current
         for scope in (into.scope, into.shared):
-            self._walk.bind_in(scope, name, value, spaces=spaces)
+            self._walk.bind_in(scope, name, value, spaces=spaces, declaration=declaration)
+
+    def publish_unlisted(self, name: Named, value: Ref, spaces: int, declaration: int) -> None:
+        """`publish` a name that is no part of the file's outline."""
+        into = self.current
+        for scope in (self._unlisted if into is self.root else into.scope, into.shared):
+            self._walk.bind_in(scope, name, value, spaces=spaces, declaration=declaration)
 
     def provide(self, name: str, value: Ref, space: int, external: bool) -> None:
         """Publish the definition of a function or a class, which declarations then stand for."""
@@ -106,10 +131,11 @@ class Namespaces:
         if external:
             self.link(name, value, space)
 
-    def link(self, name: str, value: Ref, space: int) -> None:
+    def link(self, name: str, value: Ref, space: int, declaration: int = NONE) -> None:
         """Give a definition external linkage. `name` may be qualified."""
         if not self._walk.frame.internal:
-            self.out.bind(self._linked, f"{self.current.path}::{name}", value, spaces=space)
+            name = f"{self.current.path}::{name}"
+            self._walk.bind_in(self._linked, name, value, spaces=space, declaration=declaration)
 
     def promise(self, name: str, space: int, otherwise: Ref = UNKNOWN) -> None:
         """Record a prototype or a forward declaration."""
@@ -124,6 +150,12 @@ class Namespaces:
         """The definition with external linkage that is nearest to this file."""
         modules = (self.out.module(LINKED), self._other_programs)
         return self.out.first_of(*(self.out.member(m, f"{path}::{name}", space) for m in modules))
+
+    def variable_elsewhere(self, name: str) -> Ref:
+        """What an `extern` variable's name refers to. It has no value."""
+        path = self.current.path
+        beside = self.out.member(self.out.module(BESIDE), f"{path}::{name}", VARIABLES)
+        return self.out.first_of(beside, self.linked(name, VARIABLES, path))
 
     def callee(self, name: str, at: int) -> Ref:
         """What a plain name calls."""
@@ -141,6 +173,8 @@ class Namespaces:
         self.facts.namespaces[PROGRAMS if self.facts.is_script else LINKED] = self._linked
         if not self.facts.is_script:
             self.facts.expressions[self._other_programs] = ModuleNamed(PROGRAMS)
+        # Last, so that a macro which stands in for a function in some builds does not hide it.
+        out.open(self.root.scope, self.visible_macros)
         choice = out.add(TypeVariable())
         for namespace, name, space, otherwise in self._forward:
             # In C++ the declaration may be of an overload that is defined elsewhere.
@@ -149,7 +183,10 @@ class Namespaces:
                 continue
             beside = out.member(out.module(BESIDE), f"{namespace.path}::{name}", space)
             value = out.first_of(beside, self.linked(name, space, namespace.path), otherwise)
-            self.publish(name, value, space, namespace)
+            if space == TYPE and not self.is_cpp:
+                self.publish_unlisted(name, value, space, IMPORTED)
+            else:
+                self.publish(name, value, space, namespace, IMPORTED if space == TYPE else NONE)
             if space == VALUE and not namespace.path:
                 # Where several programs define the name, the caller's is nearer than the header's.
                 chooser = out.alias([choice], out.first_of(beside, choice))

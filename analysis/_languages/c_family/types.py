@@ -35,7 +35,7 @@ class Path:
 
 
 def pointer_to(walk: CWalker, target: Ref) -> Ref:
-    return walk.out.builtin("_pointer", target) if walk.is_cpp else UNKNOWN
+    return walk.out.builtin("_pointer", target) if walk.is_cpp or target else UNKNOWN
 
 
 def path_of(node: Node) -> Path:
@@ -68,6 +68,8 @@ def value_of_path(walk: CWalker, path: Path, space: int) -> Ref:
     out, steps = walk.out, path.steps
     value = out.add(Record(walk.names.root.scope)) if path.is_absolute else None
     if len(steps) > 1 and walk.word(steps[0]) == "std":
+        walk.no_use(steps[0])
+        walk.no_use(steps[1])
         value, steps = out.add(Builtin(walk.word(steps[1]))), steps[1:]
         value = applied(walk, value, steps[0]) if len(steps) > 1 else value
         steps = steps[1:]
@@ -99,14 +101,16 @@ def _type_of(walk: CWalker, node: Node) -> Ref:
             if field(node, "body"):
                 return walk.out.instance(walk.visit(node))
             return type_of(walk, field(node, "name"))
-        case _ if not walk.is_cpp:
-            return UNKNOWN  # No call in C depends on a type.
-        case "primitive_type" | "sized_type_specifier":
+        case "primitive_type" | "sized_type_specifier" if walk.is_cpp:
             if (text := walk.text(node)) != "void":
                 return walk.out.builtin(_PRIMITIVES.get(text, "_integer"))
         case "type_identifier" | "qualified_identifier" | "template_type" | "dependent_type":
             path = path_of(node)
             return applied(walk, value_of_path(walk, path, TYPE), path.steps[-1])
+        case "macro_type_specifier" if (inner := field(node, "type")) and not walk.contains(
+            inner, b"{"
+        ):
+            walk.visit_unrun(inner)
         case "type_descriptor":
             base = type_of(walk, field(node, "type"))
             return value_type(walk, read_declarator(walk, field(node, "declarator"), base))
@@ -140,6 +144,8 @@ def read_declarator(walk: CWalker, node: Node | None, base: Ref) -> Declarator:
             found.is_plain = False
             if walk.frame.in_body:
                 walk.visit(field(node, "size"))
+            elif size := field(node, "size"):
+                walk.visit_unrun(size)
         node = _inner(node, kind)
     return found
 
@@ -150,7 +156,7 @@ def _conversion(walk: CWalker, name: Node) -> Node | None:
 
 
 def value_type(walk: CWalker, declarator: Declarator) -> Ref:
-    if declarator.function is None or not walk.is_cpp:
+    if declarator.function is None:
         return declarator.type
     return walk.descend(_function_type, walk, declarator)
 
@@ -166,12 +172,16 @@ def parameters_of(walk: CWalker, function: Node | None) -> list[Parameter]:
         if each.type in ("...", "variadic_parameter"):
             found.append(Parameter("...", variadic=True))
         elif each.type == "identifier":
+            walk.no_use(each)
             found.append(Parameter(walk.text(each)))
         elif each.type.endswith("parameter_declaration") and walk.text(each) != "void":
             base = type_of(walk, field(each, "type"))
             declarator = read_declarator(walk, field(each, "declarator"), base)
             optional, variadic = (each.type.startswith(w) for w in ("optional", "variadic"))
             name = walk.text(declarator.name)
+            walk.no_use(declarator.name)
+            if default := field(each, "default_value"):
+                walk.visit_unrun(default)
             found.append(Parameter(name, value_type(walk, declarator), optional, variadic))
     return found
 
@@ -188,6 +198,7 @@ def declare_template_parameters(walk: CWalker, listed: Node | None) -> list[Ref]
             name = field(inner, "name") or next(iter(inner.named_children), None)
         else:
             name = read_declarator(walk, field(each, "declarator"), UNKNOWN).name
+        walk.no_use(name)
         variables.append(walk.type_parameter(name, UNKNOWN, ANY))
     return variables
 

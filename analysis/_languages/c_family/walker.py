@@ -17,6 +17,7 @@ TEMPLATES = ("template_type", "template_function", "template_method")
 class CWalker(Walker[CFrame]):
     target_typed = frozenset({"lambda_expression"})
     site_line = staticmethod(first_line)
+    records_every_use = True
 
     def __init__(self, text: str, path: str, is_cpp: bool, file: Preprocessed) -> None:
         super().__init__(text, CFrame())
@@ -31,6 +32,8 @@ class CWalker(Walker[CFrame]):
         """The namespace, class and header of each function so far."""
         self.implied: dict[int, int] = {}
         """For each class, the scope of the members that are not written in it."""
+        self.declared: dict[tuple[int, str, str], int] = {}
+        """The declarations so far, by class, namespace and name."""
         self.docs: dict[str, str] = {}
         """The comments above prototypes, by `Class.name`."""
         self.extensions: dict[tuple[str, str], Extension] = {}
@@ -48,6 +51,9 @@ class CWalker(Walker[CFrame]):
             return " ".join(self.text(name).partition("(")[0].split())
         text = self.text(name)
         return text if name.type.endswith("identifier") else "".join(text.split())
+
+    def may_have_skipped(self, root: Node) -> bool:
+        return False  # `note_unparsed_names` has looked at every word.
 
     def first_error(self, root: Node) -> Node | None:
         waiting = [root]
