@@ -104,12 +104,12 @@ class References(Answer, kw_only=True):
     """Those that were asked for, or empty for all."""
     declaration_total: int
     declarations: list[Declaration]
-    """Its own, then those of the methods that it overrides or that override it."""
+    """Its own, then those of the members that it overrides or that override it."""
     total: int
     results: list[Use]
     indirect_total: int
     indirect: list[Use]
-    """Uses of those other methods, and calls that reach it without naming it."""
+    """Uses of those other members, and calls that reach it without naming it."""
     possible_total: int
     possible: list[Use]
     """Uses of the same name whose target is unknown."""

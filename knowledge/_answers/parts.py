@@ -49,7 +49,7 @@ class Use(Value, kw_only=True, omit_defaults=True):
     text: str
     """The line without its secrets, or empty if the file has changed since the build."""
     through: str = ""
-    """The overridden or overriding method that is named instead."""
+    """The overridden or overriding member that is named instead."""
 
 
 class Declaration(Symbol, kw_only=True):

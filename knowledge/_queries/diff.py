@@ -4,6 +4,8 @@ from datetime import UTC, datetime
 
 import msgspec
 
+from ...analysis._inventory import classify
+from ...analysis._languages import language_named, package_for
 from ...schemas._errors import InsightError
 from ...schemas._vocabulary import EDGE_WEIGHTS, GRAPH_VERSION
 from ...storage._atomic import write_atomic
@@ -15,7 +17,6 @@ from .reach import Reach
 from .revisions import base_commit, changes_since
 
 OVERLAY_NAME = "diff-overlay.json"
-_CONSTRUCTORS = ("__init__", "__new__", "__construct", "constructor", "initialize")
 
 
 def diff(context: Context, revision: str, for_pytest: bool, limit: int | None) -> Diff:
@@ -59,22 +60,25 @@ def _reach(context: Context, changes: list[Change]) -> Reach:
             f"{new:,} of the changed symbols are not in the graph. "
             "Run `insight build` to see what they affect."
         )
-    # A graph that was built after a removal has only the uses that it left without a target.
-    removed = {e.name.rpartition(".")[2]: e for e in unknown if e.status == "removed"}
-    for name in _CONSTRUCTORS:
-        removed.pop(name, None)
+    gone = [each for each in unknown if each.status == "removed"]
     # A constructor runs by its class's name. Its own is that of every other class's too.
     classes = [
-        f"class:{each.file_path}:{each.name.rpartition('.')[0]}"
-        for each in unknown
-        if each.status == "removed" and each.name.rpartition(".")[2] in _CONSTRUCTORS
+        f"class:{e.file_path}:{e.name.rpartition('.')[0]}" for e in gone if _is_constructor(e)
     ]
+    # A graph that was built after a removal has only the uses that it left without a target.
+    removed = {e.name.rpartition(".")[2]: e for e in gone if not _is_constructor(e)}
     uses = index.unresolved_uses(removed)
     users = index.find({each.source for each in uses})
     sites = {*index.sites_named(removed), *((e.name, users[e.source].key, e.line) for e in uses)}
     reach = Reach(context, starts | {node.key for node in index.with_ids(classes)})
     reach.follow(lost=[(site, removed[site[0]]) for site in sorted(sites)])
     return reach
+
+
+def _is_constructor(change: Change) -> bool:
+    owner, _, name = change.name.rpartition(".")
+    package = package_for(classify(change.file_path or "").language)
+    return bool(owner and package and name in language_named(package).constructors)
 
 
 def _write_overlay(context: Context, revision: str, paths: list[str]) -> None:

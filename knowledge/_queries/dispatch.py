@@ -24,14 +24,41 @@ def overriding(context: Context, methods: Iterable[Node]) -> list[Link]:
     return declared + [each for each in fitting if each.target in keys]
 
 
-def override_family(context: Context, method: Node) -> list[Node]:
-    """The other methods that share a method's name by overriding, in either direction."""
-    found = fresh = {method.key: method}
+def override_family(context: Context, member: Node) -> list[Node]:
+    """The other methods and fields that share a member's name by overriding, either way."""
+    index, found = context.index, {member.key: member}
+    fresh, fields = found, [n for n in index.declared_named(member.name) if n.type == "field"]
+    namesakes = [n for n in fields + index.named(member.name) if n.name == member.name]
     while fresh:
         links = overridden_by(context, fresh.values()) + overriding(context, fresh.values())
-        fresh = context.index.nodes({k for e in links for k in (e.source, e.target)} - found.keys())
+        keys = {key for each in links for key in (each.source, each.target)}
+        # No link says that a field overrides, or is overridden, so its class's relatives decide.
+        for node in fresh.values() if fields else ():
+            classes = _relatives_of_class(context, node)
+            keys.update(
+                each.key
+                for each in namesakes
+                if _class_id(each) in classes and "field" in (each.type, node.type)
+            )
+        fresh = index.nodes(keys - found.keys())
         found = found | fresh
-    return sorted((n for n in found.values() if n is not method), key=lambda each: each.place)
+    return sorted((n for n in found.values() if n is not member), key=lambda each: each.place)
+
+
+def _class_id(member: Node) -> str:
+    return f"class:{member.path}:{member.qualified.rpartition('.')[0]}"
+
+
+def _relatives_of_class(context: Context, member: Node) -> set[str]:
+    """The ids of the supertypes and subtypes of a member's class."""
+    index = context.index
+    own = {each.key for each in index.with_ids([_class_id(member)])}
+    found, fresh = set(own), own
+    while fresh:
+        fresh = {e.source for e in index.links_to(fresh, "inherits", "implements")} - found
+        found |= fresh
+    found.update(*(lineage(context, key) for key in own))
+    return {each.id for each in index.nodes(found - own).values()}
 
 
 def lineage(context: Context, cls: int) -> set[int]:

@@ -167,6 +167,11 @@ def _files(context: Context, text: str) -> list[Node]:
 
 def _at_line(context: Context, file: Node, line: int) -> Node:
     around = [n for n in context.index.in_files([file.path]) if n.first <= line <= n.last]
+    if declared := [n for n in context.index.declared_in([file.path]) if n.first == line]:
+        position = "{}:{}:{}".format(file.path, *context.index.details(declared[0]).names_at[0])
+        context.notices.append(
+            f"For {declared[0].qualified}, which that line declares, give {position}."
+        )
     return min(around, key=lambda n: (n.type == "endpoint", n.last - n.first, n.id), default=file)
 
 

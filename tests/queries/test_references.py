@@ -293,3 +293,20 @@ def test_a_function_that_is_wrapped_and_bound_has_a_node(code_of):
     assert names(code.callers("Job.stop").results) == ["nightly", "main"]
     assert [each.role for each in code.references("audit").results] == ["import", "call"]
     assert 'a.ts:audit"><data key="relation">exports' in code.export("graphml").content
+
+
+def test_a_field_that_implements_another_is_on_its_checklist(code_of):
+    code = code_of(
+        {
+            "a.ts": """
+                interface Named { name: string }
+                class Cat implements Named { name = "" }
+                class Dog implements Named { get name() { return "" } }
+                class Town { name = "" }
+                function greet(one: Named, town: Town) { return one.name + town.name }
+            """
+        }
+    )
+    answer = code.references("Cat.name")
+    assert names(answer.declarations) == ["Cat.name", "Named.name", "Dog.name"]
+    assert [each.through for each in answer.indirect] == ["Named.name"]

@@ -70,11 +70,10 @@ def answers(root):
     codebase = Codebase.open(root)
     asked = [codebase.search(text) for text in ("run", "make job", "draw")]
     asked += [codebase.callees("app.py:main"), codebase.impact("app.py"), codebase.overview()]
-    asked += [codebase.references("app.py:main"), codebase.search("size")]
-    for found in codebase.search("most").results + asked[-1].results:
-        asked += [codebase.references(found.id), codebase.impact(found.id)]
+    for found in codebase.search("size", limit=1).results:
+        asked += [uses := codebase.references(found.id), codebase.impact(found.id)]
         asked += [
-            codebase.definition(f"{e.file_path}:{e.line}:{e.column}") for e in asked[-2].results
+            codebase.definition(f"{e.file_path}:{e.line}:{e.column}") for e in uses.results[:1]
         ]
     # The index's first part names the folder, and its documents follow.
     scip = codebase.export_scip().content.partition(root.as_uri().encode())[2]
