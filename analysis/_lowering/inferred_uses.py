@@ -4,10 +4,12 @@ Every other identifier becomes a use with no expression, so that a list of the p
 name misses none. Roles are taken from the calls, supertypes and annotations that are known.
 """
 
+import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
+from itertools import chain
 
 from tree_sitter import Node
 
@@ -16,6 +18,7 @@ from .._facts.model import CALLS, NONE, FileFacts
 from .._facts.uses import Positions, Role
 from .uses import Use, UseLog
 
+_WORD = re.compile(rb"[\w\x80-\xff]+")
 _IDENTIFIERS = frozenset(
     {"name", "constant", "instance_variable", "class_variable", "simple_symbol"}
 )
@@ -27,8 +30,8 @@ def infer_uses(
     """Add to `uses` what the rules passed over, and give them all their roles."""
     by_end = {use.end: use for use in uses}
     enclosing = definitions_by_line(facts, at.of(len(source))[0])
-    for node in _identifiers(root):
-        start, end = node.start_byte, node.end_byte
+    found = ((node.start_byte, node.end_byte, node.type) for node in _identifiers(root))
+    for start, end, kind in chain(found, _skipped_words(root, source)):
         start += source.startswith(b":", start)
         use = by_end.get(end)
         if use is None and (quoted := log.noted.get(end)) and quoted.end < end:
@@ -38,7 +41,7 @@ def infer_uses(
             if is_local or start in log.declared or not start < end <= len(source):
                 continue
             uses.append(use := Use(start, end, UNKNOWN, enclosing[at.of(start)[0]], Role.READ))
-        if use.role == Role.READ and node.type == "type_identifier":
+        if use.role == Role.READ and kind == "type_identifier":
             use.role = Role.TYPE
     uses.sort(key=lambda use: use.start)
     starts = [use.start for use in uses]
@@ -73,6 +76,20 @@ def _identifiers(root: Node) -> Iterator[Node]:
                 if around and around.child_count == 1 and _is_identifier(around.type):
                     yield around
             node = None
+
+
+def _skipped_words(root: Node, source: bytes) -> Iterator[tuple[int, int, str]]:
+    """The words of a syntax error that the parser made no token of."""
+    waiting = [root] if root.has_error else []
+    while waiting:
+        node = waiting.pop()
+        children = node.children
+        waiting += [each for each in children if each.has_error or each.is_error]
+        if node.is_error:
+            starts = [node.start_byte, *(each.end_byte for each in children)]
+            ends = [*(each.start_byte for each in children), node.end_byte]
+            for start, end in zip(starts, ends, strict=True):
+                yield from ((*word.span(), "") for word in _WORD.finditer(source, start, end))
 
 
 def definitions_by_line(facts: FileFacts, line_count: int) -> list[int]:

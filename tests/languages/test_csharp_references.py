@@ -17,12 +17,14 @@ SHOP = """
         public const int Limit = 10;
         public int count, @event;
         public Size Size { get; set; }  // => Size: type m.cs:Size
+        public DateTime DateTime => default;
         public Line First { get; init; }
         public int Free => Limit - count;  // => Limit: read m.cs:Cart.Limit
         public Cart(int count) {  // => Cart: type m.cs:Cart
             this.count = count;  // => count: write m.cs:Cart.count
             Size = Size.Small;  // => Size: write m.cs:Cart.Size; Size: value m.cs:Size
-            Size.ToString();  // => Size: read m.cs:Cart.Size
+            G(DateTime.Now);  // => DateTime: read possible
+            G(First.Sku);  // => First: read m.cs:Cart.First
         }
     }
 """

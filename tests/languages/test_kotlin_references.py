@@ -72,3 +72,12 @@ def test_uses_and_declarations(tmp_path):
     assert [each.doc for each in found.declarations["m.kt"] if each.name == "LIMIT"] == [
         "The most items."
     ]
+
+
+def test_a_java_class_of_the_project_is_a_possible_use(tmp_path):
+    uses = """
+        import j.Tool  // => Tool: import possible
+        import outside.Till  // => Till: none
+        fun f(t: Tool) = Till()  // => Tool: type possible
+    """
+    References(tmp_path, {"j/Tool.java": "package j; class Tool {}", "a.kt": uses}).check()

@@ -27,6 +27,8 @@ SHOP = """
 """
 
 USES = r"""
+    import Shop
+    func h(line: Shop.Line) {}  // => Line: type possible
     func f(c: Cart, all: Carts, line: Line, other: Outside) {  // => Carts: type m.swift:Carts
         all[0].size = 1  // => size: write m.swift:Cart.size; all: none
         other.sold = 1  // => sold: write possible

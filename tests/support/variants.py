@@ -76,6 +76,13 @@ VERSIONS = {
         "package b;\npublic class Tool { public void use() {} }\n",
         "package c;\npublic class Tool { public void use() {} }\n",
     ],
+    # Kotlin: a property gains code, and a parameter stops being one, while their values stay.
+    "k/Box.kt": [
+        "class Box(val size: Int, n: Int) { val most: Int = 1 }\n",
+        "class Box(val size: Int, n: Int) { val most: Int get() = 1 }\n",
+        "class Box(size: Int, n: Int) { val size: Int = 1\n val most: Int = 1 }\n",
+    ],
+    "k/Use.kt": ["fun pack() = Box(size = 1, n = 2).most\n"],
     # Rust: the module tree, and an impl block in another file.
     "rs/Cargo.toml": ['[package]\nname = "rs"\nedition = "2021"\n'],
     "rs/src/lib.rs": [

@@ -71,10 +71,13 @@ def _owner(walk: CSharpWalker, access: Node) -> Ref:
     if not name[:1].isupper():
         return value
     if walk.log.noted[node.end_byte]:
-        # Beside a property `Color Color`, the name is the type if the member is static.
+        # Beside a property `Color Color`, the name is the type if the member is static, and
+        # of an outside type we cannot tell which members are.
         static = static_name(walk.word(field(access, "name")))
         as_type = walk.out.member(walk.look_up(name, TYPE), static, VALUE)
-        walk.refer(node, walk.out.first_of(as_type, value))
+        walk.refer(
+            node, walk.out.first_of(as_type, UNKNOWN if name in walk.named_as_type else value)
+        )
     return walk.uses(f"{name}.", value)
 
 

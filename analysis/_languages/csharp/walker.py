@@ -1,5 +1,7 @@
 """The state of the walk over a C# file."""
 
+import re
+
 from tree_sitter import Node
 
 from ..._facts.expressions import UNKNOWN, Ref
@@ -7,6 +9,8 @@ from ..._facts.model import NONE
 from ..._lowering.frames import Frame
 from ..._lowering.namespaces import NamespaceWalker
 from ..._lowering.walker import Named
+
+_NAMED_AS_TYPE = re.compile(r"\b([A-Z]\w*+)\?? \1\b")
 
 
 class CSharpFrame(Frame):
@@ -33,6 +37,8 @@ class CSharpWalker(NamespaceWalker[CSharpFrame]):
         self.first_namespace = ""
         self.global_usings = NONE
         """The scope of what the file's `global using` directives bring in."""
+        self.named_as_type = set(_NAMED_AS_TYPE.findall(text))
+        """The members that have the name of their type, as `Color Color` has."""
         self.accessed: Ref = UNKNOWN
         """What stands before the last `?.`."""
 

@@ -89,8 +89,12 @@ def on_import_header(walk: KotlinWalker, node: Node) -> None:
     written = operands(child_of(node, "identifier"))
     for position, name in enumerate(written[len(written) - len(names) :], 1):
         value = walk.member(value, name, TYPE if wildcard or position < len(names) else AS_ASKED)
-    if len(names) == 1:  # An extension is no member of its package.
-        walk.refer(written[-1], out.first_of(value, found[0]))
+        if position == 1:
+            # Found nowhere, a name is from outside, unless a Java file of the project has it.
+            in_java = out.member(out.module(file_of(segments)), names[0], AS_ASKED)
+            # An extension is no member of its package.
+            walk.refer(name, out.first_of(in_java, value, found[0]))
+            value = value if wildcard else out.first_of(in_java, value)
     for each in (*written, identifier_in(child_of(node, "import_alias"))):
         walk.no_use(each)
     if wildcard:

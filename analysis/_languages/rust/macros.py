@@ -30,7 +30,7 @@ _STANDARD = _MATCHING.union(
     ("format", "print", "println", "eprint", "eprintln", "write", "writeln", "dbg", "todo"),
 )
 # How many arguments stand before the format string.
-_FORMAT_AT = (
+_FORMAT_AT: dict[str, int] = (
     dict.fromkeys(("format", "format_args", "print", "println", "eprint", "eprintln"), 0)
     | dict.fromkeys(("panic", "unreachable", "todo", "unimplemented"), 0)
     | dict.fromkeys(("write", "writeln", "assert", "debug_assert"), 1)

@@ -85,7 +85,8 @@ def on_import_declaration(walk: SwiftWalker, node: Node) -> None:
     names = [walk.word(each) for each in operands(child_of(node, "identifier"))]
     if names:
         module = walk.out.module(names[0])
-        walk.out.bind(walk.module_names, names[0], module, spaces=TYPE)
+        # A module that is not found may still be the project's, under a name that Xcode gives it.
+        walk.bind_in(walk.module_names, names[0], module, spaces=TYPE, declaration=LOCAL)
         walk.out.open(0, module)
         walk.add_import(node, names[0], names[1:])
 
