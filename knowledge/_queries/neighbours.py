@@ -84,7 +84,12 @@ def callers(context: Context, node: Node, limit: int | None) -> Calls:
             # A call from another override is to `super`, and is not dispatched.
             if each.kind in _DISPATCHED and each.source not in known
         ]
-        found = [each for each in sources_of(context, calls) if each.node.name != node.name]
+        has_super = not node.path.endswith(".go")
+        found = [
+            each
+            for each in sources_of(context, calls)
+            if not (has_super and each.node.name == node.name)
+        ]
         indirect += [each._replace(through=base.qualified) for each in found]
     results, possible = sources_of(context, direct), possible_callers(context, node)
     return _calls(context, node, "callers", (results, indirect, possible), limit)

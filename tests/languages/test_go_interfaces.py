@@ -2,6 +2,7 @@
 
 import pytest
 
+from insight.knowledge.queries import Codebase
 from support.building import build_repo
 
 API = """package api
@@ -85,3 +86,17 @@ def test_implements(graph, case):
 def test_a_type_implements_the_interfaces_of_its_own_tests(graph):
     found = graph.targets("api/api.go:Base", "implements")
     assert found == {"api/api.go:Sealed", "api/api_test.go:Faker"}
+
+
+def test_callers_of_a_method_include_those_who_use_its_interface(tmp_path):
+    code = """package p
+        type Drawer interface{ Draw() }
+        type Dot struct{}
+        func (Dot) Draw() {}
+        type Page struct{}
+        func (Page) Draw(d Drawer) { d.Draw() }
+        func later(d Drawer) func() { return d.Draw }
+    """
+    root = build_repo(tmp_path / "project", {"p.go": code}).root
+    indirect = Codebase.open(root).callers("Dot.Draw").to_json()["indirect"]
+    assert {each["id"] for each in indirect} == {"function:p.go:Page.Draw", "function:p.go:later"}

@@ -123,6 +123,17 @@ def test_imports_of_every_form(tmp_path):
     References(tmp_path, SHOP | files).check()
 
 
+def test_an_import_hides_a_namesake_under_other_build_tags(tmp_path):
+    user = """
+        //go:build !fast
+        package p
+        import "encoding/json"
+        var Marshal = json.Marshal // => json: none; Marshal: none
+    """
+    other = "//go:build fast\npackage p\nvar json struct{ Marshal func() }\n"
+    References(tmp_path, {"a.go": user, "b.go": other}).check()
+
+
 def test_a_use_names_the_twin_for_each_platform(tmp_path):
     twin = "package p\nconst Sep = 1\nfunc (F) Sync() {}\n"
     user = """

@@ -89,10 +89,13 @@ def _select(walk: GoWalker, operand: Node | None, name: Node | None) -> Ref:
 def _select_from_package(walk: GoWalker, qualifier: Node, name: Node | None) -> Ref:
     """`p.Name`, where neither word is a possible use if `p` is imported from outside."""
     out, word = walk.out, walk.text(qualifier)
-    imported = out.module(BY_NAME + walk.likely_packages[word])
+    imported = out.module(BY_NAME + (path := walk.likely_packages[word]))
     package = walk.look_up(word, NAMES, qualifier.start_byte)
     value = out.member(package, walk.text(name), NAMES)
-    for node, ref in ((qualifier, package), (name, value)):
+    if "." not in path and path.rpartition("/")[2] == word and not word[1:].isdigit():
+        # Such a path is taken at its word: a file with other build tags may declare a namesake.
+        package = out.member(imported, word)
+    for node, ref in ((qualifier, package), (name, out.member(package, walk.text(name), NAMES))):
         walk.use(node, out.first_of(out.member(imported, walk.text(node)), ref))
     return value
 
