@@ -91,9 +91,24 @@ VERSIONS = {
     ],
     "rs/src/more.rs": ["use crate::S;\nimpl S { pub fn step(&self) {} }\n", None],
     # C: linkage by name across files.
-    "c/main.c": ['#include "util.h"\nint main(void) { return help(); }\n'],
-    "c/util.h": ["int help(void);\n", None],
-    "c/util.c": ["int help(void) { return 0; }\n", "static int help(void) { return 0; }\n"],
+    "c/main.c": ['#include "util.h"\nint main(void) { return help() + MOST + box.size; }\n'],
+    "c/util.h": [
+        "int help(void);\n#define MOST 1\nextern struct B { int size; } box;\n",
+        "int help(void);\nenum { MOST };\nextern struct B box;\n",
+        None,
+    ],
+    "c/util.c": [
+        "int help(void) { return 0; }\nstruct B box;\n",
+        "static int help(void) { return 0; }\n",
+    ],
+    # Ruby and PHP: fields and constants, which bind no value.
+    "rb/base.rb": ["class Base\n  attr_writer :size\nend\n", "class Base\nend\n"],
+    "rb/big.rb": ["class Big < Base\n  def grow = self.size = @size\nend\n"],
+    "php/base.php": [
+        "<?php class Base { const MOST = 1; function __construct(public $size) {} }\n",
+        "<?php class Base { function __construct($size) {} }\n",
+    ],
+    "php/use.php": ["<?php new Base(size: Base::MOST);\n"],
     "README.md": ["# One\n\nSee [the app](app.py) and [late](pkg/late.py).\n", "# Two\n", None],
     ".agentteam-insightignore": [None, "pkg/make.py\n", "store/\nj/b/\n"],
 }

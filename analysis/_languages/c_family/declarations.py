@@ -233,14 +233,10 @@ def _read_variable(walk: CWalker, node: Node, found: Declarator, end: int) -> No
 def _kind_of(walk: CWalker, node: Node, found: Declarator) -> DeclarationKind:
     if walk.frame.cls != NONE and not has_specifier(walk, node, "static"):
         return "field"
-    qualifiers = set(map(walk.text, children_of(node, "type_qualifier")))
     # In `const char *p`, it is not `p` that is constant.
-    around = found.name and found.name.parent
-    while around and around.type == "array_declarator":
-        around = around.parent
-    if around and around.type == "pointer_declarator" and "constexpr" not in qualifiers:
-        qualifiers = set(map(walk.text, children_of(around, "type_qualifier")))
-    if qualifiers & {"const", "constexpr"}:
+    if has_specifier(walk, node, "constexpr") or has_specifier(
+        walk, found.pointer or node, "const"
+    ):
         return "constant"
     return "variable" if walk.frame.cls == NONE else "field"
 

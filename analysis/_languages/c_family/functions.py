@@ -57,7 +57,7 @@ def take_template(walk: CWalker, node: Node) -> tuple[list[Ref], Node]:
 
 def has_specifier(walk: CWalker, node: Node, word: str) -> bool:
     return any(
-        c.type.endswith("class_specifier") and walk.text(c) == word
+        c.type.endswith(("class_specifier", "type_qualifier")) and walk.text(c) == word
         for c in node.children[:_MAX_SPECIFIERS]
     )
 

@@ -64,8 +64,9 @@ def _macro(walk: CWalker, directive: Directive) -> None:
     definition = walk.definitions[index]
     definition.names_at.append(walk.positions.of(match.start(1)))
     walk.log.declared.add(match.start(1))
+    own = {each.encode() for each in names}
     for word in WORD.finditer(file.words, match.end(1), end):
-        if word[0].decode() in names:
+        if word[0] in own:
             walk.log.noted[word.end()] = None
     if not definition.signatures:
         parameters = [Parameter(each, optional=True, variadic=each == "...") for each in names]

@@ -24,6 +24,8 @@ class Declarator:
     value: Node | None = None
     is_plain: bool = True
     """Whether it is an object of the written type, rather than a pointer or a reference to one."""
+    pointer: Node | None = None
+    """The `*` that is nearest to the name, with its qualifiers."""
 
 
 @dataclass
@@ -142,6 +144,7 @@ def read_declarator(walk: CWalker, node: Node | None, base: Ref) -> Declarator:
             elif kind in _POINTERS:
                 found.type = pointer_to(walk, found.type)
             found.is_plain = False
+            found.pointer = node if kind == "pointer_declarator" else found.pointer
             if walk.frame.in_body:
                 walk.visit(field(node, "size"))
             elif size := field(node, "size"):
