@@ -32,7 +32,9 @@ def references(
     if unknown := sorted(set(roles) - set(get_args(Role))):
         raise InsightError(f'"{unknown[0]}" is not a role. Give {", ".join(get_args(Role))}.')
     index = context.index
-    relatives = {each.id: each for each in override_family(context, node)}
+    relatives = {
+        each.id: each for each in _merged_with(context, node) + override_family(context, node)
+    }
     direct = index.uses_of([node.id])
     places = {each[:3] for each in direct}
     indirect = [each for each in index.uses_of(relatives) if each[:3] not in places]
@@ -101,6 +103,17 @@ def _unnamed_uses(context: Context, node: Node, naming: set[str]) -> Iterator[Oc
         source, role = sources[link.source].id, _LINK_ROLES.get(link.kind, "value")
         for line in set(link.lines) if source not in naming or link.kind == "constructs" else ():
             yield Occurrence(link.path, line, 1, "", role, source, node.id)
+
+
+def _merged_with(context: Context, node: Node) -> list[Node]:
+    """What else has its qualified name in its file, as a type and a value may in TypeScript."""
+    index = context.index
+    found = [
+        each
+        for each in index.named(node.name) + index.declared_named(node.name)
+        if (each.path, each.qualified) == (node.path, node.qualified) and each.id != node.id
+    ]
+    return sorted(found, key=lambda each: each.place)
 
 
 def _constructors(context: Context, node: Node) -> list[Node]:

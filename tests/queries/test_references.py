@@ -303,6 +303,7 @@ def test_a_field_that_implements_another_is_on_its_checklist(code_of):
                 class Cat implements Named { name = "" }
                 class Dog implements Named { get name() { return "" } }
                 class Town { name = "" }
+                const Named = 1, alias = Named;
                 function greet(one: Named, town: Town) { return one.name + town.name }
             """
         }
@@ -310,3 +311,4 @@ def test_a_field_that_implements_another_is_on_its_checklist(code_of):
     answer = code.references("Cat.name")
     assert names(answer.declarations) == ["Cat.name", "Named.name", "Dog.name"]
     assert [each.through for each in answer.indirect] == ["Named.name"]
+    assert [each.role for each in code.references("class:a.ts:Named").indirect] == ["read"]

@@ -276,3 +276,11 @@ def test_after_any_edits_the_records_equal_a_fresh_bootstrap(shop):
         for key in ("records", "impactGraph", "merkleRoot", "awaited"):
             assert updated[key] == shop.stored[key]
     assert len(list((shop.root / OUTPUT / "artifacts/knowledge-snapshot").iterdir())) == 3
+
+
+def test_a_file_that_only_reads_a_constant_is_affected_by_it(new):
+    files = {"p/a.go": "package p\n\nconst Most = 1\n", "p/b.go": "package p\n\nvar room = Most\n"}
+    write(new.root, files)
+    new("bootstrap")
+    write(new.root, {"p/a.go": "package p\n\nconst Most = 2\n"})
+    assert "p/b.go" in new("plan")["affected"]
