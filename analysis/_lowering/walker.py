@@ -16,6 +16,7 @@ from .._facts.expressions import (
     Expected,
     Member,
     Name,
+    Record,
     Ref,
     Super,
     TypeVariable,
@@ -72,6 +73,7 @@ class Walker(Visitor, Generic[AnyFrame]):
         self.branch_end = END
         """The end of the code that runs whenever this code does."""
         self.frame = frame
+        self._second_names: dict[int, int] = {}
         self.narrowed_paths: set[str] = set()
         """Members such as `self.a` that a test has narrowed, and that are bound by that text."""
 
@@ -247,6 +249,14 @@ class Walker(Visitor, Generic[AnyFrame]):
             self.bind_in(self.scope, name, value, at, spaces=spaces, declaration=declaration)
         else:
             self.bind_in(self.frame.members, name, value, spaces=spaces, declaration=declaration)
+
+    def second_names(self) -> int:
+        """A scope for members' other names, which look-ups find but no outline lists."""
+        members = self.frame.members
+        if members not in self._second_names:
+            self._second_names[members] = scope = self.out.scope()
+            self.out.open(members, self.out.add(Record(scope)))
+        return self._second_names[members]
 
     def type_parameter(self, name: Named, bound: Ref, spaces: int = TYPE) -> Ref:
         """Bind a type parameter in the current scope, and give its variable."""

@@ -157,7 +157,8 @@ def _declare(
     if walk.frame.owner == NONE or walk.frame.members == NONE:
         return
     if is_static or modifiers_of(walk, node) & {"static", "const"}:
-        walk.declare(static_name(walk.word(name)), walk.out.add(Defined(walk.frame.owner)), VALUE)
+        owner = walk.out.add(Defined(walk.frame.owner))
+        walk.bind_in(walk.second_names(), static_name(walk.word(name)), owner, spaces=VALUE)
 
 
 def _declaration(walk: CSharpWalker, node: Node, name: Named, kind: DeclarationKind) -> int:

@@ -360,8 +360,11 @@ def _read_property(walk: SwiftWalker, node: Node, pattern: Node, rest: list[Node
     if is_property:
         _declare_with_origin(walk, node, name, declared or value, VALUE, declaration)
         # A property wrapper adds two more names, which change with the property's.
-        for prefix in "$_" if child_of(child_of(node, "modifiers"), "attribute") else ():
+        in_type = walk.frame.members != NONE and not walk.frame.extended
+        for prefix in (
+            "$_" if in_type and child_of(child_of(node, "modifiers"), "attribute") else ()
+        ):
             added = prefix + walk.word(name)
-            walk.bind_in(_home(walk, node), added, UNKNOWN, spaces=VALUE, declaration=declaration)
+            walk.bind_in(walk.second_names(), added, UNKNOWN, spaces=VALUE, declaration=declaration)
     else:
         bind_pattern(walk, pattern.children, declared or value, node.end_byte, binds=True)
