@@ -30,12 +30,12 @@ _STANDARD = _MATCHING.union(
     ("format", "print", "println", "eprint", "eprintln", "write", "writeln", "dbg", "todo"),
 )
 # How many arguments stand before the format string.
-_FORMAT_AT: dict[str, int] = (
-    dict.fromkeys(("format", "format_args", "print", "println", "eprint", "eprintln"), 0)
-    | dict.fromkeys(("panic", "unreachable", "todo", "unimplemented"), 0)
-    | dict.fromkeys(("write", "writeln", "assert", "debug_assert"), 1)
-    | dict.fromkeys(("assert_eq", "assert_ne", "debug_assert_eq", "debug_assert_ne"), 2)
-)
+_FORMAT_AT: dict[str, int] = {
+    **dict.fromkeys(("format", "format_args", "print", "println", "eprint", "eprintln"), 0),
+    **dict.fromkeys(("panic", "unreachable", "todo", "unimplemented"), 0),
+    **dict.fromkeys(("write", "writeln", "assert", "debug_assert"), 1),
+    **dict.fromkeys(("assert_eq", "assert_ne", "debug_assert_eq", "debug_assert_ne"), 2),
+}
 _PLACEHOLDER = re.compile(rb"\{\{|\\u\{|\{([^{}]*+)\}")
 # What a placeholder captures, or takes as a width. Other names than constants' are locals.
 _CAPTURED = re.compile(rb"(?<=\{)[A-Z]\w*+|(?<![A-Za-z_])[A-Z]\w*+(?=\$)")
