@@ -131,3 +131,12 @@ def test_declarations(tmp_path):
         for each in declarations:
             ((line, column),) = each.names_at
             assert found.lines[path][line - 1].startswith(each.name, column - 1)
+
+
+def test_a_kotlin_class_of_the_project_is_a_possible_use(tmp_path):
+    user = """
+        import k.Tool;  // => Tool: import possible
+        import outside.Till;  // => Till: none
+        class A { Tool t; Till u; }  // => Tool: type possible; Till: none
+    """
+    References(tmp_path, {"k/Tool.kt": "package k\nclass Tool", "A.java": user}).check()

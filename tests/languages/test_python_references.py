@@ -144,3 +144,15 @@ def test_columns_count_characters_however_a_file_is_saved(tmp_path):
         (3, 14, "größe"),
         (3, 17, "größe"),
     ]
+
+
+def test_an_empty_collection_does_not_hide_its_annotation(tmp_path):
+    source = """
+        class Item:
+            price = 0
+
+        def total():
+            items: list[Item] = []
+            return [each.price for each in items]  # => price: read a.py:Item.price
+    """
+    References(tmp_path, {"a.py": source}).check()

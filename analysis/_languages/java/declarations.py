@@ -75,9 +75,15 @@ def on_import_declaration(walk: JavaWalker, node: Node) -> None:
     holder = segments[:-1] if static and not wildcard else segments
     package, names = split_import(holder, int(static or not wildcard))
     target = walk.out.module(package or ROOT)
-    for name in written[len(holder) - len(names) : len(holder)]:
-        target = walk.member(target, name, TYPE)
-    value = or_standard(walk, target, ".".join(holder))
+    value = target
+    for position, name in enumerate(written[len(holder) - len(names) : len(holder)]):
+        value = walk.member(value, name, TYPE)
+        target = out.member(target, walk.text(name), TYPE)
+        if position == 0:
+            # Found nowhere, a name is from outside, unless a Kotlin file of the project has it.
+            in_kotlin = out.member(out.module(file_of(holder)), names[0], TYPE)
+            walk.refer(name, value := out.first_of(in_kotlin, value))
+    value = or_standard(walk, value, ".".join(holder))
     if wildcard:
         out.open(0, walk.names_in(value))
     elif static:

@@ -16,6 +16,7 @@ from .modules import note_listed
 from .walker import PythonWalker
 
 STARRED = frozenset({"list_splat", "dictionary_splat", "list_splat_pattern"})
+_EMPTY = frozenset({"[]", "{}", "()", "list()", "dict()", "set()", "deque()"})
 _UNPACKING = frozenset({"pattern_list", "tuple_pattern", "list_pattern", "tuple", "list"})
 
 
@@ -75,7 +76,8 @@ def on_assignment(walk: PythonWalker, node: Node) -> Ref:
         stated = walk.out.first_of(annotation(walk, type_), value)
         declaration = declaration_of(walk, target, node)
         walk.bind_name(name, stated, at, VALUE, True, declaration)
-        if value:
+        # An empty collection says less than the annotation does.
+        if value and walk.text(right) not in _EMPTY:
             walk.bind_name(name, value, at + 1, VALUE, False, declaration)
     elif type_:
         assign(walk, target, walk.out.first_of(annotation(walk, type_), value), at, True, node)
