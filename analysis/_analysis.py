@@ -1,5 +1,6 @@
 """Each file's facts and links, as they are in the store. `_incremental.py` keeps them current."""
 
+import hashlib
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, cached_property
 
@@ -7,16 +8,19 @@ import msgspec
 from msgspec import Struct
 
 from ..schemas._graph_types import NodeDict
-from ..storage._store import DamagedStoreError, Draft, unsealed
+from ..storage._store import DamagedStoreError, Draft, sealed, unsealed
 from ..storage._versions import analysis_version
+from ._application.findings import Finding, Wrappers
+from ._application.joined import Joined
+from ._chunk_linker import Imports, Linked, LinkedChunk
+from ._describe.nodes import describe_parts
 from ._extraction import Extract
 from ._facts.model import FileFacts, decode_facts
-from ._linker.chunks import Imports, Linked, LinkedChunk
 from ._linker.links import FileLinks
 from ._linker.project import Surface
-from ._linker.questions import CONTENT, LACKS, Question
+from ._linker.questions import CONTENT, DETAILS, LACKS, WRAPPERS, Question
 
-_ON_A_FILE = f"kind IN ('{CONTENT}', '{LACKS}')"
+_ON_A_FILE = f"kind IN ('{CONTENT}', '{DETAILS}', '{LACKS}', '{WRAPPERS}')"
 # Large values have tables of their own, so that reading one column of every file stays quick.
 _TABLES = {
     "sources": """CREATE TABLE sources (
@@ -25,6 +29,9 @@ _TABLES = {
     "extracts": "CREATE TABLE extracts (path TEXT UNIQUE, nodes, facts)",
     "fingerprints": "CREATE TABLE fingerprints (path TEXT UNIQUE, fingerprint)",
     "linked": "CREATE TABLE linked (path TEXT UNIQUE, links)",
+    "findings": "CREATE TABLE findings (path TEXT UNIQUE, findings)",
+    "wrappers": "CREATE TABLE wrappers (path TEXT UNIQUE, wrappers)",
+    "joined": "CREATE TABLE joined (path TEXT UNIQUE, checksum, joined)",
     "questions": f"""
         CREATE TABLE questions (id INTEGER PRIMARY KEY, kind, language, first, second, answer);
         CREATE INDEX questions_by_file ON questions (first) WHERE {_ON_A_FILE}""",
@@ -32,6 +39,9 @@ _TABLES = {
 _LINKS = msgspec.msgpack.Decoder(FileLinks)
 _SURFACE = msgspec.msgpack.Decoder(Surface)
 _IMPORTS = msgspec.msgpack.Decoder(Imports)
+_FINDINGS = msgspec.msgpack.Decoder(list[Finding])
+_WRAPPERS = msgspec.msgpack.Decoder(Wrappers)
+_JOINED = msgspec.msgpack.Decoder(Joined)
 
 Asked = tuple[int, Question, bytes]
 """A question's id, the question, and the answer that links rest on."""
@@ -49,6 +59,8 @@ class State(Struct):
     manifest_problems: dict[str, str] = {}
     settled: bool = False
     """Whether the manifests were, when read, what their digests say."""
+    joined: str = ""
+    """A digest of what the join was last given."""
 
 
 class Analysis:
@@ -86,11 +98,22 @@ class Analysis:
         return decode_facts(self.encoded_facts(path))
 
     def links(self, path: str) -> FileLinks:
-        return decode_links(self.encoded_links(path))
+        """With those that the join has added."""
+        links = decode_links(self.encoded_links(path))
+        links.links += self.joined(path).links
+        return links
+
+    def joined(self, path: str) -> Joined:
+        return decode_joined(self.encoded_joined(path))
+
+    def all_joined(self) -> Iterator[tuple[str, Joined]]:
+        rows = self.draft.run("SELECT path, joined FROM joined ORDER BY path")
+        return ((path, decode_joined(unsealed(joined))) for path, joined in rows)
 
     def nodes(self, path: str) -> list[NodeDict]:
-        """The file's node, then its definitions' nodes."""
-        return msgspec.msgpack.decode(self.encoded_nodes(path))
+        """The file's node, then its definitions' nodes, then those that the join has made."""
+        own = msgspec.msgpack.decode(self.encoded_nodes(path))
+        return own + describe_parts(path, self.joined(path).parts)
 
     def encoded_facts(self, path: str) -> memoryview:
         return self._value("facts", "extracts", path)
@@ -102,6 +125,20 @@ class Analysis:
         """Empty for a file that is not linked."""
         found = self.draft.run("SELECT links FROM linked WHERE path = ?", path)
         return unsealed(found[0][0]) if found else memoryview(b"")
+
+    def encoded_joined(self, path: str) -> memoryview:
+        """Empty if the join has added nothing to the file."""
+        found = self.draft.run("SELECT joined FROM joined WHERE path = ?", path)
+        return unsealed(found[0][0]) if found else memoryview(b"")
+
+    def wrappers(self) -> dict[str, Wrappers]:
+        rows = self.draft.run("SELECT path, wrappers FROM wrappers ORDER BY path")
+        return {path: _WRAPPERS.decode(unsealed(wrappers)) for path, wrappers in rows}
+
+    def encoded_findings(self) -> list[memoryview]:
+        """Read them with `decode_findings`."""
+        rows = self.draft.run("SELECT findings FROM findings ORDER BY path")
+        return [unsealed(findings) for (findings,) in rows]
 
     def fingerprint(self, path: str) -> memoryview:
         """As JSON."""
@@ -117,7 +154,9 @@ class Analysis:
 
     def stamps(self) -> dict[str, str]:
         """For each file, a text that changes whenever its facts or its links do."""
-        return dict(self.draft.run("SELECT path, digest || ifnull(checksum, '') FROM sources"))
+        stamp = "digest || ifnull(sources.checksum, '') || ifnull(joined.checksum, '')"
+        query = f"SELECT path, {stamp} FROM sources LEFT JOIN joined USING (path) ORDER BY path"
+        return dict(self.draft.run(query))
 
     def imports(self) -> dict[str, Imports]:
         rows = self.draft.run("SELECT path, imports FROM sources WHERE imports NOT NULL")
@@ -156,7 +195,8 @@ class Analysis:
             "REPLACE INTO extracts VALUES (?, ?, ?)", [(path, e.nodes, e.facts) for path, e in each]
         )
         put("REPLACE INTO fingerprints VALUES (?, ?)", [(path, e.fingerprint) for path, e in each])
-        put("DELETE FROM linked WHERE path = ?", [(path,) for path, e in each if not e.surface])
+        for table in ("linked", "findings", "wrappers"):
+            put(f"DELETE FROM {table} WHERE path = ?", [(p,) for p, e in each if not e.surface])
         self._forget()
 
     def put_links(self, chunk: LinkedChunk) -> None:
@@ -166,9 +206,28 @@ class Analysis:
             [(each.checksum, each.imports, each.questions, path) for path, each in linked],
         )
         self.draft.run_for("REPLACE INTO linked VALUES (?, ?)", [(p, e.links) for p, e in linked])
+        self._put_some("findings", {path: each.findings for path, each in linked})
+        self._put_some(
+            "wrappers", {p: _stored(e.wrappers) if e.wrappers else None for p, e in linked}
+        )
         self.put_answers(chunk.asked)
         self.state.manifests |= chunk.manifests
         self.state.manifest_problems |= chunk.problems
+
+    def _put_some(self, table: str, values: Mapping[str, bytes | None]) -> None:
+        """Write to a table in which most files have no row."""
+        self.draft.run_for(f"DELETE FROM {table} WHERE path = ?", [(path,) for path in values])
+        rows = [(path, value) for path, value in values.items() if value]
+        self.draft.run_for(f"INSERT INTO {table} VALUES (?, ?)", rows)
+
+    def put_joined(self, joined: Mapping[str, Joined]) -> None:
+        """Replace all that the join has added. Only the rows that differ are written."""
+        held = dict(self.draft.run("SELECT path, checksum FROM joined"))
+        encoded = {path: msgspec.msgpack.encode(each) for path, each in joined.items()}
+        sums = {path: hashlib.sha256(each).hexdigest()[:16] for path, each in encoded.items()}
+        rows = [(p, sums[p], sealed(each)) for p, each in encoded.items() if held.get(p) != sums[p]]
+        self.draft.run_for("DELETE FROM joined WHERE path = ?", [(p,) for p in held.keys() - sums])
+        self.draft.run_for("REPLACE INTO joined VALUES (?, ?, ?)", rows)
 
     def put_answers(self, asked: Iterable[Asked]) -> None:
         rows = [(id, *question, answer) for id, question, answer in asked]
@@ -176,7 +235,7 @@ class Analysis:
 
     def remove(self, paths: Iterable[str]) -> None:
         rows = [(path,) for path in paths]
-        for table in ("sources", "extracts", "fingerprints", "linked"):
+        for table in ("sources", "extracts", "fingerprints", "linked", "findings", "wrappers"):
             self.draft.run_for(f"DELETE FROM {table} WHERE path = ?", rows)
         self._forget()
 
@@ -195,3 +254,15 @@ class Analysis:
 
 def decode_links(encoded: memoryview) -> FileLinks:
     return _LINKS.decode(encoded) if encoded else FileLinks()
+
+
+def decode_joined(encoded: memoryview) -> Joined:
+    return _JOINED.decode(encoded) if encoded else Joined()
+
+
+def decode_findings(encoded: Iterable[memoryview]) -> list[Finding]:
+    return [finding for each in encoded for finding in _FINDINGS.decode(each)]
+
+
+def _stored(value: object) -> bytes:
+    return sealed(msgspec.msgpack.encode(value))

@@ -10,6 +10,7 @@ from .._system.files import read_source
 from ..storage._store import sealed
 from ._describe.nodes import describe_file
 from ._fingerprints import make_fingerprint
+from ._frameworks import rule_book
 from ._inventory import InventoryFile
 from ._languages import language_named, package_for
 from ._linker.project import Surface
@@ -59,6 +60,7 @@ def _extract(file: InventoryFile, data: bytes, failure: str) -> Extract:
     text, facts = _decoded(data, None if failure else package, problems), None
     if package and not (failure := failure or _reason_not_to_parse(file, data, text)):
         facts = language_named(package).extract(text, file.path)
+        rule_book(package).supply(facts, text, file.path)
     problems += facts.problems if facts else []
     if failure:
         problems.append(f"{failure}; it has a node but no symbols")

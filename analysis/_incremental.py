@@ -3,6 +3,7 @@
 A first build is the same code with nothing to reuse, which is why an update equals a rebuild.
 """
 
+import hashlib
 import os
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
@@ -11,14 +12,26 @@ from functools import cache
 import msgspec
 
 from .._system.interpreter import allow_deep_recursion
-from ._analysis import Analysis, Asked
+from ._analysis import Analysis, Asked, decode_findings
+from ._application.findings import Wrappers
+from ._application.homes import Homes
+from ._application.join import join
+from ._chunk_linker import ChunkLinker, Layout, LinkedChunk
 from ._extraction import Extract, extract_file
 from ._inventory import Inventory, InventoryFile
 from ._languages import package_for
 from ._linker.barrels import top_level
-from ._linker.chunks import ChunkLinker, Layout, LinkedChunk
 from ._linker.file_interface import same_interface
-from ._linker.questions import CONTENT, IS_LOCAL, LACKS, MODULE, OFFERING, SUBMODULE, Question
+from ._linker.questions import (
+    CONTENT,
+    IS_LOCAL,
+    LACKS,
+    MODULE,
+    OFFERING,
+    SUBMODULE,
+    WRAPPERS,
+    Question,
+)
 from ._orphaned_calls import Orphan, find_orphans
 from ._sources import Sources
 from ._workers import Host, WorkerDiedError, Workers, chunks
@@ -32,6 +45,8 @@ FACTS_PER_WORKER = 2_000_000
 # With more edits than this, most files are relinked whatever a comparison would show.
 _FEW_FILES = 200
 _FEW_PATHS = 20
+# Each round follows wrappers one call further, and the tracer enters fewer than this.
+_MAX_ROUNDS = 12
 _LAYOUT = ""
 """What a worker fetches in place of a file's path, to learn which files there are."""
 
@@ -99,8 +114,14 @@ def update_analysis(
         )
     here = _host(analysis, workers)
     affected = _affected_files(analysis, change, here.once(_linker))
-    work.relinked = [path for path in surfaces if path in affected]
-    _link(analysis, work, sources, workers, here, progress)
+    for _ in range(_MAX_ROUNDS):
+        wrappers, paths = analysis.wrappers(), [path for path in surfaces if path in affected]
+        _link(analysis, paths, work, sources, workers, here, progress)
+        work.relinked = sorted({*work.relinked, *paths})
+        if not (affected := _callers_of_changed_wrappers(analysis, wrappers)):
+            break
+        here = _host(analysis, workers)
+    _join(analysis)
     state.folder_name, state.settled = folder_name, not sources.unsettled
     state.revision = os.urandom(8)
     analysis.draft.set_about(analysis=state)
@@ -201,6 +222,30 @@ def _affected_files(analysis: Analysis, change: _Change, linker: ChunkLinker) ->
     return change.files.union(path for path, ids in askers if not changed.isdisjoint(ids))
 
 
+def _callers_of_changed_wrappers(analysis: Analysis, before: dict[str, Wrappers]) -> set[str]:
+    """Linking a file finds its wrappers, and so those who call into it may need linking again."""
+    now = analysis.wrappers()
+    changed = [path for path in before.keys() | now.keys() if before.get(path) != now.get(path)]
+    asked = analysis.questions(about=changed) if changed else ()
+    renewed = [
+        (id, question, msgspec.msgpack.encode(now.get(question[2])))
+        for id, question, _ in asked
+        if question[0] == WRAPPERS
+    ]
+    analysis.put_answers(renewed)
+    ids = {id for id, _, _ in renewed}
+    return {path for path, asks in (analysis.askers() if ids else ()) if not ids.isdisjoint(asks)}
+
+
+def _join(analysis: Analysis) -> None:
+    """Join the findings of all files, unless they are what they were."""
+    findings, homes = analysis.encoded_findings(), Homes(analysis.digests)
+    given = hashlib.sha256(b"".join(findings) + msgspec.msgpack.encode(homes.folders)).hexdigest()
+    if given != analysis.state.joined:
+        analysis.put_joined(join(decode_findings(findings), homes))
+        analysis.state.joined = given
+
+
 def _may_differ(question: Question, names: list[str] | None) -> bool:
     if names is None or question[0] not in (MODULE, SUBMODULE, IS_LOCAL):
         return True
@@ -209,17 +254,18 @@ def _may_differ(question: Question, names: list[str] | None) -> bool:
 
 def _link(
     analysis: Analysis,
+    paths: list[str],
     work: Work,
     sources: Sources,
     workers: Workers,
     here: Host,
     progress: Progress,
 ) -> None:
-    sizes, done = analysis.sizes(), 0
-    efforts = {path: sizes[path] for path in work.relinked}
+    sizes, done, linked = analysis.sizes(), 0, work.added.union(work.relinked)
+    efforts = {path: sizes[path] for path in paths}
     worth = sum(efforts.values()) // FACTS_PER_WORKER
     for chunk in workers.map(link_files, chunks(efforts), here, worth):
-        before = {p: analysis.encoded_links(p) for p in chunk.linked if p not in work.added}
+        before = {p: analysis.encoded_links(p) for p in chunk.linked if p not in linked}
         analysis.put_links(chunk)
         for path, links in before.items():
             is_edited = path in work.old_fingerprints
@@ -229,9 +275,11 @@ def _link(
 
 
 def _host(analysis: Analysis, workers: Workers) -> Host:
+    wrappers = analysis.wrappers()
+
     def fetch(path: str) -> bytes:
         if path == _LAYOUT:
-            return msgspec.msgpack.encode(Layout(analysis.digests, analysis.surfaces))
+            return msgspec.msgpack.encode(Layout(analysis.digests, analysis.surfaces, wrappers))
         return bytes(analysis.encoded_facts(path))
 
     return Host(workers.root, fetch)

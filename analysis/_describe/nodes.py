@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from ...schemas._graph_types import NodeDict
-from .._facts.model import NONE, Definition, FileFacts
+from .._facts.model import NONE, Definition, FileFacts, Part
 from .._inventory.records import InventoryFile
 from .._test_files import is_test_name
 from .definitions import Describer, is_async, marks_of, role_name
@@ -12,7 +12,7 @@ from .other_files import describe_other
 from .prose import doc_summary
 from .purpose import CONTAINER_FOLDERS, FRONT_STEMS, Purpose, locale_of, purpose_of
 from .source_files import is_migration, source_summary
-from .wording import listing, stem_of, words
+from .wording import capitalized, listing, stem_of, words
 
 MIN_TAGS, MAX_TAGS = 3, 5
 MODERATE_LINES, COMPLEX_LINES = 50, 200
@@ -72,6 +72,33 @@ def describe_file(file: InventoryFile, text: str, facts: FileFacts | None) -> li
         "complexity": _COMPLEXITIES[_size(lines)],
     }
     return [own, *members]
+
+
+def describe_parts(path: str, parts: Iterable[Part]) -> list[NodeDict]:
+    """The nodes that the join has made in a file."""
+    return [
+        {
+            "id": (each := part.definition).node_id(path),
+            "type": each.kind,
+            "name": each.name,
+            "filePath": path,
+            "lineRange": list(each.spans[0]),
+            "summary": _part_summary(part, path.rpartition("/")[2]),
+            "summarySource": "derived",
+            "tags": _tags([role_name(each), *_topics(path)], 0),
+            "complexity": _COMPLEXITIES[0],
+        }
+        for part in parts
+    ]
+
+
+def _part_summary(part: Part, file_name: str) -> str:
+    said = f"{capitalized(role_name(part.definition))} {part.definition.name}"
+    if part.handlers:
+        return f"{said}, handled by {listing(part.handlers)}."
+    return (
+        f"{said}, {'declared' if part.definition.kind == 'endpoint' else 'named'} in {file_name}."
+    )
 
 
 def _size(lines: int) -> int:

@@ -11,10 +11,13 @@ from .expressions import (
     Alias,
     Builtin,
     Call,
+    Collection,
+    Detailed,
     Either,
     Expression,
     FirstOf,
     Function,
+    Holding,
     Instance,
     Item,
     Member,
@@ -22,6 +25,8 @@ from .expressions import (
     Name,
     ParameterOf,
     Ref,
+    Sum,
+    Text,
     Unknown,
 )
 from .model import (
@@ -29,6 +34,7 @@ from .model import (
     END,
     MENTIONS,
     NONE,
+    Annotation,
     Binding,
     Declaration,
     DeclarationKind,
@@ -43,13 +49,17 @@ from .model import (
 # Enough for a summary and for search; the rest stays in the source.
 MAX_DOC_LENGTH = 1000
 MAX_HEADER_LENGTH = 240
+# A longer string or list is data, and not a path, a query or a table of routes.
+MAX_TEXT_LENGTH = 20_000
+MAX_ITEMS = 2_000
 
 
 class FactsBuilder:
     """Collects one file's facts. Scope 0 is the file's own."""
 
-    def __init__(self, text: str) -> None:
-        self.facts = FileFacts(expressions=[Unknown()], scopes=[Scope()])
+    def __init__(self, text: str, facts: FileFacts | None = None) -> None:
+        """Given finished `facts`, it adds to those."""
+        self.facts = facts or FileFacts(expressions=[Unknown()], scopes=[Scope()])
         self._text = text
         self._members: dict[tuple[Ref, str, int], Ref] = {}
         self._builtins: dict[str, Ref] = {}
@@ -91,14 +101,38 @@ class FactsBuilder:
             self._builtins[name] = self.instance(self.add(Builtin(name)))
         return self._builtins[name]
 
+    def text(self, type_: Ref, pieces: Sequence[str], parts: Sequence[Ref] = ()) -> Ref:
+        """A literal of some type, with the value of each of `parts` between two `pieces`."""
+        if sum(map(len, pieces)) > MAX_TEXT_LENGTH:
+            return type_
+        return self.add(Text(type_, tuple(pieces), tuple(parts)))
+
+    def collection(self, type_: Ref, items: Sequence[Ref], keys: Sequence[Ref] = ()) -> Ref:
+        """A list or a map of some type, with what is written in it."""
+        if len(items) > MAX_ITEMS or (items and not any(items) and not any(keys)):
+            return type_
+        return self.add(Collection(type_, tuple(items), tuple(keys)))
+
+    def sum(self, type_: Ref, terms: Sequence[Ref]) -> Ref:
+        return self.add(Sum(type_, tuple(terms))) if any(terms) else type_
+
+    def holding(self, type_: Ref, value: Ref) -> Ref:
+        """What has a declared type for the linker, and its first value for the tracer."""
+        return self.add(Holding(type_, value)) if value and value != type_ else type_
+
+    def type_of(self, value: Ref) -> Ref:
+        """All that the linker sees of a value."""
+        expression = self.facts.expressions[value]
+        return expression.type if isinstance(expression, Detailed) else value
+
     def module(self, specifier: str) -> Ref:
         if specifier not in self._modules:
             self._modules[specifier] = self.add(ModuleNamed(specifier))
         return self._modules[specifier]
 
-    def function(self, parameters: list[Parameter], returns: Ref) -> Ref:
+    def function(self, parameters: list[Parameter], returns: Ref, scope: int = NONE) -> Ref:
         """A function with no definition: a lambda, a function type, or a member that is implied."""
-        return self.add(Function(self.signature(Signature(parameters, returns))))
+        return self.add(Function(self.signature(Signature(parameters, returns, scope=scope))))
 
     def parameter_of(self, function: Ref, position: int) -> Ref:
         return function and self.add(ParameterOf(function, position))
@@ -218,14 +252,16 @@ class FactsBuilder:
         count = self._keys[kind, key] = self._keys.get((kind, key), 0) + 1
         return key if count == 1 else f"{key}~{count}"
 
-    def call(self, call: Call, name: str, source: int, line: int, ref: Ref = UNKNOWN) -> Ref:
+    def call(
+        self, call: Call, name: str, source: int, line: int, ref: Ref = UNKNOWN, inner: int = 0
+    ) -> Ref:
         """Record a call that is written in the source, and any named thing passed to it."""
         if ref:
             self.facts.expressions[ref] = call
         elif call.callee:
             ref = self.add(call)
         if name or ref:
-            self.facts.sites.append(Site(CALLS, ref, source, line, name))
+            self.facts.sites.append(Site(CALLS, ref, source, line, name, inner))
         for argument in call.arguments:
             if argument:
                 self.mention(argument, source, line)
@@ -240,6 +276,19 @@ class FactsBuilder:
     def relate(self, edge_type: str, source: int, target: Ref, line: int, name: str = "") -> None:
         """Ask for an edge of any type from a definition, or the file, to a definition or file."""
         self.facts.sites.append(Site(edge_type, target, source, line, name))
+
+    def annotate(
+        self,
+        expression: Ref,
+        lines: tuple[int, int],
+        definition: int,
+        declaration: int = NONE,
+        parameter: str = "",
+    ) -> None:
+        """Record an annotation with its arguments. `Annotation` says what it is on."""
+        if expression:
+            found = Annotation(expression, lines, definition, declaration, parameter)
+            self.facts.annotations.append(found)
 
     def problem(self, message: str) -> None:
         if message not in self.facts.problems:

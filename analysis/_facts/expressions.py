@@ -208,6 +208,42 @@ class Spelling(_Expression, tag=24):
     in_folder: bool = False
 
 
+class Text(_Expression, tag=25):
+    """A literal as it reads: a string, a symbol or a truth value.
+
+    The value of each of `parts` goes between two `pieces`. For this expression and the next three
+    the linker sees only `type`. The rest is for the tracer, which framework rules read through.
+    """
+
+    type: Ref
+    pieces: tuple[str, ...]
+    parts: tuple[Ref, ...] = ()
+
+
+class Collection(_Expression, tag=26):
+    """A list as it is written or, with a key for each item, a map."""
+
+    type: Ref
+    items: tuple[Ref, ...]
+    keys: tuple[Ref, ...] = ()
+
+
+class Sum(_Expression, tag=27):
+    """Strings, lists or maps put end to end, by an operator or by spreading."""
+
+    type: Ref
+    terms: tuple[Ref, ...]
+
+
+class Holding(_Expression, tag=28):
+    """A value that a declared type or a cast hides from the linker."""
+
+    type: Ref
+    value: Ref
+
+
+Detailed = Text | Collection | Sum | Holding
+
 Expression = (
     Unknown
     | Name
@@ -234,4 +270,5 @@ Expression = (
     | Without
     | Qualified
     | Spelling
+    | Detailed
 )

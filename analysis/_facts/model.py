@@ -80,6 +80,10 @@ class Signature(_Fact):
     """Parameters as a caller sees them, so without `self`, and the declared or evident result.
 
     `spelling` is a method's name and type as a `Spelling`, where interfaces are met implicitly.
+
+    The rest lets the tracer follow arguments in and results out. `scope` is where the parameters
+    are bound, `receiver` names one that stands before the dot in a call, and `result` is what the
+    body gives where `returns` is a declared type.
     """
 
     parameters: list[Parameter] = []
@@ -87,6 +91,9 @@ class Signature(_Fact):
     type_parameters: list[Ref] = []
     return_text: str = ""
     spelling: Ref = UNKNOWN
+    scope: int = NONE
+    receiver: str = ""
+    result: Ref = UNKNOWN
 
 
 class Base(_Fact):
@@ -136,6 +143,14 @@ class Definition(_Fact):
         return f"{self.kind}:{path}:{self.key}"
 
 
+class Part(_Fact):
+    """A node that the join makes, such as an endpoint, with its handlers' and guards' names."""
+
+    definition: Definition
+    handlers: list[str] = []
+    guards: list[str] = []
+
+
 DeclarationKind = Literal["field", "constant", "variable", "enum_member", "type_alias"]
 
 
@@ -171,7 +186,8 @@ class Extension(_Fact):
 class Site(_Fact):
     """A place where the definition `source` refers to something.
 
-    `kind` is `MENTIONS` or an edge type. For `CALLS` the expression is the `Call`.
+    `kind` is `MENTIONS` or an edge type. For `CALLS` the expression is the `Call`, and `inner`
+    counts the sites just before this one that lie in its arguments.
     """
 
     kind: str
@@ -179,6 +195,20 @@ class Site(_Fact):
     source: int
     line: int
     name: str
+    inner: int = 0
+
+
+class Annotation(_Fact):
+    """A decorator, an annotation or an attribute: a `Call` with its arguments, or just a name.
+
+    It is on `definition`, unless it is on that one's `parameter` or on a `declaration`.
+    """
+
+    expression: Ref
+    lines: tuple[int, int]
+    definition: int
+    declaration: int = NONE
+    parameter: str = ""
 
 
 class Import(_Fact):
@@ -217,6 +247,7 @@ class FileFacts(_Fact):
     problems: list[str] = []
     declarations: list[Declaration] = []
     uses: bytes = b""
+    annotations: list[Annotation] = []
 
 
 _DECODER = msgpack.Decoder(FileFacts)

@@ -122,6 +122,7 @@ class Language:
     implicit_interfaces: whether a type implements an interface just by having its methods.
     in_wildcard: whether a wildcard import takes a name, when the file gives no list.
     declared_encoding: the codec that a file names for itself.
+    outside_name: the dotted name by which framework rules know a module from outside the project.
     """
 
     name: str
@@ -138,3 +139,4 @@ class Language:
     implicit_interfaces: bool = False
     in_wildcard: Callable[[str], bool] = lambda name: True
     declared_encoding: Callable[[bytes], str] = lambda data: "utf-8"
+    outside_name: Callable[[str], str] = lambda specifier: specifier

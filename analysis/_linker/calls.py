@@ -90,7 +90,7 @@ class Calls:
         wanted: list[set[Symbol]] = []
         for position, argument in enumerate(call.arguments):
             if not self._context.evaluate(unit, argument):
-                parameter = _parameter_for(signature, call, position)
+                parameter = parameter_for(signature, call, position)
                 types = map(_plain, self._seen_from(callee, parameter.type)) if parameter else ()
                 wanted.append({each.cls for each in types if isinstance(each, Object)})
         return wanted
@@ -126,7 +126,7 @@ class Calls:
                 functions += self.constructors(self._with_type_arguments(unit, call, cls))
         types: list[Values] = []
         for callee, signature in self._choose(unit, call, functions, before=position):
-            if parameter := _parameter_for(signature, call, position):
+            if parameter := parameter_for(signature, call, position):
                 known = self._infer(unit, call, callee, signature, before=position)
                 types.append(substitute(self._seen_from(callee, parameter.type), known))
         return union(types)
@@ -193,7 +193,7 @@ class Calls:
             return _WRONG_COUNT
         cost = 0
         for position, argument in enumerate(call.arguments):
-            parameter = _parameter_for(signature, call, position)
+            parameter = parameter_for(signature, call, position)
             if parameter is None:
                 return _WRONG_COUNT
             # The argument whose expected type is being asked for may depend on the answer.
@@ -236,7 +236,7 @@ class Calls:
             is_lambda = type(unit.facts.expressions[argument]) is Function
             if before is not None and (position == before or (position > before and is_lambda)):
                 continue
-            if argument and (parameter := _parameter_for(signature, call, position)):
+            if argument and (parameter := parameter_for(signature, call, position)):
                 wanted = self._seen_from(callee, parameter.type)
                 if has_variables(wanted):
                     self._match(wanted, context.evaluate(unit, argument), known, 0)
@@ -301,7 +301,7 @@ def _takes(signature: Signature, call: Call) -> bool:
     return count >= required and (count <= len(parameters) or any(p.variadic for p in parameters))
 
 
-def _parameter_for(signature: Signature, call: Call, position: int) -> Parameter | None:
+def parameter_for(signature: Signature, call: Call, position: int) -> Parameter | None:
     parameters = signature.parameters
     named_from = len(call.arguments) - len(call.keywords)
     if position >= named_from and position < len(call.arguments):

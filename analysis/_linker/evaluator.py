@@ -1,7 +1,7 @@
 """Evaluates expressions, leaving names, members and calls to the modules beside this one."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, get_args
 
 from msgspec.structs import replace
 
@@ -16,6 +16,7 @@ from .members import Members
 from .offers import Offers
 from .questions import FEW, MODULE, QUALIFYING
 from .values import (
+    AS_WRITTEN,
     MAX_SPELLING_LENGTH,
     Callee,
     Class,
@@ -31,6 +32,7 @@ from .values import (
     Value,
     Values,
     Variable,
+    Written,
     classes_of,
     make_object,
     make_row,
@@ -65,6 +67,8 @@ class Evaluator(Context):
     def evaluate(self, unit: Unit, ref: Ref, space: int = ANY) -> Values:
         if not ref:
             return ()
+        if space >= AS_WRITTEN:
+            return (Written(unit, ref),)
         memo, key = unit.memo, ref if space == ANY else (ref, space)
         if key in memo:
             return memo[key]
@@ -201,6 +205,9 @@ class Evaluator(Context):
                     return ()
         return (Spelt(f"{unit.path.rpartition('/')[0]}:{text}" if spelling.in_folder else text),)
 
+    def _detailed(self, unit: Unit, detailed: ex.Detailed, ref: Ref, space: int) -> Values:
+        return self.evaluate(unit, detailed.type, space)
+
 
 _RULES: dict[type, Callable[[Evaluator, Unit, Any, Ref, int], Values]] = {
     ex.Unknown: lambda *_: (),
@@ -228,4 +235,4 @@ _RULES: dict[type, Callable[[Evaluator, Unit, Any, Ref, int], Values]] = {
     ex.Expected: Evaluator._expected,
     ex.ParameterOf: Evaluator._parameter_of,
     ex.Spelling: Evaluator._spelling,
-}
+} | dict.fromkeys(get_args(ex.Detailed), Evaluator._detailed)

@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from itertools import zip_longest
 
-from .._facts.expressions import Defined, Function, Name, Record, Ref
+from .._facts.expressions import Defined, Detailed, Function, Name, Record, Ref
 from .._facts.model import ACCESSORS, END, NONE, Binding, Definition, Extension, FileFacts
 from .questions import FEW
 
@@ -67,6 +67,9 @@ class _Interface:
     def _expression(self, ref: Ref) -> _Values:
         expression = self._facts.expressions[ref]
         yield type(expression)
+        if isinstance(expression, Detailed):  # Whoever reads the rest asks a `DETAILS` question.
+            yield self._ref(expression.type)
+            return
         match expression:
             case Name():
                 yield from self._look_up(expression)

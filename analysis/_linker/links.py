@@ -1,7 +1,5 @@
 """Links one file: its imports, calls, supertypes, overrides and uses of names."""
 
-from contextlib import closing
-
 from msgspec import Struct
 
 from .._facts.expressions import Call, Defined, Member, Ref
@@ -9,8 +7,7 @@ from .._facts.model import CALLS, MENTIONS, NONE, Base, Import, Site
 from .ends import End, enclosing_ends
 from .evaluator import Evaluator
 from .method_sets import MethodSets
-from .offers import Offers
-from .questions import FILES, IS_LOCAL, Question
+from .questions import FILES, IS_LOCAL
 from .uses import Referent, link_uses
 from .values import PRELUDE, Callee, Class, Namespace, Object, Self, Symbol, Unit, Value
 
@@ -51,12 +48,10 @@ class FileLinks(Struct, array_like=True, gc=False):
     uses: list[int] = []
 
 
-def link_file(offers: Offers, path: str) -> tuple[FileLinks, set[Question]]:
-    """A file's links, and the questions whose answers they depend on."""
-    with closing(Evaluator(offers, offers.project.surfaces[path].language)) as evaluator:
-        unit = evaluator.unit(path)
-        assert unit is not None
-        return _FileLinker(evaluator, unit).run(), evaluator.asked
+def link_file(evaluator: Evaluator, unit: Unit) -> tuple[FileLinks, dict[Ref, list[Symbol]]]:
+    """A file's links, and what each of its resolved calls reaches."""
+    linker = _FileLinker(evaluator, unit)
+    return linker.run(), linker.called
 
 
 class _FileLinker:
@@ -65,7 +60,7 @@ class _FileLinker:
         self._unit = unit
         self._result = FileLinks()
         self._links: dict[tuple[str, End, End], Link] = {}
-        self._called: dict[Ref, list[Symbol]] = {}
+        self.called: dict[Ref, list[Symbol]] = {}
         self._file = End(unit.path)
         self._ends = enclosing_ends(unit.path, unit.facts)
 
@@ -91,7 +86,7 @@ class _FileLinker:
         self._result.links = list(self._links.values())
         # Last, since what an evaluator remembers can depend on what it was asked first.
         self._result.referents, self._result.uses = link_uses(
-            self._evaluator, self._unit, self._called
+            self._evaluator, self._unit, self.called
         )
         return self._result
 
@@ -195,7 +190,7 @@ class _FileLinker:
             if site.name:
                 self._result.unresolved.append(UnresolvedCall(site.name, site.source, site.line))
             return
-        self._called[site.expression] = targets
+        self.called[site.expression] = targets
         # A variable that may hold any of several functions is not known to call each of them.
         uncertain = len(targets) > 1 and all(t.definition.name != site.name for t in targets)
         for target in targets:

@@ -19,6 +19,7 @@ from .questions import (
     BASES,
     CONTENT,
     DECLARING,
+    DETAILS,
     EXTENDING,
     FEW,
     FILES,
@@ -28,6 +29,7 @@ from .questions import (
     PREFERRED,
     QUALIFYING,
     SUBMODULE,
+    WRAPPERS,
     Question,
     pack,
     page_of,
@@ -96,6 +98,7 @@ class Project:
         self.surfaces = surfaces
         self.facts_of = facts_of
         self.problems: dict[str, str] = {}
+        self.wrappers: Mapping[str, Any] = {}
         self._digests = digests
         self._read = read
         self._rules: dict[str, ImportRules] = {}
@@ -123,8 +126,10 @@ class Project:
 
     def _compute(self, question: Question) -> Any:
         kind, language, first, second = question
-        if kind == CONTENT:
+        if kind in (CONTENT, DETAILS):
             return self._digests.get(first)
+        if kind == WRAPPERS:
+            return self.wrappers.get(first)
         if kind == LACKS:
             facts = self.facts_of(first)
             return [second not in facts.scopes[each].names for each in facts.namespaces.values()]

@@ -18,6 +18,7 @@ Question = tuple[str, str, str, str]
 
 # These follow from the facts of one file.
 CONTENT = "content"  # (path, ""): the file's digest
+DETAILS = "details"  # (path, ""): its digest, for one who reads more than its interface
 LACKS = "lacks"  # (path, name): for each of its namespaces, whether the name is missing
 
 # These follow from the list of files, the manifests and the files' surfaces.
@@ -29,6 +30,9 @@ DECLARING = "declaring"  # (module, name): the file that declares it, if any. No
 PREFERRED = "preferred"  # ((page, asker, module), name): of several, those that count
 QUALIFYING = "qualifying"  # ((page,), name): each prefix for which an extension adds `prefix.name`
 EXTENDING = "extending"  # (class name, "" or what is added): such files. None if more than `FEW`
+
+# This one follows from the linking of one file.
+WRAPPERS = "wrappers"  # (path, ""): its functions that pass an argument on to a framework
 
 # This one follows from all of those, and from the interfaces of any number of files.
 OFFERING = "offering"  # ((page, *place), name): which of its many sources could supply the name

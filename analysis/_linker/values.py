@@ -20,6 +20,8 @@ PRELUDE = ""
 
 DECLARATION = 1 << 8
 """Added to the name spaces of a look-up, it asks what a name refers to and not for its value."""
+AS_WRITTEN = 1 << 9
+"""Added to the name spaces of a look-up, it asks for the expressions that a name is bound to."""
 
 
 class Unit:
@@ -144,9 +146,16 @@ class Foreign(Struct, frozen=True):
     is_module: bool = False
 
 
+class Written(Struct, frozen=True):
+    """An expression that a name is bound to, not yet evaluated."""
+
+    unit: Unit
+    ref: Ref
+
+
 Value = (
     Variable | Object | Self | Parent | Class | Callee | Fields | Row | Generic | Namespace
-) | (Spelt | Declared | Foreign)
+) | (Spelt | Declared | Foreign | Written)
 Values = tuple[Value, ...]
 """Everything that an expression may be. Empty means unknown."""
 

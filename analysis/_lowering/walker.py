@@ -34,6 +34,9 @@ ITEMS_TYPED = 8
 _WORD = re.compile(rb"[\w$\x80-\xff]+")
 # How far into a definition to look for a name that was given as text.
 _NAME_SOUGHT_WITHIN = 500
+_STRING_PIECES = ("content", "fragment")
+_STRING_MARKS = ("_start", "_end", "_quote", "_delimiter")
+_ESCAPED = {"\\n": "\n", "\\r": "\r", "\\t": "\t"}
 
 Argument = tuple[str, Node]
 """An argument's keyword, or the empty string, and its syntax."""
@@ -74,6 +77,8 @@ class Walker(Visitor, Generic[AnyFrame]):
         """The end of the code that runs whenever this code does."""
         self.frame = frame
         self._second_names: dict[int, int] = {}
+        self._lowered: tuple[Call | None, int] = (None, 0)
+        """The latest call, and how many sites there were before its arguments."""
         self.narrowed_paths: set[str] = set()
         """Members such as `self.a` that a test has narrowed, and that are bound by that text."""
 
@@ -283,12 +288,23 @@ class Walker(Visitor, Generic[AnyFrame]):
 
     def visit_string(self, node: Node) -> Ref:
         """The handler of a string literal, and of any expressions that it interpolates."""
-        self.visit_children(node)
-        return self.out.builtin(self.string_class)
+        pieces, parts = [""], []
+        for child in node.named_children:
+            kind = child.type
+            if kind == "escape_sequence":
+                pieces[-1] += _ESCAPED.get(written := self.text(child), written[1:])
+            elif kind.endswith(_STRING_PIECES):
+                pieces[-1] += self.text(child)
+            elif not kind.endswith(_STRING_MARKS):
+                parts.append(self.visit(child))
+                pieces.append("")
+        return self.out.text(self.out.builtin(self.string_class), pieces, parts)
 
     def collection(self, builtin: str, items: Sequence[Ref]) -> Ref:
         """An instance of one of the prelude's collections, as a literal of some items makes."""
-        return self.out.builtin(builtin, self.out.either(items[:ITEMS_TYPED]))
+        out = self.out
+        item = out.either(map(out.type_of, items[:ITEMS_TYPED]))
+        return out.collection(out.builtin(builtin, item), items)
 
     # Definitions
 
@@ -424,7 +440,7 @@ class Walker(Visitor, Generic[AnyFrame]):
         Gives the call, and the place reserved for it if an argument takes its type from it. Each
         argument is visited before the next is asked for.
         """
-        place = UNKNOWN
+        place, sites = UNKNOWN, len(self.facts.sites)
         values: list[Ref] = []
         keywords: list[str] = []
         for keyword, node in arguments:
@@ -437,11 +453,15 @@ class Walker(Visitor, Generic[AnyFrame]):
                 keywords.append(keyword)
             elif keywords:  # Named arguments before an unnamed one stand in their own positions.
                 keywords.clear()
-        return Call(callee, tuple(values), tuple(keywords), tuple(type_arguments), spread), place
+        call = Call(callee, tuple(values), tuple(keywords), tuple(type_arguments), spread)
+        self._lowered = call, sites
+        return call, place
 
     def record_call(self, call: Call, name: str, at: Node, place: Ref = UNKNOWN) -> Ref:
         """The second half of `call`."""
-        ref = self.out.call(call, name, self.definition, self.site_line(at), place)
+        latest, sites = self._lowered
+        inner = len(self.facts.sites) - sites if latest is call else 0
+        ref = self.out.call(call, name, self.definition, self.site_line(at), place, inner)
         self.log.calls[at.end_byte] = ref
         return ref
 

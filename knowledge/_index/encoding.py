@@ -8,9 +8,10 @@ from typing import cast
 
 import msgspec
 
-from ...analysis._analysis import decode_links
+from ...analysis._analysis import decode_joined, decode_links
+from ...analysis._describe.nodes import describe_parts
 from ...analysis._describe.purpose import Purpose, purpose_of
-from ...analysis._facts.model import NONE, Declaration, Definition, FileFacts, Signature
+from ...analysis._facts.model import NONE, Declaration, Definition, FileFacts, Part, Signature
 from ...analysis._secrets import redact
 from ...analysis._structure import Edge, Structure
 from ...analysis._test_files import is_test_name
@@ -56,6 +57,7 @@ class FileInput(msgspec.Struct, array_like=True):
     facts: memoryview
     nodes: memoryview
     links: memoryview
+    joined: memoryview
     overlay: Overlay | None
 
 
@@ -108,10 +110,15 @@ def _structure(host: Host) -> Structure:
 def _encode_file(file: FileInput, structure: Structure) -> FileRows:
     path, overlay = file.path, file.overlay or Overlay()
     rows, found = FileRows(path, file.digest, _purpose(path)), decode_links(file.links)
+    joined = decode_joined(file.joined)
+    found.links += joined.links
     derived: list[NodeDict] = msgspec.msgpack.decode(file.nodes)
     nodes = [overlay.nodes.get(node["id"], node) for node in derived]
     facts = cast(FileFacts, _OUTLINE.decode(file.facts)) if file.facts else FileFacts()
     callers = _add_definitions(rows, facts, derived, nodes)
+    parts = [overlay.nodes.get(node["id"], node) for node in describe_parts(path, joined.parts)]
+    _add_nodes(rows, map(_part_node, joined.parts, parts))
+    nodes += parts
     for name, by, line in dict.fromkeys(
         (s.name, callers[s.source], s.line) for s in found.unresolved
     ):
@@ -122,6 +129,9 @@ def _encode_file(file: FileInput, structure: Structure) -> FileRows:
         rows.declared += (
             0, each.kind, each.name, each.key, *each.span, *each.at, callers[each.parent], doc,
         )  # fmt: skip
+    for each in joined.unmatched:
+        candidates = _pack([id_of(end) for end in each.candidates])
+        rows.unmatched += (0, each.kind, each.name, id_of(each.source), each.line, candidates)
     if found.uses:
         referents = [([id_of(end) for end in e.targets], e.is_code) for e in found.referents]
         rows.uses = pack(facts.uses, referents, found.uses, callers)
@@ -133,8 +143,9 @@ def _encode_file(file: FileInput, structure: Structure) -> FileRows:
 
     written = {_key(edge): edge for edge in overlay.edges}
     edges = sorted({*structure.edges(path, found.links), *written})
+    linked = {(id_of(each.source), id_of(each.target), each.kind) for each in joined.links}
     for source, target, type in edges:
-        if type not in STRUCTURAL_EDGE_TYPES:
+        if type not in STRUCTURAL_EDGE_TYPES and (source, target, type) not in linked:
             rows.links += (0, type, source, target, "", _NO_LINES)
     nodes.sort(key=itemgetter("id"))
     places = {id: structure.place_of(id) for id in {end for edge in edges for end in edge[:2]}}
@@ -177,6 +188,22 @@ def _add_definitions(
         )  # fmt: skip
     _add_nodes(rows, added)
     return [*callers, own_id]  # Where NONE, being -1, finds it.
+
+
+def _part_node(part: Part, node: NodeDict) -> NewNode:
+    each = part.definition
+    details = Details(_rest(node), each.role, spans=each.spans, guards=part.guards)
+    return NewNode(
+        node["id"],
+        each.kind,
+        each.name,
+        each.key,
+        *each.spans[0],
+        node["summary"],
+        False,
+        "",
+        details,
+    )
 
 
 def _add_nodes(rows: FileRows, nodes: Iterable[NewNode]) -> None:

@@ -13,7 +13,7 @@ SLOT_BITS = 26
 A file's rows are thus one range, which needs no index to find or delete.
 """
 NODE_WIDTH, WORDS_WIDTH, LINK_WIDTH, SITE_WIDTH = 12, 6, 6, 4
-DECLARED_WIDTH = 10
+DECLARED_WIDTH, UNMATCHED_WIDTH = 10, 6
 """The number of columns in each table."""
 FIRST_DECLARED = 1 << 60
 """Added to a declaration's row id, so that its key is no node's."""
@@ -37,6 +37,8 @@ class Details(Struct, array_like=True, gc=False):
     """How many supertypes a class names, whether or not they are in the project."""
     names_at: list[tuple[int, int]] = []
     """The line and column of its name in each of its definitions."""
+    guards: list[str] = []
+    """The names of what runs before a route's handler, in order."""
 
 
 class NewNode(Struct, gc=False):
@@ -67,6 +69,8 @@ class FileRows(Struct, gc=False):
     links: list[Any] = []
     sites: list[Any] = []
     """The unresolved calls."""
+    unmatched: list[Any] = []
+    """The requests, and the uses of keys such as a template's name, that are no edges."""
     declared: list[Any] = []
     """The fields, constants and the like, which are not in the graph."""
     uses: tuple[bytes, bytes, bytes] | None = None

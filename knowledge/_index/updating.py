@@ -117,7 +117,8 @@ class RowUpdate:
         return [known[id] for id in sorted({id for n in self.notes.values() for id in n.concepts})]
 
     def _ids_in(self, path: str) -> list[str]:
-        return [node.id for node in _IDS.decode(self._analysis.encoded_nodes(path))]
+        own = [node.id for node in _IDS.decode(self._analysis.encoded_nodes(path))]
+        return own + [each.definition.node_id(path) for each in self._analysis.joined(path).parts]
 
     def _encoded(
         self, paths: list[str], overlays: Overlays, workers: Workers
@@ -133,7 +134,7 @@ class RowUpdate:
         analysis = self._analysis
         facts, nodes = analysis.encoded_facts(path), analysis.encoded_nodes(path)
         digest, links = analysis.digests[path], analysis.encoded_links(path)
-        return FileInput(path, digest, facts, nodes, links, overlay)
+        return FileInput(path, digest, facts, nodes, links, analysis.encoded_joined(path), overlay)
 
     def _is_most(self, files: int) -> bool:
         return files > max(_FEW_FILES, _MOST_REPLACED * len(self._stamps))

@@ -12,6 +12,7 @@ from .rows import (
     NODE_WIDTH,
     SITE_WIDTH,
     SLOT_BITS,
+    UNMATCHED_WIDTH,
     WORDS_WIDTH,
     Details,
     FileRows,
@@ -31,6 +32,9 @@ _TABLES = {
     )""",
     "unresolved": """CREATE TABLE unresolved (
         slot INTEGER PRIMARY KEY, name TEXT, source INTEGER, line
+    )""",
+    "unmatched": """CREATE TABLE unmatched (
+        slot INTEGER PRIMARY KEY, kind, name, source INTEGER, line, candidates
     )""",
     "declared": """CREATE TABLE declared (
         slot INTEGER PRIMARY KEY, type, name TEXT COLLATE NOCASE, qualified, first, last,
@@ -100,7 +104,7 @@ class Writer:
                 for table in ("lines", "tallies", "marks", "uses"):
                     run(f"DELETE FROM {table} WHERE file = ?", file)
                 slots = file << SLOT_BITS, (file + 1) << SLOT_BITS
-                for table in ("links", "unresolved", "declared"):
+                for table in ("links", "unresolved", "unmatched", "declared"):
                     run(f"DELETE FROM {table} WHERE slot >= ? AND slot < ?", *slots)
 
     def reserve(self, ids: Iterable[str]) -> None:
@@ -125,6 +129,7 @@ class Writer:
         for table, width, values, ends in (
             ("links", LINK_WIDTH, links, (2, 3)),
             ("unresolved", SITE_WIDTH, sites, (2,)),
+            ("unmatched", UNMATCHED_WIDTH, rows.unmatched, (3,)),
             ("declared", DECLARED_WIDTH, rows.declared, (8,)),
         ):
             values[::width] = range(file << SLOT_BITS, (file << SLOT_BITS) + len(values) // width)

@@ -33,6 +33,19 @@ class Graph:
         return {target for each, target in self.edges(kind) if each == source}
 
     @property
+    def routes(self):
+        """Each endpoint's name, with the names of its handlers."""
+        found = {n["name"]: set() for n in self.json["nodes"] if n["type"] == "endpoint"}
+        for source, target in self.edges("routes"):
+            if (name := self.nodes[source]["name"]) in found:
+                found[name].add(target.partition(":")[2] or target)
+        return {name: " ".join(sorted(handlers)) for name, handlers in found.items()}
+
+    def links(self, kind):
+        """Like `edges`, without the paths of what is inside a file."""
+        return {tuple(end.partition(":")[2] or end for end in edge) for edge in self.edges(kind)}
+
+    @property
     def skipped(self):
         return {note.path: note.reason for note in self.report.skipped}
 

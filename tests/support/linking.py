@@ -3,10 +3,10 @@
 from msgspec import msgpack
 
 from insight._system.interpreter import allow_deep_recursion
+from insight.analysis._chunk_linker import ChunkLinker, Layout
 from insight.analysis._extraction import extract_file
 from insight.analysis._inventory import locate
 from insight.analysis._inventory.scan import take_inventory
-from insight.analysis._linker.chunks import ChunkLinker, Layout
 from insight.analysis._linker.project import Surface
 from insight.storage._store import unsealed
 from support.repos import write

@@ -10,7 +10,6 @@ from ..._lowering.visitor import handlers_in
 from ..language import Language
 from . import definitions, expressions, modules, statements, variables
 from .imports import PythonImports
-from .routes import with_routes
 from .walker import PythonWalker
 
 _HANDLERS = handlers_in(definitions, expressions, modules, statements, variables)
@@ -19,7 +18,7 @@ _HANDLERS = handlers_in(definitions, expressions, modules, statements, variables
 def _extract(text: str, path: str) -> FileFacts:
     walk = PythonWalker(text)
     walk.facts.is_script = path.rpartition("/")[2] == "__main__.py"
-    return walk.extract(parse("python", walk.source), with_routes(_HANDLERS, text))
+    return walk.extract(parse("python", walk.source), _HANDLERS)
 
 
 def _declared_encoding(data: bytes) -> str:

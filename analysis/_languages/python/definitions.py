@@ -5,7 +5,7 @@ from tree_sitter import Node
 from ..._facts.expressions import ANY, UNKNOWN, VALUE, Call, Defined, Receiver, Ref, Super, TypeOf
 from ..._facts.model import LOCAL, NONE, Base, Definition, Parameter, Signature
 from ..._facts.uses import Role
-from ..._lowering.syntax import child_of, field, first_line
+from ..._lowering.syntax import child_of, field, first_line, lines_of
 from ..._lowering.syntax import operands_and_errors as operands
 from .annotations import annotation, type_parameters
 from .declarations import declare_attributes
@@ -75,6 +75,7 @@ def _last_code(walk: PythonWalker, node: Node) -> Node:
 def _decorator(walk: PythonWalker, node: Node) -> str:
     """Record the call that a decorator makes, and give its dotted name if it has one."""
     value = walk.visit(node)
+    walk.out.annotate(value, lines_of(node), walk.definition)
     if node.type != "call":
         walk.call(value, walk.last_name(node), node)
     named = node.named_children[0] if node.type == "call" else node
@@ -120,6 +121,7 @@ def _function(walk: PythonWalker, node: Node, body: Node, marks: set[str]) -> No
                 value = value and out.builtin("dict", value, value)
             walk.bind_in(walk.scope, each.name, value, declared=bool(value), declaration=LOCAL)
         walk.visit_children(body)
+        scope = walk.scope
     walk.constants = {}
     if declared is None and frame.yields:
         returns = out.builtin("_Iterator", out.either(frame.yields))
@@ -127,7 +129,9 @@ def _function(walk: PythonWalker, node: Node, body: Node, marks: set[str]) -> No
         returns = out.either(frame.results)
     if not marks.isdisjoint(("contextmanager", "asynccontextmanager")):
         returns = out.builtin("_ContextManager", walk.element(returns))
-    signature = Signature(parameters, returns, variables, walk.text(declared))
+    signature = Signature(parameters, returns, variables, walk.text(declared), scope=scope)
+    if declared is not None:
+        signature.result = out.either(frame.results)
     walk.add_signature(walk.definition, signature)
 
 
@@ -137,7 +141,7 @@ def on_lambda(walk: PythonWalker, node: Node) -> Ref:
         for position, parameter in enumerate(parameters):
             value = walk.out.parameter_of(expected, position)
             walk.bind_in(walk.scope, parameter.name, value, declaration=LOCAL)
-        return walk.out.function(parameters, walk.visit(field(node, "body")))
+        return walk.out.function(parameters, walk.visit(field(node, "body")), walk.scope)
 
 
 def _parameters(walk: PythonWalker, function: Node) -> list[Parameter]:

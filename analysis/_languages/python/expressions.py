@@ -6,6 +6,7 @@ from tree_sitter import Node
 
 from ..._facts.expressions import ANY, UNKNOWN, Receiver, Ref, Super, Tuple, TypeOf, TypeVariable
 from ..._facts.uses import Role
+from ..._lowering.syntax import left_chain
 from ..._lowering.syntax import operands_and_errors as operands
 from ..._lowering.walker import ITEMS_TYPED, Argument
 from .annotations import annotation
@@ -15,6 +16,7 @@ from .walker import PythonWalker
 _SPECIAL_NAMES = frozenset(
     {"__import__", "cast", "cls", "import_module", "super", "type", "TypeVar"}
 )
+_STATEMENT_LISTS = frozenset({"block", "expression_statement", "module"})
 
 
 def on_identifier(walk: PythonWalker, node: Node) -> Ref:
@@ -118,8 +120,8 @@ on_set = on_list
 
 def on_tuple(walk: PythonWalker, node: Node) -> Ref:
     items = _items(walk, node)
-    if not any(items):
-        return UNKNOWN
+    if not any(map(walk.out.type_of, items)):
+        return walk.out.collection(UNKNOWN, items)
     any_item = walk.collection("tuple", items)
     if len(items) > ITEMS_TYPED or any(each.type in STARRED for each in node.named_children):
         return any_item
@@ -130,14 +132,28 @@ on_expression_list = on_tuple
 
 
 def on_dictionary(walk: PythonWalker, node: Node) -> Ref:
-    values = walk.visit_each(node.named_children)
-    return walk.out.builtin("dict", UNKNOWN, walk.out.either(values[:ITEMS_TYPED]))
+    out, keys, values, types = walk.out, [], [], []
+    for child in node.named_children:
+        if child.type != "pair":
+            walk.visit(child)
+            continue
+        written = _items(walk, child)
+        keys.append(written[0])
+        values.append(written[-1])
+        types.append(_type_in_table(walk, child, written[-1]))
+    return out.collection(
+        out.builtin("dict", UNKNOWN, out.either(types[:ITEMS_TYPED])), values, keys
+    )
 
 
 def on_pair(walk: PythonWalker, node: Node) -> Ref:
-    value = _items(walk, node)[-1]
+    return _type_in_table(walk, node, _items(walk, node)[-1])
+
+
+def _type_in_table(walk: PythonWalker, pair: Node, value: Ref) -> Ref:
     # A table of named functions or classes says which may be called, but never which is.
-    return value if node.named_children[-1].type in ("call", "list", "dictionary") else UNKNOWN
+    is_made = pair.named_children[-1].type in ("call", "list", "dictionary")
+    return walk.out.type_of(value) if is_made else UNKNOWN
 
 
 def on_list_comprehension(walk: PythonWalker, node: Node) -> Ref:
@@ -192,6 +208,30 @@ def on_yield(walk: PythonWalker, node: Node) -> Ref:
     return UNKNOWN if delegates else walk.frame.sent
 
 
-def on_string(walk: PythonWalker, node: Node) -> None:
-    if walk.source[node.start_byte] not in b"\"'":  # Only a prefix allows interpolations.
-        walk.visit_children(node)
+def on_binary_operator(walk: PythonWalker, node: Node) -> Ref:
+    first, operations = left_chain(node)
+    terms = [walk.visit(first), *(walk.visit(each.named_children[-1]) for each in operations)]
+    is_sum = all(walk.field_text(each, "operator") == "+" for each in operations)
+    return walk.out.sum(UNKNOWN, terms) if is_sum else UNKNOWN
+
+
+def on_string(walk: PythonWalker, node: Node) -> Ref:
+    written = walk.source[node.start_byte : node.end_byte]
+    if (
+        written[0] in b"\"'" and written[1:2] != written[:1]
+    ):  # Neither prefixed nor in triple quotes.
+        return walk.out.text(UNKNOWN, (written[1:-1].decode(errors="replace"),))
+    if (parent := node.parent) and parent.type in _STATEMENT_LISTS and written[0] in b"\"'":
+        return UNKNOWN  # A docstring.
+    pieces, parts = [""], []
+    for child in node.named_children:
+        if child.type == "string_content":
+            pieces[-1] += walk.text(child)
+        elif child.type == "interpolation":
+            parts.append(walk.visit_each(child.named_children)[0])
+            pieces.append("")
+    return walk.out.text(UNKNOWN, pieces, parts)
+
+
+def on_concatenated_string(walk: PythonWalker, node: Node) -> Ref:
+    return walk.out.sum(UNKNOWN, walk.visit_operands(node))

@@ -27,7 +27,7 @@ def on_module(walk: PythonWalker, node: Node) -> None:
     facts.doc = docstring(walk, node) or walk.opening_comment(node, _prose_of)
     walk.visit_children(node)
     facts.scopes[0].opens.reverse()  # A later wildcard import hides an earlier one.
-    top_level = [d for d in facts.definitions if d.parent == NONE and d.kind != "endpoint"]
+    top_level = [d for d in facts.definitions if d.parent == NONE]
     if listing.names is not None and listing.is_complete:
         facts.exports = facts.wildcard_names = list(dict.fromkeys(listing.names))
     else:

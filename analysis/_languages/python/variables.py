@@ -73,11 +73,11 @@ def on_assignment(walk: PythonWalker, node: Node) -> Ref:
         walk.bind_name(name, aliased, at, TYPE, False, declaration)
         walk.bind_name(name, value, at, VALUE, False, declaration)
     elif type_ and name:
-        stated = walk.out.first_of(annotation(walk, type_), value)
+        stated = walk.out.holding(walk.out.first_of(annotation(walk, type_), value), value)
         declaration = declaration_of(walk, target, node)
         walk.bind_name(name, stated, at, VALUE, True, declaration)
         # An empty collection says less than the annotation does.
-        if value and walk.text(right) not in _EMPTY:
+        if walk.out.type_of(value) and walk.text(right) not in _EMPTY:
             walk.bind_name(name, value, at + 1, VALUE, False, declaration)
     elif type_:
         assign(walk, target, walk.out.first_of(annotation(walk, type_), value), at, True, node)

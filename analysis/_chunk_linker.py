@@ -1,22 +1,26 @@
-"""The linker's entry point: links a chunk of files, and encodes the links with their questions."""
+"""Links a chunk of files and applies the framework rules, and encodes the results for the store."""
 
 import hashlib
 from array import array
 from collections import OrderedDict
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import msgspec
 from msgspec import Struct
 
-from ...storage._store import sealed
-from .._facts.model import FileFacts, decode_facts
-from .._sources import Sources
-from .interface_index import InterfaceIndex
-from .links import link_file
-from .project import Project, Surface
-from .questions import Question
+from ..storage._store import sealed
+from ._application.findings import Finding, Wrappers
+from ._application.reading import read_file
+from ._facts.model import FileFacts, decode_facts
+from ._frameworks import rule_book
+from ._linker.evaluator import Evaluator
+from ._linker.interface_index import InterfaceIndex
+from ._linker.links import FileLinks, link_file
+from ._linker.project import Project, Surface
+from ._linker.questions import Question
+from ._sources import Sources
 
 # Decoded facts are many times the size of encoded ones, so only this many files' are kept.
 _DECODED_FILES = 350
@@ -33,12 +37,14 @@ class Imports(Struct, array_like=True, gc=False):
 
 
 class Linked(Struct, array_like=True, gc=False):
-    """A file's `FileLinks`, its `Imports` and the ids of its questions, sealed for the store."""
+    """A file's `FileLinks`, `Imports`, questions' ids and any findings, sealed for the store."""
 
     links: memoryview
     checksum: str
     imports: bytes
     questions: bytes
+    findings: bytes | None
+    wrappers: Wrappers
 
 
 class LinkedChunk(Struct):
@@ -55,6 +61,7 @@ class Layout(Struct):
 
     digests: dict[str, str]
     surfaces: dict[str, Surface]
+    wrappers: dict[str, Wrappers] = {}
 
 
 class _DecodedFacts:
@@ -90,6 +97,7 @@ class ChunkLinker:
         self._manifests: set[str] = set()
         self._facts = facts = _DecodedFacts(encoded_facts)
         self._project = Project(root.name, layout.digests, layout.surfaces, facts.get, self._read)
+        self._project.wrappers = layout.wrappers
         self._offers = InterfaceIndex(self._project)
         self._ids: dict[Question, int] = {}
 
@@ -111,7 +119,7 @@ class ChunkLinker:
         chunk, ids = LinkedChunk(), self._ids
         for path in paths:
             with self._facts.passing(path):
-                links, asked = link_file(self._offers, path)
+                links, findings, wrappers, asked = self._link_file(path)
             for question in asked:
                 if question not in ids:
                     ids[question] = _short_digest(_encode(question))
@@ -123,10 +131,20 @@ class ChunkLinker:
                 hashlib.sha256(encoded).hexdigest()[:16],
                 sealed(_encode(Imports(imported, links.resolved_imports, links.broken_imports))),
                 sealed(array("q", map(ids.__getitem__, asked)).tobytes()),
+                sealed(_encode(findings)) if findings else None,
+                wrappers,
             )
         chunk.manifests, chunk.problems = self._manifests, self._project.problems
         chunk.unsettled = self._sources.unsettled
         return chunk
+
+    def _link_file(self, path: str) -> tuple[FileLinks, list[Finding], Wrappers, set[Question]]:
+        language = self._project.surfaces[path].language
+        with closing(Evaluator(self._offers, language)) as evaluator:
+            unit = evaluator.unit(path)
+            assert unit is not None
+            links, called = link_file(evaluator, unit)
+            return links, *read_file(rule_book(language), evaluator, unit, called), evaluator.asked
 
 
 def _short_digest(data: bytes) -> int:

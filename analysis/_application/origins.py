@@ -1,0 +1,71 @@
+"""What the tracer finds that an expression may be."""
+
+from dataclasses import dataclass
+
+from .._facts.expressions import Expression, Ref
+from .._linker.values import Unit, Value
+
+UNTYPED = "?"
+"""Starts the name of a member of something unknown: `?.get`."""
+PROJECT = "<project>"
+"""Starts the name of one of the project's own definitions: `<project>.Cart.add`."""
+
+
+@dataclass(slots=True, eq=False)
+class Frame:
+    """One call of a function, in which its parameters are that call's arguments.
+
+    `outer` is the frame in which a closure was made.
+    """
+
+    unit: Unit
+    signature: int
+    call: "Spot"
+    outer: "Frame | None"
+    depth: int
+
+
+@dataclass(slots=True, frozen=True)
+class Spot:
+    """An expression, as it is in some call of the function around it."""
+
+    unit: Unit
+    ref: Ref
+    frame: Frame | None = None
+
+    @property
+    def expression(self) -> Expression:
+        return self.unit.facts.expressions[self.ref]
+
+    def at(self, ref: Ref) -> "Spot":
+        return Spot(self.unit, ref, self.frame)
+
+
+@dataclass(slots=True, frozen=True)
+class Passed:
+    """A parameter whose argument is not known. The receiver's position is -1."""
+
+    unit: Unit
+    signature: int
+    position: int
+
+
+@dataclass(slots=True, eq=False)
+class Origin:
+    """One thing that an expression may be.
+
+    Something from outside the project has a dotted `name`, with `()` for each call or instance on
+    the way: `fastapi.APIRouter().get`. Any of `packages`, from wildcard imports, may go before it.
+    Something that the linker knows is its `own` value. `spot` is the literal, the call or the type
+    that wrote it, and `of` is what it is a member of.
+    """
+
+    name: str = ""
+    packages: tuple[str, ...] = ()
+    own: Value | None = None
+    spot: Spot | None = None
+    of: "Origin | None" = None
+    passed: Passed | None = None
+
+
+Origins = tuple[Origin, ...]

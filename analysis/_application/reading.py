@@ -1,0 +1,216 @@
+"""Applies a language's framework rules to one linked file."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+from .._facts import expressions as ex
+from .._facts.builder import FactsBuilder
+from .._facts.model import CALLS, NONE, FileFacts, Site
+from .._linker.evaluator import Evaluator
+from .._linker.questions import WRAPPERS
+from .._linker.values import PRELUDE, Callee, Symbol, Unit
+from .code import Annotation, Call, Definition, File, Value, View, parameter_identity
+from .findings import Finding, Guarding, Mount, Route, Wrapper, Wrappers
+from .names import as_tuple
+from .origins import Frame, Passed, Spot
+from .rules import EVERY_NAME, Framework, OnAnnotation, OnCall, OnFile, OnSubclass, Supplies
+from .tracer import Tracer, implementation
+
+
+class RuleBook:
+    """One language's rules, arranged for finding those that may apply."""
+
+    def __init__(self, frameworks: Sequence[Framework]) -> None:
+        rules = [rule for each in frameworks for rule in each.rules]
+        self.claimed = tuple(f"{package}." for each in frameworks for package in each.packages)
+        self.on_call: dict[str, list[OnCall]] = defaultdict(list)
+        for rule in rules:
+            for name in as_tuple(rule.named) if isinstance(rule, OnCall) else ():
+                self.on_call[name].append(rule)
+        self.on_annotation = [each for each in rules if isinstance(each, OnAnnotation)]
+        self.on_subclass = [each for each in rules if isinstance(each, OnSubclass)]
+        self.on_file = [each for each in rules if isinstance(each, OnFile)]
+        self._supplies = [each for each in rules if isinstance(each, Supplies)]
+
+    def supply(self, facts: FileFacts, text: str, path: str) -> None:
+        for rule in self._supplies:
+            if any(mark in text for mark in rule.marks):
+                rule.add(FactsBuilder(text, facts), text, path)
+
+
+def read_file(
+    book: RuleBook, evaluator: Evaluator, unit: Unit, called: dict[ex.Ref, list[Symbol]]
+) -> tuple[list[Finding], Wrappers]:
+    """What the rules find in a file, and its wrappers. `called` is from `link_file`."""
+    reader = _Reader(book, evaluator, unit, called)
+    return reader.run(), dict(sorted(reader.wrappers.items()))
+
+
+class _Reader:
+    def __init__(
+        self, book: RuleBook, evaluator: Evaluator, unit: Unit, called: dict[ex.Ref, list[Symbol]]
+    ) -> None:
+        self.wrappers: Wrappers = defaultdict(Wrapper)
+        self._book, self._unit, self._called = book, unit, called
+        self._tracer = Tracer(evaluator, book.claimed)
+        self._view = View(self._tracer)
+        self._file = File(self._view, unit)
+        self._applies: dict[tuple[int, Unit], bool] = {}
+        self._true_names: dict[tuple[Unit, str, int], set[str]] = {}
+        self._wrappers_in: dict[Unit, Wrappers] = {}
+        self._unwrapped: dict[tuple[Unit, int, int], set[tuple[object, ...]]] = {}
+
+    def run(self) -> list[Finding]:
+        found = dict.fromkeys([*self._in_definitions(), *self._in_calls()])
+        for rule in self._book.on_file:
+            if re.search(rule.path, self._unit.path):
+                found |= dict.fromkeys(rule.read(self._file))
+        self._note_routers(found)
+        return list(found)
+
+    def _in_definitions(self) -> Iterator[Finding]:
+        book, unit = self._book, self._unit
+        for fact in unit.facts.annotations if book.on_annotation else ():
+            annotation = Annotation(self._view, unit, fact)
+            for rule in book.on_annotation:
+                if annotation.is_to(rule.of, rule.named):
+                    yield from rule.read(annotation)
+        for index, each in enumerate(unit.facts.definitions if book.on_subclass else ()):
+            if each.bases:
+                cls = Definition(self._view, unit.symbol(index))
+                for rule in book.on_subclass:
+                    if cls.extends(*as_tuple(rule.bases)):
+                        yield from rule.read(cls)
+
+    def _in_calls(self) -> Iterator[Finding]:
+        unit, parameters_read = self._unit, self._tracer.parameters_read
+        for site in unit.facts.sites:
+            if site.kind != CALLS or not site.expression:
+                continue
+            spot, targets = Spot(unit, site.expression), self._called.get(site.expression, ())
+            for rule in self._rules_for(site, spot, bool(targets)):
+                parameters_read.clear()
+                yield from rule.read(Call(self._view, spot))
+                if rule.through_wrappers:
+                    self._note_forwarding(site)
+            for target in targets:
+                if wrapper := self._wrapper(target):
+                    yield from self._mounts(spot, target, wrapper.routers)
+                    parameters_read.clear()
+                    yield from self._through(spot, target) if wrapper.forwards else ()
+                    self._note_forwarding(site)
+
+    def _rules_for(self, site: Site, spot: Spot, is_resolved: bool) -> list[OnCall]:
+        on_call, written = self._book.on_call, spot.expression
+        if not isinstance(written, ex.Call):
+            return []
+        rules = [*on_call.get(site.name, ()), *on_call.get(EVERY_NAME, ())]
+        callee = spot.unit.facts.expressions[written.callee]
+        if type(callee) is ex.Name and not is_resolved:  # It may be an alias.
+            key = (spot.unit, callee.name, callee.scope)
+            if key not in self._true_names:
+                names = Call(self._view, spot).callee.names
+                self._true_names[key] = {name.rpartition(".")[2] for name in names} - {site.name}
+            rules += [
+                rule for name in sorted(self._true_names[key]) for rule in on_call.get(name, ())
+            ]
+        if not (rules := [each for each in rules if self._applies_in(each, spot.unit)]):
+            return rules
+        call = Call(self._view, spot)
+        return [each for each in rules if call.is_to(each.of, each.named)]
+
+    def _applies_in(self, rule: OnCall, unit: Unit) -> bool:
+        if rule.only_in is None:
+            return True
+        if (key := (id(rule.only_in), unit)) not in self._applies:
+            file = self._file if unit is self._unit else File(self._view, unit)
+            self._applies[key] = rule.only_in(file)
+        return self._applies[key]
+
+    def _wrapper(self, function: Symbol) -> Wrapper | None:
+        if (unit := function.unit) not in self._wrappers_in:
+            is_ours = unit.path != PRELUDE
+            self._wrappers_in[unit] = (
+                is_ours and self._tracer.evaluator.ask(WRAPPERS, unit.path)
+            ) or {}
+        is_function = function.definition.kind == "function"
+        return self._wrappers_in[unit].get(function.definition.key) if is_function else None
+
+    def _mounts(self, call: Spot, function: Symbol, positions: list[int]) -> Iterator[Mount]:
+        """What a function adds to a router that it is passed, it adds to the argument."""
+        unit, index = function.unit, implementation(_callee(function))
+        for position in positions:
+            signature = unit.facts.signatures[index]
+            given = Value(self._view, self._tracer.argument(call, signature, position))
+            router = parameter_identity(self._view, Passed(unit, index, position))
+            yield Mount(router, given.identity, "", Call(self._view, call).at)
+
+    def _through(self, call: Spot, wrapper: Symbol) -> Iterator[Finding]:
+        """What rules find in a wrapper for one call of it, and would not find without that."""
+        if (frame := self._tracer.enter(_callee(wrapper), call)) is None:
+            return
+        index = self._view.sites(wrapper.unit).positions[id(wrapper.definition)]
+        found = list(self._in_wrapper(wrapper.unit, index, frame))
+        if call.frame is None:
+            read, key = set(self._tracer.parameters_read), (wrapper.unit, index, frame.signature)
+            if key not in self._unwrapped:
+                plain = self._in_wrapper(wrapper.unit, index, None)
+                self._unwrapped[key] = set(map(_without_place, plain))
+            self._tracer.parameters_read.intersection_update(read)
+            found = [each for each in found if _without_place(each) not in self._unwrapped[key]]
+        yield from found
+
+    def _in_wrapper(self, unit: Unit, index: int, frame: Frame | None) -> Iterator[Finding]:
+        sites, calls = self._view.sites(unit), self._tracer.evaluator.calls
+        for site in map(sites.all.__getitem__, sites.by_source.get(index, ())):
+            spot = Spot(unit, site.expression, frame)
+            written = spot.expression
+            targets = calls.targets(unit, written) if isinstance(written, ex.Call) else []
+            for rule in self._rules_for(site, spot, bool(targets)):
+                yield from rule.read(Call(self._view, spot)) if rule.through_wrappers else ()
+            for target in targets:
+                wrapper = self._wrapper(target)
+                if (
+                    wrapper
+                    and wrapper.forwards
+                    and not _is_running(target, frame, unit.symbol(index))
+                ):
+                    yield from self._through(spot, target)
+
+    def _note_forwarding(self, site: Site) -> None:
+        if site.source != NONE and self._tracer.parameters_read:
+            function = self._unit.facts.definitions[site.source]
+            if any(
+                each.unit is self._unit and each.signature in function.signatures
+                for each in self._tracer.parameters_read
+            ):
+                self.wrappers[function.key].forwards = True
+
+    def _note_routers(self, found: Iterable[Finding]) -> None:
+        routers = {each.router for each in found if isinstance(each, Route | Guarding)}
+        routers |= {each.parent for each in found if isinstance(each, Mount)}
+        passed = [each for name, each in self._view.routers.items() if name in routers]
+        definitions = self._unit.facts.definitions if passed else ()
+        functions = {index: each for each in definitions for index in each.signatures}
+        for each in sorted(passed, key=lambda each: each.position):
+            if each.unit is self._unit and each.signature in functions:
+                self.wrappers[functions[each.signature].key].routers.append(each.position)
+
+
+def _callee(function: Symbol) -> Callee:
+    return Callee(function.unit, tuple(function.definition.signatures), function)
+
+
+def _is_running(function: Symbol, frame: Frame | None, current: Symbol) -> bool:
+    """Whether entering a function would be recursion."""
+    while frame and not (
+        frame.unit is function.unit and frame.signature in function.definition.signatures
+    ):
+        frame = frame.call.frame
+    return frame is not None or function is current
+
+
+def _without_place(finding: Finding) -> tuple[object, ...]:
+    fields = (name for name in finding.__struct_fields__ if name not in ("source", "at"))
+    return tuple(getattr(finding, name) for name in fields)

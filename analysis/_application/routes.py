@@ -1,0 +1,74 @@
+"""Gives each route its full path and its guards, through every mount of its router."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from .findings import HOLE, At, Finding, Guard, Guarding, Mount, Prefix, Route
+
+MAX_PLACES = 32
+"""How many full paths one route may have."""
+MAX_NESTING = 32
+UNKNOWN_PART = "{…}"
+"""What a path shows where a prefix could not be read."""
+
+
+@dataclass(frozen=True)
+class Mounted:
+    """A route at one of its full paths. Guards are in the order that they run."""
+
+    route: Route
+    path: str
+    guards: tuple[Guard, ...]
+    name: str
+
+
+class Routers:
+    def __init__(self, findings: Iterable[Finding]) -> None:
+        self._mounts: dict[str, list[Mount]] = defaultdict(list)
+        self._guardings: dict[str, list[Guarding]] = defaultdict(list)
+        self._prefixes: dict[str, str] = {}
+        for each in findings:
+            if isinstance(each, Mount) and each.router and each.router != each.parent:
+                self._mounts[each.router].append(each)
+            elif isinstance(each, Guarding):
+                self._guardings[each.router].append(each)
+            elif isinstance(each, Prefix):
+                self._prefixes.setdefault(each.router, each.prefix)
+
+    def mounted(self, route: Route) -> list[Mounted]:
+        start = Mounted(route, route.path, route.guards, route.name)
+        return list(islice(self._lifted(start, route.router, route.at, ()), MAX_PLACES))
+
+    def _lifted(
+        self, inner: Mounted, router: str, at: At, seen: tuple[str, ...]
+    ) -> Iterator[Mounted]:
+        """From a route as it is on a router, to the same at the top."""
+        guards = (*self._guards(router, inner.path, at), *inner.guards) if router else inner.guards
+        own = joined(self._prefixes.get(router, ""), inner.path) if router else inner.path
+        mounts = [each for each in self._mounts.get(router, ()) if each.parent not in seen]
+        if not mounts or len(seen) >= MAX_NESTING:
+            path = f"/{own.lstrip('/')}".replace(HOLE, UNKNOWN_PART)
+            yield Mounted(inner.route, path, tuple(dict.fromkeys(guards)), inner.name)
+            return
+        for mount in mounts:
+            path = joined(mount.prefix, inner.path if mount.overrides else own)
+            name = inner.name and mount.namespace + inner.name
+            outer = Mounted(inner.route, path, (*mount.guards, *guards), name)
+            yield from self._lifted(outer, mount.parent, mount.at, (*seen, router))
+
+    def _guards(self, router: str, path: str, at: At) -> Iterator[Guard]:
+        for each in self._guardings.get(router, ()):
+            is_too_late = each.is_ordered and each.at.path == at.path and each.at.line > at.line
+            under = each.under.strip("/*")
+            if not is_too_late and (not under or f"{path.strip('/')}/".startswith(f"{under}/")):
+                yield from each.guards
+
+
+def joined(*parts: str) -> str:
+    """Parts of a path with one slash between them. An empty part adds nothing."""
+    path = ""
+    for part in filter(None, parts):
+        path = f"{path.rstrip('/')}/{part.lstrip('/')}" if path else part
+    return path

@@ -1,0 +1,102 @@
+"""The texts that a value may be, with a hole for each part that is not known."""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import count, islice, product
+
+from .._describe.wording import word_set
+from .._facts import expressions as ex
+from .._facts.builder import MAX_TEXT_LENGTH
+from .findings import HOLE
+from .origins import Origin, Origins, Spot
+from .tracer import Tracer
+
+MAX_TEXTS = 8
+_MAX_STEPS = 2000
+
+# Every language has these under one of a few names, on a string or in its standard library.
+_FORMATS = frozenset({"format", "Format", "formatted", "sprintf", "Sprintf", "__mod__"})
+_PATH_JOINS = frozenset({"urljoin", "Join", "JoinPath"})
+_UNCHANGING_FUNCTIONS = word_set("dedent rtrim str String TrimRight TrimSuffix")
+_UNCHANGING = _UNCHANGING_FUNCTIONS | word_set(
+    "as_str freeze into lstrip rstrip squish strip to_owned to_s to_string toString ToString trim "
+    "Trim TrimEnd trimIndent trimMargin"
+)
+_PLACEHOLDER = re.compile(r"%(?:\(\w+\)|\d+\$|\[\d+\])?[-#.\d]*[sdvqfx]|\{\w*(?:[:!][^{}]*)?\}")
+
+_UNKNOWN = [HOLE]
+
+
+class Texts:
+    def __init__(self, tracer: Tracer) -> None:
+        self._tracer = tracer
+        self._steps = 0
+
+    def of(self, origins: Origins) -> list[str]:
+        self._steps += 1
+        if self._steps > _MAX_STEPS:  # Strings may be built from each other in a circle.
+            return _UNKNOWN
+        return _few(text for each in origins for text in self._of(each)) or _UNKNOWN
+
+    def _at(self, spot: Spot) -> list[str]:
+        return self.of(self._tracer.trace(spot))
+
+    def _of(self, origin: Origin) -> list[str]:
+        if origin.passed:
+            self._tracer.parameters_read.add(origin.passed)
+        if (spot := origin.spot) is None:
+            return _UNKNOWN
+        match spot.expression:
+            case ex.Text(_, pieces, parts):
+                return _woven(pieces, [self._at(spot.at(each)) for each in parts])
+            case ex.Sum(_, terms):
+                return _woven([""] * (len(terms) + 1), [self._at(spot.at(each)) for each in terms])
+            case ex.Call() as call:
+                return self._result(spot, call)
+        return _UNKNOWN
+
+    def _result(self, spot: Spot, call: ex.Call) -> list[str]:
+        callee = spot.at(call.callee).expression
+        if not isinstance(callee, ex.Name | ex.Member):
+            return _UNKNOWN
+        if not any(callee.name in each for each in (_FORMATS, _PATH_JOINS, _UNCHANGING)):
+            return _UNKNOWN
+        operands = [self._at(spot.at(each)) for each in call.arguments]
+        receiver = self._at(spot.at(callee.of)) if isinstance(callee, ex.Member) else _UNKNOWN
+        if receiver != _UNKNOWN:
+            operands.insert(0, receiver)
+        elif callee.name in _UNCHANGING:  # Unless it is a function, and its argument the text.
+            return operands[0] if callee.name in _UNCHANGING_FUNCTIONS and operands else _UNKNOWN
+        if not operands:
+            return _UNKNOWN
+        if callee.name in _PATH_JOINS:
+            joined = _woven(["", *["/"] * (len(operands) - 1), ""], operands)
+            return [re.sub(r"(?<!:)//+", "/", each) for each in joined]
+        if callee.name in _FORMATS:
+            values = operands[1 : len(operands) - len(call.keywords)]
+            named = dict(zip(reversed(call.keywords), reversed(operands), strict=False))
+            return [_formatted(each, values, named) for each in operands[0]]
+        return operands[0]
+
+
+def _formatted(template: str, values: Sequence[list[str]], named: dict[str, list[str]]) -> str:
+    positions = count()
+
+    def fill(placeholder: re.Match[str]) -> str:
+        name, position = placeholder[0].strip("{}"), next(positions)
+        position = int(name) if name.isdecimal() else position
+        texts = named.get(name) or (values[position] if position < len(values) else _UNKNOWN)
+        return texts[0] if len(texts) == 1 else HOLE
+
+    return _PLACEHOLDER.sub(fill, template)
+
+
+def _woven(pieces: Sequence[str], parts: list[list[str]]) -> list[str]:
+    texts = (
+        pieces[0] + "".join(map(str.__add__, choice, pieces[1:])) for choice in product(*parts)
+    )
+    return [each if len(each) <= MAX_TEXT_LENGTH else HOLE for each in islice(texts, MAX_TEXTS)]
+
+
+def _few(texts: Iterable[str]) -> list[str]:
+    return list(islice(dict.fromkeys(texts), MAX_TEXTS))

@@ -1,0 +1,345 @@
+"""Follows an expression back to where its value was written.
+
+The linker's evaluator gives types, and nothing for what is outside the project. The tracer uses its
+look-ups, but keeps what frameworks go by: literals, outside names, and the call that made an
+object. What it cannot follow further has the evaluator's value.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from itertools import chain, islice
+from typing import Any
+
+from .._facts import expressions as ex
+from .._facts.expressions import ANY
+from .._facts.model import NONE, FileFacts, Signature
+from .._linker.calls import parameter_for
+from .._linker.evaluator import Evaluator
+from .._linker.questions import DETAILS
+from .._linker.values import (
+    AS_WRITTEN,
+    PRELUDE,
+    Callee,
+    Class,
+    Fields,
+    Namespace,
+    Object,
+    Parent,
+    Self,
+    Symbol,
+    Unit,
+    Value,
+    Values,
+    Variable,
+    Written,
+)
+from .origins import PROJECT, UNTYPED, Frame, Origin, Origins, Passed, Spot
+
+MAX_ORIGINS = 8
+MAX_DEPTH = 120
+"""How many expressions may wait on each other."""
+MAX_FRAMES = 6
+"""How many calls, one inside another, a value is followed through."""
+MAX_FRAMES_PER_FILE = 20_000
+MAX_NAME_LENGTH = 1000
+
+_NOTHING, _PRELUDE, _OUTSIDE, _OURS = range(4)
+
+
+class Tracer:
+    """Traces for the linking of one file. `claimed` packages count as outside, even if inside."""
+
+    def __init__(self, evaluator: Evaluator, claimed: tuple[str, ...]) -> None:
+        self.evaluator = evaluator
+        self.parameters_read: set[Passed] = set()
+        """Those whose arguments a rule would have read, had they been known."""
+        self._claimed = claimed
+        self._memo: dict[tuple[Unit, int, Frame | None, int], Origins] = {}
+        self._bases: dict[Symbol, Origins] = {}
+        self._signatures: dict[Unit, dict[int, int]] = {}
+        self._depth = self._frames = 0
+
+    def details(self, unit: Unit) -> FileFacts:
+        """A file's facts, for one who reads more of them than its interface."""
+        if unit.path != PRELUDE:
+            self.evaluator.ask(DETAILS, unit.path)
+        return unit.facts
+
+    def trace(self, spot: Spot, space: int = ANY) -> Origins:
+        if not spot.ref or self._depth >= MAX_DEPTH:
+            return ()
+        key = (spot.unit, spot.ref, spot.frame, space)
+        if (found := self._memo.get(key)) is None:
+            self._memo[key] = ()  # What depends on itself learns nothing from itself.
+            self._depth += 1
+            rule = _RULES.get(type(expression := spot.expression))
+            found = rule(self, spot, expression, space) if rule else ()
+            if _weight(found) == _NOTHING:
+                values = self.evaluator.evaluate(spot.unit, spot.ref, space)
+                found = _few(Origin(own=each, spot=spot) for each in values) or found
+            self._depth -= 1
+            self._memo[key] = found
+        return found
+
+    def member(self, owner: Origin, name: str, space: int = ANY) -> Origins:
+        """A member of something, or the entry of a record."""
+        own, frame = owner.own, owner.spot and owner.spot.frame
+        if isinstance(own, Fields) and name not in own.unit.facts.scopes[own.scope].names:
+            spread = (Spot(own.unit, ref, frame) for ref in own.unit.facts.scopes[own.scope].opens)
+            found = _few(each for spot in spread for each in self.members(self.trace(spot), name))
+            if _weight(found) or any(each.passed for each in found):
+                return found
+        if own and (values := self.evaluator.members.of(own, name, space | AS_WRITTEN)) is not None:
+            found = self._follow(values, frame if isinstance(own, Fields) else None, space)
+            if found:
+                return tuple(each if each.of else replace(each, of=owner) for each in found)
+        inherited = [(n, p) for n, p in self.names(owner) if not n.startswith(PROJECT)]
+        return tuple(
+            Origin(f"{stem[-MAX_NAME_LENGTH:]}.{name}", packages, of=owner, passed=owner.passed)
+            for stem, packages in inherited[:MAX_ORIGINS] or [(UNTYPED, ())]
+        )
+
+    def members(self, owners: Origins, name: str, space: int = ANY) -> Origins:
+        return _few(each for owner in owners for each in self.member(owner, name, space))
+
+    def look_up(self, unit: Unit, name: ex.Name) -> Origins:
+        """A name that is not written in the file."""
+        return self._name(Spot(unit, ex.UNKNOWN), name, ANY)
+
+    def names(self, origin: Origin) -> list[tuple[str, tuple[str, ...]]]:
+        """The names that something goes by, with their packages. It also has its outside bases'."""
+        if origin.name:
+            return [(origin.name, origin.packages)]
+        if (symbol := symbol_of(origin.own)) is None:
+            return []
+        name = symbol.definition.key.partition("~")[0]
+        name = name if symbol.unit.path == PRELUDE else f"{PROJECT}.{name}"
+        if isinstance(origin.own, Callee):
+            is_method = origin.of and not isinstance(origin.of.own, Callee)
+            owners = self.names(origin.of)[1:] if origin.of and is_method else ()
+            return [(name, ()), *((f"{n}.{symbol.definition.name}", p) for n, p in owners)]
+        made = "" if isinstance(origin.own, Class) else "()"
+        bases = self.outside_bases(symbol)
+        return [(name + made, ()), *((b.name.removesuffix("()") + made, b.packages) for b in bases)]
+
+    def outside_bases(self, cls: Symbol) -> Origins:
+        """Instances of the supertypes from outside the project, however far up they are."""
+        if cls not in self._bases:
+            self._bases[cls] = ()
+            lineage = [cls, *(each.cls for each in self.evaluator.hierarchy.ancestors(cls))]
+            bases = (Spot(c.unit, base.type) for c in lineage for base in c.definition.bases)
+            self._bases[cls] = tuple(each for b in bases for each in self.trace(b) if each.name)
+        return self._bases[cls]
+
+    def enter(self, callee: Callee, call: Spot, outer: Frame | None = None) -> Frame | None:
+        """The frame of a call, unless that is too deep."""
+        depth = call.frame.depth + 1 if call.frame else 1
+        if not callee.signatures or depth > MAX_FRAMES or self._frames >= MAX_FRAMES_PER_FILE:
+            return None
+        self._frames += 1
+        return Frame(callee.unit, implementation(callee), call, outer, depth)
+
+    def argument(self, call: Spot, signature: Signature, position: int) -> Origins:
+        """What a call passes for a parameter."""
+        written = call.expression
+        assert isinstance(written, ex.Call)
+        if position < 0:
+            return _few(each.of for each in self.trace(call.at(written.callee)) if each.of)
+        wanted = signature.parameters[position]
+        for index, ref in enumerate(written.arguments):
+            if not wanted.variadic and parameter_for(signature, written, index) is wanted:
+                return self.trace(call.at(ref))
+        return ()
+
+    def _follow(self, values: Values, frame: Frame | None, space: int) -> Origins:
+        return _few(
+            origin
+            for each in values
+            for origin in (
+                self.trace(Spot(each.unit, each.ref, frame), space)
+                if isinstance(each, Written)
+                else (Origin(own=each),)
+            )
+        )
+
+    def _name(self, spot: Spot, name: ex.Name, space: int) -> Origins:
+        unit, space, scopes = spot.unit, name.space or space, spot.unit.facts.scopes
+        index, opened = name.scope, []
+        while index != NONE:
+            if any(each.spaces & space for each in scopes[index].names.get(name.name, ())):
+                break
+            opened += scopes[index].opens
+            index = scopes[index].parent
+        values = self.evaluator.names.look_up(unit, name, space | AS_WRITTEN)
+        # Only a local can depend on the frame, and the rest are then traced once.
+        found = self._follow(values, spot.frame if index > 0 else None, space)
+        if index != NONE:
+            passed = self._parameter(unit, index, name)
+            return self._passed(passed, spot.frame, found) if passed else found
+        if values:
+            return found
+        owners = [each for ref in opened for each in self.trace(Spot(unit, ref))]
+        classes = [each for each in owners if symbol_of(each.own) or each.name.endswith("()")]
+        inherited = [m for m in self.members(tuple(classes), name.name, space) if _weight((m,))]
+        packages = tuple(each.name for each in owners if each.name and each not in classes)
+        return (*inherited[: MAX_ORIGINS - 1], Origin(name.name, packages))
+
+    def _parameter(self, unit: Unit, scope: int, name: ex.Name) -> Passed | None:
+        """The parameter that a name is, unless it has been assigned since."""
+        if unit not in self._signatures:
+            self._signatures[unit] = {s.scope: n for n, s in enumerate(unit.facts.signatures)}
+        if (index := self._signatures[unit].get(scope)) is None:
+            return None
+        later = unit.facts.scopes[scope].names[name.name][1:]
+        if any(each.at <= name.at <= each.until and not each.narrows for each in later):
+            return None
+        signature = unit.facts.signatures[index]
+        names = [signature.receiver, *(each.name for each in signature.parameters)]
+        return Passed(unit, index, names.index(name.name) - 1) if name.name in names else None
+
+    def _passed(self, passed: Passed, frame: Frame | None, types: Origins) -> Origins:
+        while frame and (frame.unit, frame.signature) != (passed.unit, passed.signature):
+            frame = frame.outer
+        if frame is None:
+            return tuple(replace(each, passed=passed) for each in types or (Origin(),))
+        signature = passed.unit.facts.signatures[passed.signature]
+        given = self.argument(frame.call, signature, passed.position)
+        if _weight(given) or not types:
+            return given
+        return tuple(replace(each, passed=given[0].passed if given else None) for each in types)
+
+    def _member(self, spot: Spot, member: ex.Member, space: int) -> Origins:
+        owners = self.trace(spot.at(member.of)) or (Origin(),)
+        return self.members(owners, member.name, member.space or space)
+
+    def _call(self, spot: Spot, call: ex.Call, space: int) -> Origins:
+        callees = self.trace(spot.at(call.callee)) or (Origin(UNTYPED),)
+        return _few(each for callee in callees for each in self._result(spot, callee))
+
+    def _result(self, call: Spot, callee: Origin) -> Origins:
+        own = callee.own
+        if isinstance(own, Class):
+            return (Origin(own=own.instance, spot=call),)
+        if not isinstance(own, Callee):
+            return (Origin(f"{callee.name or UNTYPED}()", callee.packages, spot=call),)
+        unknown = (Origin(f"{UNTYPED}()", spot=call),)
+        closure = callee.spot and callee.spot.frame
+        if own.unit.path == PRELUDE or not (frame := self.enter(own, call, closure)):
+            return unknown
+        signature = own.unit.facts.signatures[frame.signature]
+        found = self.trace(Spot(own.unit, signature.returns, frame))
+        if _weight(found) != _OURS and self.details(own.unit):
+            given = self.trace(Spot(own.unit, signature.result, frame))
+            found = given if _weight(given) >= max(_weight(found), _OUTSIDE) else found
+        if own.known and any(isinstance(each.own, Object | Self) for each in found):
+            return unknown  # The evaluator fills in type variables, and the class of `self`.
+        return found if _weight(found) or any(each.passed for each in found) else unknown
+
+    def _instance(self, spot: Spot, instance: ex.Instance, space: int) -> Origins:
+        found: list[Origin] = []
+        for each in self.trace(spot.at(instance.type)):
+            if each.name and not each.name.endswith("()"):
+                found.append(Origin(f"{each.name}()", each.packages, spot=spot))
+            elif each.own is None:
+                found.append(each)
+        return tuple(found)
+
+    def _type_of(self, spot: Spot, type_of: ex.TypeOf, space: int) -> Origins:
+        made = (each for each in self.trace(spot.at(type_of.value)) if each.name.endswith("()"))
+        return tuple(replace(each, name=each.name[:-2]) for each in made)
+
+    def _module(self, spot: Spot, named: ex.ModuleNamed, space: int) -> Origins:
+        name = self.evaluator.language.outside_name(named.specifier)
+        is_ours = not f"{name}.".startswith(self._claimed)
+        return () if is_ours and self.evaluator.evaluate(spot.unit, spot.ref) else (Origin(name),)
+
+    def _either(self, spot: Spot, either: ex.Either, space: int) -> Origins:
+        return _few(chain.from_iterable(self.trace(spot.at(n), space) for n in either.options))
+
+    def _first_of(self, spot: Spot, first_of: ex.FirstOf, space: int) -> Origins:
+        """An import is tried in several ways, and those that fail look like outside ones."""
+        best: Origins = ()
+        for option in first_of.options:
+            found = self.trace(spot.at(option), space)
+            if _weight(found) == _OURS:
+                return found
+            best = found if not best or _weight(found) > _weight(best) else best
+        return best
+
+    def _literal(self, spot: Spot, literal: ex.Expression, space: int) -> Origins:
+        self.details(spot.unit)
+        types = self.evaluator.evaluate(spot.unit, spot.ref)
+        return (Origin(own=types[0] if types else None, spot=spot),)
+
+    def _holding(self, spot: Spot, holding: ex.Holding, space: int) -> Origins:
+        self.details(spot.unit)
+        stated, given = (self.trace(spot.at(ref), space) for ref in (holding.type, holding.value))
+        if _weight(given) >= _OUTSIDE or not _weight(stated):
+            return given
+        # The type says what it is, and the value still says which one.
+        made = given[0] if given else Origin()
+        return tuple(replace(s, spot=made.spot or s.spot, passed=made.passed) for s in stated)
+
+
+def _inner(field: str) -> Callable[[Tracer, Spot, Any, int], Origins]:
+    return lambda tracer, spot, outer, space: tracer.trace(spot.at(getattr(outer, field)), space)
+
+
+_RULES: dict[type, Callable[[Tracer, Spot, Any, int], Origins]] = {
+    ex.Name: Tracer._name,
+    ex.Member: Tracer._member,
+    ex.Call: Tracer._call,
+    ex.Instance: Tracer._instance,
+    ex.TypeOf: Tracer._type_of,
+    ex.ModuleNamed: Tracer._module,
+    ex.Either: Tracer._either,
+    ex.FirstOf: Tracer._first_of,
+    ex.Holding: Tracer._holding,
+    ex.Qualified: _inner("of"),
+    ex.Wildcard: _inner("of"),
+    ex.Without: _inner("value"),
+} | dict.fromkeys((ex.Text, ex.Collection, ex.Sum, ex.Tuple), Tracer._literal)
+
+
+def symbol_of(value: Value | None) -> Symbol | None:
+    """The function or the class that a value is, or is an instance of."""
+    match value:
+        case Callee(symbol=symbol) | Object(cls=symbol):
+            return symbol
+        case Class(inner) | Self(inner) | Parent(inner):
+            return symbol_of(inner)
+    return None
+
+
+def implementation(callee: Callee) -> int:
+    """The signature, among overloads, that has a body."""
+    signatures = callee.unit.facts.signatures
+    return max(reversed(callee.signatures), key=lambda each: signatures[each].scope != NONE)
+
+
+def _few(origins: Iterable[Origin]) -> Origins:
+    return tuple(islice(origins, MAX_ORIGINS))
+
+
+def _weight(origins: Origins) -> int:
+    """How much the best of some origins says."""
+    return max(_weights(origins), default=_NOTHING)
+
+
+def _weights(origins: Origins) -> Iterator[int]:
+    for each in origins:
+        if each.name:
+            yield _NOTHING if each.name.startswith(UNTYPED) else _OUTSIDE
+        elif each.spot and isinstance(each.spot.expression, ex.Detailed | ex.Tuple):
+            yield _OURS
+        elif each.own is None or isinstance(each.own, Variable):
+            yield _NOTHING
+        elif isinstance(each.own, Namespace):
+            yield _OURS
+        else:
+            holder = symbol_of(each.own) or each.own
+            yield (
+                _PRELUDE
+                if getattr(getattr(holder, "unit", None), "path", None) == PRELUDE
+                else _OURS
+            )

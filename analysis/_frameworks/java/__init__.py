@@ -1,0 +1,1 @@
+"""Framework rules for Java."""

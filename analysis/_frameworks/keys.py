@@ -1,0 +1,108 @@
+"""The keys by which findings in different files, and different languages, meet."""
+
+import re
+from collections.abc import Iterator
+
+from .._application.findings import HOLE, At, Choice, Finding, Provision, Relation, key
+from .._facts.model import CALLS
+from .._linker.ends import End
+
+# Where a table's node is: a schema that creates it, else a model, else the first query to name it.
+IN_SCHEMA, IN_MIGRATION, IN_MODEL, IN_QUERY = range(4)
+_SET, _READ = range(2)
+_VARIABLE_NAME = re.compile(r"[A-Za-z_][\w.:-]{0,120}")
+
+
+def table_key(name: str) -> End:
+    """A table is known by its bare name, in any case."""
+    return key("table", name.rpartition(".")[2].strip('"`[]').lower())
+
+
+def table(name: str, at: At, rank: int) -> Iterator[Finding]:
+    """A table exists, and has its node here unless a better place has it."""
+    if name and HOLE not in name:
+        end = End(at.path, "table", name.rpartition(".")[2])
+        yield Provision(table_key(name), end, at, Choice.NEAREST, rank, "table")
+
+
+def model_key(model: End) -> End:
+    """Stands for a model's table, so that a query need not work out its name."""
+    return key("model", f"{model.path}:{model.key}")
+
+
+def maps_table(model: End, name: str, at: At) -> Iterator[Finding]:
+    """A model is stored in a table."""
+    if name and HOLE not in name:
+        yield from table(name, at, IN_MODEL)
+        yield Relation("defines_schema", model, table_key(name), at)
+        yield Provision(model_key(model), table_key(name), at)
+
+
+def uses_model(source: End, model: End, at: At, *, writes: bool) -> Relation:
+    return Relation("writes_to" if writes else "reads_from", source, model_key(model), at)
+
+
+def uses_table(source: End, name: str, at: At, *, writes: bool) -> Iterator[Finding]:
+    if name and HOLE not in name:
+        yield from table(name, at, IN_QUERY)
+        yield Relation("writes_to" if writes else "reads_from", source, table_key(name), at)
+
+
+def _variable(name: str, at: At, rank: int, role: str) -> Provision:
+    return Provision(key("env", name), End(at.path, "config", name), at, Choice.EVERY, rank, role)
+
+
+def reads_variable(
+    source: End, name: str, at: At, role: str = "environment variable"
+) -> Iterator[Finding]:
+    """Code reads an environment variable or, in another `role`, a setting."""
+    if _VARIABLE_NAME.fullmatch(name):
+        yield _variable(name, at, _READ, role)
+        yield Relation("depends_on", source, key("env", name), at)
+
+
+def sets_variable(
+    source: End, name: str, at: At, role: str = "environment variable"
+) -> Iterator[Finding]:
+    """A manifest or a file of settings gives a variable its value, which is never kept."""
+    if _VARIABLE_NAME.fullmatch(name):
+        yield _variable(name, at, _SET, role)
+        yield Relation("configures", source, key("env", name), at)
+
+
+def rpc_key(service: str, method: str) -> End:
+    """Each language spells an RPC's name in its own case."""
+    return key("rpc", f"{service}.{method}".replace("_", "").lower())
+
+
+def calls_rpc(source: End, service: str, method: str, at: At) -> Relation:
+    return Relation(CALLS, source, rpc_key(service, method), at)
+
+
+def serves_rpc(handler: End, service: str, method: str, at: At) -> Relation:
+    return Relation("routes", rpc_key(service, method), handler, at)
+
+
+def publishes(source: End, kind: str, name: str, at: At) -> Relation:
+    """Code queues a `job`, or emits an `event` or a `topic`, by name."""
+    return Relation("publishes", source, key(kind, name), at)
+
+
+def handles(handler: End, kind: str, name: str, at: At) -> Provision:
+    return Provision(key(kind, name), handler, at, Choice.EVERY)
+
+
+def template(name: str, file: End, at: At) -> Provision:
+    """A file is the template of some name. It may have several."""
+    return Provision(key("template", name), file, at)
+
+
+def renders(source: End, name: str, at: At) -> Iterator[Finding]:
+    """Code renders a template, or a template includes or extends one."""
+    if name and HOLE not in name:
+        yield Relation("depends_on", source, key("template", name), at, is_expected=True)
+
+
+def links_to_route(source: End, name: str, at: At) -> Relation:
+    """A page or a test makes the URL of a route from its name."""
+    return Relation(CALLS, source, key("route", name), at)
