@@ -240,7 +240,8 @@ def _callers_of_changed_wrappers(analysis: Analysis, before: dict[str, Wrappers]
 def _join(analysis: Analysis) -> None:
     """Join the findings of all files, unless they are what they were."""
     findings, homes = analysis.encoded_findings(), Homes(analysis.digests)
-    given = hashlib.sha256(b"".join(findings) + msgspec.msgpack.encode(homes.folders)).hexdigest()
+    manifests = msgspec.msgpack.encode((homes.manifests, homes.recipes))
+    given = hashlib.sha256(b"".join(findings) + manifests).hexdigest()
     if given != analysis.state.joined:
         analysis.put_joined(join(decode_findings(findings), homes))
         analysis.state.joined = given

@@ -50,6 +50,8 @@ class Choice(IntEnum):
     """All that are as near, since they describe one thing, as a schema for each database does."""
     EVERY = 2
     """All of them, as with the listeners of an event."""
+    FIRST = 3
+    """The first, wherever the use is, since the others are copies of it."""
 
 
 class Provision(_Finding, tag=1):

@@ -1,4 +1,4 @@
-"""Which deployable unit a file is part of, going by the nearest manifest above it."""
+"""Which deployable unit a file is part of: the nearest folder with a manifest or a Dockerfile."""
 
 import re
 from collections.abc import Iterable
@@ -7,14 +7,26 @@ from .._paths import folders_above
 
 _MANIFEST = re.compile(
     r"package\.json|pyproject\.toml|setup\.py|requirements\.(?:txt|in)|go\.mod|Cargo\.toml|pom\.xml"
-    r"|build\.gradle(?:\.kts)?|Gemfile|composer\.json|Dockerfile|.*\.csproj"
+    r"|build\.gradle(?:\.kts)?|Gemfile|composer\.json|.*\.csproj"
 )
 
 
 class Homes:
     def __init__(self, paths: Iterable[str]) -> None:
-        split = (path.rpartition("/") for path in paths)
-        self.folders = dict.fromkeys(f for f, _, name in split if _MANIFEST.fullmatch(name))
+        self.manifests: dict[str, str] = {}
+        """The first manifest in each home."""
+        self.recipes: dict[str, str] = {}
+        """Each home's Dockerfile."""
+        self._known: dict[str, str] = {}
+        for path in paths:
+            folder, _, name = path.rpartition("/")
+            if name in ("Dockerfile", "Containerfile"):
+                self.recipes.setdefault(folder, path)
+            elif _MANIFEST.fullmatch(name):
+                self.manifests.setdefault(folder, path)
 
     def of(self, path: str) -> str:
-        return next((each for each in folders_above(path) if each in self.folders), "")
+        if path not in self._known:
+            homes = (f for f in folders_above(path) if f in self.manifests or f in self.recipes)
+            self._known[path] = next(homes, "")
+        return self._known[path]

@@ -14,6 +14,7 @@ from .findings import HOLE, At, Choice, Finding, Provision, Relation, Request, R
 from .homes import Homes
 from .joined import Joined, Unmatched
 from .routes import UNKNOWN_PART, Mounted, Routers
+from .services import SERVICE, service_links
 from .urls import RouteIndex, Url, parse_url
 
 HTTP = "http"
@@ -32,7 +33,7 @@ def join(findings: Sequence[Finding], homes: Homes) -> dict[str, Joined]:
 class _Join:
     def __init__(self, findings: Sequence[Finding], homes: Homes) -> None:
         self._findings = findings
-        self._home = cache(homes.of)
+        self._homes, self._home = homes, homes.of
         self._is_test = cache(lambda path: purpose_of(path) is Purpose.TEST)
         self._files: dict[str, Joined] = defaultdict(Joined)
         self._parts: dict[End, Part] = {}
@@ -40,6 +41,7 @@ class _Join:
         self._providers: dict[End, list[Provision]] = defaultdict(list)
         self._chosen: dict[tuple[End, str], tuple[list[End], bool]] = {}
         self._routes: RouteIndex[End] = RouteIndex()
+        self._handlers: dict[End, list[End]] = defaultdict(list)
         self._bodies: dict[str, list[tuple[At, End]]] = defaultdict(list)
 
     def run(self) -> dict[str, Joined]:
@@ -56,6 +58,7 @@ class _Join:
                 self._request(each)
             elif isinstance(each, Unread):
                 self._files[each.at.path].unread.append((each.at.line, _shown(each.reason)))
+        self._add_services()
         return dict(self._files)
 
     # Nodes
@@ -103,6 +106,14 @@ class _Join:
                     self._part(each.end, each.role, each.at)
                 self._providers[name].append(each)
 
+    def _add_services(self) -> None:
+        for kind, source, target in service_links(self._links.values(), self._homes):
+            for end in (source, target):
+                if end.kind == SERVICE:
+                    self._part(end, "service", At(end.path, 1, 1))
+            if source.path and target.path:
+                self._link(kind, source, target, SERVICE, At(source.path, 1, 1))
+
     # Links
 
     def _link(self, kind: str, source: End, target: End, how: str, at: At) -> None:
@@ -126,6 +137,7 @@ class _Join:
         for wanted in route.handler.ends:
             for handler in self._settle(wanted, endpoint, route.at, is_expected=True):
                 self._link("routes", endpoint, handler, FRAMEWORK, route.at)
+                self._handlers[endpoint].append(handler)
                 if (name := handler.key or handler.path) not in part.handlers:
                     part.handlers.append(name)
         for callee, line in route.handler.callees:
@@ -160,10 +172,15 @@ class _Join:
 
     def _among(self, providers: list[Provision], path: str) -> tuple[list[End], bool]:
         if providers and not providers[0].end.path:
-            return self._choose(providers[0].end, providers[0].at.path)
+            places = _nearest([End(each.at.path) for each in providers], path)
+            keys = {each.end: each.at.path for each in providers if End(each.at.path) in places}
+            chosen = [self._choose(*each) for each in keys.items()]
+            return [end for ends, _ in chosen for end in ends], len(chosen) == 1 and chosen[0][1]
         ends = list(dict.fromkeys(each.end for each in providers if each.end.path))
         if len(ends) < 2 or providers[0].choice == Choice.EVERY:
             return ends, bool(ends)
+        if providers[0].choice == Choice.FIRST:
+            return ends[:1], True
         nearest = _nearest(ends, path)
         if providers[0].choice == Choice.NEAREST:
             return nearest, len({self._home(each.path) for each in nearest}) == 1
@@ -176,7 +193,10 @@ class _Join:
         groups = self._routes.find(request.method, url)
         fitting = next(filter(None, (self._visible(group, at.path) for group in groups)), [])
         chosen = self._settle_request(fitting, url, at.path)
-        if len(chosen) == 1:
+        if request.source.kind == "endpoint":  # An operation in a description of the API.
+            for handler in self._handlers[chosen[0]] if len(chosen) == 1 else ():
+                self._link("routes", request.source, handler, HTTP, at)
+        elif len(chosen) == 1:
             self._use(CALLS, request.source, chosen[0], HTTP, at)
         elif chosen or not url.goes_on:
             path = (UNKNOWN_PART if url.is_partial else "") + "/" + "/".join(url.segments)

@@ -29,4 +29,4 @@ def _compiled(patterns: Patterns) -> re.Pattern[str]:
         (outside if each.startswith("*") else "") + ".*".join(map(re.escape, each.split("*")))
         for each in as_tuple(patterns)
     )
-    return re.compile("|".join(options) or "(?!)")
+    return re.compile("|".join(["(?!)", *options]))

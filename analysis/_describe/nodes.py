@@ -96,9 +96,8 @@ def _part_summary(part: Part, file_name: str) -> str:
     said = f"{capitalized(role_name(part.definition))} {part.definition.name}"
     if part.handlers:
         return f"{said}, handled by {listing(part.handlers)}."
-    return (
-        f"{said}, {'declared' if part.definition.kind == 'endpoint' else 'named'} in {file_name}."
-    )
+    is_declared = part.definition.kind in ("endpoint", "service")
+    return f"{said}, {'declared' if is_declared else 'named'} in {file_name}."
 
 
 def _size(lines: int) -> int:

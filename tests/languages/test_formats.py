@@ -278,6 +278,7 @@ def test_pages_document_what_they_link_to(tmp_path):
 def test_containers(tmp_path):
     graph = build_repo(tmp_path, CONTAINERS)
     assert graph.edges("deploys") == pairs("""
+        api/Dockerfile -> api/requirements.txt:api
         api/Dockerfile:Base -> api/requirements.txt
         api/Dockerfile:final -> api/app/main.py
         docker/web.Dockerfile -> web/package.json
@@ -343,7 +344,10 @@ def test_pipelines(tmp_path):
         .gitlab-ci.yml:child -> .gitlab-ci.yml:unit
         .circleci/config.yml:b -> .circleci/config.yml:a
     """)
-    assert graph.edges("deploys") == {(".github/workflows/ship.yml:image", "Dockerfile")}
+    assert graph.edges("deploys") == pairs("""
+        .github/workflows/ship.yml:image -> Dockerfile
+        Dockerfile -> requirements.txt:application
+    """)
     assert graph.edges("imports") == {(".gitlab-ci.yml", ".gitlab/ci/base.yml")}
 
 

@@ -2,6 +2,7 @@
 
 from .commands import link_script
 from .documents import read_document
+from .environment import note_variables
 from .outline import Outline
 
 
@@ -10,6 +11,7 @@ def read(outline: Outline, text: str) -> None:
     parts: dict[str, int] = {}
     for name, job in document["jobs"].entries.items():
         parts[name] = outline.part(name, "pipeline", "CI job", job.lines)
+        note_variables(outline, parts[name], job["environment"])
         for step in job["steps"].items:
             run = step["run"]
             command = run["command"] if run.entries else run

@@ -2,6 +2,7 @@
 
 from ..._facts.expressions import Ref
 from .documents import Item, read_document
+from .environment import note_variables
 from .images import declare_image, recipe, recipe_of
 from .imports import Find
 from .outline import Outline
@@ -19,6 +20,7 @@ def read(outline: Outline, text: str) -> None:
         part = _declare(outline, "services", name, "service", service)
         _link_image(outline, part, service)
         _link_needs(outline, part, service)
+        note_variables(outline, part, service["environment"])
     for section in _RESOURCES:
         for name, resource in document[section].entries.items():
             part = _declare(outline, section, name, "resource", resource)

@@ -15,7 +15,7 @@ from ..._facts.expressions import UNKNOWN, Ref
 from ..._facts.model import NONE
 from .images import recipe_of
 from .imports import Find
-from .outline import Outline
+from .outline import SETS, Outline
 
 _ESCAPE_DIRECTIVE = re.compile(r"(?:#[^\n]*\n)?#\s*escape\s*=\s*`", re.IGNORECASE)
 _HEREDOC = re.compile(r"""(?<!\S)<<-?["']?([A-Za-z_]\w*)""")
@@ -67,6 +67,9 @@ def read(outline: Outline, text: str) -> None:
             for source in step.words[:-1]:
                 stage.copies.append((source, _inside(stage, step.words[-1])))
                 outline.link("deploys", stage.part, outline.find(Find.CONTEXT, source), step.first)
+        elif step.keyword == "ENV":
+            for name in _variables(step.words):
+                outline.note(SETS, stage.part, step.first, name)
         elif step.keyword in ("CMD", "ENTRYPOINT"):
             for path in _programs(step.words[:_WORDS_SEARCHED]):
                 outline.link("deploys", stage.part, _copied(outline, stage, path), step.first)
@@ -78,6 +81,13 @@ def _define(outline: Outline, step: _Instruction) -> int:
     part = outline.part(step.words[2], "service", "build stage", (step.first, step.last))
     outline.share("", step.words[2].lower(), outline.value_of(part))
     return part
+
+
+def _variables(words: list[str]) -> list[str]:
+    """The names in `ENV A=1 B=2`, or in the older `ENV A 1`."""
+    if not words or "=" not in words[0]:
+        return words[:1]
+    return [name for word in words if "=" in word and (name := word.partition("=")[0]).isupper()]
 
 
 def _depend(

@@ -4,6 +4,7 @@ from ..._facts.model import NONE
 from ..._paths import join
 from .commands import link_script
 from .documents import Item, read_document
+from .environment import note_variables
 from .images import recipe
 from .imports import Find
 from .outline import Outline
@@ -14,6 +15,7 @@ _FOLLOWERS = "workflow-runs"
 def read(outline: Outline, text: str) -> None:
     document = read_document(outline, text)
     _link_workflow_runs(outline, document)
+    note_variables(outline, NONE, document["env"])
     jobs = document["jobs"].entries
     parts = {
         name: outline.part(name, "pipeline", "CI job", job.lines, _header(job))
@@ -55,6 +57,7 @@ def _link_workflow_runs(outline: Outline, document: Item) -> None:
 
 def _link_step(outline: Outline, job: int, step: Item, folder: str) -> None:
     link_script(outline, job, step["run"], step["working-directory"].text or folder)
+    note_variables(outline, job, step["env"])
     uses, options = step["uses"], step["with"]
     if uses.text.startswith("./"):
         paths = (join(uses.text, name) for name in (".", "action.yml", "action.yaml"))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from ..._facts.model import NONE
 from .commands import link_script
 from .documents import Item, read_document
+from .environment import note_variables
 from .imports import Find
 from .outline import Outline
 
@@ -21,6 +22,7 @@ def read(outline: Outline, text: str) -> None:
         outline.include(f"./{path}", outline.find(Find.CHECKOUT, path), line)
     for key in _SCRIPTS:
         link_script(outline, NONE, document["default"][key] or document[key])
+    note_variables(outline, NONE, document["variables"])
     for name, job in document.entries.items():
         if name and name not in _NOT_JOBS and job.entries:
             _job(outline, name, job)
@@ -31,6 +33,7 @@ def _job(outline: Outline, name: str, job: Item) -> None:
     header = f"part of the stage {job['stage'].text}" if job["stage"].text else ""
     part = outline.part(name, "pipeline", role, job.lines, header)
     outline.share(_NAMESPACE, name, outline.value_of(part))
+    note_variables(outline, part, job["variables"])
     for key in ("extends", "needs", "dependencies"):
         for need in job[key].each():
             if not (need["project"] or need["pipeline"]):

@@ -4,9 +4,10 @@ from ..._facts.expressions import Record, Ref
 from ..._facts.model import NONE
 from ..._paths import join
 from .documents import Item, read_documents
+from .environment import note_variables
 from .images import declare_image, recipe, recipe_of
 from .imports import Find
-from .outline import Outline
+from .outline import SETS, Outline
 
 _NAMESPACE = "kubernetes"
 _ANY_NAMESPACE = "*"
@@ -66,6 +67,12 @@ def _object(outline: Outline, item: Item) -> None:
         for container in (*pod["spec"]["initContainers"].items, *pod["spec"]["containers"].items):
             image = container["image"]
             outline.link("deploys", part, recipe_of(outline, image.text), image.first)
+            note_variables(outline, part, container["env"])
+    elif kind in ("ConfigMap", "Secret"):
+        # Other keys are the names of files to mount.
+        for variable, value in (item["data"].entries | item["stringData"].entries).items():
+            if variable.isupper():
+                outline.note(SETS, part, value.first, variable)
     elif kind == "Service":
         selected = _selected(outline, namespace, _labels(spec["selector"]))
         outline.link("routes", part, selected, spec["selector"].first)

@@ -1,9 +1,14 @@
 """What every format writes: the parts of a file, the names it shares and what it refers to."""
 
 from ..._facts.builder import FactsBuilder
-from ..._facts.expressions import UNKNOWN, Defined, Name, Record, Ref
+from ..._facts.expressions import UNKNOWN, Call, Defined, Name, Record, Ref
 from ..._facts.model import END, NONE, Import
 from .imports import Find
+
+SETS = "<sets>"
+"""A note that a part sets the environment variable of some name."""
+FILLS = "<fills>"
+"""A note that one table is filled from another."""
 
 _NAMES_LISTED = 6
 
@@ -53,6 +58,11 @@ class Outline(FactsBuilder):
     def link(self, edge_type: str, source: int, target: Ref, line: int) -> None:
         if target:
             self.relate(edge_type, source, target, line)
+
+    def note(self, name: str, part: int, line: int, *texts: str) -> None:
+        """Say something of a part for framework rules, which see it as an annotation."""
+        arguments = tuple(self.text(UNKNOWN, [each]) for each in texts)
+        self.annotate(self.add(Call(self.add(Name(name, 0, END)), arguments)), (line, line), part)
 
     def include(self, source: str, target: Ref, line: int) -> None:
         self.facts.imports.append(Import(source, [], line, [target]))

@@ -4,7 +4,7 @@ import re
 
 from tree_sitter import Node
 
-from ..._facts.expressions import Name, Record
+from ..._facts.expressions import UNKNOWN, Name, Record
 from ..._facts.model import END, NONE
 from ..._lowering.syntax import child_of, children_of, field, first_line, lines_of
 from .imports import Find
@@ -37,6 +37,7 @@ class _ProtobufWalker(FormatWalker):
     def on_source_file(self, node: Node) -> None:
         package = self.text(child_of(child_of(node, "package"), "full_ident"))
         self._path = package.rsplit(".", _MAX_PACKAGE_DEPTH) if package else []
+        self.outline.bind(0, "package", self.outline.text(UNKNOWN, [package]))
         self.outline.link("defines_schema", NONE, self.outline.find(Find.GENERATED), 1)
         self.visit_children(node)
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from ..._facts.expressions import Ref
 from ..._facts.model import NONE
 from ..._lowering.syntax import comment_text
-from .outline import Outline, listed
+from .outline import FILLS, Outline, listed
 
 _NAMESPACE = "tables"
 _NAME = r"""(?:[^\W\d][\w$]*+|"[^"\n]*+"|`[^`\n]*+`|\[[^\W\d][^\[\]\n]*+\])"""
@@ -137,7 +137,7 @@ class _Script:
             words[at - 1] for at in range(1, len(words)) if words[at : at + 2] == ["AS", "("]
         }
         # FROM names a table only in a query, and not in EXTRACT(x FROM y) or REVOKE x FROM y.
-        in_query = [False]
+        in_query, filled = [False], ""
         for at, (before, word) in enumerate(zip(["", *words], words, strict=False)):
             edge_type = ""
             if word == "(":
@@ -157,11 +157,18 @@ class _Script:
             elif word == "JOIN" or (word == "FROM" and in_query[-1] and before != "DISTINCT"):
                 edge_type = "reads_from"
             if edge_type and temporary.isdisjoint(words[at + 1 : at + 2] if word != "INTO" else ()):
-                self._link(edge_type, source, tokens, at + 1)
+                name = self._link(edge_type, source, tokens, at + 1)
+                if edge_type == "writes_to":
+                    filled = name
+                elif edge_type == "reads_from" and filled and name:
+                    self._outline.note(FILLS, source, tokens[at].line, filled, name)
 
-    def _link(self, edge_type: str, source: int, tokens: list[_Token], start: int) -> None:
-        if (at := _name_at(tokens, start)) is not None:
-            self._outline.link(edge_type, source, self._table(tokens[at].text), tokens[at].line)
+    def _link(self, edge_type: str, source: int, tokens: list[_Token], start: int) -> str:
+        """Link to the table that is named next, and give its name."""
+        if (at := _name_at(tokens, start)) is None:
+            return ""
+        self._outline.link(edge_type, source, self._table(tokens[at].text), tokens[at].line)
+        return tokens[at].text
 
     def _table(self, written: str) -> Ref:
         """A name without a schema may mean any schema's table, but `a.t` never means `b.t`."""
