@@ -139,12 +139,16 @@ class Guarding(_Finding, tag=5):
 
 
 class Request(_Finding, tag=6):
-    """A request to a URL, which may have holes. The method is empty if it is not known."""
+    """A request to a URL, which may have holes. The method is empty if it is not known.
+
+    With a `router`, a URL that starts with a slash leaves out that router's `Prefix`.
+    """
 
     source: End
     method: str
     url: str
     at: At
+    router: str = ""
 
 
 class Unread(_Finding, tag=7):

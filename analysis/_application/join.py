@@ -55,7 +55,7 @@ class _Join:
             if isinstance(each, Relation):
                 self._relate(each)
             elif isinstance(each, Request):
-                self._request(each)
+                self._request(each, parse_url(routers.url_of(each)))
             elif isinstance(each, Unread):
                 self._files[each.at.path].unread.append((each.at.line, _shown(each.reason)))
         self._add_services()
@@ -186,8 +186,8 @@ class _Join:
             return nearest, len({self._home(each.path) for each in nearest}) == 1
         return nearest, len(nearest) == 1
 
-    def _request(self, request: Request) -> None:
-        url, at = parse_url(request.url), request.at
+    def _request(self, request: Request, url: Url) -> None:
+        at = request.at
         if url.is_foreign or url.says_nothing:
             return
         groups = self._routes.find(request.method, url)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from .findings import HOLE, At, Finding, Guard, Guarding, Mount, Prefix, Route
+from .findings import HOLE, At, Finding, Guard, Guarding, Mount, Prefix, Request, Route
 
 MAX_PLACES = 32
 """How many full paths one route may have."""
@@ -40,6 +40,10 @@ class Routers:
     def mounted(self, route: Route) -> list[Mounted]:
         start = Mounted(route, route.path, route.guards, route.name)
         return list(islice(self._lifted(start, route.router, route.at, ()), MAX_PLACES))
+
+    def url_of(self, request: Request) -> str:
+        prefix = self._prefixes.get(request.router, "") if request.router else ""
+        return joined(prefix, request.url) if request.url.startswith("/") else request.url
 
     def _lifted(
         self, inner: Mounted, router: str, at: At, seen: tuple[str, ...]

@@ -93,6 +93,11 @@ class Tracer:
             found = self._follow(values, frame if isinstance(own, Fields) else None, space)
             if found:
                 return tuple(each if each.of else replace(each, of=owner) for each in found)
+        if "." in name:  # A guess at the full name of an extension.
+            return ()
+        if isinstance(own, Namespace) and own.module.files is None:
+            # The project shares the first parts of its packages' names with its libraries.
+            return (Origin(self.evaluator.language.outside_name(f"{own.module.name}.{name}")),)
         inherited = [(n, p) for n, p in self.names(owner) if not n.startswith(PROJECT)]
         return tuple(
             Origin(f"{stem[-MAX_NAME_LENGTH:]}.{name}", packages, of=owner, passed=owner.passed)
@@ -137,7 +142,7 @@ class Tracer:
         if not callee.signatures or depth > MAX_FRAMES or self._frames >= MAX_FRAMES_PER_FILE:
             return None
         self._frames += 1
-        return Frame(callee.unit, implementation(callee), call, outer, depth)
+        return Frame(callee.unit, implementation(callee, call), call, outer, depth)
 
     def argument(self, call: Spot, signature: Signature, position: int) -> Origins:
         """What a call passes for a parameter."""
@@ -176,7 +181,7 @@ class Tracer:
         if index != NONE:
             passed = self._parameter(unit, index, name)
             return self._passed(passed, spot.frame, found) if passed else found
-        if values:
+        if values or "." in name.name:
             return found
         owners = [each for ref in opened for each in self.trace(Spot(unit, ref))]
         classes = [each for each in owners if symbol_of(each.own) or each.name.endswith("()")]
@@ -274,11 +279,15 @@ class Tracer:
     def _holding(self, spot: Spot, holding: ex.Holding, space: int) -> Origins:
         self.details(spot.unit)
         stated, given = (self.trace(spot.at(ref), space) for ref in (holding.type, holding.value))
-        if _weight(given) >= _OUTSIDE or not _weight(stated):
+        if _weight(given) == _OURS or not _weight(stated):
+            return given
+        if _weight(given) == _OUTSIDE and _weight(stated) == _PRELUDE:
             return given
         # The type says what it is, and the value still says which one.
         made = given[0] if given else Origin()
-        return tuple(replace(s, spot=made.spot or s.spot, passed=made.passed) for s in stated)
+        typed = (replace(s, spot=made.spot or s.spot, passed=made.passed) for s in stated)
+        # A name such as `builder.build()` does not say the type, and so it goes by both.
+        return (*(given[: MAX_ORIGINS // 2] if _weight(given) == _OUTSIDE else ()), *_few(typed))
 
 
 def _inner(field: str) -> Callable[[Tracer, Spot, Any, int], Origins]:
@@ -311,10 +320,14 @@ def symbol_of(value: Value | None) -> Symbol | None:
     return None
 
 
-def implementation(callee: Callee) -> int:
-    """The signature, among overloads, that has a body."""
+def implementation(callee: Callee, call: Spot | None = None) -> int:
+    """The signature, among overloads, that has a body and, if possible, fits a call's length."""
     signatures = callee.unit.facts.signatures
-    return max(reversed(callee.signatures), key=lambda each: signatures[each].scope != NONE)
+    count = len(getattr(call.expression, "arguments", ())) if call else NONE
+    return max(
+        reversed(callee.signatures),
+        key=lambda n: (signatures[n].scope != NONE, len(signatures[n].parameters) == count),
+    )
 
 
 def _few(origins: Iterable[Origin]) -> Origins:

@@ -6,7 +6,17 @@ from typing import ClassVar
 
 from tree_sitter import Node
 
-from .._facts.expressions import TYPE, Call, Defined, FirstOf, Receiver, Ref, Wildcard, Without
+from .._facts.expressions import (
+    TYPE,
+    UNKNOWN,
+    Call,
+    Defined,
+    FirstOf,
+    Receiver,
+    Ref,
+    Wildcard,
+    Without,
+)
 from .._facts.model import NONE, Base, Extension, Import, Parameter
 from .frames import AnyFrame, Nested
 from .syntax import field, left_chain
@@ -139,12 +149,17 @@ class NamespaceWalker(Walker[AnyFrame]):
     def visit_operation(self, node: Node) -> Ref:
         """The handler of `a + b`, which has the type of `a` unless it is a test or joins text."""
         first, chain = left_chain(node)
-        value = self.visit(first)
+        out, value = self.out, self.visit(first)
+        terms, value = [value], out.type_of(value)
         for each in chain:
             operator = self.field_text(each, "operator")
             right = self.visit_as(field(each, "right"), value)
-            if operator in _BOOLEAN_OPERATORS:
-                value = self.out.builtin("Boolean")
-            elif operator == "+" and right == self.out.builtin("String"):
-                value = right
-        return value
+            if operator != "+":
+                terms = []
+                value = out.builtin("Boolean") if operator in _BOOLEAN_OPERATORS else value
+                continue
+            terms = terms or [UNKNOWN]
+            terms.append(right)
+            if out.type_of(right) == out.builtin("String"):
+                value = out.builtin("String")
+        return out.sum(value, terms)
