@@ -14,7 +14,11 @@ _LONGEST_LIST = 200
 
 Text = Annotated[str, Meta(min_length=1, max_length=_LONGEST_TEXT)]
 Node = Annotated[
-    Text, Meta(description="A name, Class.member, a file's path, path:name or path:line[:column].")
+    Text,
+    Meta(
+        description="A name, Class.member, a file's path, path:name, path:line[:column], "
+        'a route such as "POST /items", a table or an environment variable.'
+    ),
 ]
 Limit = Annotated[
     Annotated[int, Meta(ge=1, le=_LONGEST_LIST)] | None,
@@ -82,7 +86,7 @@ def path(code: Codebase, source: Node, target: Node) -> str:
 
 def impact(code: Codebase, node: Node, limit: Limit = None) -> str:
     """Before changing a function, class or file, see what the change can reach through calls,
-    overrides, callbacks and routes, with the chain behind each result and where the trail ends."""
+    overrides, routes, jobs and tables, with the chain behind each result and where it ends."""
     return code.impact(node, limit=limit).to_text()
 
 
@@ -92,9 +96,34 @@ def tests(code: Codebase, node: Node, limit: Limit = None) -> str:
     return code.tests(node, limit=limit).to_text()
 
 
+def routes(
+    code: Codebase,
+    text: Annotated[
+        str, Meta(max_length=_LONGEST_TEXT, description="Words of a path, a handler or a guard.")
+    ] = "",
+    unmatched: Annotated[bool, Meta(description="List requests that fit no route.")] = False,
+    limit: Limit = None,
+) -> str:
+    """List the HTTP routes and RPCs that the project serves: method, full path, handler, guards
+    and the code that requests each. Use it to find what answers a URL."""
+    return (code.unmatched_requests if unmatched else code.routes)(text, limit=limit).to_text()
+
+
 CODE_TOOLS: tuple[CodeTool, ...] = tuple(
     map(
         Tool,
-        (explore, search, explain, callers, callees, path, impact, tests, references, definition),
+        (
+            explore,
+            search,
+            explain,
+            callers,
+            callees,
+            path,
+            impact,
+            tests,
+            references,
+            definition,
+            routes,
+        ),
     )
 )

@@ -7,6 +7,7 @@
             print(caller.name, caller.at)
 
 A `node` is an id, a path, `path:name`, `path:line`, `path:line:column`, `Class.member` or a name.
+It may be a route such as `POST /items`, a table or an environment variable.
 A `limit` is the most entries in each list; without one, an answer stays under 4,000 tokens.
 """
 
@@ -27,9 +28,11 @@ from ._answers.answers import (
     Impact,
     Overview,
     References,
+    Routes,
     ScipIndex,
     Search,
     Tests,
+    UnmatchedRequests,
 )
 from ._answers.parts import (
     Affected,
@@ -45,10 +48,12 @@ from ._answers.parts import (
     NodeClaim,
     Reference,
     Role,
+    Route,
     Step,
     Stop,
     Symbol,
     TrailEnd,
+    UnmatchedRequest,
     Use,
 )
 from ._project import find_project
@@ -83,6 +88,8 @@ __all__ = [
     "Reference",
     "References",
     "Role",
+    "Route",
+    "Routes",
     "ScipIndex",
     "Search",
     "Step",
@@ -91,6 +98,8 @@ __all__ = [
     "Tests",
     "TrailEnd",
     "UnknownNodeError",
+    "UnmatchedRequest",
+    "UnmatchedRequests",
     "Use",
 ]
 
@@ -158,6 +167,18 @@ class Codebase:
         from ._queries.references import definition
 
         return self._session.ask(lambda context: definition(context, position, limit))
+
+    def routes(self, text: str = "", *, limit: int | None = None) -> Routes:
+        """The routes with each word of `text` in their method, path, handler, guards or file."""
+        from ._queries.routes import routes
+
+        return self._session.ask(lambda context: routes(context, text, limit))
+
+    def unmatched_requests(self, text: str = "", *, limit: int | None = None) -> UnmatchedRequests:
+        """The requests that fit no route or several, filtered as for `routes`."""
+        from ._queries.routes import unmatched_requests
+
+        return self._session.ask(lambda context: unmatched_requests(context, text, limit))
 
     def path(self, source: str, target: str, *, limit: int | None = None) -> Connection:
         """The shortest chain of calls, or failing that of other links, between two nodes."""

@@ -10,7 +10,11 @@ from ...knowledge.queries import Answer, Tests
 from ._output import say, say_json
 
 NodeArgument = Annotated[
-    str, Parameter(help="An id, a path, path:name, path:line[:column], Class.member or a name.")
+    str,
+    Parameter(
+        help="An id, a path, path:name, path:line[:column], Class.member, a name, "
+        'or a route such as "POST /items".'
+    ),
 ]
 LimitOption = Annotated[
     int | None,

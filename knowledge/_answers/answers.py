@@ -23,20 +23,25 @@ from .parts import (
     Layer,
     NodeClaim,
     Reference,
+    Route,
     Step,
     Stop,
     Symbol,
     TrailEnd,
+    UnmatchedRequest,
     Use,
     Value,
 )
 from .text import (
     affected_line,
+    call_line,
     claim_line,
     declaration_line,
     described,
     located,
     reference_line,
+    request_line,
+    route_line,
     section,
     source_lines,
     step_line,
@@ -80,20 +85,54 @@ class Calls(Answer, kw_only=True):
     results: list[Reference]
     indirect_total: int
     indirect: list[Reference]
-    """Uses as a value, and calls that may be dispatched to an override."""
+    """Uses as a value, calls that may be dispatched to an override, and requests for its routes."""
     possible_total: int
     possible: list[Reference]
-    """Calls whose target is unknown but has the same name."""
+    """Calls whose target is unknown but has the same name, and requests that fit several routes."""
 
     def _lines(self) -> Iterator[str]:
         yield f"{self.node.type} {located(self.node)}"
         if not self.total:
             yield f"No resolved {self.direction}."
-        yield from section(self.direction.title(), self.total, self.results, reference_line)
-        title = "Indirect: as a value, or by overriding"
+        yield from section(self.direction.title(), self.total, self.results, call_line)
+        title = "Indirect: as a value, by overriding, or through a route"
         yield from section(title, self.indirect_total, self.indirect, reference_line)
         title = "Possible: unresolved calls of the same name"
+        if any(each.relation != "may call" for each in self.possible):
+            title = "Possible: unresolved uses that fit"
         yield from section(title, self.possible_total, self.possible, reference_line)
+
+
+class Routes(Answer, kw_only=True):
+    """The routes that fit a filter, in the order of their paths."""
+
+    query: str
+    total: int
+    results: list[Route]
+    unmatched_total: int
+    """How many of the project's requests are joined to no route."""
+
+    def _lines(self) -> Iterator[str]:
+        if not self.total:
+            yield f'No route matches "{self.query}".' if self.query else "No route was found."
+        yield from section("Routes", self.total, self.results, route_line)
+        if self.unmatched_total:
+            yield f"Unmatched requests: {self.unmatched_total:,}. `--unmatched` lists them."
+
+
+class UnmatchedRequests(Answer, kw_only=True):
+    """The requests that fit no route of the project, or several."""
+
+    query: str
+    total: int
+    results: list[UnmatchedRequest]
+
+    def _lines(self) -> Iterator[str]:
+        if not self.total:
+            yield "No unmatched request" + (
+                f' matches "{self.query}".' if self.query else " was found."
+            )
+        yield from section("Unmatched requests", self.total, self.results, request_line)
 
 
 class References(Answer, kw_only=True):
@@ -161,6 +200,8 @@ class Explanation(Answer, kw_only=True):
     groups: list[Group]
     claim_total: int
     claims: list[NodeClaim]
+    guards: list[str] = []
+    """For a route, all that runs before its handler, whether or not it is in the project."""
 
     def _lines(self) -> Iterator[str]:
         yield f"{self.node.type} {located(self.node)}"
@@ -168,6 +209,8 @@ class Explanation(Answer, kw_only=True):
         yield f"{self.node.summary} ({origin})"
         if self.layer:
             yield f"Layer: {self.layer}"
+        if self.guards:
+            yield f"Guards, in order: {', '.join(self.guards)}"
         if self.source:
             yield from source_lines(self.source)
         elif self.signature:

@@ -60,6 +60,33 @@ class Declaration(Symbol, kw_only=True):
     text: str
 
 
+class Route(Symbol, kw_only=True):
+    """An endpoint that the project serves. An RPC has no `method`, and its name for a `path`."""
+
+    method: str
+    path: str
+    handlers: list[str]
+    """By name. A handler that is a lambda has none."""
+    guards: list[str]
+    """What runs before the handler, in order."""
+    caller_total: int
+    callers: list[str]
+    """What requests it, by name, with tests last."""
+
+
+class UnmatchedRequest(Value, kw_only=True):
+    """A request that is joined to no route. `id` and `caller` are those of the node around it."""
+
+    id: str
+    name: str
+    """Its method and path, as far as they are known."""
+    caller: str
+    file_path: str
+    line: int
+    candidates: list[str]
+    """The ids of the routes that fit it equally, if any do."""
+
+
 class Step(Value, kw_only=True):
     """One link of a chain, between two nodes that are given by name."""
 

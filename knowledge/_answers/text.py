@@ -10,14 +10,25 @@ from .parts import (
     Excerpt,
     NodeClaim,
     Reference,
+    Route,
     Step,
     Symbol,
+    UnmatchedRequest,
     Use,
 )
 
 T = TypeVar("T")
 
-LINK_VERBS = {"mentions": "refers to", "routes": "routes to"}
+_APPLICATION_VERBS = {
+    "middleware": "is guarded by",
+    "publishes": "publishes to",
+    "reads_from": "reads from",
+    "writes_to": "writes to",
+    "defines_schema": "defines the schema of",
+    "depends_on": "depends on",
+    "configures": "configures",
+}
+LINK_VERBS = {"mentions": "refers to", "routes": "routes to", **_APPLICATION_VERBS}
 
 
 def place(symbol: Symbol) -> str:
@@ -90,6 +101,31 @@ def reference_line(reference: Reference) -> str:
     else:
         text = f"{located(reference)}  at {paths[0]}:{lines}"
     return f"{text}  through {reference.through}" if reference.through else text
+
+
+def call_line(reference: Reference) -> str:
+    """A caller or a callee, with the kind of its link unless that is a call or the like."""
+    is_plain = reference.relation not in _APPLICATION_VERBS
+    return reference_line(reference) + ("" if is_plain else f"  [{reference.relation}]")
+
+
+def route_line(route: Route) -> str:
+    more = route.caller_total - len(route.callers)
+    parts = (
+        route.name,
+        ", ".join(route.handlers),
+        place(route),
+        route.guards and f"guards: {', '.join(route.guards)}",
+        route.callers
+        and f"callers: {', '.join(route.callers)}{f' and {more:,} more' * bool(more)}",
+    )
+    return "  ".join(part for part in parts if part)
+
+
+def request_line(request: UnmatchedRequest) -> str:
+    inside = "" if request.caller == request.file_path else f" in {request.caller}"
+    may_be = f"  may be {', '.join(request.candidates)}" if request.candidates else ""
+    return f"{request.name}  {request.file_path}:{request.line}{inside}{may_be}"
 
 
 def use_line(use: Use) -> str:

@@ -4,7 +4,7 @@ import sqlite3
 from array import array
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -36,6 +36,18 @@ _decode_lines = msgspec.msgpack.Decoder(list[int]).decode
 
 Site = tuple[str, int, int]
 """An unresolved call: the name called, the caller's key, and the line."""
+
+
+class Unmatched(NamedTuple):
+    """A request, or a use of a key such as a template's name, that is no edge."""
+
+    kind: str
+    name: str
+    source: int
+    path: str
+    line: int
+    candidates: list[str]
+    """The ids of what it may reach."""
 
 
 class Reader:
@@ -254,6 +266,24 @@ class Reader:
             f"ON slot >= key << {SLOT_BITS} AND slot < (key + 1) << {SLOT_BITS} WHERE path = ?"
         )
         return self._db.execute(query, (path,)).fetchall()
+
+    @cached_property
+    def unmatched(self) -> list[Unmatched]:
+        """In the order of their files and lines."""
+        query = (
+            "SELECT DISTINCT kind, name, source, path, line, candidates FROM unmatched "
+            f"JOIN files f ON {_OF_ITS_FILE} ORDER BY path, line, name, slot"
+        )
+        rows = self._db.execute(query)
+        return [Unmatched(*row, msgspec.msgpack.decode(ids)) for *row, ids in rows]
+
+    @cached_property
+    def unmatched_by_candidate(self) -> dict[str, list[Unmatched]]:
+        found: dict[str, list[Unmatched]] = {}
+        for each in self.unmatched:
+            for id in each.candidates:
+                found.setdefault(id, []).append(each)
+        return found
 
     def matching(self, column: str, word: str, *, as_prefix: bool = False) -> list[int]:
         """The nodes that have a form of this word, which is letters and digits, in a column."""

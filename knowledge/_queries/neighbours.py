@@ -8,12 +8,23 @@ from .._answers.answers import Calls, Explanation
 from .._answers.parts import Group, Reference
 from .._index.reader import Site
 from .._index.rows import Link, Node
+from .application import (
+    ACCESSING,
+    DECLARING,
+    INVOKING,
+    invoking_members,
+    invoking_whole,
+    only_named_in,
+    unsure_links,
+    unsure_links_from,
+)
 from .context import Context, clipped, symbol
 from .dispatch import overridden_by, overriding
 from .excerpts import MAX_LINE_CHARACTERS, excerpt
 from .uses import is_data, parent_of, possible_uses, same_family, uses_from, uses_to
 
-CALLING = frozenset({"calls", "constructs", "routes"})
+CALLING = INVOKING | {"calls", "constructs"}
+_DIRECT = CALLING | ACCESSING | DECLARING | {"imports"}
 _DISPATCHED = ("calls", "mentions", "reads", "writes")
 LINES_SHOWN = 3
 SOURCE_LINES_PER_ENTRY = 6
@@ -25,7 +36,14 @@ _HEADINGS = {
     "implements": ("implemented by", "implements"),
     "overrides": ("overridden by", "overrides"),
     "routes": ("routes", "handled by"),
+    "middleware": ("guards", "guarded by"),
     "calls": ("callers", "calls"),
+    "publishes": ("published to by", "publishes to"),
+    "defines_schema": ("schema defined by", "defines the schema of"),
+    "reads_from": ("read by", "reads from"),
+    "writes_to": ("written by", "writes to"),
+    "configures": ("configured by", "configures"),
+    "depends_on": ("used by", "depends on"),
     "constructs": ("constructed by", ""),
     "mentions": ("used as a value by", "uses as values"),
     "reads": ("read by", "reads"),
@@ -65,11 +83,12 @@ class Neighbour(NamedTuple):
 
 
 def callers(context: Context, node: Node, limit: int | None) -> Calls:
-    """To read or write a field or a property counts as calling it."""
+    """To read or write a field or a property counts as calling it, as does any use of a table."""
     index, links = context.index, context.index.links_to([node.key])
     running = CALLING | ({"reads", "writes"} if is_data(context, node) else set())
     uses = _besides(links, uses_to(context, node))
-    direct = [each for each in links if each.kind in CALLING or each.kind == "imports"]
+    direct = [each for each in links if each.kind in _DIRECT]
+    direct += invoking_members(context, node) if node.type == "class" else []
     direct += [each for each in uses if each.kind in running]
     indirect = sources_of(context, [each for each in links + uses if each.kind == "mentions"])
     if others := sum(len(e.lines) for e in uses if e.kind not in {*running, "mentions", "imports"}):
@@ -91,8 +110,22 @@ def callers(context: Context, node: Node, limit: int | None) -> Calls:
             if not (has_super and each.node.name == node.name)
         ]
         indirect += [each._replace(through=base.qualified) for each in found]
+    indirect += _through_frameworks(context, node, links)
     results, possible = sources_of(context, direct), possible_callers(context, node)
     return _calls(context, node, "callers", (results, indirect, possible), limit)
+
+
+def _through_frameworks(context: Context, node: Node, links: list[Link]) -> list[Neighbour]:
+    """What requests a handler's routes, and what has a framework run the class of a method."""
+    index, found = context.index, []
+    others = index.nodes(each.source for each in links if each.kind in ("routes", "contains"))
+    for other in sorted(others.values(), key=lambda each: each.place):
+        if other.type == "endpoint":
+            users = index.links_to([other.key], "calls")
+        else:
+            users = invoking_whole(context, [other.key]) if other.type == "class" else []
+        found += [each._replace(through=other.qualified) for each in sources_of(context, users)]
+    return found
 
 
 def callees(context: Context, node: Node, limit: int | None) -> Calls:
@@ -102,7 +135,7 @@ def callees(context: Context, node: Node, limit: int | None) -> Calls:
     links = [e for e in index.links_from(inside) if e.target not in inside - {node.key}]
     if not node.is_in_graph:
         links = uses_from(context, node)
-    direct = _targets(context, [e for e in links if e.kind in ("calls", "routes", "imports")])
+    direct = _targets(context, [e for e in links if e.kind in _DIRECT - {"constructs"}])
     indirect = _targets(context, [each for each in links if each.kind == "mentions"])
     called = {each.node.key: each for each in direct if each.node.name != node.name}
     overrides = overriding(context, (each.node for each in called.values()))
@@ -121,6 +154,7 @@ def callees(context: Context, node: Node, limit: int | None) -> Calls:
         for other in sorted(index.named(name), key=lambda each: each.place)
         if other.name == name and other.key != node.key and _may_call(node, other)
     ]
+    possible = _targets(context, unsure_links_from(context, inside)) + possible
     return _calls(context, node, "callees", (direct, indirect, possible), limit)
 
 
@@ -129,10 +163,14 @@ def possible_callers(context: Context, node: Node) -> list[Neighbour]:
         uses = possible_uses(context, node)
         users = context.index.find({each.source for each in uses})
         return by_site(context, [(e.name, users[e.source].key, e.line) for e in uses], node.key)
+    index = context.index
+    routes = index.nodes(each.source for each in index.links_to([node.key], "routes"))
+    unsure = sources_of(context, unsure_links(context, [node, *routes.values()]))
+    by_name = by_site(context, index.sites_named([node.name]), node.key)
     return [
-        each for each in by_site(context, context.index.sites_named([node.name]), node.key)
-        if could_name(each.node, node)
-    ]  # fmt: skip
+        each._replace(through=routes[each.link.target].name) if each.link.target in routes else each
+        for each in unsure
+    ] + [each for each in by_name if could_name(each.node, node)]
 
 
 def by_site(context: Context, sites: list[Site], target: int) -> list[Neighbour]:
@@ -155,7 +193,8 @@ def could_name(caller: Node, callee: Node) -> bool:
 def with_members(context: Context, node: Node) -> set[int]:
     """The keys of a node and of all that it contains, at any depth."""
     if node.is_file:
-        return {each.key for each in context.index.in_files([node.path])}
+        members = context.index.in_files([node.path])
+        return {each.key for each in members} - only_named_in(context, node, members)
     found, fresh = {node.key}, {node.key}
     while fresh:
         fresh = {e.target for e in context.index.links_from(fresh) if e.kind == "contains"} - found
@@ -203,6 +242,7 @@ def explain(
             summary_source=str(details.fields.get("summarySource", "unknown")),
             summary_is_stale=bool(details.fields.get("stale")),
             signature=_signature(details.header),
+            guards=details.guards,
             tags=index.fields(node).get("tags", [])[:most],
             layer=layer,
             source=excerpt(context, node, most * SOURCE_LINES_PER_ENTRY),

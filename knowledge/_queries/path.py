@@ -4,12 +4,13 @@ from .._answers.answers import Connection
 from .._answers.parts import Step
 from .._index.rows import Link, Node
 from .._shortest_paths import ShortestPaths
+from .application import ACCESSING, DECLARING, invoking_whole
 from .context import MAX_NAME_CHARACTERS, Context, clipped, symbol
 from .neighbours import CALLING, with_members
 from .uses import USE_KINDS, is_data, uses_from, uses_to
 
-_RUNNING = CALLING | {"mentions"}
-_DEPENDING = _RUNNING | {"imports", "inherits", "implements", "depends_on", *USE_KINDS.values()}
+_RUNNING = CALLING | ACCESSING
+_DEPENDING = _RUNNING | DECLARING | {"implements", *USE_KINDS.values()}
 _STEPS_SHOWN = 30
 
 
@@ -26,7 +27,7 @@ def connect(context: Context, source: Node, target: Node, limit: int | None) -> 
     ]
     attempts = [
         (direction, kinds, ends)
-        for kinds in (CALLING, _DEPENDING)
+        for kinds in (_RUNNING, _DEPENDING)
         for direction, ends in (("forward", (starts, goals)), ("backward", (goals, starts)))
     ]
     direction, (keys, chain) = next(
@@ -93,7 +94,14 @@ def _moves(
         # A call to a method may land on any override, but those in tests are beside the point.
         overrides = [each for each in incoming if each.kind == "overrides"]
         purposes = index.node_purposes if overrides else {}
-        return [(e.source, e.target, e) for e in outgoing if e.kind in kinds] + [
+        # What a framework runs of a class is its methods, and a component's are inner functions.
+        classes = [key for key, node in level.items() if node.type == "class"]
+        holders = {each.target for each in invoking_whole(context, classes)}
+        holders |= {key for key, n in level.items() if n.type == "function" and kinds is _DEPENDING}
+        onward = (
+            e for e in outgoing if e.kind in kinds or (e.kind == "contains" and e.source in holders)
+        )
+        return [(e.source, e.target, e) for e in onward] + [
             (
                 e.target,
                 e.source,

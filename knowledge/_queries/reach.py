@@ -1,19 +1,19 @@
 """Walks back from some nodes to all that can lead to them.
 
 Resolved links come first. Inference then goes on from where they end, by the ways in which code
-is run without being named: by the language, a framework, a table of functions, or a URL.
+is run without being named: by the language, a framework or a table of functions.
 """
 
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cached_property
 from typing import NamedTuple
 
 from .._answers.parts import Affected, Symbol, TrailEnd
 from .._answers.text import LINK_VERBS
 from .._index.reader import Site
 from .._index.rows import Link, Node
+from .application import HTTP, declared_within, invoking_whole, set_or_served_by, unsure_links
 from .context import MAX_NAME_CHARACTERS, Context, clipped, symbol
 from .dispatch import lineage, overridden_by
 from .fixtures import Fixtures
@@ -36,10 +36,8 @@ _NOT_USES = frozenset(
 _RUNNING = CALLING | {"mentions"}
 _CONSTRUCTORS = ("__init__", "constructor")
 _MEMBERS = ("field", "enum_member")
-_USES_THE_TYPE = USE_KINDS["type"]
+_RESHAPING = (USE_KINDS["type"], LINK_VERBS["defines_schema"])
 _IMPLICIT = re.compile("property|setter|deleter|validator|serializer")
-_REQUEST_VERBS = ("get", "post", "put", "patch", "delete", "head", "options", "open", "request")
-_URL_VARIABLE = re.compile(r"\([^)]*\)|<[^>]*>|\{[^}]*\}|:\w+|\*")
 
 
 class Hop(NamedTuple):
@@ -72,7 +70,7 @@ class Reach:
 
     def follow(self, lost: Iterable[tuple[Site, Symbol]] = ()) -> None:
         """Walk back along resolved links, and from uses with the name of a removed symbol."""
-        hops = list(self._resolved(dict(self.nodes)))
+        hops = [*self._resolved(dict(self.nodes)), *self._from_starts()]
         lost = list(lost)
         callers = self._index.nodes(source for (_, source, _), _ in lost)
         for (name, source, line), gone in lost:
@@ -143,6 +141,8 @@ class Reach:
         """The reason, or empty if the trail does not end, or None if its uses must decide."""
         if not node.is_in_graph:
             return None if self._stands_alone(node) else ""
+        if unsure := len(self._index.unmatched_by_candidate.get(node.id, ())):
+            return f"{unsure:,} unmatched {'use' if unsure == 1 else 'uses'} may mean it"
         if node.type == "endpoint":
             return "a route, which is reached by its URL"
         if node.is_file:
@@ -198,8 +198,19 @@ class Reach:
         self.nodes |= level
         return level
 
+    def _from_starts(self) -> Iterator[Hop]:
+        """What only a change of the thing itself reaches, and not one of what it uses."""
+        starts = [each for each in self.nodes.values() if each.is_in_graph]
+        for link, relation in set_or_served_by(self._context, starts):
+            yield Hop(link.target, link.source, relation)
+        for endpoint, holder in declared_within(self._context, starts):
+            if all(
+                e.target != holder.key for e in self._index.links_from([endpoint.key], "routes")
+            ):
+                yield Hop(endpoint.key, holder.key, "is declared in")
+
     def _resolved(self, level: dict[int, Node]) -> Iterator[Hop]:
-        index = self._index
+        index, level = self._index, self._without_setters(level)
         incoming = index.links_to(level)
         owners = index.nodes(each.source for each in incoming if each.kind == "contains")
         for link in incoming:
@@ -209,8 +220,9 @@ class Reach:
                     self._used.add(link.target)
                     yield _hop(link, "defines")
             elif link.kind not in _NOT_USES or self._is_changed_under(link):
-                yield self._use(link, link.target, LINK_VERBS.get(link.kind, link.kind))
+                yield self._use(link, link.target, _verb(link))
         functions = [node for node in level.values() if node.type == "function"]
+        yield from self._with_their_classes(functions)
         overriders: dict[int, list[int]] = defaultdict(list)
         for link in overridden_by(self._context, functions):
             overriders[link.target].append(link.source)
@@ -226,6 +238,23 @@ class Reach:
             if node.purpose == "test" and not node.is_test:
                 yield from self._in_tests(node)
         yield from self._by_uses(level, overriders)
+
+    def _without_setters(self, level: dict[int, Node]) -> dict[int, Node]:
+        """A manifest sets a variable that was changed. Nothing that needs the manifest changes."""
+        return {
+            key: node
+            for key, node in level.items()
+            if not (key in self._hops and self._hops[key].relation == LINK_VERBS["configures"])
+        }
+
+    def _with_their_classes(self, methods: list[Node]) -> Iterator[Hop]:
+        """A framework that is given a class, as a guard or a job, may run any of its methods."""
+        by_class: dict[int, list[int]] = defaultdict(list)
+        for method in methods:
+            if (owner := self._owners.get(method.key)) and owner.type == "class":
+                by_class[owner.key].append(method.key)
+        for link in invoking_whole(self._context, by_class):
+            yield from (self._use(link, each, _verb(link)) for each in by_class[link.target])
 
     def _by_uses(self, level: dict[int, Node], overriders: dict[int, list[int]]) -> Iterator[Hop]:
         """Follow reads and writes, and every use of a start or of a type that is made of one.
@@ -257,7 +286,7 @@ class Reach:
     def _is_reshaped(self, node: Node) -> bool:
         if node.key in self.starts:
             return node.is_in_graph and not node.is_file
-        return node.type == "class" and self._hops[node.key].relation == _USES_THE_TYPE
+        return node.type == "class" and self._hops[node.key].relation in _RESHAPING
 
     def _is_changed_under(self, link: Link) -> bool:
         return link.kind in ("overrides", "imports") and link.target in self.starts
@@ -277,14 +306,14 @@ class Reach:
                     yield Hop(link.target, node.key, "is a test of")
 
     def _guessed(self, level: dict[int, Node]) -> Iterator[Hop]:
+        level = self._without_setters(level)
+        yield from (_hop(each, each.kind) for each in unsure_links(self._context, level.values()))
         yield from self._by_name(level)
         yield from self._by_value(level)
         for node in level.values():
             owner = self._owners.get(node.key)
             if owner and owner.type == "class" and self._may_be_called_for_it(node, owner):
                 yield Hop(owner.key, node.key, "may run")
-            elif node.type == "endpoint" and not self._is_local_to_a_test(node):
-                yield from self._by_url(node)
             elif node.is_file and self._holds_a_value(node):
                 others = self._index.in_files([node.path])
                 yield from (Hop(each.key, node.key, "may use a value of") for each in others)
@@ -329,13 +358,6 @@ class Reach:
         named = sum(index.details(each).base_count for each in classes.values())
         return len(index.links_from(classes, "inherits", "implements")) >= named
 
-    def _is_local_to_a_test(self, endpoint: Node) -> bool:
-        """Whether a test or fixture adds this route, so that nothing else can request it."""
-        return endpoint.purpose == "test" and any(
-            each.type == "function" and each.first < endpoint.first and endpoint.last <= each.last
-            for each in self._index.in_files([endpoint.path])
-        )
-
     def _holds_a_value(self, file: Node) -> bool:
         hop = self._hops.get(file.key)
         return file.path not in self._index.test_files and (not hop or hop.relation != "imports")
@@ -362,25 +384,9 @@ class Reach:
                 ):
                     yield Hop(source, node.key, "may call", caller.path, line)
 
-    def _by_url(self, endpoint: Node) -> Iterator[Hop]:
-        """Tests that make a request whose line has the longest fixed part of the route."""
-        fixed = max(_URL_VARIABLE.split(endpoint.name.partition(" ")[2]), key=len).rstrip("/")
-        wanted = (fixed,) if fixed else ('"/"', "'/'")
-        for caller, line, text in self._requests:
-            if caller.key not in self.nodes and any(each in text for each in wanted):
-                yield Hop(caller.key, endpoint.key, "may request", caller.path, line)
 
-    @cached_property
-    def _requests(self) -> list[tuple[Node, int, str]]:
-        sites = self._index.sites_named(_REQUEST_VERBS)
-        callers = self._index.nodes(source for _, source, _ in sites)
-        paths = {each.path for each in callers.values() if each.purpose == "test"}
-        lines = {path: self._context.text(path).split("\n") for path in paths}
-        return [
-            (callers[source], line, text)
-            for _, source, line in sites
-            if "/" in (text := "".join(lines.get(callers[source].path, [])[line - 1 : line + 1]))
-        ]
+def _verb(link: Link) -> str:
+    return "requests" if link.how == HTTP else LINK_VERBS.get(link.kind, link.kind)
 
 
 def _hop(link: Link, relation: str) -> Hop:

@@ -8,6 +8,7 @@ from .._answers.answers import Definitions, References
 from .._answers.parts import Declaration, Role, Use
 from .._index.rows import Link, Node
 from .._index.uses import Occurrence
+from .application import unsure_links
 from .context import MAX_NAME_CHARACTERS, Context, clipped, symbol
 from .dispatch import override_family
 from .excerpts import MAX_LINE_CHARACTERS
@@ -18,6 +19,12 @@ from .uses import possible_uses, same_family
 _LINK_ROLES = {
     "calls": "call",
     "constructs": "call",
+    "may request": "call",
+    "publishes": "call",
+    "reads_from": "read",
+    "writes_to": "write",
+    "configures": "write",
+    "defines_schema": "type",
     "imports": "import",
     "inherits": "inherit",
     "implements": "inherit",
@@ -43,7 +50,11 @@ def references(
     (indirect if index.details(node).names_at else direct).extend(unnamed)
     direct, indirect, possible = (
         _in_order(context, (each for each in found if not roles or each.role in roles))
-        for found in (direct, indirect, possible_uses(context, node))
+        for found in (
+            direct,
+            indirect,
+            [*possible_uses(context, node), *_unsure_uses(context, node)],
+        )
     )
     declared = list(_declarations(context, [node, *_constructors(context, node)]))
     declared += _declarations(context, relatives.values())
@@ -100,9 +111,22 @@ def _unnamed_uses(context: Context, node: Node, naming: set[str]) -> Iterator[Oc
     links: list[Link] = [e for e in context.index.links_to([node.key]) if e.kind not in _NOT_USES]
     sources = context.index.nodes(each.source for each in links)
     for link in links:
-        source, role = sources[link.source].id, _LINK_ROLES.get(link.kind, "value")
+        source, role = sources[link.source].id, _role(link, node)
         for line in set(link.lines) if source not in naming or link.kind == "constructs" else ():
             yield Occurrence(link.path, line, 1, "", role, source, node.id)
+
+
+def _unsure_uses(context: Context, node: Node) -> Iterator[Occurrence]:
+    links = unsure_links(context, [node])
+    sources = context.index.nodes(each.source for each in links)
+    for link in links:
+        source, role = sources[link.source].id, _role(link, node)
+        yield from (Occurrence(link.path, line, 1, "", role, source, "") for line in link.lines)
+
+
+def _role(link: Link, target: Node) -> str:
+    is_variable = target.type == "config" and not target.is_file
+    return _LINK_ROLES.get(link.kind, "read" if is_variable else "value")
 
 
 def _merged_with(context: Context, node: Node) -> list[Node]:

@@ -11,6 +11,7 @@ from .._answers.parts import Symbol
 from .._index.rows import Node
 from .context import MAX_NAME_CHARACTERS, Context, clipped, symbol, writable
 from .positions import named_at, why_nothing_is_at
+from .routes import is_route, routes_meant
 
 CANDIDATES_SHOWN = 15
 SUGGESTIONS_SHOWN = 5
@@ -18,6 +19,7 @@ _NEAR_ENOUGH = 0.7
 _LONGEST_ID = 2000
 _PATH_AND_LINE = re.compile(r"(.+):([0-9]{1,9})")
 _POSITION = re.compile(r"(.+):([0-9]{1,9}):([0-9]{1,9})")
+_TYPES_BY_PREFIX = {"table": "table", "env": "config"}
 
 _LookUp = Callable[[str], list[Node]]
 
@@ -31,7 +33,7 @@ class UnknownNodeError(InsightError):
 
 
 def resolve(context: Context, text: str) -> Node:
-    """Find what is meant by an id, a path, `path:name`, `path:line[:column]` or a dotted name.
+    """Find what an id, a path, `path:name`, `path:line[:column]`, a dotted name or a route means.
 
     What is in the graph comes before a field, a constant or the like that fits equally.
     """
@@ -46,6 +48,7 @@ def resolve(context: Context, text: str) -> Node:
         raise UnknownNodeError(f'Nothing in the graph is called "{shown}". {advice}', near)
     uses = context.index.use_counts(node.key for node in found) if len(found) > 1 else {}
     found.sort(key=lambda node: (node.purpose == "test", -uses.get(node.key, 0), node.place))
+    found = _without_doubles(context, found)
     outside_tests = [node for node in found if node.purpose != "test"]
     if len(found) > 1 and len(outside_tests) != 1:
         cut = f" The {CANDIDATES_SHOWN} most used follow." if len(found) > CANDIDATES_SHOWN else ""
@@ -65,6 +68,27 @@ def resolve(context: Context, text: str) -> Node:
             f'"{shown}" also fits {len(others):,} fields or the like, such as {first.id}.'
         )
     return node
+
+
+def _without_doubles(context: Context, found: list[Node]) -> list[Node]:
+    """Leave out what only describes the same thing again.
+
+    That is a specification's operation beside its route, and a table in each database's schema.
+    """
+    types = {node.type for node in found} if len(found) > 1 else set()
+    if types == {"endpoint"}:
+        return [node for node in found if is_route(context, node)] or found
+    if types == {"table"}:
+        kinds = ("reads_from", "writes_to", "defines_schema")
+        links = context.index.links_to((node.key for node in found), *kinds)
+        types_of = {key: n.type for key, n in context.index.nodes(e.source for e in links).items()}
+        code = [each for each in links if types_of[each.source] in ("function", "class")]
+        users = [{each.source for each in code if each.target == node.key} for node in found]
+        most = max(users, key=len)
+        if most and all(each <= most for each in users):
+            context.notices.append(f"{len(found):,} files declare this table; give an id for one.")
+            return [found[users.index(most)]]
+    return found
 
 
 def position_in(context: Context, text: str) -> tuple[str, int, int] | None:
@@ -101,11 +125,14 @@ def _readings(context: Context, text: str) -> Iterator[list[Node]]:
     if located := _PATH_AND_LINE.fullmatch(text):
         yield [_at_line(context, file, int(located[2])) for file in _files(context, located[1])]
     path, _, name = text.partition(":")
+    if type := _TYPES_BY_PREFIX.get(path):
+        yield [node for node in _by_name(index.named, name, str.lower) if node.type == type]
     if name := name.lstrip(":").replace("::", "."):
         paths = [file.path for file in _files(context, path)]
         for members in (index.in_files(paths), index.declared_in(paths)):
             yield [node for node in members if node.qualified == name]
             yield [node for node in members if f".{node.qualified}".endswith(f".{name}")]
+    yield routes_meant(context, text)
     dotted = text.replace("::", ".").replace("#", ".")
     yield _by_name(index.named, dotted, str)
     yield _by_module(context, dotted)
