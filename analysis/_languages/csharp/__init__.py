@@ -8,12 +8,12 @@ from ..._lowering.namespaces import CONSTRUCTOR
 from ..._lowering.syntax import parse
 from ..._lowering.visitor import handlers_in
 from ..language import Language
-from . import declarations, expressions, types
+from . import declarations, expressions, types, values
 from .declarations import INVOKE
 from .imports import CSharpImports
 from .walker import CSharpWalker
 
-_HANDLERS = handlers_in(declarations, expressions, types)
+_HANDLERS = handlers_in(declarations, expressions, types, values)
 _CONDITIONAL = re.compile(rb"^[ \t]*+#[ \t]*+(if|elif|else|endif)\b[^\r\n]*+", re.MULTILINE)
 
 

@@ -8,6 +8,7 @@ from ..._facts.expressions import (
     TYPE,
     UNKNOWN,
     VALUE,
+    Call,
     Defined,
     Receiver,
     Ref,
@@ -24,12 +25,14 @@ from ..._lowering.syntax import (
     fields,
     first_line,
     last_operand,
+    lines_of,
     operands,
 )
 from ..._lowering.walker import Named
 from .expressions import INDEXER, construct
 from .types import (
     NAMES,
+    attributes_of,
     bounds_of,
     class_of,
     declared_type,
@@ -41,6 +44,7 @@ from .types import (
     read_parameters,
     read_type_parameters,
     static_name,
+    type_arguments_of,
     type_of,
     with_arity,
 )
@@ -132,20 +136,26 @@ def on_global_statement(walk: CSharpWalker, node: Node) -> None:
         walk.visit_children(node)
 
 
-def on_attribute(walk: CSharpWalker, node: Node) -> None:
+def on_attribute(walk: CSharpWalker, node: Node) -> Ref:
     name = field(node, "name")
-    cls, longer = class_of(walk, name), f"{key_of(walk, name)}Attribute"
+    short, tick, arity = key_of(walk, name).partition("`")
+    cls, longer = class_of(walk, name), f"{short.removesuffix('Attribute')}Attribute{tick}{arity}"
     suffixed = walk.uses(longer, walk.look_up(longer, TYPE, node.start_byte))
     if name is not None and (qualifier := field(name, "qualifier")):
         suffixed = walk.out.member(class_of(walk, qualifier), longer, TYPE)
     cls = walk.out.first_of(suffixed, cls)
     walk.refer(last_name(name), cls, Role.DECORATE)
+    values: list[Ref] = []
+    keywords: list[str] = []
     for each in operands(child_of(node, "attribute_argument_list")):
         label = field(each, "name")
         if child_of(each, "="):
             walk.refer(label, walk.out.member(cls, walk.word(label), VALUE), Role.WRITE)
         walk.no_use(label)
-        walk.visit(last_operand(each))
+        values.append(walk.visit(last_operand(each)))
+        keywords = [*keywords, walk.word(label)] if label else []
+    types = tuple(type_arguments_of(walk, name))
+    return walk.out.add(Call(cls, tuple(values), tuple(keywords), types))
 
 
 def _declare(
@@ -168,9 +178,9 @@ def _declaration(walk: CSharpWalker, node: Node, name: Named, kind: DeclarationK
 def _define(walk: CSharpWalker, node: Node, name: Named, kind: str, role: str) -> int:
     index = walk.define(node, name, kind, role)
     lists = children_of(node, "attribute_list")
-    attributes = [each for listed in lists for each in children_of(listed, "attribute")]
+    attributes = attributes_of(node)
     for each in attributes:
-        walk.visit(each)
+        walk.out.annotate(walk.visit(each), lines_of(each), index)
     walk.decorate(index, [(walk.field_text(each, "name"), each) for each in attributes])
     start = lists[-1].end_byte if lists else None
     header = walk.header(node, child_of(node, *_BODIES, *_CODE), start)
@@ -267,14 +277,15 @@ def on_enum_member_declaration(walk: CSharpWalker, node: Node) -> None:
 
 
 def on_field_declaration(walk: CSharpWalker, node: Node) -> None:
-    read_attributes(walk, node)
     kind = "constant" if "const" in modifiers_of(walk, node) else "field"
     for declaration in children_of(node, "variable_declaration"):
         type_ = declared_type(walk, declaration)
         for each in children_of(declaration, "variable_declarator"):
             name = field(each, "name")
-            _declare(walk, node, name, type_, VALUE, _declaration(walk, node, name, kind))
-            walk.visit_as(initializer(each), type_)
+            value = walk.out.holding(type_, walk.visit_as(initializer(each), type_))
+            declared = _declaration(walk, node, name, kind)
+            _declare(walk, node, name, value, VALUE, declared)
+            read_attributes(walk, node, declared)
 
 
 on_event_field_declaration = on_field_declaration
@@ -283,20 +294,23 @@ on_event_field_declaration = on_field_declaration
 def on_property_declaration(walk: CSharpWalker, node: Node) -> None:
     name = named if walk.word(named := field(node, "name")) else INDEXER
     type_ = declared_type(walk, node)
-    walk.visit_as(initializer(node), type_)
+    given = walk.visit_as(initializer(node), type_)
     holders = [node, *operands(child_of(node, "accessor_list"))]
+    if any(child_of(each, "set", "init") for each in holders):
+        given = UNKNOWN  # It is only a default.
     if bodies := [body for each in holders for body in children_of(each, *_CODE)]:
         index = _define(walk, node, name, "function", node.type.partition("_")[0])
         declaration = ACCESSORS - index
-        with walk.function_body(index, type_):
+        with walk.function_body(index, type_) as frame:
             read_parameters(walk, field(node, "parameters"))
             walk.local("value", type_)
             walk.visit_each(bodies)
+        given = walk.out.either(frame.results)
     else:
         declaration = _declaration(walk, node, named, "field")
-        read_attributes(walk, node)
+        read_attributes(walk, node, declaration)
     if not _implements_explicitly(walk, node):
-        _declare(walk, node, name, type_, VALUE, declaration)
+        _declare(walk, node, name, walk.out.holding(type_, given), VALUE, declaration)
 
 
 def _implements_explicitly(walk: CSharpWalker, node: Node) -> bool:
@@ -328,7 +342,8 @@ def on_method_declaration(walk: CSharpWalker, node: Node) -> None:
     if role != "destructor" and not _implements_explicitly(walk, node):
         _declare(walk, node, CONSTRUCTOR if role == "constructor" else name, defined, METHOD)
     listed = field(node, "parameters")
-    with walk.function_body(index):
+    with walk.function_body(index) as frame:
+        scope = walk.scope
         type_parameters = read_type_parameters(walk, node)
         extended = _extended(walk, node, child_of(listed, "parameter"))
         returns, parameters = type_of(walk, written), read_parameters(walk, listed)
@@ -336,10 +351,13 @@ def on_method_declaration(walk: CSharpWalker, node: Node) -> None:
         for each in children_of(node, "constructor_initializer", *_CODE):
             walk.visit(each)
     signature = Signature(parameters, returns, type_parameters, walk.text(written))
+    if child_of(node, *_CODE):
+        signature.scope, signature.result = scope, walk.out.either(frame.results)
     walk.add_signature(index, signature)
     if extended is not None:
         walk.extend(*extended, name, defined, METHOD)
-        walk.add_signature(index, replace(signature, parameters=parameters[1:]))
+        receiver = parameters[0].name
+        walk.add_signature(index, replace(signature, parameters=parameters[1:], receiver=receiver))
     if name == "Main" and "static" in modifiers:
         walk.facts.is_script = True
 

@@ -23,6 +23,7 @@ from .types import (
     type_arguments_of,
     type_of,
 )
+from .values import assign, imply_call, one_of
 from .walker import CSharpWalker
 
 INDEXER = "this[]"
@@ -39,10 +40,7 @@ on_alias_qualified_name = class_of
 
 on_this = CSharpWalker.visit_this
 on_base = CSharpWalker.visit_super
-on_string_literal = on_verbatim_string_literal = on_raw_string_literal = CSharpWalker.visit_string
-on_interpolated_string_expression = CSharpWalker.visit_string
 on_character_literal = literal("Char")
-on_boolean_literal = literal("Boolean")
 on_binary_expression = CSharpWalker.visit_operation
 
 
@@ -56,8 +54,7 @@ def on_real_literal(walk: CSharpWalker, node: Node) -> Ref:
 
 
 def on_typeof_expression(walk: CSharpWalker, node: Node) -> Ref:
-    declared_type(walk, node)
-    return walk.out.builtin("Type")
+    return walk.out.holding(walk.out.builtin("Type"), declared_type(walk, node))
 
 
 def _owner(walk: CSharpWalker, access: Node) -> Ref:
@@ -103,14 +100,19 @@ def on_conditional_access_expression(walk: CSharpWalker, node: Node) -> Ref:
 
 def on_element_access_expression(walk: CSharpWalker, node: Node) -> Ref:
     owner, keys = walk.visit(node.child(0)), field(node, "subscript")
-    walk.visit(keys)
     is_slice = child_of(child_of(keys, "argument"), "range_expression")
-    return owner if is_slice else walk.out.member(owner, INDEXER)
+    item = _item(walk, owner, keys)
+    return owner if is_slice else item
 
 
 def on_element_binding_expression(walk: CSharpWalker, node: Node) -> Ref:
-    owner = walk.accessed
-    walk.visit_children(node)
+    return _item(walk, walk.accessed, node)
+
+
+def _item(walk: CSharpWalker, owner: Ref, keys: Node | None) -> Ref:
+    values = [walk.visit(_value_of(each)) for each in children_of(keys, "argument")]
+    if keys is not None and len(values) == 1:
+        imply_call(walk, owner, "get_Item", keys, values[0])
     return walk.out.member(owner, INDEXER)
 
 
@@ -125,11 +127,11 @@ def arguments_of(walk: CSharpWalker, holder: Node | None) -> list[Argument]:
     return arguments
 
 
-def construct(walk: CSharpWalker, cls: Ref, name: str, at: Node, holder: Node) -> None:
+def construct(walk: CSharpWalker, cls: Ref, name: str, at: Node, holder: Node) -> Ref:
     """Call a constructor, whose named arguments may be a record's properties."""
     for each in children_of(child_of(holder, "argument_list"), "argument"):
         walk.also_use(field(each, "name"), cls, Role.KEYWORD)
-    walk.call(cls, name, at, arguments_of(walk, holder))
+    return walk.call(cls, name, at, arguments_of(walk, holder))
 
 
 def on_invocation_expression(walk: CSharpWalker, node: Node) -> Ref:
@@ -150,7 +152,8 @@ def on_invocation_expression(walk: CSharpWalker, node: Node) -> Ref:
                         walk.name(each, ANY)
                     else:
                         walk.visit(each)
-            return out.builtin("String")
+            written = walk.field_text(node, "arguments").strip("() ").rpartition(".")[2]
+            return out.text(out.builtin("String"), [written])
     else:
         name, callee = "", walk.visit(named)
     return walk.call(callee, name, named, arguments_of(walk, node), type_arguments_of(walk, named))
@@ -160,9 +163,10 @@ def on_object_creation_expression(walk: CSharpWalker, node: Node) -> Ref:
     written = field(node, "type")
     type_ = type_of(walk, written) if written else walk.expected_of(node)
     name, at = walk.word(last_name(written)), written or node.children[0]
-    construct(walk, type_ and walk.out.add(TypeOf(type_)), name, at, node)
-    walk.visit_as(child_of(node, "initializer_expression"), type_)
-    return type_
+    call = construct(walk, type_ and walk.out.add(TypeOf(type_)), name, at, node)
+    made = walk.out.holding(type_, call)
+    walk.visit_as(child_of(node, "initializer_expression"), made)
+    return made
 
 
 on_implicit_object_creation_expression = on_object_creation_expression
@@ -180,11 +184,16 @@ def on_initializer_expression(walk: CSharpWalker, node: Node) -> Ref:
             bound_as = "" if left.type == "identifier" else INDEXER
             walk.visit_children(left)
             walk.mark(left, Role.WRITE)
-            walk.visit_stored(field(each, "right"), walk.member(made, left, VALUE, bound_as))
+            value = walk.visit_stored(
+                field(each, "right"), walk.member(made, left, VALUE, bound_as)
+            )
+            if not bound_as:
+                imply_call(walk, made, f"set_{walk.word(left)}", each, value)
         else:
             is_typed = made and each.type in walk.target_typed
             items.append(walk.visit_stored(each, element_of(walk, made) if is_typed else UNKNOWN))
-    return made or walk.out.builtin("_Array`1", *items[:1])
+    type_ = made or walk.out.builtin("_Array`1", *map(walk.out.type_of, items[:1]))
+    return walk.out.collection(type_, items) if items else type_
 
 
 on_collection_expression = on_initializer_expression
@@ -226,7 +235,11 @@ def on_assignment_expression(walk: CSharpWalker, node: Node) -> Ref:
     target = walk.visit(left)
     for each in operands(left) if left and left.type == "tuple_expression" else (left,):
         walk.mark(each, Role.WRITE)
-    walk.visit_stored(right, target)
+    value, operator = walk.visit_stored(right, target), walk.field_text(node, "operator")
+    if operator in ("=", "??="):
+        assign(walk, node, target, value)
+    elif operator == "+=":
+        assign(walk, node, target, walk.out.sum(UNKNOWN, (target, value)))
     return target
 
 
@@ -235,16 +248,17 @@ def on_variable_declaration(walk: CSharpWalker, node: Node) -> None:
     for each in children_of(node, "variable_declarator"):
         value = walk.visit_stored(initializer(each), declared)
         if name := child_of(each, "tuple_pattern") or field(each, "name"):
-            designate(walk, name, declared or value)
+            designate(walk, name, walk.out.holding(declared, value) if declared else value)
 
 
 def on_lambda_expression(walk: CSharpWalker, node: Node) -> Ref:
     listed, body = field(node, "parameters"), field(node, "body") or child_of(node, "block")
     names = [listed] if listed and listed.type != "parameter_list" else operands(listed)
+    scope = len(walk.scopes)  # The next to be made is the lambda's.
     parameters, result = walk.read_lambda(node, names, partial(declared_type, walk), body)
     if "async" in modifiers_of(walk, node):
         result = walk.out.builtin("Task`1", result)
-    return walk.out.function(parameters, result)
+    return walk.out.function(parameters, result, scope)
 
 
 on_anonymous_method_expression = on_lambda_expression
@@ -289,17 +303,17 @@ def on_conditional_expression(walk: CSharpWalker, node: Node) -> Ref:
     expected = walk.expected_of(node)
     walk.visit(field(node, "condition"))
     branches = (field(node, each) for each in ("consequence", "alternative"))
-    return walk.out.first_of(*[walk.visit_as(each, expected) for each in branches])
+    return one_of(walk, [walk.visit_as(each, expected) for each in branches])
 
 
 def on_await_expression(walk: CSharpWalker, node: Node) -> Ref:
-    return walk.out.member(_visit_operand(walk, node), "Result")
+    task = _visit_operand(walk, node)
+    return walk.out.holding(walk.out.member(task, "Result"), task)
 
 
 def on_cast_expression(walk: CSharpWalker, node: Node) -> Ref:
     type_ = declared_type(walk, node)
-    walk.visit_as(field(node, "value"), type_)
-    return type_
+    return walk.out.holding(type_, walk.visit_as(field(node, "value"), type_))
 
 
 def on_as_expression(walk: CSharpWalker, node: Node) -> Ref:
@@ -336,12 +350,12 @@ def on_switch_expression(walk: CSharpWalker, node: Node) -> Ref:
                 walk.visit_as(each, subject if each.type == "recursive_pattern" else expected)
                 for each in operands(arm)
             ][-1:]
-    return walk.out.first_of(*values)
+    return one_of(walk, values)
 
 
 def on_foreach_statement(walk: CSharpWalker, node: Node) -> None:
     element = element_of(walk, walk.visit(field(node, "right")))
-    with walk.block():
+    with walk.branch(node), walk.block():
         if left := field(node, "left"):
             designate(walk, left, declared_type(walk, node) or element)
         walk.visit(field(node, "body"))
@@ -368,13 +382,27 @@ def _query_clause(walk: CSharpWalker, clause: Node) -> Ref:
     if into is not None:
         walk.variable(field(into, "name"), value)
     if clause.type in ("from_clause", "join_clause"):
+        imply_call(walk, value, "Select", clause)
         value = type_of(walk, written) or element_of(walk, value)
     walk.variable(name, value)
     return value
 
 
-on_block = on_for_statement = on_using_statement = CSharpWalker.visit_block
-on_catch_clause = on_switch_body = CSharpWalker.visit_block
+def on_if_statement(walk: CSharpWalker, node: Node) -> None:
+    walk.visit(field(node, "condition"))
+    for each in filter(None, (field(node, "consequence"), field(node, "alternative"))):
+        with walk.branch(each):
+            walk.visit(each)
+
+
+def on_catch_clause(walk: CSharpWalker, node: Node) -> None:
+    with walk.branch(node):
+        walk.visit_block(node)
+
+
+on_for_statement = on_catch_clause
+on_block = on_using_statement = on_switch_body = CSharpWalker.visit_block
+on_switch_section = on_while_statement = CSharpWalker.visit_branch
 
 
 def _value_of(holder: Node) -> Node:

@@ -3,9 +3,9 @@
 from tree_sitter import Node
 
 from ..._facts.expressions import TYPE, UNKNOWN, VALUE, Builtin, Record, Ref, Tuple
-from ..._facts.model import Parameter
+from ..._facts.model import NONE, Parameter
 from ..._lowering.namespaces import ROOT
-from ..._lowering.syntax import child_of, children_of, field, last_operand, operands
+from ..._lowering.syntax import child_of, children_of, field, last_operand, lines_of, operands
 from .walker import CSharpWalker
 
 NAMES = ("identifier", "generic_name", "qualified_name", "alias_qualified_name")
@@ -31,11 +31,20 @@ def static_name(name: str) -> str:
     return f"<static>{name}"
 
 
-def read_attributes(walk: CSharpWalker, node: Node) -> None:
-    """Read the attributes of something that has no node."""
-    for listed in children_of(node, "attribute_list"):
+def attributes_of(node: Node) -> list[Node]:
+    lists = children_of(node, "attribute_list")
+    return [each for listed in lists for each in children_of(listed, "attribute")]
+
+
+def read_attributes(
+    walk: CSharpWalker, node: Node, declaration: int = NONE, parameter: str = ""
+) -> None:
+    """Read the attributes of a field or a parameter, which has no node."""
+    for each in attributes_of(node):
         with walk.aside():
-            walk.visit(listed)
+            call = walk.visit(each)
+        if parameter or declaration != NONE:
+            walk.out.annotate(call, lines_of(each), walk.definition, declaration, parameter)
 
 
 def initializer(node: Node) -> Node | None:
@@ -158,7 +167,7 @@ def read_parameters(walk: CSharpWalker, listed: Node | None) -> list[Parameter]:
         walk.variable(name, type_)
         if variadic:
             type_ = walk.out.either((element_of(walk, type_), type_))
-        read_attributes(walk, node)
+        read_attributes(walk, node, parameter=walk.word(name))
         if default := initializer(node):
             with walk.aside():
                 walk.visit(default)

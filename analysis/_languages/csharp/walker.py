@@ -4,8 +4,8 @@ import re
 
 from tree_sitter import Node
 
-from ..._facts.expressions import UNKNOWN, Ref
-from ..._facts.model import NONE
+from ..._facts.expressions import UNKNOWN, VALUE, Ref
+from ..._facts.model import LOCAL, NONE
 from ..._lowering.frames import Frame
 from ..._lowering.namespaces import NamespaceWalker
 from ..._lowering.walker import Named
@@ -45,7 +45,10 @@ class CSharpWalker(NamespaceWalker[CSharpFrame]):
     def variable(self, name: Node | None, value: Ref, at: int = 0) -> None:
         """Even among top-level statements, a variable is a local."""
         if name is not None:
-            self.local(name, value, at or name.start_byte)
+            self.bind_in(
+                self.scope, name, value, at or name.start_byte, spaces=VALUE, declaration=LOCAL
+            )
+            self.no_use(name)
 
     def word(self, name: Named) -> str:
         if isinstance(name, str):
