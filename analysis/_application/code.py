@@ -110,7 +110,8 @@ class Value:
                 for term in literal.terms:
                     yield from Value(view, spot=spot.at(term))._entries(depth + 1)
         for each in self.origins:
-            if isinstance(own := each.own, Fields):
+            is_listed = each.spot and isinstance(each.spot.expression, ex.Collection)
+            if isinstance(own := each.own, Fields) and not is_listed:
                 names = own.unit.facts.scopes[own.scope].names
                 yield from (
                     (name, Value(view, view.tracer.member(each, name) or (Origin(),)))
@@ -127,6 +128,14 @@ class Value:
         found = tracer.members(records, name)
         tracer.parameters_read.update(each.passed for each in found if each.passed)
         return Value(self._view, tuple(each for each in found if each.of not in records))
+
+    @property
+    def field_names(self) -> list[str]:
+        """The own fields of its class or record, in the order that they are declared."""
+        for each in self.origins:
+            if isinstance(own := each.own, Fields):
+                return list(self._view.tracer.details(own.unit).scopes[own.scope].names)
+        return self.definition.member_names if self.definition else []
 
     def _literals(self) -> Iterator[tuple[Spot, ex.Expression]]:
         return ((each.spot, each.spot.expression) for each in self.origins if each.spot)
@@ -222,6 +231,30 @@ class Value:
         return Call(self._view, self._spot) if self._spot and is_call else None
 
     @property
+    def writings(self) -> list["Value"]:
+        """The expressions that give it, through variables and arguments but not through calls."""
+        spots = self._view.tracer.writings(self._spot) if self._spot else ()
+        return [Value(self._view, spot=each) for each in spots]
+
+    @property
+    def written_owner(self) -> "Value":
+        """What is written before its dot."""
+        if self._spot and isinstance(member := self._spot.expression, ex.Member):
+            return Value(self._view, spot=self._spot.at(member.of))
+        return Value(self._view)
+
+    @property
+    def depends_on_caller(self) -> bool:
+        """Whether its text is made from a parameter whose argument is not known."""
+        tracer = self._view.tracer
+        earlier = set(tracer.parameters_read)
+        tracer.parameters_read.clear()
+        Texts(tracer).of(self.origins)
+        depends = bool(tracer.parameters_read)
+        tracer.parameters_read.update(earlier)
+        return depends
+
+    @property
     def chain(self) -> list["Value"]:
         """Itself, then each receiver and owner back to the start of `a.b().c`, through names."""
         chain: list[Value] = [self]
@@ -241,16 +274,15 @@ class Value:
     @property
     def result(self) -> "Value":
         """What a function returns."""
-        found: list[Origin] = []
+        spots: list[Spot] = []
         for each in self.origins:
             if isinstance(callee := each.own, Callee) and callee.signatures:
                 signature = self._view.tracer.details(callee.unit).signatures[
                     implementation(callee)
                 ]
-                found += self._view.tracer.trace(
-                    Spot(callee.unit, signature.result or signature.returns)
-                )
-        return Value(self._view, tuple(found))
+                spots.append(Spot(callee.unit, signature.result or signature.returns))
+        found = tuple(each for spot in spots for each in self._view.tracer.trace(spot))
+        return Value(self._view, found, spots[0] if len(spots) == 1 and found else None)
 
     # For findings
 
@@ -609,6 +641,14 @@ class File:
         sites = self._view.sites(self._unit)
         refs = (sites.all[each].expression for each in sites.by_source.get(definition, ()))
         return [Call(self._view, Spot(self._unit, ref)) for ref in refs]
+
+    @property
+    def stores(self) -> list[tuple[Value, Value, At]]:
+        """The target, the value and the place of each assignment that no binding shows."""
+        return [
+            (self.value(each.target), self.value(each.value), At(self.path, each.line, each.line))
+            for each in self.facts.stores
+        ]
 
     @cached_property
     def words(self) -> frozenset[str]:

@@ -106,7 +106,8 @@ class Route(_Finding, tag=2):
 class Mount(_Finding, tag=3):
     """A router's routes are also those of `parent`, under a prefix. It may have several mounts.
 
-    One that `overrides` drops the router's own `Prefix`.
+    One that `overrides` drops the router's own `Prefix`. One that `is_fallback` counts only if the
+    router has no other.
     """
 
     router: str
@@ -116,6 +117,7 @@ class Mount(_Finding, tag=3):
     guards: tuple[Guard, ...] = ()
     namespace: str = ""
     overrides: bool = False
+    is_fallback: bool = False
 
 
 class Prefix(_Finding, tag=4):

@@ -52,6 +52,7 @@ class Routers:
         guards = (*self._guards(router, inner.path, at), *inner.guards) if router else inner.guards
         own = joined(self._prefixes.get(router, ""), inner.path) if router else inner.path
         mounts = [each for each in self._mounts.get(router, ()) if each.parent not in seen]
+        mounts = [each for each in mounts if not each.is_fallback] or mounts[:1]
         if not mounts or len(seen) >= MAX_NESTING:
             path = f"/{own.lstrip('/')}".replace(HOLE, UNKNOWN_PART)
             yield Mounted(inner.route, path, tuple(dict.fromkeys(guards)), inner.name)

@@ -111,6 +111,47 @@ class Tracer:
         """A name that is not written in the file."""
         return self._name(Spot(unit, ex.UNKNOWN), name, ANY)
 
+    def writings(self, spot: Spot) -> list[Spot]:
+        """The expressions that give a value, through variables and arguments but not calls."""
+        found, waiting, seen = [], [spot], {spot}
+        while waiting and len(seen) < MAX_DEPTH:
+            if not (earlier := self._written_before(latest := waiting.pop())):
+                found.append(latest)
+            waiting += [each for each in reversed(earlier) if each.ref and each not in seen]
+            seen.update(earlier)
+        return found
+
+    def _written_before(self, spot: Spot) -> list[Spot]:
+        self.details(unit := spot.unit)
+        match spot.expression:
+            case ex.Holding(_, inner) | ex.Item(inner, 0) | ex.FirstOf([inner, *_]):
+                return [spot.at(inner)]
+            case ex.Either(options):
+                return [spot.at(each) for each in options]
+            case ex.Name() as name:
+                scopes, index = unit.facts.scopes, name.scope
+                while index != NONE and name.name not in scopes[index].names:
+                    index = scopes[index].parent
+                if index != NONE and (passed := self._parameter(unit, index, name)):
+                    return self._written_argument(passed, spot.frame)
+                values = self.evaluator.names.look_up(unit, name, (name.space or ANY) | AS_WRITTEN)
+                frame = spot.frame if index > 0 else None
+                return [Spot(v.unit, v.ref, frame) for v in values if isinstance(v, Written)]
+        return []
+
+    def _written_argument(self, passed: Passed, frame: Frame | None) -> list[Spot]:
+        if frame is None or (frame.unit, frame.signature) != (passed.unit, passed.signature):
+            self.parameters_read.add(passed)
+            return []
+        call, signature = frame.call.expression, passed.unit.facts.signatures[passed.signature]
+        assert isinstance(call, ex.Call)
+        wanted = signature.parameters[passed.position] if passed.position >= 0 else None
+        return [
+            frame.call.at(ref)
+            for index, ref in enumerate(call.arguments)
+            if wanted and parameter_for(signature, call, index) is wanted
+        ]
+
     def names(self, origin: Origin) -> list[tuple[str, tuple[str, ...]]]:
         """The names that something goes by, with their packages. It also has its outside bases'."""
         if origin.name:
@@ -249,6 +290,17 @@ class Tracer:
                 found.append(each)
         return tuple(found)
 
+    def _item(self, spot: Spot, item: ex.Item, space: int) -> Origins:
+        """Of several results from outside the project, the first goes by the name of the call."""
+        found: list[Origin] = []
+        for each in self.trace(spot.at(item.of)):
+            if each.spot and isinstance(row := each.spot.expression, ex.Tuple):
+                is_there = 0 <= item.position < len(row.items)
+                found += self.trace(each.spot.at(row.items[item.position])) if is_there else ()
+            elif each.name.endswith("()") and item.position == 0:
+                found.append(each)
+        return _few(found)
+
     def _type_of(self, spot: Spot, type_of: ex.TypeOf, space: int) -> Origins:
         made = (each for each in self.trace(spot.at(type_of.value)) if each.name.endswith("()"))
         return tuple(replace(each, name=each.name[:-2]) for each in made)
@@ -274,6 +326,10 @@ class Tracer:
     def _literal(self, spot: Spot, literal: ex.Expression, space: int) -> Origins:
         self.details(spot.unit)
         types = self.evaluator.evaluate(spot.unit, spot.ref)
+        if not types and isinstance(literal, ex.Collection):  # Its type may be from outside.
+            for each in self.trace(spot.at(literal.type)):
+                if each.name and _weight((each,)):
+                    return (replace(each, spot=spot),)
         return (Origin(own=types[0] if types else None, spot=spot),)
 
     def _holding(self, spot: Spot, holding: ex.Holding, space: int) -> Origins:
@@ -299,6 +355,7 @@ _RULES: dict[type, Callable[[Tracer, Spot, Any, int], Origins]] = {
     ex.Member: Tracer._member,
     ex.Call: Tracer._call,
     ex.Instance: Tracer._instance,
+    ex.Item: Tracer._item,
     ex.TypeOf: Tracer._type_of,
     ex.ModuleNamed: Tracer._module,
     ex.Either: Tracer._either,

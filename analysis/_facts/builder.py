@@ -44,6 +44,7 @@ from .model import (
     Scope,
     Signature,
     Site,
+    Store,
 )
 
 # Enough for a summary and for search; the rest stays in the source.
@@ -289,6 +290,11 @@ class FactsBuilder:
         if expression:
             found = Annotation(expression, lines, definition, declaration, parameter)
             self.facts.annotations.append(found)
+
+    def store(self, target: Ref, value: Ref, line: int) -> None:
+        """Record an assignment that no binding shows, unless what it assigns is plain text."""
+        if target and value and type(self.facts.expressions[value]) not in (Text, Sum):
+            self.facts.stores.append(Store(target, value, line))
 
     def problem(self, message: str) -> None:
         if message not in self.facts.problems:

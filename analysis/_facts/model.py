@@ -211,6 +211,14 @@ class Annotation(_Fact):
     parameter: str = ""
 
 
+class Store(_Fact):
+    """An assignment to a field or a variable whose declaration may be in another file."""
+
+    target: Ref
+    value: Ref
+    line: int
+
+
 class Import(_Fact):
     """An import as written. It gives an edge to the file of whatever each target evaluates to."""
 
@@ -248,6 +256,7 @@ class FileFacts(_Fact):
     declarations: list[Declaration] = []
     uses: bytes = b""
     annotations: list[Annotation] = []
+    stores: list[Store] = []
 
 
 _DECODER = msgpack.Decoder(FileFacts)
