@@ -79,11 +79,11 @@ class Value:
     @property
     def items(self) -> list["Value"]:
         """The items of a list. Anything else is its own only item."""
-        if not any(isinstance(e, ex.Collection | ex.Tuple | ex.Sum) for _, e in self._literals()):
-            return [self] if self else []
-        return list(islice(self._items(0), MAX_ITEMS))
+        return list(islice(self._items(0), MAX_ITEMS)) if self else []
 
     def _items(self, depth: int) -> Iterator["Value"]:
+        if not any(isinstance(e, ex.Collection | ex.Tuple | ex.Sum) for _, e in self._literals()):
+            yield self
         for spot, literal in self._literals() if depth < MAX_WRAPPINGS * 4 else ():
             if isinstance(literal, ex.Collection | ex.Tuple):
                 yield from (Value(self._view, spot=spot.at(each)) for each in literal.items)
