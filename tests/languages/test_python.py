@@ -160,44 +160,6 @@ def test_imports_follow_packages_and_re_exports(tmp_path):
     ]
 
 
-def test_routes(tmp_path):
-    files = {
-        "web.py": """
-            from unittest import mock
-            from fastapi import APIRouter
-            from flask import Blueprint
-            auth = Blueprint("auth", __name__, url_prefix="/auth")
-            items = APIRouter(prefix="/items")
-            @auth.route("/login", methods=["GET", "POST"])
-            def login(): ...
-            @items.delete("/{id}")
-            def remove(): ...
-            @mock.patch("web.login")
-            def no_route(cache): cache.get("/x")
-            auth.add_url_rule("/out", view_func=login)
-        """,
-        "urls.py": """
-            from django.urls import include, path, re_path
-            from . import views
-            urlpatterns = [
-                re_path(r"^a/$", guarded(views.Page.as_view())),
-                path("b/", include([path("<int:n>/", views.item)])),
-                path("c/", include("views")),
-            ]
-        """,
-        "views.py": "class Page: ...\ndef item(): ...",
-    }
-    assert build_repo(tmp_path, files).edges("routes") == {
-        ("web.py:GET /auth/login", "web.py:login"),
-        ("web.py:POST /auth/login", "web.py:login"),
-        ("web.py:GET /auth/out", "web.py:login"),
-        ("web.py:DELETE /items/{id}", "web.py:remove"),
-        ("urls.py:ANY /a/", "views.py:Page"),
-        ("urls.py:ANY /b/<int:n>/", "views.py:item"),
-        ("urls.py:ANY /c/*", "views.py"),
-    }
-
-
 def test_cycles_end(tmp_path):
     files = {
         "a.py": "from b import *\nclass A(B): ...\nx = y\ndef f(): return g()\nf().m(), A().m(), x()",

@@ -1,44 +1,214 @@
-"""FastAPI: routes, routers and dependencies."""
+"""FastAPI and Starlette: routes, routers and dependencies."""
 
-from ..._application.code import Annotation, Call, Value
-from ..._application.findings import Guard, Guarding, Handler, Mount, Prefix, Route
+from collections.abc import Iterable, Iterator
+
+from ..._application.code import Annotation, Call, Definition, Value
+from ..._application.findings import (
+    HOLE,
+    Guard,
+    Guarding,
+    Handler,
+    Mount,
+    Prefix,
+    Relation,
+    Route,
+    Unread,
+)
+from ..._application.origins import UNTYPED
 from ..._application.rules import Findings, Framework, OnAnnotation, OnCall
+from ..._facts import expressions as ex
+from ..keys import links_to_route
+from .values import VERBS, in_turn, is_untyped, methods, option, paths
+from .views import decorators, guards, verb_methods
 
-_ROUTERS = ("fastapi*.FastAPI()", "fastapi*.APIRouter()")
-_VERBS = ("get", "post", "put", "patch", "delete", "head", "options", "trace", "websocket")
-
-
-def _dependencies(listed: Value) -> tuple[Guard, ...]:
-    return tuple(each.call.argument(0, "dependency").guard for each in listed.items if each.call)
-
-
-def _router(call: Call) -> Findings:
-    yield Prefix(call.result.identity, call["prefix"].text)
-    yield Guarding(call.result.identity, _dependencies(call["dependencies"]), call.at)
-
-
-def _include(call: Call) -> Findings:
-    router, guards = call.argument(0, "router").identity, _dependencies(call["dependencies"])
-    yield Mount(router, call.receiver.identity, call["prefix"].text, call.at, guards)
+_PACKAGES = ("fastapi*", "starlette*")
+_ROUTERS = (
+    "fastapi*.FastAPI()", "fastapi*.APIRouter()", "starlette*.Starlette()", "starlette*.Router()",
+)  # fmt: skip
+_DECORATORS = (*VERBS, "api_route", "route", "websocket", "websocket_route")
+_ADDERS = ("add_api_route", "add_route", "add_api_websocket_route", "add_websocket_route")
+_MARKERS = ("fastapi*.Depends()", "fastapi*.Security()")
 
 
-def _route(annotation: Annotation) -> Findings:
-    path, guards = annotation.argument(0, "path").text, _dependencies(annotation["dependencies"])
-    methods = [each.literal for each in annotation["methods"].items] or ["get"]
-    handler, router = Handler((annotation.source,)), annotation.receiver.identity
-    for method in [annotation.name] if annotation.name in _VERBS else methods:
-        yield Route(router, method.upper(), path, handler, annotation.at, guards)
+class _Dependencies:
+    """Gathers what runs before a handler, in order, and who depends on what."""
+
+    def __init__(self) -> None:
+        self.guards: list[Guard] = []
+        self.relations: list[Relation] = []
+        self._seen: set[Definition] = set()
+
+    def add_listed(self, listed: Value) -> None:
+        for marker in _markers(listed.items):
+            self._add(marker.argument(0, "dependency"), None)
+
+    def add_parameters(self, function: Definition) -> None:
+        if function in self._seen:
+            return
+        self._seen.add(function)
+        stated = [each for each in function.all_annotations if each.parameter]
+        for name, type_ in function.parameters.items():
+            written = [each.result for each in stated if each.parameter == name]
+            for marker in _markers(written or _aliased(function, name)):
+                # `Depends()` makes an instance of the parameter's own type.
+                given = marker.argument(0, "dependency")
+                cls = None if given else type_.definition
+                self._add(cls.value if cls else given, function)
+
+    def _add(self, dependency: Value, user: Definition | None) -> None:
+        if not dependency:
+            return
+        found = dependency.definition
+        if found and found.kind == "class":
+            found = found.method("__call__" if dependency.call else "__init__") or found
+        if found:
+            self.add_parameters(found)
+        guard = dependency.guard
+        self.guards.append(guard)
+        for end in dict.fromkeys(filter(None, (guard.end, found and found.end))):
+            if user:
+                self.relations.append(Relation("depends_on", user.end, end, user.at))
+
+
+def _markers(values: Iterable[Value]) -> Iterator[Call]:
+    return (each.call for each in values if each.call and each.is_a(*_MARKERS))
+
+
+def _aliased(function: Definition, parameter: str) -> list[Value]:
+    """What `Annotated` adds in the alias that is a parameter's type. It is the alias's value."""
+    file, facts = function.file, function.file.facts
+    listed = facts.signatures[function.fact.signatures[-1]].parameters
+    written = facts.expressions[next(each.type for each in listed if each.name == parameter)]
+    match facts.expressions[written.type] if isinstance(written, ex.Instance) else None:
+        case ex.Name(name, scope):
+            return file.look_up(name, scope).items
+        case ex.Member(module, name):
+            return file.value(module).member(name).items
+    return []
+
+
+def _placed(router: Value, call: Call) -> Findings:
+    """What a router was made with. It may be of a subclass, whose making no rule sees."""
+    if router.is_a(*_ROUTERS) and router.call:
+        before = _Dependencies()
+        before.add_listed(option(router, "dependencies"))
+        yield from before.relations
+        yield Prefix(router.identity, paths(option(router, "prefix"))[0])
+        yield Guarding(router.identity, tuple(before.guards), call.at)
+
+
+def _routes(call: Call, router: str, view: Definition | None, handler: Handler) -> Findings:
+    path = call.argument(0, "path")
+    if path.text == HOLE and paths(path) == [HOLE]:
+        if not (call.definition and call.definition.name == call.name):  # An override passes it on.
+            yield Unread("a route whose path is computed", call.at)
+        return
+    before = _Dependencies()
+    before.add_listed(call["dependencies"])
+    if "websocket" in call.name.lower():
+        answers = {"WEBSOCKET": handler}
+    elif view and view.kind == "class":
+        answers = {verb: Handler((method.end,)) for verb, method in verb_methods(view)}
+    else:
+        verbs = [call.name.upper()] if call.name in VERBS else methods(call["methods"])
+        answers = dict.fromkeys(verbs or ["GET"], handler)
+    if view:
+        before.add_parameters(view)
+        before.guards += guards(
+            decorators(view, call.at.line if isinstance(call, Annotation) else 0)
+        )
+    yield from before.relations
+    name = call["name"].literal or (view.name if view else "")
+    for method, answer in answers.items():
+        for each in paths(path):
+            yield Route(router, method, each, answer, call.at, tuple(before.guards), name)
+
+
+def _is_ours(call: Call) -> bool:
+    """Whether a call is on a router, which a function that is given one seldom says."""
+    return not is_untyped(call.receiver) or (
+        call.file.imports(*_PACKAGES) and call.argument(0, "path").text.startswith("/")
+    )
+
+
+def _decorated(route: Annotation) -> Findings:
+    if _is_ours(route):
+        yield from _placed(route.receiver, route)
+        yield from _routes(
+            route, route.receiver.identity, route.definition, Handler((route.source,))
+        )
+
+
+def _added(call: Call) -> Findings:
+    if _is_ours(call):
+        view = call.argument(1, "endpoint", "route")
+        yield from _placed(call.receiver, call)
+        yield from _routes(call, call.receiver.identity, view.definition, call.handler(view))
+
+
+def _listed_route(call: Call) -> Findings:
+    view = call.argument(1, "endpoint")
+    return _routes(call, call.result.identity, view.definition, call.handler(view))
+
+
+def _listing(call: Call) -> Findings:
+    """An application, a router or a mount that is made with its routes."""
+    is_mount, parent = call.name == "Mount", call.result.identity
+    listed = call["routes"] or call.argument(*((1, "app") if is_mount else (0,)))
+    prefix = call.argument(0, "path").text if is_mount else ""
+    namespace = f"{name}:" if (name := call["name"].literal) else ""
+    for each in listed.items:
+        yield Mount(each.identity, parent, prefix, call.at, (), namespace)
+
+
+def _included(call: Call) -> Findings:
+    before, parent = _Dependencies(), call.receiver.identity
+    before.add_listed(call["dependencies"])
+    yield from before.relations
+    yield from _placed(call.receiver, call)
+    for router in in_turn(call.argument(0, "router")):
+        if not is_untyped(router):
+            for prefix in paths(call["prefix"]):
+                yield Mount(router.identity, parent, prefix, call.at, tuple(before.guards))
+        elif not is_untyped(call.receiver):
+            yield Unread("a router that is chosen at run time", call.at)
+
+
+def _mounted(call: Call) -> Findings:
+    if _is_ours(call):
+        for prefix in paths(call.argument(0, "path")):
+            yield Mount(call.argument(1, "app").identity, call.receiver.identity, prefix, call.at)
+
+
+def _middleware(hook: Annotation) -> Findings:
+    if hook.definition:
+        yield Guarding(hook.receiver.identity, (hook.definition.value.guard,), hook.at)
+
+
+def _added_middleware(call: Call) -> Findings:
+    if call[0].definition:
+        yield Guarding(call.receiver.identity, (call[0].guard,), call.at)
+
+
+def _url_for(call: Call) -> Findings:
+    yield links_to_route(call.source, call[0].text, call.at)
 
 
 FRAMEWORKS = (
     Framework(
-        "FastAPI",
-        "routes, dependencies",
+        "FastAPI, Starlette",
+        "routes, guards, dependencies",
         (
-            OnCall("fastapi*", ("APIRouter", "FastAPI"), _router),
-            OnCall(_ROUTERS, "include_router", _include),
-            OnAnnotation(_ROUTERS, (*_VERBS, "api_route"), _route),
+            OnAnnotation((*_ROUTERS, UNTYPED), _DECORATORS, _decorated),
+            OnCall((*_ROUTERS, UNTYPED), _ADDERS, _added),
+            OnCall((*_ROUTERS, UNTYPED), "include_router", _included),
+            OnCall((*_ROUTERS, UNTYPED), "mount", _mounted),
+            OnCall(_PACKAGES, ("Route", "APIRoute", "WebSocketRoute"), _listed_route),
+            OnCall(_PACKAGES, ("Starlette", "FastAPI", "Router", "APIRouter", "Mount"), _listing),
+            OnAnnotation(_ROUTERS, "middleware", _middleware),
+            OnCall(_ROUTERS, "add_middleware", _added_middleware),
+            OnCall(_PACKAGES, ("url_for", "url_path_for"), _url_for),
         ),
-        packages=("fastapi",),
+        packages=("fastapi", "starlette"),
     ),
 )

@@ -9,15 +9,19 @@ from ..._lowering.syntax import operands_and_errors as operands
 from .walker import PythonWalker
 
 # Forms from `typing` that mean their first argument, or their last, as far as members go.
-_WRAPPERS = frozenset(
-    {"Annotated", "Awaitable", "ClassVar", "Final", "InitVar", "NotRequired", "Required"}
-)
+_WRAPPERS = frozenset({"Awaitable", "ClassVar", "Final", "InitVar", "NotRequired", "Required"})
 _MAX_QUOTED_LENGTH = 1000
 
 
 def annotation(walk: PythonWalker, node: Node | None) -> Ref:
     """A value of the type that an annotation names."""
     return UNKNOWN if node is None else walk.descend(_annotation, walk, node)
+
+
+def with_metadata(walk: PythonWalker, node: Node | None) -> tuple[Ref, list[Ref]]:
+    """An annotation's type, and the values that `Annotated` adds to it."""
+    metadata = walk.metadata = []
+    return annotation(walk, node), metadata
 
 
 def _annotation(walk: PythonWalker, node: Node) -> Ref:
@@ -68,6 +72,10 @@ def _generic(walk: PythonWalker, base: Node, parts: list[Node]) -> Ref:
         for part in parts:
             walk.visit_unrun(part)
         return UNKNOWN
+    if form == "Annotated":
+        values = (first_operand(each) if each.type == "type" else each for each in parts[1:])
+        walk.metadata += filter(None, [walk.visit(each) for each in values])
+        return annotation(walk, parts[0])
     if form == "Callable":
         listed = operands(parts[0])[0] if parts[0].type == "type" else parts[0]
         types = operands(listed) if listed.type == "list" else []

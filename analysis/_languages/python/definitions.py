@@ -7,7 +7,7 @@ from ..._facts.model import LOCAL, NONE, Base, Definition, Parameter, Signature
 from ..._facts.uses import Role
 from ..._lowering.syntax import child_of, field, first_line, lines_of
 from ..._lowering.syntax import operands_and_errors as operands
-from .annotations import annotation, type_parameters
+from .annotations import annotation, type_parameters, with_metadata
 from .declarations import declare_attributes
 from .modules import docstring
 from .walker import PythonWalker
@@ -130,7 +130,9 @@ def _function(walk: PythonWalker, node: Node, body: Node, marks: set[str]) -> No
     if not marks.isdisjoint(("contextmanager", "asynccontextmanager")):
         returns = out.builtin("_ContextManager", walk.element(returns))
     signature = Signature(parameters, returns, variables, walk.text(declared), scope=scope)
-    if declared is not None:
+    if frame.yields:
+        signature.result = out.collection(returns, frame.yields)
+    elif declared is not None:
         signature.result = out.either(frame.results)
     walk.add_signature(walk.definition, signature)
 
@@ -153,10 +155,13 @@ def _parameters(walk: PythonWalker, function: Node) -> list[Parameter]:
             continue
         plain = kind in ("identifier", "list_splat_pattern", "dictionary_splat_pattern")
         written = walk.text(node if plain or not node.child_count else node.child(0))
-        if not plain:
-            walk.mention(walk.visit(default := field(node, "value")), node)
-            type_ = annotation(walk, field(node, "type"))
         name = written.lstrip("* ")
+        if not plain:
+            value = walk.mention(walk.visit(default := field(node, "value")), node)
+            type_, metadata = with_metadata(walk, field(node, "type"))
+            # A call as the default is the older way to say what `Annotated` does.
+            for each in [*metadata, value] if default and default.type == "call" else metadata:
+                walk.out.annotate(each, lines_of(node), walk.definition, parameter=name)
         walk.constants.pop(name, None)
         parameters.append(Parameter(name, type_, default is not None, name != written))
     return parameters

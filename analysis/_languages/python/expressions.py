@@ -4,9 +4,19 @@ from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
-from ..._facts.expressions import ANY, UNKNOWN, Receiver, Ref, Super, Tuple, TypeOf, TypeVariable
+from ..._facts.expressions import (
+    ANY,
+    UNKNOWN,
+    Call,
+    Receiver,
+    Ref,
+    Super,
+    Tuple,
+    TypeOf,
+    TypeVariable,
+)
 from ..._facts.uses import Role
-from ..._lowering.syntax import left_chain
+from ..._lowering.syntax import first_line, left_chain
 from ..._lowering.syntax import operands_and_errors as operands
 from ..._lowering.walker import ITEMS_TYPED, Argument
 from .annotations import annotation
@@ -98,9 +108,12 @@ def _special_form(
 
 def on_subscript(walk: PythonWalker, node: Node) -> Ref:
     parts = operands(node)
-    value, index = walk.visit_each(parts)[0], parts[-1]
+    (value, *keys), index = walk.visit_each(parts), parts[-1]
     if not value or index.type == "slice":
         return value
+    if walk.last_name(parts[0]) == "environ":  # Only a call has a site, for rules to read.
+        read = Call(walk.out.member(value, "__getitem__"), tuple(keys))
+        return walk.out.call(read, "__getitem__", walk.definition, first_line(node))
     item = walk.out.result_of(value, "__getitem__")
     if index.type == "integer" and (digit := walk.text(index)).isdecimal() and len(digit) == 1:
         return walk.out.first_of(walk.out.item(value, int(digit)), item)
@@ -112,7 +125,21 @@ def _items(walk: PythonWalker, node: Node) -> list[Ref]:
 
 
 def on_list(walk: PythonWalker, node: Node) -> Ref:
+    if any(each.type == "list_splat" for each in node.named_children):
+        return _spread(walk, node)
     return walk.collection(node.type, _items(walk, node))
+
+
+def _spread(walk: PythonWalker, node: Node) -> Ref:
+    """`[a, *b]` is `[a] + b`."""
+    out, items, terms = walk.out, [], []
+    for each in operands(node):
+        if each.type == "list_splat":
+            terms.append(walk.visit(each.named_children[-1]))
+        else:
+            items.append(walk.mention(walk.visit(each), node))
+            terms.append(out.collection(UNKNOWN, items[-1:]))
+    return out.sum(out.type_of(walk.collection(node.type, items)), terms)
 
 
 on_set = on_list
@@ -211,8 +238,18 @@ def on_yield(walk: PythonWalker, node: Node) -> Ref:
 def on_binary_operator(walk: PythonWalker, node: Node) -> Ref:
     first, operations = left_chain(node)
     terms = [walk.visit(first), *(walk.visit(each.named_children[-1]) for each in operations)]
-    is_sum = all(walk.field_text(each, "operator") == "+" for each in operations)
-    return walk.out.sum(UNKNOWN, terms) if is_sum else UNKNOWN
+    operators = {walk.field_text(each, "operator") for each in operations}
+    if operators == {"%"} and terms[0] and terms[1:]:
+        values = getattr(walk.facts.expressions[terms[-1]], "items", terms[-1:])
+        return walk.out.add(Call(walk.out.member(terms[0], "__mod__"), tuple(values)))
+    return walk.out.sum(UNKNOWN, terms) if operators in ({"+"}, {"|"}) else UNKNOWN
+
+
+def on_true(walk: PythonWalker, node: Node) -> Ref:
+    return walk.out.text(UNKNOWN, (node.type,))
+
+
+on_false = on_true
 
 
 def on_string(walk: PythonWalker, node: Node) -> Ref:

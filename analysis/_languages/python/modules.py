@@ -68,14 +68,6 @@ def note_listed(walk: PythonWalker, listed: Node) -> None:
     listing.line = first_line(listed)
 
 
-def on_augmented_assignment(walk: PythonWalker, node: Node) -> None:
-    if walk.text(node.child(0)) == "__all__":
-        note_listed(walk, node.named_children[-1])
-    if walk.last_name(target := node.named_children[0]):
-        walk.mark(target, Role.WRITE)
-    walk.visit_children(node)
-
-
 def on_expression_statement(walk: PythonWalker, node: Node) -> None:
     if walk.scope == 0 and walk.starts_with(node, b"__all__."):
         walk.listing.is_complete = False

@@ -10,7 +10,7 @@ from ..._facts.uses import Role
 from ..._lowering.narrowing import implied_tests
 from ..._lowering.syntax import field, first_line, first_operand
 from ..._lowering.syntax import operands_and_errors as operands
-from .annotations import annotation, type_parameters
+from .annotations import annotation, type_parameters, with_metadata
 from .declarations import declaration_of
 from .modules import note_listed
 from .walker import PythonWalker
@@ -61,8 +61,9 @@ def on_assignment(walk: PythonWalker, node: Node) -> Ref:
     target, type_, right = node.named_children[0], field(node, "type"), field(node, "right")
     name = walk.text(target) if target.type == "identifier" else ""
     is_alias = name and right and _is_alias(walk, name, type_, right)
-    aliased = annotation(walk, right) if is_alias else UNKNOWN
-    value, at, in_class = walk.visit(right), node.end_byte, walk.frame.members != NONE
+    aliased, metadata = with_metadata(walk, right) if is_alias else (UNKNOWN, [])
+    value = walk.out.collection(UNKNOWN, metadata) if metadata else walk.visit(right)
+    at, in_class = node.end_byte, walk.frame.members != NONE
     if name == "__all__" and right:
         note_listed(walk, right)
     if is_alias:
@@ -105,6 +106,8 @@ def _is_alias(walk: PythonWalker, name: str, type_: Node | None, right: Node) ->
         return walk.text(type_).endswith("TypeAlias")
     if not name.lstrip("_")[:1].isupper():
         return False
+    if right.type == "subscript" and walk.last_name(right.named_children[0]) == "Annotated":
+        return True
     is_union = right.type == "binary_operator" and walk.field_text(right, "operator") == "|"
     return (is_union or right.type == "subscript") and "(" not in walk.text(right)
 
@@ -114,9 +117,29 @@ def on_type_alias_statement(walk: PythonWalker, node: Node) -> None:
     name, *listed = left.named_children if left.type == "generic_type" else [left]
     with walk.inside(walk.out.scope(walk.scope)):
         parameters = type_parameters(walk, listed[-1] if listed else None)
-        alias = walk.out.add(Alias(tuple(parameters), annotation(walk, right)))
+        aliased, metadata = with_metadata(walk, right)
+        alias = walk.out.add(Alias(tuple(parameters), aliased))
     declaration = declaration_of(walk, name, node, "type_alias")
-    walk.bind_name(name, alias, node.end_byte, declaration=declaration)
+    walk.bind_name(name, alias, node.end_byte, TYPE if metadata else ANY, False, declaration)
+    if metadata:
+        value = walk.out.collection(UNKNOWN, metadata)
+        walk.bind_name(name, value, node.end_byte, VALUE, False, declaration)
+
+
+def on_augmented_assignment(walk: PythonWalker, node: Node) -> None:
+    target, right = node.named_children[0], node.named_children[-1]
+    if (name := walk.text(target)) == "__all__":
+        note_listed(walk, right)
+    if walk.last_name(target):
+        walk.mark(target, Role.WRITE)
+    before, added = walk.visit(target), walk.visit(right)
+    if not added or target.type != "identifier" or walk.field_text(node, "operator") != "+=":
+        return
+    if walk.frame.members == NONE and name not in walk.frame.rebound:
+        # A list that grows in a branch is read with all that it may hold.
+        until = END if walk.scope == 0 and right.type != "string" else walk.branch_end
+        total = walk.out.sum(before, (before, added))
+        walk.bind_in(walk.scope, name, total, node.end_byte, until, declaration=ASSIGNED)
 
 
 def on_named_expression(walk: PythonWalker, node: Node) -> Ref:

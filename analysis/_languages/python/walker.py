@@ -44,6 +44,8 @@ class PythonWalker(Walker[PythonFrame]):
         self.constants: dict[str, Ref] = {}
         """`self`, for as long as nothing rebinds it. It then needs no look-up."""
         self.listing = Listing()
+        self.metadata: list[Ref] = []
+        """What `Annotated` adds to the type in the annotation that is being read."""
         self.variables: dict[tuple[int, str], int] = {}
         """The declaration of each name that is assigned in a module or a class, by its scope."""
 

@@ -1,0 +1,147 @@
+"""Flask, Quart and Flask-RESTful: routes, blueprints and what runs before a request."""
+
+from collections.abc import Iterator
+
+from ..._application.code import Annotation, Call, Definition, Value
+from ..._application.findings import Guard, Guarding, Handler, Mount, Prefix, Route, Unread
+from ..._application.origins import UNTYPED
+from ..._application.rules import Findings, Framework, OnAnnotation, OnCall
+from ..keys import links_to_route
+from .values import VERBS, in_turn, is_untyped, methods, option, paths
+from .views import Decorator, decorators, guards, unwrapped, verb_methods
+
+_PACKAGES = ("flask*", "quart*", "apiflask*")
+_BLUEPRINTS = tuple(f"{each}Blueprint()" for each in _PACKAGES)
+_APIS = ("flask_rest*.Api()", "flask_rest*.Namespace()", "flask_rest*.Api().namespace()")
+APPLICATIONS = ("flask*.Flask()", "quart*.Quart()", "apiflask*.APIFlask()")
+# A function that is given the application seldom says so.
+_ROUTERS = (*APPLICATIONS, *_BLUEPRINTS, *_APIS, "flask_smorest.Api()", UNTYPED)
+
+
+def _is_ours(call: Call) -> bool:
+    return not is_untyped(call.receiver) or call.file.imports(*_PACKAGES)
+
+
+def _answers(
+    view: Definition | None, listed: Value, after_line: int = 0
+) -> Iterator[tuple[str, Handler, tuple[Guard, ...]]]:
+    """Each method that a function or a class answers, with its handler and its guards."""
+    if view is None or view.kind != "class":
+        handler = Handler((view.end,) if view else ())
+        own = guards(decorators(view, after_line)) if view else ()
+        yield from ((method, handler, own) for method in methods(listed) or ["GET"])
+        return
+    stated = (view.member(name).items for name in ("decorators", "method_decorators"))
+    shared = guards(Decorator.of(each) for items in stated for each in reversed(items))
+    allowed, by_verb = methods(listed or view.member("methods")), dict(verb_methods(view))
+    for method in allowed or by_verb or ["GET"]:
+        found = by_verb.get(method) or view.method("dispatch_request")
+        if found or not by_verb:
+            own = guards(decorators(found)) if found else ()
+            yield method, Handler(((found or view).end,)), shared + own
+
+
+def _placed(router: Value, call: Call) -> Findings:
+    """What a router was made with: its prefix, and for an API the blueprint that it is on."""
+    if router.is_a(*_BLUEPRINTS):
+        yield Prefix(router.identity, paths(option(router, "url_prefix"))[0])
+    elif router.is_a("flask_rest*.Api()"):
+        yield Prefix(router.identity, option(router, "prefix").text)
+        if parent := option(router, 0, "app"):
+            yield Mount(router.identity, parent.identity, "", call.at)
+            yield from _placed(parent, call) if parent.is_a(*_BLUEPRINTS) else ()
+    elif router.is_a(*_APIS) and (made := router.call):
+        yield Prefix(router.identity, made["path"].text or made.argument(0, "name").text)
+        if made.name == "namespace":
+            yield Mount(router.identity, made.receiver.identity, "", call.at)
+            yield from _placed(made.receiver, call)
+
+
+def _decorated(route: Annotation) -> Findings:
+    rule, view, router = route.argument(0, "rule"), route.definition, route.receiver
+    if view is None or (is_untyped(router) and not rule.text.startswith("/")):
+        return
+    if not _is_ours(route):
+        if route.name == "route":
+            yield Unread("a route on an object of an unknown type", route.at)
+        return
+    yield from _placed(router, route)
+    name = route["endpoint"].literal or view.name
+    # A decorator above the route's wraps the function too late to guard it.
+    for method, handler, own in _answers(view, route["methods"], route.at.line):
+        verb = method if route.name == "route" else route.name.upper()
+        for path in paths(rule):
+            yield Route(router.identity, verb, path, handler, route.at, own, name)
+
+
+def _added(call: Call) -> Findings:
+    is_resource = call.name == "add_resource"
+    given = call[0] if is_resource else call.argument(2, "view_func")
+    if not given or (is_untyped(call.receiver) and is_resource and not _is_ours(call)):
+        return
+    view, router = unwrapped(given), call.receiver
+    found = view.value.definition
+    named = call["endpoint"] if is_resource else call.argument(1, "endpoint")
+    name = named.literal or (view.as_view[0].literal if view.as_view else view.value.written)
+    yield from _placed(router, call)
+    for rule in call.arguments[1:] if is_resource else [call.argument(0, "rule")]:
+        for method, handler, own in _answers(found, call["methods"]):
+            before = guards(view.wrappers) + own
+            handler = handler if found else call.handler(given)
+            for path in paths(rule):
+                yield Route(router.identity, method, path, handler, call.at, before, name)
+
+
+def _registered(call: Call) -> Findings:
+    prefix = call.argument(1, "url_prefix", "path")
+    yield from _placed(call.receiver, call)
+    for each in in_turn(call.argument(0, "blueprint")):
+        if is_untyped(each):
+            yield Unread("a blueprint that is chosen at run time", call.at)
+            continue
+        name = call["name"].literal or option(each, 0, "name").literal
+        for path in paths(prefix) if prefix else [""]:
+            parent = call.receiver.identity
+            yield Mount(each.identity, parent, path, call.at, (), f"{name}.", bool(prefix))
+
+
+def _initialized(call: Call) -> Findings:
+    yield Mount(call.receiver.identity, call[0].identity, "", call.at)
+
+
+def _before(hook: Annotation) -> Findings:
+    if hook.definition and _is_ours(hook):
+        yield Guarding(hook.receiver.identity, (hook.definition.value.guard,), hook.at)
+
+
+def _before_by_call(call: Call) -> Findings:
+    if call[0] and _is_ours(call):
+        yield Guarding(call.receiver.identity, (call[0].guard,), call.at)
+
+
+def _url_for(call: Call) -> Findings:
+    for name in call.argument(0, "endpoint").texts:
+        if name.startswith(".") and call.definition:  # It is in the view's own blueprint.
+            routers = (each.receiver for each in call.definition.annotations)
+            blueprint = next((each for each in routers if each.is_a(*_BLUEPRINTS)), None)
+            name = (option(blueprint, 0, "name").literal if blueprint else "") + name
+        yield links_to_route(call.source, name, call.at)
+
+
+FRAMEWORKS = (
+    Framework(
+        "Flask, Quart, Flask-RESTful",
+        "routes, guards",
+        (
+            OnAnnotation(_ROUTERS, ("route", "websocket", *VERBS), _decorated),
+            OnCall(_ROUTERS, ("add_url_rule", "add_resource"), _added),
+            OnCall(_ROUTERS, "register_blueprint", _registered),
+            OnCall(_APIS, "add_namespace", _registered),
+            OnCall(_APIS, "init_app", _initialized),
+            OnAnnotation(_ROUTERS, "before_request", _before),
+            OnCall(_ROUTERS, "before_request", _before_by_call),
+            OnCall(_PACKAGES, "url_for", _url_for),
+        ),
+        packages=("flask", "quart"),
+    ),
+)

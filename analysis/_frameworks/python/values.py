@@ -1,0 +1,58 @@
+"""Python's idioms, as several frameworks' rules need them read."""
+
+from ..._application.code import Value
+from ..._application.findings import HOLE
+
+VERBS = ("get", "post", "put", "patch", "delete", "head", "options", "trace")
+
+
+def is_true(value: Value) -> bool:
+    return value.literal == "true"
+
+
+def is_false(value: Value) -> bool:
+    return value.literal == "false"
+
+
+def is_untyped(value: Value) -> bool:
+    return all(name.startswith("?") for name in value.names)
+
+
+def last_name(value: Value) -> str:
+    """What something is called where it is defined, whatever it was imported as."""
+    return value.written if is_untyped(value) else value.names[0].rpartition(".")[2]
+
+
+def entered(*patterns: str) -> tuple[str, ...]:
+    """The names of some objects, also as `with` gives them."""
+    endings = ("", ".__enter__()", ".__aenter__()")
+    return tuple(each + ending for each in patterns for ending in endings)
+
+
+def in_turn(value: Value) -> list[Value]:
+    """Each value that a loop's variable takes. Anything else takes only its own."""
+    step = value.call
+    start = step.receiver.written_call if step and step.callee.written == "__next__" else None
+    return start.receiver.items if start else [value]
+
+
+def paths(value: Value) -> list[str]:
+    """The texts of a path. Where some are known, one with holes is taken for a rare setting."""
+    texts = [text for each in in_turn(value) for text in each.texts]
+    return [each for each in texts if HOLE not in each] or texts[:1] or [""]
+
+
+def methods(listed: Value) -> list[str]:
+    return [each.literal.upper() or each.written.upper() for each in listed.items]
+
+
+def option(made: Value, *ways: int | str) -> Value:
+    """An argument that an object was made with, or that its class passes on to its base."""
+    call = made.call
+    if call and (given := call.argument(*ways)):
+        return given
+    constructor = made.definition and made.definition.method("__init__")
+    passed_on = (
+        (each for each in constructor.calls if each.name == "__init__") if constructor else ()
+    )
+    return next((each.argument(*ways) for each in passed_on), made[""])
