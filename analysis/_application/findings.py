@@ -67,6 +67,8 @@ class Provision(_Finding, tag=1):
     choice: Choice = Choice.ONE
     rank: int = 0
     role: str = ""
+    unless: End | None = None
+    """For a default: the key that is provided wherever something overrides it."""
 
 
 class Guard(Struct, frozen=True, array_like=True, gc=False):

@@ -91,7 +91,9 @@ class _Join:
         by_key: dict[End, list[Provision]] = defaultdict(list)
         for each in provisions:
             by_key[each.key].append(each)
-        for name, offered in by_key.items():
+        for name, listed in by_key.items():
+            if not (offered := [each for each in listed if each.unless not in by_key]):
+                continue
             # What a test declares must not take the place of the application's own.
             best = min((self._is_test(each.at.path), each.rank) for each in offered)
             made: set[str] = set()

@@ -105,8 +105,10 @@ class _Reader:
         on_call, written = self._book.on_call, spot.expression
         if not isinstance(written, ex.Call):
             return []
-        rules = [*on_call.get(site.name, ()), *on_call.get(EVERY_NAME, ())]
         callee = spot.unit.facts.expressions[written.callee]
+        # A call that the syntax only implies, such as a setter's, has no name at its site.
+        name = site.name or (callee.name if type(callee) is ex.Member else "")
+        rules = [*on_call.get(name, ()), *on_call.get(EVERY_NAME, ())]
         if type(callee) is ex.Name and not is_resolved:  # It may be an alias.
             key = (spot.unit, callee.name, callee.scope)
             if key not in self._true_names:

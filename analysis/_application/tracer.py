@@ -95,7 +95,7 @@ class Tracer:
                 return tuple(each if each.of else replace(each, of=owner) for each in found)
         if "." in name:  # A guess at the full name of an extension.
             return ()
-        if isinstance(own, Namespace) and own.module.files is None:
+        if isinstance(own, Namespace) and own.module.files is None and not owner.name:
             # The project shares the first parts of its packages' names with its libraries.
             return (Origin(self.evaluator.language.outside_name(f"{own.module.name}.{name}")),)
         inherited = [(n, p) for n, p in self.names(owner) if not n.startswith(PROJECT)]
@@ -306,7 +306,8 @@ class Tracer:
         return tuple(replace(each, name=each.name[:-2]) for each in made)
 
     def _module(self, spot: Spot, named: ex.ModuleNamed, space: int) -> Origins:
-        name = self.evaluator.language.outside_name(named.specifier)
+        if not (name := self.evaluator.language.outside_name(named.specifier)):
+            return ()
         is_ours = not f"{name}.".startswith(self._claimed)
         return () if is_ours and self.evaluator.evaluate(spot.unit, spot.ref) else (Origin(name),)
 
@@ -319,9 +320,16 @@ class Tracer:
         for option in first_of.options:
             found = self.trace(spot.at(option), space)
             if _weight(found) == _OURS:
-                return found
+                own = found[0].own
+                is_named = _weight(best) == _OUTSIDE and self._is_nameless(own)
+                return tuple(replace(each, own=own) for each in best) if is_named else found
             best = found if not best or _weight(found) > _weight(best) else best
         return best
+
+    def _is_nameless(self, own: Value | None) -> bool:
+        """Whether it is a namespace that only holds what the project adds to an outside type."""
+        outside_name = self.evaluator.language.outside_name
+        return isinstance(own, Namespace) and not outside_name(own.module.name)
 
     def _literal(self, spot: Spot, literal: ex.Expression, space: int) -> Origins:
         self.details(spot.unit)
