@@ -174,6 +174,18 @@ class Value:
         return ""
 
     @property
+    def fresh_identity(self) -> str:
+        """Its `identity`, except that a function which only returns it makes one for each call."""
+        spot = next((each.spot for each in self.origins[:1] if not each.passed), None)
+        if spot is None or spot.frame is None:
+            return self.identity
+        while (frame := spot.frame) and spot.ref == spot.unit.facts.signatures[
+            frame.signature
+        ].result:
+            spot = frame.call
+        return Value(self._view, (Origin(spot=spot),)).identity
+
+    @property
     def type_arguments(self) -> list["Value"]:
         """Those written with its type, or in the call that made it."""
         for spot, written in self._literals():

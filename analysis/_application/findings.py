@@ -94,6 +94,8 @@ class Route(_Finding, tag=2):
 
     A router is any text that tells it from others, such as a value's `identity`, or empty for none.
     A `name` provides the key `route:<name>`, after the namespaces of the router's mounts.
+    One that `is_tentative` is on something untyped, and counts only if that turns out to be a
+    router: one with a `Prefix`, even an empty one, or one that is mounted on such a router.
     """
 
     router: str
@@ -103,13 +105,14 @@ class Route(_Finding, tag=2):
     at: At
     guards: tuple[Guard, ...] = ()
     name: str = ""
+    is_tentative: bool = False
 
 
 class Mount(_Finding, tag=3):
     """A router's routes are also those of `parent`, under a prefix. It may have several mounts.
 
     One that `overrides` drops the router's own `Prefix`. One that `is_fallback` counts only if the
-    router has no other.
+    router has no other, and one that `is_tentative` only if `parent` turns out to be a router.
     """
 
     router: str
@@ -120,6 +123,7 @@ class Mount(_Finding, tag=3):
     namespace: str = ""
     overrides: bool = False
     is_fallback: bool = False
+    is_tentative: bool = False
 
 
 class Prefix(_Finding, tag=4):

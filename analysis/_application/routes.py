@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 
+from .._describe.purpose import Purpose, purpose_of
 from .findings import HOLE, At, Finding, Guard, Guarding, Mount, Prefix, Request, Route
 
 MAX_PLACES = 32
@@ -36,8 +37,25 @@ class Routers:
                 self._guardings[each.router].append(each)
             elif isinstance(each, Prefix):
                 self._prefixes.setdefault(each.router, each.prefix)
+        self._known = self._known_routers()
+        for mounts in self._mounts.values():
+            mounts[:] = [m for m in mounts if not m.is_tentative or m.parent in self._known]
+            # Where a test mounts a router is not where the application serves it.
+            mounts[:] = [m for m in mounts if purpose_of(m.at.path) is not Purpose.TEST] or mounts
+
+    def _known_routers(self) -> set[str]:
+        inner: dict[str, list[str]] = defaultdict(list)
+        for each in chain.from_iterable(self._mounts.values()):
+            inner[each.parent].append(each.router)
+        known, waiting = set[str](), [each for each in self._prefixes if each]
+        while waiting:
+            known.add(router := waiting.pop())
+            waiting += inner.pop(router, ())
+        return known
 
     def mounted(self, route: Route) -> list[Mounted]:
+        if route.is_tentative and route.router not in self._known:
+            return []
         start = Mounted(route, route.path, route.guards, route.name)
         return list(islice(self._lifted(start, route.router, route.at, ()), MAX_PLACES))
 

@@ -83,6 +83,8 @@ class Tracer:
 
     def member(self, owner: Origin, name: str, space: int = ANY) -> Origins:
         """A member of something, or the entry of a record."""
+        if owner.name and name in self.evaluator.language.transparent_members:
+            return (owner,)
         own, frame = owner.own, owner.spot and owner.spot.frame
         if isinstance(own, Fields) and name not in own.unit.facts.scopes[own.scope].names:
             spread = (Spot(own.unit, ref, frame) for ref in own.unit.facts.scopes[own.scope].opens)
@@ -252,6 +254,9 @@ class Tracer:
         given = self.argument(frame.call, signature, passed.position)
         if _weight(given) or not types:
             return given
+        if _omits(frame.call, signature, passed.position):  # It is its default, or nothing.
+            return tuple(each for each in types if not (each.name and _is_a(each, ex.Instance)))
+        types = tuple(each for each in types if not _is_a(each, ex.Text)) or (Origin(),)
         return tuple(replace(each, passed=given[0].passed if given else None) for each in types)
 
     def _member(self, spot: Spot, member: ex.Member, space: int) -> Origins:
@@ -395,8 +400,21 @@ def implementation(callee: Callee, call: Spot | None = None) -> int:
     )
 
 
+def _omits(call: Spot, signature: Signature, position: int) -> bool:
+    """Whether a call is sure to pass nothing for a parameter."""
+    written = call.expression
+    if position < 0 or not isinstance(written, ex.Call) or written.spread:
+        return False
+    filled = (parameter_for(signature, written, n) for n in range(len(written.arguments)))
+    return not any(each is signature.parameters[position] for each in filled)
+
+
+def _is_a(origin: Origin, kind: type) -> bool:
+    return origin.spot is not None and isinstance(origin.spot.expression, kind)
+
+
 def _few(origins: Iterable[Origin]) -> Origins:
-    return tuple(islice(origins, MAX_ORIGINS))
+    return tuple(islice(dict.fromkeys(origins), MAX_ORIGINS))
 
 
 def _weight(origins: Origins) -> int:

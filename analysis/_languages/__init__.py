@@ -6,7 +6,8 @@ from importlib import import_module
 from .language import Language
 
 _FORMATS = (
-    "dockerfile", "graphql", "graphqls", "json", "markdown", "protobuf", "sql", "terraform", "yaml",
+    "dockerfile", "graphql", "graphqls", "json", "markdown", "prisma", "protobuf", "sql", "terraform",
+    "yaml",
 )  # fmt: skip
 # From the inventory's language names to the packages that read them.
 _PACKAGES = {

@@ -20,6 +20,7 @@ _BY_EXTENSION = {
     "markdown": "markdown",
     "md": "markdown",
     "mdx": "markdown",
+    "prisma": "prisma",
     "proto": "protobuf",
     "sql": "sql",
     "tf": "terraform",
