@@ -79,7 +79,7 @@ CASES = {
     """,
     "a heredoc among arguments": """
         log(<<~TEXT, 1
-          #{other.age} #{other[:name]}  # => age: read possible; name: read possible
+          #{other.age} #{other[:name]}  # => age: call possible; name: read possible
         TEXT
         )
     """,

@@ -6,16 +6,19 @@ from ..._facts.model import FileFacts
 from ..._lowering.syntax import parse
 from ..._lowering.visitor import handlers_in
 from ..language import Language
-from . import calls, declarations, definitions, expressions, macros, statements
+from . import calls, declarations, definitions, expressions, literals, macros, statements
+from .erb import ruby_in
 from .imports import RubyImports
 from .walker import RubyWalker
 
 _PRELUDE_NAME = "prelude.rbs"
-_HANDLERS = handlers_in(calls, declarations, definitions, expressions, macros, statements)
+_HANDLERS = handlers_in(calls, declarations, definitions, expressions, literals, macros, statements)
 
 
 def _extract(text: str, path: str) -> FileFacts:
     walk = RubyWalker(text, is_prelude=path == _PRELUDE_NAME)
+    if path.endswith(".erb"):
+        walk.source = ruby_in(walk.source)
     return walk.extract(parse("ruby", walk.source), _HANDLERS)
 
 

@@ -4,7 +4,17 @@ import re
 
 from tree_sitter import Node
 
-from ..._facts.expressions import METHOD, UNKNOWN, VALUE, Expected, Receiver, Ref, Super, TypeOf
+from ..._facts.expressions import (
+    METHOD,
+    UNKNOWN,
+    VALUE,
+    Call,
+    Expected,
+    Receiver,
+    Ref,
+    Super,
+    TypeOf,
+)
 from ..._facts.model import LOCAL, MENTIONS, Parameter
 from ..._facts.uses import Role
 from ..._lowering.syntax import field, first_line, first_operand
@@ -17,6 +27,8 @@ from .walker import ON_CLASS, RubyWalker
 BLOCK = "&block"
 """A block is passed as a keyword argument of this name."""
 
+_PAIRS = ("pair", "hash_splat_argument")
+_PSEUDO_VARIABLES = frozenset({"__dir__", "__FILE__", "__LINE__", "__method__", "block_given?"})
 _GIVE_RECEIVER = frozenset({"clone", "dup", "freeze", "itself", "presence", "tap"})
 _YIELD_RECEIVER = frozenset({"tap", "then", "yield_self"})
 _SENDERS = frozenset({"__send__", "public_send", "send", "try"})
@@ -47,22 +59,72 @@ def call(walk: RubyWalker, node: Node) -> Ref:
         note_quoted_name(walk, each)
     if nodes and nodes[-1].type == "block_argument":
         block = nodes.pop()
-    lowered, place = walk.lower_call(callee, positional(nodes))
+    pairs = [each for each in nodes if each.type in _PAIRS]
+    lowered, place = walk.lower_call(callee, positional(n for n in nodes if n.type not in _PAIRS))
+    _pass_pairs(walk, lowered, pairs)
     if block is not None:
         place = callee and out.reserve()
-        expected = place and out.add(Expected(place, len(nodes)))
+        expected = place and out.add(Expected(place, len(lowered.arguments)))
         if name in _YIELD_RECEIVER:
             expected = out.function([Parameter("", value)], UNKNOWN)
         with walk.nested() as frame:
             if name in _CHANGE_SELF:
                 frame.this, frame.self_space = value, ON_CLASS if "class" in name else METHOD
             lowered.arguments += (walk.descend(_block, walk, block, expected),)
-        lowered.keywords = (BLOCK,)
+        lowered.keywords += (BLOCK,)
     result = walk.record_call(lowered, listed_as, at or node, place)
     return out.first_of(result, value) if name in _GIVE_RECEIVER else result
 
 
 on_super = call
+
+
+def on_identifier(walk: RubyWalker, node: Node) -> Ref:
+    name = walk.text(node)
+    if name in walk.frame.variables:
+        walk.no_use(node)
+        return walk.look_up(name, VALUE, node.start_byte)
+    return UNKNOWN if name in _PSEUDO_VARIABLES else call(walk, node)
+
+
+def _pass_pairs(walk: RubyWalker, lowered: Call, pairs: list[Node]) -> None:
+    """Pairs with a symbol for a key are keywords. The others, and any `**`, make one hash."""
+    keywords = [_keyword(walk, each) for each in pairs]
+    if others := [each for each, name in zip(pairs, keywords, strict=True) if not name]:
+        lowered.arguments += (hash_of(walk, others),)
+    named = (each for each, name in zip(pairs, keywords, strict=True) if name)
+    lowered.arguments += tuple(_pair(walk, each)[1] for each in named)
+    lowered.keywords = tuple(filter(None, keywords))
+
+
+def _keyword(walk: RubyWalker, pair: Node) -> str:
+    key = field(pair, "key")
+    is_symbol = key is not None and key.type in ("hash_key_symbol", "simple_symbol")
+    return walk.text(key).removeprefix(":") if is_symbol else ""
+
+
+def hash_of(walk: RubyWalker, parts: list[Node]) -> Ref:
+    """The hash that some pairs and `**` make."""
+    out = walk.out
+    spread = [walk.visit_sequence(each) for each in parts if each.type != "pair"]
+    pairs = [_pair(walk, each) for each in parts if each.type == "pair"]
+    keys, values = [key for key, _ in pairs], [value for _, value in pairs]
+    type_ = out.builtin("Hash", out.either(map(out.type_of, values[:ITEMS_TYPED])))
+    written = out.collection(type_, values, keys)
+    return out.sum(type_, [*spread, written]) if spread else written
+
+
+def _pair(walk: RubyWalker, node: Node) -> tuple[Ref, Ref]:
+    key, value = field(node, "key"), field(node, "value")
+    if value is None and key is not None and key.type == "hash_key_symbol":
+        # `{name:}` is short for `{name: name}`.
+        return walk.symbol(walk.text(key)), on_identifier(walk, key)
+    note_quoted_name(walk, value)
+    return walk.visit(key), walk.visit(value)
+
+
+def on_pair(walk: RubyWalker, node: Node) -> Ref:
+    return _pair(walk, node)[1]
 
 
 def _callee(
@@ -126,10 +188,13 @@ def _block(walk: RubyWalker, node: Node, expected: Ref) -> Ref:
         for name in ("_1", "it") if expected and not listed and node.type == "block" else ():
             if name not in frame.variables:
                 walk.bind_variable(name, out.parameter_of(expected, 0), 0)
-        for position, each in enumerate(operands(listed)):
+        parameters = [
             parameter(walk, each, out.parameter_of(expected, position))
+            for position, each in enumerate(operands(listed))
+        ]
+        scope = walk.scope
         result = walk.visit(body and field(body, "body") if node.type == "lambda" else body)
-    return out.function([], result)
+    return out.function(parameters, result, scope)
 
 
 def parameter(walk: RubyWalker, node: Node, value: Ref) -> Parameter:

@@ -231,4 +231,4 @@ def _signature(walk: RubyWalker, code: Node, doc: str) -> Signature:
         )
         parameters.append(Parameter(BLOCK, block, optional=True))
     returns = out.first_of(documented_type(walk, stated), out.either(frame.results))
-    return Signature(parameters, returns, return_text=stated)
+    return Signature(parameters, returns, return_text=stated, scope=walk.scope)

@@ -1,54 +1,25 @@
-"""Ruby's variables, assignments, operators and literals."""
+"""Ruby's variables, assignments and operators."""
 
 from tree_sitter import Node
 
-from ..._facts.expressions import TYPE, UNKNOWN, VALUE, Member, Ref, Tuple
+from ..._facts.expressions import TYPE, UNKNOWN, VALUE, Member, Ref
 from ..._facts.model import NONE
 from ..._facts.uses import Role
-from ..._lowering.syntax import child_of, field, first_operand
+from ..._lowering.syntax import field, first_operand
 from ..._lowering.syntax import operands_and_errors as operands
-from ..._lowering.walker import ITEMS_TYPED
-from .calls import call, note_quoted_name
 from .declarations import assign_global, declare_constant, note_variable, writer_key
 from .definitions import define_by_assignment
 from .walker import ON_CLASS, RubyWalker
 
 _LISTS = ("left_assignment_list", "destructured_left_assignment", "destructured_parameter")
 _RESTS = ("rest_assignment", "splat_parameter")
-_PSEUDO_VARIABLES = frozenset({"__dir__", "__FILE__", "__LINE__", "__method__", "block_given?"})
 
 on_self = RubyWalker.visit_this
-on_string = RubyWalker.visit_string
 
 
 def on_undef(walk: RubyWalker, node: Node) -> None:
     for each in operands(node):
         walk.use(each, UNKNOWN)
-
-
-def on_simple_symbol(walk: RubyWalker, node: Node) -> None:
-    """Any symbol may name a method or a constant."""
-    walk.use(node, UNKNOWN)
-
-
-on_hash_key_symbol = on_simple_symbol
-
-
-def on_delimited_symbol(walk: RubyWalker, node: Node) -> None:
-    walk.visit_children(node)
-    if [each.type for each in operands(node)] == ["string_content"]:
-        walk.use(first_operand(node), UNKNOWN)
-
-
-on_bare_symbol = on_delimited_symbol
-
-
-def on_identifier(walk: RubyWalker, node: Node) -> Ref:
-    name = walk.text(node)
-    if name in walk.frame.variables:
-        walk.no_use(node)
-        return walk.look_up(name, VALUE, node.start_byte)
-    return UNKNOWN if name in _PSEUDO_VARIABLES else call(walk, node)
 
 
 def on_constant(walk: RubyWalker, node: Node) -> Ref:
@@ -99,7 +70,7 @@ def assign(walk: RubyWalker, target: Node | None, value: Ref, at: int) -> None:
         name = walk.text(parts[-1]) if kind == "call" else "[]"
         walk.visit_each(parts[1:] if kind != "call" else ())
         owner = walk.visit(parts[0])
-        walk.operate(setter := walk.method_of(parts[0], owner, f"{name}="), target)
+        walk.operate(setter := walk.method_of(parts[0], owner, f"{name}="), target, value)
         if kind == "call":
             attribute = walk.method_of(parts[0], owner, writer_key(name))
             walk.refer(parts[-1], walk.out.first_of(setter, attribute), Role.WRITE)
@@ -111,7 +82,7 @@ def _set_field(walk: RubyWalker, name: Node | str, value: Ref, at: int) -> None:
     scope, spaces = walk.holder(walk.word(name)[:2] == "@@" or walk.frame.self_space == ON_CLASS)
     if scope == NONE:
         walk.bind(name, value, at)
-    elif value:  # Any method may run last, so no assignment hides another.
+    elif walk.out.type_of(value):  # Any method may run last, so no assignment hides another.
         walk.bind_in(scope, name, value, at, at, spaces)
 
 
@@ -156,7 +127,7 @@ def on_element_reference(walk: RubyWalker, node: Node) -> Ref:
     values = walk.visit_each(parts := operands(node))
     if not parts or parts[-1].type == "range":
         return values[0] if values else UNKNOWN
-    return walk.operate(walk.method_of(parts[0], values[0], "[]"), parts[0])
+    return walk.operate(walk.method_of(parts[0], values[0], "[]"), parts[0], *values[1:])
 
 
 def on_binary(walk: RubyWalker, node: Node) -> Ref:
@@ -166,9 +137,14 @@ def on_binary(walk: RubyWalker, node: Node) -> Ref:
         return second
     if symbol in ("||", "or"):
         return walk.out.either((first, second))
-    if symbol == "<<" and second and left.type in ("identifier", "instance_variable"):
+    if (
+        symbol == "<<"
+        and walk.out.type_of(second)
+        and left.type in ("identifier", "instance_variable")
+    ):
         _note_item(walk, left, second)
-    return walk.operate(walk.method_of(left, first, symbol), left)
+    result = walk.operate(walk.method_of(left, first, symbol), left, second)
+    return walk.out.sum(result, (first, second)) if symbol == "+" else result
 
 
 def _note_item(walk: RubyWalker, target: Node, item: Ref) -> None:
@@ -179,29 +155,5 @@ def _note_item(walk: RubyWalker, target: Node, item: Ref) -> None:
     else:
         scope = walk.holder(walk.frame.self_space == ON_CLASS)[0]
     bindings = walk.facts.scopes[scope].names.get(name) if scope != NONE else None
-    if bindings and bindings[-1].value == walk.out.builtin("Array"):
+    if bindings and walk.out.type_of(bindings[-1].value) == walk.out.builtin("Array"):
         bindings[-1].value = walk.out.builtin("Array", item)
-
-
-def on_array(walk: RubyWalker, node: Node) -> Ref:
-    items = walk.visit_each(operands(node))
-    array = walk.collection("Array", items)
-    if any(items) and len(items) < ITEMS_TYPED and not child_of(node, "splat_argument"):
-        return walk.out.add(Tuple(tuple(items), array))
-    return array
-
-
-on_right_assignment_list = on_array
-
-
-def on_hash(walk: RubyWalker, node: Node) -> Ref:
-    return walk.collection("Hash", walk.visit_each(operands(node)))
-
-
-def on_pair(walk: RubyWalker, node: Node) -> Ref:
-    key, value = field(node, "key"), field(node, "value")
-    if value is None and key is not None and key.type == "hash_key_symbol":
-        return on_identifier(walk, key)  # `{name:}` is short for `{name: name}`.
-    walk.visit(key)
-    note_quoted_name(walk, value)
-    return walk.visit(value)

@@ -10,7 +10,8 @@ from ..._lowering.syntax import comment_text, field, fields
 from ..._lowering.syntax import operands_and_errors as operands
 from .comments import without_directives
 from .definitions import close_class
-from .expressions import assign, on_array
+from .expressions import assign
+from .literals import on_array
 from .walker import RubyWalker
 
 _TYPE_TESTS = frozenset({"instance_of?", "is_a?", "kind_of?"})
@@ -18,7 +19,7 @@ _IS_MAIN = re.compile(rb"__FILE__ == \$|\$(?:0|PROGRAM_NAME) == __FILE__")
 
 
 def on_root(walk: RubyWalker, node: Node) -> None:
-    facts = walk.facts
+    facts, walk.root = walk.facts, node
     facts.doc = walk.opening_comment(
         node, lambda text: without_directives(comment_text(text)) or None
     )

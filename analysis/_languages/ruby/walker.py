@@ -23,7 +23,7 @@ from ..._facts.expressions import (
     TypeOf,
     Wildcard,
 )
-from ..._facts.model import END, LOCAL, NONE, Base
+from ..._facts.model import CALLS, END, LOCAL, NONE, Base
 from ..._lowering.frames import Frame, Nested
 from ..._lowering.syntax import field, first_line, operands
 from ..._lowering.walker import Named, Walker
@@ -91,6 +91,10 @@ class RubyWalker(Walker[RubyFrame]):
         self.openings: dict[str, Opening] = {}
         self.declared: dict[str, int] = {}
         """The declaration of each constant and global variable, by its full name."""
+        self.root: Node | None = None
+        self.heredocs: set[int] = set()
+        """Where the bodies start that have been read."""
+        self._symbols: dict[str, Ref] = {}
         self._looked_up: dict[tuple[tuple[str, ...], str, bool], Ref] = {}
 
     def may_have_skipped(self, root: Node) -> bool:
@@ -111,9 +115,18 @@ class RubyWalker(Walker[RubyFrame]):
         self.bind_in(scope, name, value, at, self.branch_end, VALUE, declaration=LOCAL)
         self.no_use(name)
 
-    def operate(self, method: Ref, at: Node) -> Ref:
+    def operate(self, method: Ref, at: Node, *arguments: Ref) -> Ref:
         """Record the call that an operator makes, which is no call of the name beside it."""
-        return self.out.call(Call(method), "", self.definition, first_line(at))
+        ref = method and self.out.add(Call(method, arguments))
+        if ref:
+            self.out.relate(CALLS, self.definition, ref, first_line(at))
+        return ref
+
+    def symbol(self, name: str) -> Ref:
+        """A symbol, `true` or `false`, or with no name `nil`. Unlike a string it has no type."""
+        if name not in self._symbols:
+            self._symbols[name] = self.out.text(UNKNOWN, [name])
+        return self._symbols[name]
 
     def literal(self, node: Node | None) -> str:
         """The text of a symbol, or of a string with nothing interpolated."""
@@ -144,10 +157,16 @@ class RubyWalker(Walker[RubyFrame]):
             options.append(self.by_full_name(path.removeprefix("::")))
             if inherited and owner:
                 options.append(out.member(self.constant(owner), name, TYPE))
+            if len(options) > 1:
+                options.insert(0, self._as_outside(path))
             self._looked_up[key] = out.first_of(*options)
         if type(written) is Node:
             self._note_path(written, self._looked_up[key])
         return self._looked_up[key]
+
+    def _as_outside(self, path: str) -> Ref:
+        """A name that finds nothing, by which the tracer knows a constant that is not ours."""
+        return self.out.add(Name(path.removeprefix("::").replace("::", "."), NONE, END, METHOD))
 
     def _note_path(self, path: Node, value: Ref) -> None:
         """Each name in `A::B` is a use."""
