@@ -6,11 +6,11 @@ from ..._facts.model import FileFacts
 from ..._lowering.syntax import parse
 from ..._lowering.visitor import handlers_in
 from ..language import Language
-from . import definitions, expressions, members, statements
+from . import definitions, expressions, literals, members, statements
 from .imports import PhpImports
 from .walker import PhpWalker
 
-_HANDLERS = handlers_in(definitions, expressions, members, statements)
+_HANDLERS = handlers_in(definitions, expressions, literals, members, statements)
 
 
 def _extract(text: str, path: str) -> FileFacts:
@@ -27,4 +27,5 @@ LANGUAGE = Language(
     prelude_name="prelude.php",
     constructors=("__construct",),
     call_member="__invoke",
+    delegate_member=members.MIXINS,
 )

@@ -18,7 +18,7 @@ from ..._facts.model import IMPORTED, LOCAL, NONE, Base, Parameter, Signature
 from ..._facts.uses import Role
 from ..._lowering.syntax import child_of, children_of, field, first_line, first_operand
 from ..._lowering.syntax import operands_and_errors as operands
-from .expressions import construct
+from .expressions import attributes, construct
 from .members import declare_magic_members, declare_property, type_assigned_properties
 from .types import VARIABLE, Tags, declare_templates, stated_type, tags_above, type_in
 from .walker import ARRAY, NAMES, OwnClass, PhpWalker
@@ -29,11 +29,12 @@ def _define(walk: PhpWalker, node: Node, kind: str, role: str, scope: int) -> in
     header = walk.header(node, field(node, "body"), groups.end_byte if groups else None)
     doc = walk.comment_above(node)
     index = walk.define(node, name, kind, role, header=header, doc=doc, scope=scope)
-    attributes = [each for group in operands(groups) for each in operands(group)]
-    walk.decorate(index, [(walk.text(first_operand(a)), a) for a in attributes], repeats=True)
+    written = [each for group in operands(groups) for each in operands(group)]
+    walk.decorate(index, [(walk.text(first_operand(a)), a) for a in written], repeats=True)
     with walk.nested():
         walk.definition = index
-        walk.visit(groups)
+        for annotation, lines in attributes(walk, groups):
+            walk.out.annotate(annotation, lines, index)
     return index
 
 
@@ -103,16 +104,24 @@ def _signature(walk: PhpWalker, node: Node, expected: Ref) -> Signature:
         out.add(Call(expected)) if expected and node.type == "method_declaration" else UNKNOWN
     )
     returns = out.first_of(stated, evident, inherited)
-    return Signature(parameters, returns, templates, walk.text(declared))
+    result = out.either(frame.results)
+    return Signature(
+        parameters, returns, templates, walk.text(declared), scope=walk.scope, result=result
+    )
 
 
 def _parameter(walk: PhpWalker, node: Node, documented: Tags, expected: Ref) -> Parameter:
     out, own, default = walk.out, walk.frame.own_class, field(node, "default_value")
     name, variadic = walk.field_text(node, "name").lstrip("& "), node.type == "variadic_parameter"
     stated = stated_type(walk, field(node, "type"), documented.get(name, ()))
-    type_ = out.first_of(stated, expected, walk.visit(default))
-    walk.bind(name, value := type_ and out.builtin(ARRAY, type_) if variadic else type_)
-    walk.visit_each(filter(None, (field(node, "attributes"), field(node, "type"))))
+    type_ = out.first_of(stated, expected, out.type_of(walk.visit(default)))
+    # The tracer knows a parameter by the name that callers give it, which has no `$`.
+    bare = name.removeprefix("$")
+    walk.bind(bare, value := type_ and out.builtin(ARRAY, type_) if variadic else type_)
+    walk.bind(name, walk.look_up(bare, VALUE))
+    for annotation, lines in attributes(walk, field(node, "attributes")):
+        out.annotate(annotation, lines, walk.definition, parameter=bare)
+    walk.visit(field(node, "type"))
     promoted = LOCAL
     if own and node.type == "property_promotion_parameter":
         stated = stated_type(walk, None, tags_above(walk, node).get("var", ()))
@@ -120,7 +129,7 @@ def _parameter(walk: PhpWalker, node: Node, documented: Tags, expected: Ref) -> 
         promoted = declare_property(walk, own, node, field(node, "name"), value)
         if hooks := child_of(node, "property_hook_list"):
             walk.visit_unrun(hooks)
-    return Parameter(name.removeprefix("$"), type_, default is not None, variadic, promoted)
+    return Parameter(bare, type_, default is not None, variadic, promoted)
 
 
 def on_object_creation_expression(walk: PhpWalker, node: Node) -> Ref:

@@ -2,17 +2,18 @@
 
 from itertools import islice
 
+from msgspec.structs import replace
 from tree_sitter import Node
 
-from ..._facts.expressions import METHOD, UNKNOWN, VALUE, Ref, Tuple, TypeOf
+from ..._facts.expressions import METHOD, UNKNOWN, VALUE, Ref, TypeOf
 from ..._facts.model import MENTIONS
 from ..._facts.uses import Role
 from ..._lowering.narrowing import implied_tests
-from ..._lowering.syntax import child_of, field, first_line, first_operand
+from ..._lowering.syntax import child_of, field, first_line, first_operand, lines_of
 from ..._lowering.syntax import operands_and_errors as operands
-from ..._lowering.walker import ITEMS_TYPED
-from .quoted_names import note_name_in, note_string
-from .walker import ARRAY, NAMES, PhpWalker, constant_key, last_name
+from ..._lowering.walker import Argument
+from .quoted_names import note_name_in
+from .walker import ARRAY, FOLDER, NAMES, PhpWalker, constant_key, last_name
 
 _MAX_TESTS = 32
 """How many tests of one condition are searched for `instanceof`."""
@@ -27,13 +28,16 @@ _TYPED_LIKE = {
     **dict.fromkeys(["iterator_to_array", "uasort", "usort"], "array_filter"),
 }
 
-on_nowdoc = on_text_interpolation = PhpWalker.skip
+on_text_interpolation = PhpWalker.skip
 on_goto_statement = on_named_label_statement = PhpWalker.skip
 
 
-def on_name(walk: PhpWalker, node: Node) -> None:
+def on_name(walk: PhpWalker, node: Node) -> Ref:
     """A name that no other rule has read is a constant's."""
-    walk.function_or_constant(node, VALUE)
+    constant = walk.function_or_constant(node, VALUE)
+    if walk.text(node) == FOLDER:
+        return walk.out.text(UNKNOWN, (FOLDER,))
+    return walk.out.holding(UNKNOWN, constant)
 
 
 on_qualified_name = on_relative_name = on_name
@@ -44,22 +48,22 @@ def on_named_type(walk: PhpWalker, node: Node) -> None:
         walk.class_named(each, Role.TYPE)
 
 
-def on_string(walk: PhpWalker, node: Node) -> None:
-    if node.type == "encapsed_string":
-        walk.visit_children(node)
-    note_string(walk, node)
+def attributes(walk: PhpWalker, groups: Node | None) -> list[tuple[Ref, tuple[int, int]]]:
+    """Attributes as calls, with their lines. Only reflection makes them, so they have no sites."""
+    found: list[tuple[Ref, tuple[int, int]]] = []
+    for node in (each for group in operands(groups) for each in operands(group)):
+        if (name := first_operand(node)) is not None:
+            cls, listed = walk.class_named(name, Role.DECORATE), field(node, "parameters")
+            _note_keywords(walk, cls, listed)
+            sites = len(walk.facts.sites)
+            made, _ = walk.lower_call(UNKNOWN, _arguments(walk, listed))
+            del walk.facts.sites[sites:]
+            found.append((walk.out.add(replace(made, callee=cls)), lines_of(node)))
+    return found
 
 
-on_encapsed_string = on_string
-
-
-def on_attribute(walk: PhpWalker, node: Node) -> None:
-    """An attribute's arguments are constants, and it is only made by reflection."""
-    if (name := first_operand(node)) is not None:
-        cls, listed = walk.class_named(name, Role.DECORATE), field(node, "parameters")
-        _note_keywords(walk, cls, listed)
-        for each in operands(listed):
-            walk.visit_unrun(each)
+def on_attribute_list(walk: PhpWalker, node: Node) -> None:
+    attributes(walk, node)
 
 
 def on_argument(walk: PhpWalker, node: Node) -> None:
@@ -93,6 +97,7 @@ def assign(walk: PhpWalker, target: Node | None, value: Ref, at: int) -> None:
             walk.descend(assign, walk, part, out.item(value, position) if is_plain else UNKNOWN, at)
     elif kind == "subscript_expression" and parts:
         walk.visit_children(target)
+        value = out.type_of(value)
         if value and parts[0].type == "variable_name":
             array = out.first_of(
                 walk.look_up(parts[0], VALUE, parts[0].start_byte), out.builtin(ARRAY, value)
@@ -141,7 +146,10 @@ on_reference_assignment_expression = on_assignment_expression
 def on_augmented_assignment_expression(walk: PhpWalker, node: Node) -> Ref:
     value, before = walk.visit(field(node, "right")), walk.visit(target := field(node, "left"))
     _mark_written(walk, target)
-    if target is None or walk.field_text(node, "operator") != "??=":
+    operator = walk.field_text(node, "operator")
+    if target is not None and operator == ".=" and target.type == "variable_name":
+        assign(walk, target, walk.out.sum(UNKNOWN, (before, value)), node.end_byte)
+    if target is None or operator != "??=":
         return UNKNOWN
     if target.type == "variable_name":
         assign(walk, target, walk.out.either((before, value)), node.end_byte)
@@ -211,7 +219,7 @@ def on_function_call_expression(walk: PhpWalker, node: Node) -> Ref:
         walk.function_or_constant(function, METHOD),
     )
     if name == "define" and (named := first_operand(first_operand(listed))) and walk.literal(named):
-        walk.declare_constant(node.parent or node, last_name(named), walk.literal(named))
+        walk.declare_constant(node.parent or node, last_name(named), walk.literal(named), UNKNOWN)
     if like := _TYPED_LIKE.get(name):
         callee = walk.out.first_of(callee, walk.symbol(like, METHOD))
     return call(walk, callee, name, function, listed)
@@ -231,11 +239,15 @@ def call(walk: PhpWalker, callee: Ref, name: str, at: Node, listed: Node | None)
     if nodes and nodes[0].type == "variadic_placeholder":
         walk.out.relate(MENTIONS, walk.definition, callee, first_line(at))
         return callee
-    arguments = [(walk.field_text(each, "name"), (operands(each) or [each])[-1]) for each in nodes]
+    arguments = _arguments(walk, listed)
     spread = any(value.type == "variadic_unpacking" for _, value in arguments)
     for _, value in arguments:
         note_name_in(walk, value)
     return walk.call(callee, name, at, arguments, spread=spread)
+
+
+def _arguments(walk: PhpWalker, listed: Node | None) -> list[Argument]:
+    return [(walk.field_text(n, "name"), (operands(n) or [n])[-1]) for n in operands(listed)]
 
 
 def on_subscript_expression(walk: PhpWalker, node: Node) -> Ref:
@@ -243,24 +255,12 @@ def on_subscript_expression(walk: PhpWalker, node: Node) -> Ref:
     return walk.out.result_of(values[0], "offsetget") if values else UNKNOWN
 
 
-def on_array_creation_expression(walk: PhpWalker, node: Node) -> Ref:
-    items = walk.visit_each(elements := operands(node))[:ITEMS_TYPED]
-    second = operands(elements[1]) if len(items) == 2 else []
-    if len(second) == 1 and (name := walk.literal(second[0])) and name.isidentifier():
-        # `[$object, 'method']` is how a method is passed.
-        walk.mention(walk.member(items[0], second[0], METHOD, name.lower()), node)
-    if not any(items):
-        return UNKNOWN
-    array = walk.collection(ARRAY, items)
-    return walk.out.add(Tuple(tuple(items), array)) if len(items) < ITEMS_TYPED else array
-
-
 def last_value(walk: PhpWalker, node: Node) -> Ref:
     """Visit a node's parts, and give the value of the last."""
     return [UNKNOWN, *map(walk.visit, operands(node))][-1]
 
 
-on_array_element_initializer = on_parenthesized_expression = on_clone_expression = last_value
+on_parenthesized_expression = on_clone_expression = last_value
 on_error_suppression_expression = on_match_default_expression = last_value
 on_match_conditional_expression = on_match_expression = last_value
 
@@ -282,6 +282,8 @@ def on_binary_expression(walk: PhpWalker, node: Node) -> Ref:
     values = (walk.visit(left), walk.visit(right))
     if right is not None and operator in ("&&", "and", "||", "or"):
         narrow(walk, left, operator in ("&&", "and"), right.start_byte, right.end_byte)
+    if operator == ".":
+        return walk.out.sum(UNKNOWN, values)
     return walk.out.either(values) if operator == "??" else UNKNOWN
 
 

@@ -9,9 +9,12 @@ from ..._facts.model import ASSIGNED, NONE, DeclarationKind
 from ..._facts.uses import Role
 from ..._lowering.syntax import child_of, children_of, field
 from ..._lowering.syntax import operands_and_errors as operands
+from .expressions import attributes
 from .types import VARIABLE, Tags, stated_type, tags_above, type_in
 from .walker import OwnClass, PhpWalker, constant_key, last_name
 
+MIXINS = "<mixins>"
+"""The member that holds what `__call` and `__get` pass on to, as `@mixin` says."""
 _MAGIC_METHOD = re.compile(r"(?:static\s+(?=\S+\s+\w+\())?(?:(\S+)\s+)?(\w+)\(")
 _MAGIC_PROPERTY = re.compile(
     rb"@(?:\w+-)?property(?:-read|-write)?[ \t][^\n$]{0,500}\$(\w+)([^\n]*)"
@@ -20,12 +23,16 @@ _MAGIC_PROPERTY = re.compile(
 
 def on_property_declaration(walk: PhpWalker, node: Node) -> None:
     type_ = stated_type(walk, field(node, "type"), tags_above(walk, node).get("var", ()))
-    walk.visit_each(filter(None, (field(node, "attributes"), field(node, "type"))))
+    annotations = attributes(walk, field(node, "attributes"))
+    walk.visit(field(node, "type"))
     for each in children_of(node, "property_element"):
+        default = field(each, "default_value")
+        value = walk.visit_unrun(default) if default else UNKNOWN
         if own := walk.frame.own_class:
-            declare_property(walk, own, node, field(each, "name"), type_)
-        if default := field(each, "default_value"):
-            walk.visit_unrun(default)
+            own.defaults[walk.field_text(each, "name")] = value
+            index = declare_property(walk, own, node, field(each, "name"), type_)
+            for annotation, lines in annotations:
+                walk.out.annotate(annotation, lines, own.definition, index)
     walk.visit(child_of(node, "property_hook_list"))
 
 
@@ -39,12 +46,14 @@ def declare_property(
 
 def on_const_declaration(walk: PhpWalker, node: Node) -> None:
     walk.visit_each(filter(None, (field(node, "attributes"), field(node, "type"))))
-    for name, *value in filter(None, map(operands, children_of(node, "const_element"))):
+    for name, *written in filter(None, map(operands, children_of(node, "const_element"))):
+        value = walk.out.either(walk.visit_each(written))
         if own := walk.frame.own_class:
+            held = walk.out.holding(UNKNOWN, value)
+            walk.bind_in(own.members, name, held, spaces=VALUE, declaration=ASSIGNED)
             _declare(walk, own, node, name, "constant", constant_key(walk.text(name)))
         else:
-            walk.declare_constant(node, name, walk.in_namespace(walk.text(name)))
-        walk.visit_each(value)
+            walk.declare_constant(node, name, walk.in_namespace(walk.text(name)), value)
 
 
 def on_enum_case(walk: PhpWalker, node: Node) -> None:
@@ -85,6 +94,8 @@ def declare_magic_members(walk: PhpWalker, own: OwnClass, node: Node, tags: Tags
             stated = out.function([], type_in(walk, found[1] or ""))
             value = out.first_of(out.member(own.parent, name, METHOD), stated)
             walk.bind_in(own.members, name, value, spaces=METHOD)
+    if mixins := out.either(type_in(walk, text) for text in tags.get("mixin", [])):
+        walk.bind_in(own.members, MIXINS, mixins, declaration=ASSIGNED)
 
 
 def _declare_tagged(walk: PhpWalker, own: OwnClass, comment: Node | None) -> dict[str, int]:
@@ -112,4 +123,6 @@ def type_assigned_properties(walk: PhpWalker, own: OwnClass) -> None:
         if name.startswith("$"):
             inherited = out.member(own.parent, name, VALUE)
             stored = out.either(own.assigned.get(name, ()))
-            bindings[0].value = out.first_of(bindings[0].value, inherited, stored)
+            type_ = out.first_of(bindings[0].value, inherited, stored)
+            held = out.either((own.defaults.get(name, UNKNOWN), stored))
+            bindings[0].value = out.holding(type_, held)

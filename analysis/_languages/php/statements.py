@@ -4,14 +4,15 @@ import posixpath
 
 from tree_sitter import Node
 
-from ..._facts.expressions import METHOD, TYPE, UNKNOWN, VALUE
+from ..._facts.expressions import METHOD, TYPE, UNKNOWN, VALUE, Name
 from ..._facts.model import NONE
 from ..._lowering.syntax import child_of, children_of, comment_text, field, fields, first_operand
 from ..._lowering.syntax import operands_and_errors as operands
+from ..._lowering.walker import positional
 from .expressions import assign, last_value, narrow
 from .quoted_names import note_remaining_tags, note_tags
 from .types import VARIABLE, Tags, stated_type, tags_above, tags_in, type_in
-from .walker import PhpWalker, last_name
+from .walker import LOOP_ITEM, LOOP_KEY, PhpWalker, last_name
 
 _JUMPS = ("break_statement", "continue_statement", "return_statement", "exit_statement")
 _PREAMBLE = ("php_tag", "declare_statement", "text")
@@ -57,7 +58,8 @@ def on_namespace_use_declaration(walk: PhpWalker, node: Node) -> None:
 
 
 def on_require_expression(walk: PhpWalker, node: Node) -> None:
-    walk.visit_children(node)
+    # It has a site, with no name to report, so that rules can tell which calls it lies in.
+    walk.call(walk.out.add(Name("require", NONE, 0)), "", node, positional(operands(node)))
     path = "".join(_path(walk, each, 0) for each in operands(node))
     if path.startswith(_HERE):
         relative = posixpath.normpath(path.replace(_HERE, "."))
@@ -119,9 +121,11 @@ def on_foreach_statement(walk: PhpWalker, node: Node) -> None:
         return
     iterable, target, *body = parts
     *keys, item = (operands(target) or [target]) if target.type == "pair" else [target]
+    out, looped = walk.out, walk.visit(iterable)
     for key in keys:
-        assign(walk, key, UNKNOWN, target.end_byte)
-    assign(walk, item, walk.element(walk.visit(iterable)), target.end_byte)
+        assign(walk, key, out.result_of(looped, LOOP_KEY), target.end_byte)
+    element = out.either((out.result_of(looped, LOOP_ITEM), walk.element(looped)))
+    assign(walk, item, element, target.end_byte)
     _type_variables(walk, tags_above(walk, node), target.end_byte + 1)
     walk.visit_each(body)
 

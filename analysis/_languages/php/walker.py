@@ -5,6 +5,8 @@ Variables, properties and constants are in the VALUE space, and the first two ke
 What only uses look for, as no value depends on it, is bound under a name that no code has.
 """
 
+from functools import reduce
+
 from msgspec import Struct
 from tree_sitter import Node
 
@@ -18,6 +20,10 @@ from .imports import SYMBOLS
 
 ARRAY = "arrayobject"
 """The prelude's class that stands for arrays too."""
+FOLDER = "__DIR__"
+"""Stands in a text for the file's own folder."""
+LOOP_KEY, LOOP_ITEM = "<key>", "<item>"
+"""To the tracer, a loop's variables are also the results of these methods of what it loops over."""
 NAMES = ("name", "qualified_name", "relative_name")
 
 
@@ -49,6 +55,8 @@ class OwnClass(Struct):
     parent: Ref = UNKNOWN
     assigned: dict[str, list[Ref]] = {}
     """What its methods store in each property."""
+    defaults: dict[str, Ref] = {}
+    """The value that each property is declared with."""
 
 
 class PhpFrame(Frame):
@@ -71,6 +79,7 @@ class PhpWalker(Walker[PhpFrame]):
         self._own = out.add(Record(0))
         self._symbols: dict[tuple[str, int], Ref] = {}
         self._classes: dict[str, Ref] = {}
+        self._roots: dict[str, Ref] = {}
         self.scope = out.scope()
         self.is_well_formed = False
         self.namespace = ""
@@ -82,15 +91,23 @@ class PhpWalker(Walker[PhpFrame]):
     def in_namespace(self, name: str) -> str:
         return f"{self.namespace}\\{name}" if self.namespace else name
 
-    def symbol(self, full_name: str, space: int) -> Ref:
+    def symbol(self, full_name: str, space: int, outside_as: str = "") -> Ref:
         """This file's, or the one that Composer would load, or else the nearest of that name."""
         out, key = self.out, (symbol_key(full_name, space), space)
         if key not in self._symbols:
             file = out.module(f"\\{full_name}") if space == TYPE else UNKNOWN
             anywhere = out.add(Name(key[0], self._everywhere, END, space))
             own, loaded = out.member(self._own, *key), out.member(file, *key)
-            self._symbols[key] = out.first_of(own, loaded, anywhere)
+            outside = self._outside(full_name if space == TYPE else outside_as.lower() or key[0])
+            self._symbols[key] = out.first_of(own, outside, loaded, anywhere)
         return self._symbols[key]
+
+    def _outside(self, full_name: str) -> Ref:
+        """What the linker never finds, and the tracer reads as a dotted name."""
+        first, *rest = full_name.split("\\")
+        if first not in self._roots:
+            self._roots[first] = self.out.add(Name(first, NONE, END, VALUE))
+        return reduce(self.out.member, rest, self._roots[first])
 
     def full_name(self, written: str) -> str:
         head, separator, rest = written.partition("\\")
@@ -131,16 +148,17 @@ class PhpWalker(Walker[PhpFrame]):
         elif alias := self.aliases.get((space, written.lower())):
             found = self.symbol(alias, space)
         else:
-            names = (self.in_namespace(written), written)
-            found = self.out.first_of(*(self.symbol(each, space) for each in names))
+            near = self.symbol(self.in_namespace(written), space, outside_as=written)
+            found = self.out.first_of(near, self.symbol(written, space))
         return self.use(last_name(name), found)
 
-    def declare_constant(self, node: Node, name: Node, full_name: str) -> None:
+    def declare_constant(self, node: Node, name: Node, full_name: str, value: Ref) -> None:
         """Declare a constant outside a class."""
         doc, word = self.comment_above(node), full_name.rpartition("\\")[2]
         where = name if self.text(name) == word else word
         index = self.declaration(node, where, "constant", doc=doc, parent=NONE)
-        self.bind_in(0, symbol_key(full_name, VALUE), UNKNOWN, spaces=VALUE, declaration=index)
+        held = self.out.holding(UNKNOWN, value)
+        self.bind_in(0, symbol_key(full_name, VALUE), held, spaces=VALUE, declaration=index)
 
     def element(self, iterable: Ref) -> Ref:
         """What a loop over the value gives."""
