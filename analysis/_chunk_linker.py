@@ -96,7 +96,14 @@ class ChunkLinker:
         self._sources = Sources(root, layout.digests, set())
         self._manifests: set[str] = set()
         self._facts = facts = _DecodedFacts(encoded_facts)
-        self._project = Project(root.name, layout.digests, layout.surfaces, facts.get, self._read)
+        self._project = Project(
+            root.name,
+            layout.digests,
+            layout.surfaces,
+            facts.get,
+            self._read,
+            lambda language: rule_book(language).prelude,
+        )
         self._project.wrappers = layout.wrappers
         self._offers = InterfaceIndex(self._project)
         self._ids: dict[Question, int] = {}

@@ -6,7 +6,7 @@ write `call[1]["prefix"].text`, and get the empty string if there is no such arg
 
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import islice
+from itertools import islice, zip_longest
 
 from .._facts import expressions as ex
 from .._facts import model
@@ -16,7 +16,18 @@ from .._facts.model import END, NONE
 from .._facts.uses import unpack_uses
 from .._linker.ends import End
 from .._linker.questions import MODULE
-from .._linker.values import PRELUDE, Callee, Class, Fields, Namespace, Object, Symbol, Unit
+from .._linker.values import (
+    PRELUDE,
+    Callee,
+    Class,
+    Fields,
+    Namespace,
+    Object,
+    Parent,
+    Self,
+    Symbol,
+    Unit,
+)
 from .findings import HOLE, At, Guard, Handler
 from .names import Patterns, fits, spellings
 from .origins import Origin, Origins, Passed, Spot
@@ -93,6 +104,26 @@ class Value:
                     yield self
                     return
                 yield from (item for term in terms for item in term._items(depth + 1))
+
+    @property
+    def pairs(self) -> list[tuple["Value", "Value"]]:
+        """The keys and the items of a list or a map, whatever they are. A missing key is false."""
+        view = self._view
+        return [
+            (Value(view, spot=spot.at(key) if key else None), Value(view, spot=spot.at(item)))
+            for spot, literal in self._literals()
+            if isinstance(literal, ex.Collection)
+            for key, item in zip_longest(literal.keys, literal.items, fillvalue=ex.UNKNOWN)
+        ]
+
+    @property
+    def parts(self) -> list["Value"]:
+        """What is put into its text: the values that are interpolated, or the terms of a sum."""
+        for spot, literal in self._literals():
+            if isinstance(literal, ex.Text | ex.Sum):
+                refs = literal.parts if isinstance(literal, ex.Text) else literal.terms
+                return [Value(self._view, spot=spot.at(each)) for each in refs]
+        return []
 
     @property
     def entries(self) -> dict[str, "Value"]:
@@ -206,6 +237,18 @@ class Value:
     def definitions(self) -> list["Definition"]:
         symbols = dict.fromkeys(symbol_of(each.own) for each in self.origins)
         return [Definition(self._view, s) for s in symbols if s and s.unit.path != PRELUDE]
+
+    @property
+    def types(self) -> list["Value"]:
+        """Its classes and their supertypes, as the linker infers them, with type arguments."""
+        if (spot := self._spot) is None:
+            return []
+        evaluator, found = self._view.tracer.evaluator, list[Object]()
+        for each in evaluator.evaluate(spot.unit, spot.ref):
+            while isinstance(each, Class | Self | Parent):
+                each = each.receiver if isinstance(each, Parent) else each.instance
+            found += evaluator.hierarchy.lineage(each) if isinstance(each, Object) else ()
+        return [Value(self._view, (Origin(own=each),)) for each in found]
 
     @property
     def is_function(self) -> bool:

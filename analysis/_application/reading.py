@@ -24,6 +24,7 @@ class RuleBook:
     def __init__(self, frameworks: Sequence[Framework]) -> None:
         rules = [rule for each in frameworks for rule in each.rules]
         self.claimed = tuple(f"{package}." for each in frameworks for package in each.packages)
+        self.prelude = "".join(each.prelude for each in frameworks)
         self.on_call: dict[str, list[OnCall]] = defaultdict(list)
         for rule in rules:
             for name in as_tuple(rule.named) if isinstance(rule, OnCall) else ():
@@ -108,7 +109,11 @@ class _Reader:
         callee = spot.unit.facts.expressions[written.callee]
         # A call that the syntax only implies, such as a setter's, has no name at its site.
         name = site.name or (callee.name if type(callee) is ex.Member else "")
-        rules = [*on_call.get(name, ()), *on_call.get(EVERY_NAME, ())]
+        # A language that ignores case has its members, and so its rules, in lower case.
+        rules = [
+            *(on_call.get(name) or on_call.get(name.lower(), ())),
+            *on_call.get(EVERY_NAME, ()),
+        ]
         if type(callee) is ex.Name and not is_resolved:  # It may be an alias.
             key = (spot.unit, callee.name, callee.scope)
             if key not in self._true_names:

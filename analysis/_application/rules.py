@@ -76,9 +76,11 @@ class Framework:
     """A framework's rules for one language, and what they cover, for the docs' table.
 
     Its `packages` count as outside the project even in the repository that holds their source.
+    Its `prelude` goes after the language's, and declares the types that `Supplies` rules refer to.
     """
 
     name: str
     covers: str
     rules: tuple[Rule, ...]
     packages: tuple[str, ...] = ()
+    prelude: str = ""

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from .._facts.model import NONE, FileFacts, Scope
 from .evaluator import Evaluator
 from .offers import Offers
-from .project import Project, prelude_facts
+from .project import Project
 from .questions import ANY_MEMBER
 from .values import PRELUDE, Class, Fields, Namespace, Object, Self, Value
 
@@ -61,7 +61,7 @@ class Holders:
             added = project.added_to(language, holder.class_name)
             return added, [[None]] if ANY_MEMBER in added else []
         path = holder.path
-        facts = prelude_facts(language) if path == PRELUDE else project.facts_of(path)
+        facts = project.prelude(language) if path == PRELUDE else project.facts_of(path)
         scope = facts.scopes[holder.position]
         if not scope.opens:
             return scope.names, []

@@ -9,7 +9,6 @@ from .._facts.expressions import ANY, Ref, TypeVariable
 from .._facts.model import Binding
 from .._languages import language_named
 from .offers import Offers
-from .project import prelude_facts
 from .questions import CONTENT, PAGE, Question, pack
 from .values import PRELUDE, Slot, Unit, Values, Variable
 
@@ -20,7 +19,7 @@ class Context(ABC):
     def __init__(self, offers: Offers, language: str) -> None:
         self.language = language_named(language)
         self.asked: set[Question] = set()
-        self.prelude = Unit(PRELUDE, prelude_facts(language))
+        self.prelude = Unit(PRELUDE, offers.project.prelude(language))
         self._offers = offers
         self._project = offers.project
         self._units: dict[str, Unit | None] = {}

@@ -73,11 +73,11 @@ def _added_by(extension: Extension, facts: FileFacts) -> Iterator[str]:
 
 
 @cache
-def prelude_facts(language: str) -> FileFacts:
+def _prelude_facts(language: str, added: str) -> FileFacts:
     traits = language_named(language)
     if not traits.prelude:
         return FactsBuilder("").finish()
-    return traits.extract(traits.prelude, traits.prelude_name)
+    return traits.extract(traits.prelude + added, traits.prelude_name)
 
 
 class Project:
@@ -90,6 +90,7 @@ class Project:
         surfaces: Mapping[str, Surface],
         facts_of: Callable[[str], FileFacts],
         read: Callable[[str], str | None],
+        added_prelude: Callable[[str], str],
     ) -> None:
         self.folder_name = folder_name
         self.paths: Collection[str] = digests.keys()
@@ -101,12 +102,17 @@ class Project:
         self.wrappers: Mapping[str, Any] = {}
         self._digests = digests
         self._read = read
+        self._added_prelude = added_prelude
         self._rules: dict[str, ImportRules] = {}
         self._declaring: dict[tuple[str, str, str], Namesakes] = {}
         self._answers: dict[Question, Any] = {}
 
     def read(self, path: str) -> str | None:
         return self._read(path) if path in self._digests else None
+
+    def prelude(self, language: str) -> FileFacts:
+        """A language's built-in types, with those that its frameworks add."""
+        return _prelude_facts(language, self._added_prelude(language))
 
     def namespaces(self, language: str) -> Collection[str]:
         return self._declared[language].keys()
