@@ -11,7 +11,7 @@ from itertools import islice, zip_longest
 from .._facts import expressions as ex
 from .._facts import model
 from .._facts.builder import MAX_ITEMS
-from .._facts.expressions import ANY, TRAILING
+from .._facts.expressions import ANY, TRAILING, written_callee
 from .._facts.model import END, NONE
 from .._facts.uses import unpack_uses
 from .._linker.ends import End
@@ -31,7 +31,7 @@ from .._linker.values import (
 from .findings import HOLE, At, Guard, Handler
 from .names import Patterns, fits, spellings
 from .origins import Origin, Origins, Passed, Spot
-from .sites import Sites, written_callee
+from .sites import Sites
 from .texts import Texts
 from .tracer import Tracer, implementation, symbol_of
 

@@ -9,6 +9,8 @@ from .._linker.ends import End
 HOLE = "\0"
 """Stands in a text for a part that is not known."""
 ANY_METHOD = "ANY"
+COMMAND, SCHEDULE, EVENT = "cli", "cron", "event"
+"""The kinds of `Entry`."""
 
 
 def key(kind: str, name: str) -> End:
@@ -166,7 +168,19 @@ class Unread(_Finding, tag=7):
     at: At
 
 
-Finding = Relation | Provision | Route | Mount | Prefix | Guarding | Request | Unread
+class Entry(_Finding, tag=8):
+    """Work enters at `handler` as a `COMMAND`, by a `SCHEDULE` or on an `EVENT`.
+
+    `name` is what a user types, or the timetable, if that is known. The join adds one for whatever
+    `handles` a job or an event.
+    """
+
+    kind: str
+    name: str
+    handler: End
+
+
+Finding = Relation | Provision | Route | Mount | Prefix | Guarding | Request | Unread | Entry
 
 
 class Wrapper(Struct, array_like=True, gc=False):

@@ -10,7 +10,20 @@ from .._linker.ends import End
 from .._linker.links import Link
 from .._paths import shared_depth
 from .._secrets import redact
-from .findings import HOLE, At, Choice, Finding, Provision, Relation, Request, Route, Unread, key
+from .findings import (
+    EVENT,
+    HOLE,
+    At,
+    Choice,
+    Entry,
+    Finding,
+    Provision,
+    Relation,
+    Request,
+    Route,
+    Unread,
+    key,
+)
 from .homes import Homes
 from .joined import Joined, Unmatched
 from .routes import UNKNOWN_PART, Mounted, Routers
@@ -23,6 +36,8 @@ FRAMEWORK = "framework"
 """The `how` of a link that a rule states outright. One through a key has that key's kind."""
 MAX_CANDIDATES = 10
 MAX_NAME_LENGTH = 300
+
+_OCCASIONS = ("job", "event", "topic", "command")
 
 
 def join(findings: Sequence[Finding], homes: Homes) -> dict[str, Joined]:
@@ -58,6 +73,10 @@ class _Join:
                 self._request(each, parse_url(routers.url_of(each)))
             elif isinstance(each, Unread):
                 self._files[each.at.path].unread.append((each.at.line, _shown(each.reason)))
+            elif isinstance(each, Entry):
+                self._enter(each.kind, each.name, each.handler)
+            elif isinstance(each, Provision) and each.key.kind in _OCCASIONS:
+                self._enter(EVENT, "", each.end)
         self._add_services()
         return dict(self._files)
 
@@ -115,6 +134,10 @@ class _Join:
                     self._part(end, "service", At(end.path, 1, 1))
             if source.path and target.path:
                 self._link(kind, source, target, SERVICE, At(source.path, 1, 1))
+
+    def _enter(self, kind: str, name: str, handler: End) -> None:
+        if handler.path:
+            self._files[handler.path].entries.append(Entry(kind, _shown(name), handler))
 
     # Links
 

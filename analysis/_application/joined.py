@@ -5,6 +5,7 @@ from msgspec import Struct
 from .._facts.model import Part
 from .._linker.ends import End
 from .._linker.links import Link
+from .findings import Entry
 
 
 class Unmatched(Struct, array_like=True, gc=False):
@@ -23,3 +24,4 @@ class Joined(Struct, array_like=True, gc=False):
     unmatched: list[Unmatched] = []
     unread: list[tuple[int, str]] = []
     """The line and the reason of each thing that a rule could not read."""
+    entries: list[Entry] = []

@@ -47,7 +47,7 @@ class Sites:
         expressions, found = self._facts.expressions, {}
         for ref in self.of_call:
             if isinstance(call := expressions[ref], ex.Call):
-                callee = written_callee(expressions, call)
+                callee = ex.written_callee(expressions, call)
                 if isinstance(callee, ex.Member) and callee.of in self.of_call:
                     found.setdefault(callee.of, ref)
         return found
@@ -71,11 +71,3 @@ class Sites:
     def positions(self) -> dict[int, int]:
         """The position of each definition, by its `id`."""
         return {id(each): index for index, each in enumerate(self._facts.definitions)}
-
-
-def written_callee(expressions: list[ex.Expression], call: ex.Call) -> ex.Expression:
-    """The name or the member that a call spells, where a language tries several readings of it."""
-    callee = expressions[call.callee]
-    while isinstance(callee, ex.FirstOf | ex.Either | ex.Qualified):
-        callee = expressions[callee.of if isinstance(callee, ex.Qualified) else callee.options[0]]
-    return callee

@@ -8,6 +8,7 @@ from .ends import End, enclosing_ends
 from .evaluator import Evaluator
 from .method_sets import MethodSets
 from .questions import FILES, IS_LOCAL
+from .receivers import receiver_name
 from .uses import Referent, link_uses
 from .values import PRELUDE, Callee, Class, Namespace, Object, Self, Symbol, Unit, Value
 
@@ -35,6 +36,8 @@ class UnresolvedCall(Struct, array_like=True, gc=False):
     name: str
     source: int
     line: int
+    receiver: str = ""
+    """The name of its receiver's type, if that is known."""
 
 
 class FileLinks(Struct, array_like=True, gc=False):
@@ -61,6 +64,7 @@ class _FileLinker:
         self._result = FileLinks()
         self._links: dict[tuple[str, End, End], Link] = {}
         self.called: dict[Ref, list[Symbol]] = {}
+        self._unresolved: list[Site] = []
         self._file = End(unit.path)
         self._ends = enclosing_ends(unit.path, unit.facts)
 
@@ -88,6 +92,15 @@ class _FileLinker:
         self._result.referents, self._result.uses = link_uses(
             self._evaluator, self._unit, self.called
         )
+        self._result.unresolved = [
+            UnresolvedCall(
+                each.name,
+                each.source,
+                each.line,
+                receiver_name(self._evaluator, self._unit, each.expression),
+            )
+            for each in self._unresolved
+        ]
         return self._result
 
     def _add(self, kind: str, source: End | None, target: End | None, how: str, line: int) -> None:
@@ -188,7 +201,7 @@ class _FileLinker:
         call = expressions[site.expression]
         if type(call) is not Call or not (targets := calls.targets(self._unit, call)):
             if site.name:
-                self._result.unresolved.append(UnresolvedCall(site.name, site.source, site.line))
+                self._unresolved.append(site)
             return
         self.called[site.expression] = targets
         # A variable that may hold any of several functions is not known to call each of them.

@@ -119,10 +119,10 @@ def _encode_file(file: FileInput, structure: Structure) -> FileRows:
     parts = [overlay.nodes.get(node["id"], node) for node in describe_parts(path, joined.parts)]
     _add_nodes(rows, map(_part_node, joined.parts, parts))
     nodes += parts
-    for name, by, line in dict.fromkeys(
-        (s.name, callers[s.source], s.line) for s in found.unresolved
+    for site in dict.fromkeys(
+        (s.name, callers[s.source], s.line, s.receiver) for s in found.unresolved
     ):
-        rows.sites += (0, name, by, line)
+        rows.sites += (0, *site)
     id_of = structure.node_id
     for each in facts.declarations:
         doc = each.doc and redact(each.doc[:MAX_DOC_CHARACTERS])[0]

@@ -12,7 +12,7 @@ SLOT_BITS = 26
 
 A file's rows are thus one range, which needs no index to find or delete.
 """
-NODE_WIDTH, WORDS_WIDTH, LINK_WIDTH, SITE_WIDTH = 12, 6, 6, 4
+NODE_WIDTH, WORDS_WIDTH, LINK_WIDTH, SITE_WIDTH = 12, 6, 6, 5
 DECLARED_WIDTH, UNMATCHED_WIDTH = 10, 6
 """The number of columns in each table."""
 FIRST_DECLARED = 1 << 60

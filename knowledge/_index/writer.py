@@ -31,7 +31,7 @@ _TABLES = {
         slot INTEGER PRIMARY KEY, kind, source INTEGER, target INTEGER, how, lines
     )""",
     "unresolved": """CREATE TABLE unresolved (
-        slot INTEGER PRIMARY KEY, name TEXT, source INTEGER, line
+        slot INTEGER PRIMARY KEY, name TEXT, source INTEGER, line, receiver
     )""",
     "unmatched": """CREATE TABLE unmatched (
         slot INTEGER PRIMARY KEY, kind, name, source INTEGER, line, candidates
