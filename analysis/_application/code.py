@@ -511,8 +511,9 @@ class Call:
         """One of its arguments as a route's handler: what that names, or a lambda's calls."""
         if ends := argument.ends:
             return Handler(ends)
-        guards = {each.written_call._spot for each in self.arguments if each.written_call}
-        calls = [each for each in self.inside if each._spot not in guards]
+        outer = self._outermost  # A wrapper is given the lambda by its caller.
+        guards = {each.written_call._spot for each in outer.arguments if each.written_call}
+        calls = [each for each in outer.inside if each._spot not in guards]
         callees = ((target.end, call.at.line) for call in calls for target in call.targets)
         return Handler((), self.at, tuple(callees))
 

@@ -125,6 +125,8 @@ class Mount(_Finding, tag=3):
     namespace: str = ""
     overrides: bool = False
     is_fallback: bool = False
+    is_alias: bool = False
+    """Whether the two are one router, as a field is the router that is put in it."""
     is_tentative: bool = False
 
 

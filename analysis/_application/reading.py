@@ -219,5 +219,10 @@ def _is_running(function: Symbol, frame: Frame | None, current: Symbol) -> bool:
 
 
 def _without_place(finding: Finding) -> tuple[object, ...]:
+    # A router that is a parameter is mounted for each call, so its routes are not new in one.
+    if isinstance(finding, Route):
+        return finding.method, finding.path
+    if isinstance(finding, Mount):
+        return finding.router, finding.prefix
     fields = (name for name in finding.__struct_fields__ if name not in ("source", "at"))
     return tuple(getattr(finding, name) for name in fields)

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
 
+from msgspec import structs
+
 from .._describe.purpose import Purpose, purpose_of
 from .findings import HOLE, At, Finding, Guard, Guarding, Mount, Prefix, Request, Route
 
@@ -30,11 +32,17 @@ class Routers:
         self._mounts: dict[str, list[Mount]] = defaultdict(list)
         self._guardings: dict[str, list[Guarding]] = defaultdict(list)
         self._prefixes: dict[str, str] = {}
+        findings = list(findings)
+        self._same = _aliases(findings)
         for each in findings:
-            if isinstance(each, Mount) and each.router and each.router != each.parent:
-                self._mounts[each.router].append(each)
+            if isinstance(each, Mount) and each.router in self._same and not each.parent:
+                each = None if each.is_fallback else each  # We know which router it is.
+            if isinstance(each, Mount) and each.router:
+                router, parent = self._one(each.router), self._one(each.parent)
+                if router != parent:
+                    self._mounts[router].append(structs.replace(each, router=router, parent=parent))
             elif isinstance(each, Guarding):
-                self._guardings[each.router].append(each)
+                self._guardings[self._one(each.router)].append(each)
             elif isinstance(each, Prefix):
                 self._prefixes.setdefault(each.router, each.prefix)
         self._known = self._known_routers()
@@ -42,6 +50,9 @@ class Routers:
             mounts[:] = [m for m in mounts if not m.is_tentative or m.parent in self._known]
             # Where a test mounts a router is not where the application serves it.
             mounts[:] = [m for m in mounts if purpose_of(m.at.path) is not Purpose.TEST] or mounts
+
+    def _one(self, router: str) -> str:
+        return self._same.get(router, router)
 
     def _known_routers(self) -> set[str]:
         inner: dict[str, list[str]] = defaultdict(list)
@@ -57,7 +68,7 @@ class Routers:
         if route.is_tentative and route.router not in self._known:
             return []
         start = Mounted(route, route.path, route.guards, route.name)
-        return list(islice(self._lifted(start, route.router, route.at, ()), MAX_PLACES))
+        return list(islice(self._lifted(start, self._one(route.router), route.at, ()), MAX_PLACES))
 
     def url_of(self, request: Request) -> str:
         prefix = self._prefixes.get(request.router, "") if request.router else ""
@@ -87,6 +98,23 @@ class Routers:
             under = each.under.strip("/*")
             if not is_too_late and (not under or f"{path.strip('/')}/".startswith(f"{under}/")):
                 yield from each.guards
+
+
+def _aliases(findings: Iterable[Finding]) -> dict[str, str]:
+    """For each router with several identities, the one that stands for them all."""
+    others: dict[str, list[str]] = defaultdict(list)
+    for each in findings:
+        if isinstance(each, Mount) and each.is_alias and each.router and each.parent:
+            others[each.router].append(each.parent)
+            others[each.parent].append(each.router)
+    same: dict[str, str] = {}
+    for first in others:
+        waiting = [first]
+        while waiting:
+            if (router := waiting.pop()) not in same:
+                same[router] = first
+                waiting += others[router]
+    return same
 
 
 def joined(*parts: str) -> str:
