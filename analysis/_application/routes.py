@@ -83,7 +83,8 @@ class Routers:
         mounts = [each for each in self._mounts.get(router, ()) if each.parent not in seen]
         mounts = [each for each in mounts if not each.is_fallback] or mounts[:1]
         if not mounts or len(seen) >= MAX_NESTING:
-            path = f"/{own.lstrip('/')}".replace(HOLE, UNKNOWN_PART)
+            rooted = own if own.startswith(("(/", "((/")) else f"/{own.lstrip('/')}"
+            path = rooted.replace(HOLE, UNKNOWN_PART)
             yield Mounted(inner.route, path, tuple(dict.fromkeys(guards)), inner.name)
             return
         for mount in mounts:

@@ -282,7 +282,7 @@ class Tracer:
         if _weight(found) != _OURS and self.details(own.unit):
             given = self.trace(Spot(own.unit, signature.result, frame))
             found = given if _weight(given) >= max(_weight(found), _OUTSIDE) else found
-        if own.known and any(isinstance(each.own, Object | Self) for each in found):
+        if own.known and any(isinstance(each.own, Object | Self | Class) for each in found):
             return unknown  # The evaluator fills in type variables, and the class of `self`.
         return found if _weight(found) or any(each.passed for each in found) else unknown
 
@@ -328,7 +328,7 @@ class Tracer:
                 own = found[0].own
                 is_named = _weight(best) == _OUTSIDE and self._is_nameless(own)
                 return tuple(replace(each, own=own) for each in best) if is_named else found
-            best = found if not best or _weight(found) > _weight(best) else best
+            best = found if not best or _evidence(found) > _evidence(best) else best
         return best
 
     def _is_nameless(self, own: Value | None) -> bool:
@@ -420,6 +420,11 @@ def _few(origins: Iterable[Origin]) -> Origins:
 def _weight(origins: Origins) -> int:
     """How much the best of some origins says."""
     return max(_weights(origins), default=_NOTHING)
+
+
+def _evidence(origins: Origins) -> tuple[int, bool]:
+    """Of two outside names, one that a call has made says more than one that was not found."""
+    return _weight(origins), any(each.spot for each in origins)
 
 
 def _weights(origins: Origins) -> Iterator[int]:

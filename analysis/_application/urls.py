@@ -159,7 +159,11 @@ def _shape(segment: str) -> str:
 
 def _variants(path: str) -> Iterator[list[str]]:
     """A path's segments, with and without its optional parts."""
-    for spelt in dict.fromkeys((_OPTIONAL_GROUP.sub(r"\1", path), _OPTIONAL_GROUP.sub("", path))):
+    spellings = [path]
+    for _ in range(_MAX_OPTIONAL):  # Groups may nest, and each may be left out by itself.
+        ways = (_OPTIONAL_GROUP.sub(way, each, 1) for each in spellings for way in (r"\1", ""))
+        spellings = list(dict.fromkeys(ways))
+    for spelt in spellings:
         segments = _SEGMENT.findall(spelt.removesuffix("/?"))[:_MAX_SEGMENTS]
         yield segments
         for _ in range(_MAX_OPTIONAL):

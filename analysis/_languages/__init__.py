@@ -14,6 +14,7 @@ _PACKAGES = {
     "c": "c_family",
     "cpp": "c_family",
     "csharp": "csharp",
+    "erb": "ruby",
     "go": "go",
     "java": "java",
     "javascript": "typescript",
