@@ -32,6 +32,7 @@ lint: $(STAMP)
 
 docs: $(STAMP)
 	$(BIN)/python docs/make_cli_reference.py
+	$(BIN)/python docs/make_frameworks_table.py
 
 dashboard: $(BUNDLE)
 

@@ -15,11 +15,10 @@ from .._application.rules import Framework
 
 def frameworks_for(language: str) -> list[Framework]:
     """The frameworks of a `Language`, by the names of their modules."""
-    spec = find_spec(f"{__name__}.{language}")
-    names = (
-        sorted(each.name for each in iter_modules(spec.submodule_search_locations)) if spec else ()
-    )
-    modules = (import_module(f"{__name__}.{language}.{name}") for name in names)
+    if not find_spec(package := f"{__name__}.{language}"):
+        return []
+    names = sorted(each.name for each in iter_modules(import_module(package).__path__))
+    modules = (import_module(f"{package}.{name}") for name in names)
     return [each for module in modules for each in getattr(module, "FRAMEWORKS", ())]
 
 

@@ -16,6 +16,11 @@ def test_the_command_reference_is_what_help_prints():
     assert generator["PAGE"].read_text("utf-8") == generator["reference"](), "run `make docs`"
 
 
+def test_the_table_of_frameworks_is_what_the_rules_say():
+    generator = runpy.run_path(CHECKOUT / "docs/make_frameworks_table.py")
+    assert generator["PAGE"].read_text("utf-8") == generator["table"](), "run `make docs`"
+
+
 def test_links_lead_somewhere_and_every_page_is_linked():
     linked = set()
     for page in PAGES:
