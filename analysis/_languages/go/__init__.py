@@ -7,7 +7,7 @@ from ..._lowering.syntax import parse
 from ..._lowering.visitor import handlers_in
 from ..language import Language
 from . import declarations, expressions, types
-from .imports import GoImports, is_constrained
+from .imports import GoImports, is_constrained, outside_name
 from .types import CALL_MEMBER, UNDERLYING_MEMBER
 from .walker import GoWalker
 
@@ -33,4 +33,5 @@ LANGUAGE = Language(
     nearest_base_first=True,
     implicit_interfaces=True,
     in_wildcard=lambda name: name[:1].isupper(),
+    outside_name=outside_name,
 )

@@ -27,6 +27,7 @@ from .types import (
     doc_beside,
     doc_of,
     last_name,
+    one_each,
     parts,
     type_of,
 )
@@ -58,7 +59,6 @@ def on_import_spec(walk: GoWalker, node: Node) -> None:
     out, path = walk.out, walk.field_text(node, "path")[1:-1]
     alias = walk.field_text(node, "name")
     walk.imports.append((alias, walk.add_import(node, path, [alias] if alias else [])))
-    walk.routes.read_import(path, alias)
     if alias:
         walk.aliased_packages[alias] = path
     else:
@@ -174,9 +174,8 @@ def on_method_declaration(walk: GoWalker, node: Node) -> None:
             twins = out.member(out.module(TWINS), f"{owner}.{name}")
             walk.bind_in(members, name, twins, declaration=IMPORTED)
         spelling = spell_method(walk, node)
-        if variable := field(receiver, "name"):
-            walk.bind(variable, target, (field(node, "body") or node).start_byte, ANY, LOCAL)
-        walk.add_signature(index, signature := read_function(walk, node))
+        signature = read_function(walk, node, field(receiver, "name"), target)
+        walk.add_signature(index, signature)
         signature.spelling = spelling
 
 
@@ -260,13 +259,11 @@ def on_const_declaration(walk: GoWalker, node: Node) -> None:
     values: list[Ref] = []
     for spec in parts(node):
         # A constant with no value repeats the one before it.
-        if written := parts(field(spec, "value")):
+        if parts(field(spec, "value")):
             values = _typed_values(walk, spec)
         for position, name in enumerate(_names_in(spec)):
             value = values[position] if position < len(values) else UNKNOWN
             _declare_spec(walk, spec, name, "constant", value, spec.end_byte)
-            if position < len(written):
-                walk.routes.read_constant(walk.text(name), written[position])
 
 
 def _names_in(spec: Node) -> list[Node]:
@@ -276,7 +273,9 @@ def _names_in(spec: Node) -> list[Node]:
 def _typed_values(walk: GoWalker, spec: Node) -> list[Ref]:
     count, declared = len(_names_in(spec)), field(spec, "type")
     values = values_of(walk, parts(field(spec, "value")), count)
-    return values if declared is None else [type_of(walk, declared)] * count
+    if declared is None:
+        return values
+    return list(map(walk.out.holding, one_each(walk, type_of(walk, declared), count), values))
 
 
 def _likely_names(path: str) -> list[str]:

@@ -1,11 +1,13 @@
 """Go's expressions and statements: values, calls, local variables and their blocks."""
 
+import re
+
 from tree_sitter import Node
 
-from ..._facts.expressions import ANY, UNKNOWN, Call, Function, Item, ParameterOf, Ref
-from ..._facts.model import LOCAL, Signature
+from ..._facts.expressions import ANY, UNKNOWN, Call, Function, Item, ParameterOf, Ref, Text, Tuple
+from ..._facts.model import END, LOCAL, Signature
 from ..._facts.uses import Role
-from ..._lowering.syntax import child_of, children_of, field, fields, left_chain
+from ..._lowering.syntax import child_of, children_of, field, fields, first_line, left_chain
 from ..._lowering.walker import positional
 from .types import (
     NAMES,
@@ -20,6 +22,8 @@ from .types import (
 from .walker import GoWalker
 
 _COMPARISONS = frozenset({"==", "!=", "<", "<=", ">", ">=", "&&", "||"})
+_ESCAPE = re.compile(r'\\([nrt"\\])')
+_ESCAPED = {"n": "\n", "r": "\r", "t": "\t"}
 _NAMED_TYPES = ("type_identifier", "qualified_type", "generic_type")
 _PREDECLARED = frozenset({
     "any", "append", "bool", "byte", "cap", "clear", "close", "complex", "complex64", "complex128",
@@ -27,6 +31,17 @@ _PREDECLARED = frozenset({
     "int64", "len", "make", "max", "min", "new", "panic", "print", "println", "real", "recover",
     "rune", "string", "uint", "uint8", "uint16", "uint32", "uint64", "uintptr",
 })  # fmt: skip
+# Later assignments to a variable are not followed, which keeps its look-ups cheap.
+_MAX_ASSIGNMENTS = 32
+
+
+def on_interpreted_string_literal(walk: GoWalker, node: Node) -> Ref:
+    text = _ESCAPE.sub(lambda each: _ESCAPED.get(each[1], each[1]), walk.text(node)[1:-1])
+    return walk.out.text(UNKNOWN, (text,))
+
+
+def on_raw_string_literal(walk: GoWalker, node: Node) -> Ref:
+    return walk.out.text(UNKNOWN, (walk.text(node)[1:-1],))
 
 
 def on_parenthesized_expression(walk: GoWalker, node: Node) -> Ref:
@@ -44,15 +59,17 @@ def on_unary_expression(walk: GoWalker, node: Node) -> Ref:
 
 def on_binary_expression(walk: GoWalker, node: Node) -> Ref:
     first, steps = left_chain(node)
-    values = [walk.visit(first)]
+    values, is_sum = [walk.visit(first)], True
     for step in steps:
         right = walk.visit(field(step, "right"))
         operator = walk.field_text(step, "operator")
+        is_sum &= operator == "+"
         if operator in _COMPARISONS:
             values = []
         elif operator not in ("<<", ">>"):
             values.append(right)
-    return walk.out.first_of(*values)
+    type_ = walk.out.first_of(*map(walk.out.type_of, values))
+    return walk.out.sum(type_, values) if is_sum else type_
 
 
 def on_index_expression(walk: GoWalker, node: Node) -> Ref:
@@ -78,21 +95,27 @@ def on_composite_literal(walk: GoWalker, node: Node) -> Ref:
         named = field(written, "type") or written
         walk.call(walk.visit(named), "", node)
         walk.mark(named, Role.CALL)
-    walk.visit_as(field(node, "body"), value)
-    return value
+    return walk.visit_as(field(node, "body"), value) or value
 
 
-def on_literal_value(walk: GoWalker, node: Node) -> None:
-    literal, keys = walk.expected_of(node), UNKNOWN
+def on_literal_value(walk: GoWalker, node: Node) -> Ref:
+    out, literal, in_scope = walk.out, walk.expected_of(node), UNKNOWN
+    items: list[Ref] = []
+    keys: list[Ref] = []
     for element in parts(node):
         *before, last = parts(element) if element.type == "keyed_element" else [element]
+        target = UNKNOWN
         for key in before:
             if (name := key.child(0)) is not None and name.type == "identifier":
-                keys = keys or _keys_of(walk, literal)
-                _bare_key(walk, name, literal, keys)
+                in_scope = in_scope or _keys_of(walk, literal)
+                _bare_key(walk, name, literal, in_scope)
+                keys.append(out.text(UNKNOWN, (walk.text(name),)))
+                target = out.member(literal, walk.text(name), NAMES)
             else:
-                _element(walk, key, literal, "_first")
-        walk.mention(_element(walk, last, literal, "_item"), last)
+                keys.append(_element(walk, key, literal, "_first"))
+        items.append(walk.mention(_element(walk, last, literal, "_item"), last))
+        out.store(target, items[-1], first_line(last))
+    return out.collection(literal, items, keys) if items else literal
 
 
 def _element(walk: GoWalker, node: Node, literal: Ref, part: str) -> Ref:
@@ -119,16 +142,31 @@ def on_func_literal(walk: GoWalker, node: Node) -> Ref:
         return walk.out.add(Function(walk.out.signature(read_function(walk, node))))
 
 
-def read_function(walk: GoWalker, node: Node) -> Signature:
+def read_function(
+    walk: GoWalker, node: Node, receiver: Node | None = None, receiver_type: Ref = UNKNOWN
+) -> Signature:
     """Read a function, whose type parameters go in the current scope, and give its signature."""
     type_parameters = declare_type_parameters(walk, field(node, "type_parameters"))
     # In `func(url url.URL)`, the type is not hidden by the parameter.
     body_scope = walk.out.scope(walk.scope)
     signature = read_signature(walk, node, body_scope)
     signature.type_parameters, walk.scope = type_parameters, body_scope
+    if receiver is not None:
+        signature.receiver = walk.text(receiver)
+        walk.bind(receiver, receiver_type, node.start_byte, ANY, LOCAL)
     if body := field(node, "body"):
+        walk.branch_end = END if node.type != "func_literal" else body.end_byte
         walk.visit_children(body)
+        _note_results(walk, signature)
     return signature
+
+
+def _note_results(walk: GoWalker, signature: Signature) -> None:
+    """Keep what the body returns. Of several results, only the first says anything useful."""
+    out, declared = walk.out, walk.facts.expressions[signature.returns]
+    signature.result = out.either(walk.frame.results)
+    if isinstance(declared, Tuple) and declared.items:
+        declared.items = (out.holding(declared.items[0], signature.result), *declared.items[1:])
 
 
 def on_call_expression(walk: GoWalker, node: Node) -> Ref:
@@ -152,9 +190,7 @@ def on_call_expression(walk: GoWalker, node: Node) -> Ref:
     if built_in:
         name = ""  # A call of a built-in is not worth listing as unresolved.
     call, _ = walk.lower_call(callee, positional(arguments), types)
-    value = walk.record_call(call, name, written)
-    walk.routes.read_call(value, call, arguments)
-    return value
+    return walk.record_call(call, name, written)
 
 
 def _instantiated(walk: GoWalker, node: Node | None) -> Ref:
@@ -176,9 +212,14 @@ def on_type_conversion_expression(walk: GoWalker, node: Node) -> Ref:
     return walk.record_call(call, last_name(walk, written), node)
 
 
-on_block = on_if_statement = on_for_statement = GoWalker.visit_block
-on_expression_switch_statement = GoWalker.visit_block
-on_expression_case = on_default_case = on_communication_case = GoWalker.visit_block
+def on_block(walk: GoWalker, node: Node) -> None:
+    outer, walk.branch_end = walk.branch_end, node.end_byte
+    walk.visit_block(node)
+    walk.branch_end = outer
+
+
+on_expression_case = on_default_case = on_communication_case = on_block
+on_if_statement = on_for_statement = on_expression_switch_statement = GoWalker.visit_block
 
 
 def on_type_switch_statement(walk: GoWalker, node: Node) -> None:
@@ -188,6 +229,7 @@ def on_type_switch_statement(walk: GoWalker, node: Node) -> None:
         for case in children_of(node, "type_case", "default_case"):
             types = [type_of(walk, each) for each in fields(case, "type") if each.is_named]
             with walk.block():
+                walk.branch_end = case.end_byte
                 if alias is not None:
                     walk.bind(alias, types[0] if len(types) == 1 else subject, 0, ANY, LOCAL)
                 for each in parts(case)[len(types) :]:
@@ -204,8 +246,27 @@ on_receive_statement = on_short_var_declaration
 
 
 def on_assignment_statement(walk: GoWalker, node: Node) -> None:
-    _assign(walk, parts(field(node, "left")))
-    walk.visit_all_stored(parts(field(node, "right")))
+    out, targets = walk.out, parts(field(node, "left"))
+    before, operator = _assign(walk, targets), walk.field_text(node, "operator")
+    values = _results(walk, parts(field(node, "right")), len(targets))
+    for target, old, value in zip(targets, before, values, strict=False):
+        if operator == "+=":
+            value = out.sum(UNKNOWN, (old, value))
+        elif operator != "=":
+            continue
+        if target.type == "identifier" and walk.local_value(walk.text(target)) is not None:
+            _rebind(walk, walk.text(target), value, node.end_byte)
+        elif target.type in ("identifier", "selector_expression"):
+            out.store(old, value, first_line(node))
+
+
+def _rebind(walk: GoWalker, name: str, value: Ref, at: int) -> None:
+    """Give a local variable another value. It keeps its type."""
+    scope = walk.scope_with(name, walk.scope)
+    earlier = walk.scopes[scope].names[name]
+    if len(earlier) <= _MAX_ASSIGNMENTS:
+        held = walk.out.holding(walk.out.type_of(earlier[0].value), value)
+        walk.bind_in(scope, name, held, at, walk.branch_end, declaration=LOCAL)
 
 
 def on_inc_statement(walk: GoWalker, node: Node) -> None:
@@ -215,16 +276,20 @@ def on_inc_statement(walk: GoWalker, node: Node) -> None:
 on_dec_statement = on_inc_statement
 
 
-def _assign(walk: GoWalker, targets: list[Node]) -> None:
+def _assign(walk: GoWalker, targets: list[Node]) -> list[Ref]:
+    values = walk.visit_each(targets)
     for each in targets:
-        walk.visit(each)
         if each.type in ("identifier", "selector_expression"):
             walk.mark(each, Role.WRITE)
+    return values
 
 
 def on_return_statement(walk: GoWalker, node: Node) -> None:
     for listed in parts(node):
-        walk.visit_all_stored(parts(listed))
+        first, *others = walk.visit_all_stored(parts(listed)) or [UNKNOWN]
+        # In `return "", err` the text only fills a place.
+        if not (others and walk.facts.expressions[first] == Text(UNKNOWN, ("",))):
+            walk.frame.results.append(first)
 
 
 def on_range_clause(walk: GoWalker, node: Node) -> None:
@@ -243,15 +308,24 @@ def _declare_all(walk: GoWalker, node: Node, names: list[Node], values: list[Ref
         return
     declared = walk.facts.scopes[walk.scope].names
     for name, value in zip(names, values, strict=False):
-        if walk.text(name) not in declared:  # Otherwise `:=` only assigns, and the type stays.
-            walk.bind(name, value, node.end_byte, ANY, LOCAL)
+        if walk.text(name) not in declared:
+            walk.bind_in(walk.scope, name, value, node.end_byte, declaration=LOCAL)
+        else:
+            _rebind(walk, walk.text(name), value, node.end_byte)
 
 
 def values_of(walk: GoWalker, nodes: list[Node], count: int) -> list[Ref]:
     """What `count` variables get from some expressions, or from one with several results."""
+    out, values = walk.out, _results(walk, nodes, count)
+    if len(nodes) == 1 and count > 1 and values[-1]:
+        return values
+    # A variable can be given another function later, so it stands for no particular one.
+    return [out.holding(out.instance(out.type_of(each)), each) for each in values]
+
+
+def _results(walk: GoWalker, nodes: list[Node], count: int) -> list[Ref]:
     values = walk.visit_all_stored(nodes)
     is_call = len(nodes) == 1 and nodes[0].type.startswith(("call", "type_conversion"))
     if is_call and count > 1:
         return [walk.out.add(Item(values[0], position)) for position in range(count)]
-    # A variable can be given another function later, so it stands for no particular one.
-    return [walk.out.instance(each) for each in values] + [UNKNOWN] * (count - len(values))
+    return values + [UNKNOWN] * (count - len(values))

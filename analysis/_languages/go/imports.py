@@ -30,6 +30,7 @@ _PROCESSORS = frozenset({
 })  # fmt: skip
 _PACKAGE_CLAUSE = re.compile(r"(?:\s++|//[^\n]*+|/\*(?>.*?\*/))*+package\s+(\w+)", re.DOTALL)
 _IGNORED = re.compile(r"^//(?:go:build| \+build) ignore\b", re.MULTILINE)
+_MAJOR_VERSION = re.compile(r"[/.]v\d+(?=/|$)")
 _WORD = re.compile(r'//.*|"[^"]*"|`[^`]*`|=>|[()]|[^\s()]+')
 
 
@@ -170,6 +171,17 @@ class GoImports(ImportRules):
             elif len(words := block + words) > 1 and words[0] == keyword:
                 found.append(words[1:])
         return found
+
+
+def outside_name(specifier: str) -> str:
+    """An import path without its major version: `github.com/go-chi/chi`, for `…/chi/v5`."""
+    return "" if " " in specifier else _MAJOR_VERSION.sub("", specifier)
+
+
+def usual_names(path: str) -> tuple[str, str]:
+    """What a package is called by convention: its folder, or that without a version or `go-`."""
+    plain = outside_name(path).rpartition("/")[2].removeprefix("go-")
+    return path.rpartition("/")[2], plain.removesuffix("-go").removesuffix(".go")
 
 
 def is_constrained(text: str, path: str) -> bool:

@@ -10,11 +10,12 @@ from ..._facts.expressions import (
     Builtin,
     Defined,
     Function,
+    Name,
     Record,
     Ref,
     Tuple,
 )
-from ..._facts.model import LOCAL, NONE, Base, Parameter, Signature
+from ..._facts.model import END, LOCAL, NONE, Base, Parameter, Signature
 from ..._facts.uses import Role
 from ..._lowering.syntax import (
     comment_text,
@@ -24,9 +25,9 @@ from ..._lowering.syntax import (
     last_line,
     operands_and_errors,
 )
-from .imports import BY_NAME
+from .imports import BY_NAME, usual_names
 from .spelling import spell_method, stand_in
-from .walker import GoWalker
+from .walker import FILE_SCOPE, GoWalker
 
 CALL_MEMBER = "_call"
 UNDERLYING_MEMBER = "_underlying"
@@ -90,8 +91,12 @@ def _select_from_package(walk: GoWalker, qualifier: Node, name: Node | None) -> 
     """`p.Name`, where neither word is a possible use if `p` is imported from outside."""
     out, word = walk.out, walk.text(qualifier)
     imported = out.module(BY_NAME + (path := walk.likely_packages[word]))
-    package = walk.look_up(word, NAMES, qualifier.start_byte)
-    value = out.member(package, walk.text(name), NAMES)
+    if (package := walk.packages.get(word)) is None:
+        # A package from outside cannot say what it is called, so the tracer goes by convention.
+        by_convention = out.module(path) if word in usual_names(path) else UNKNOWN
+        named = out.add(Name(word, FILE_SCOPE, END, NAMES))
+        package = walk.packages[word] = out.holding(named, by_convention)
+    value, package = out.member(package, walk.text(name), NAMES), out.type_of(package)
     if "." not in path and path.rpartition("/")[2] == word and not word[1:].isdigit():
         # Such a path is taken at its word: a file with other build tags may declare a namesake.
         package = out.member(imported, word)
@@ -136,6 +141,12 @@ def _type_of(walk: GoWalker, node: Node) -> Ref:
     return walk.visit(node) and UNKNOWN
 
 
+def one_each(walk: GoWalker, type_: Ref, count: int) -> list[Ref]:
+    """The type of `a, b T` once for each name, so that the tracer can tell the two apart."""
+    expression = walk.facts.expressions[type_]
+    return [walk.out.add(expression) if type_ and n else type_ for n in range(count)]
+
+
 def type_arguments_of(walk: GoWalker, node: Node | None) -> tuple[Ref, ...]:
     return tuple(type_of(walk, each) for each in parts(node))
 
@@ -150,8 +161,8 @@ def declare_members(walk: GoWalker, node: Node, members: int, owner: int) -> lis
             continue
         written = field(member, "type") if is_struct else member
         value, names = type_of(walk, written), fields(member, "name")
-        for name in names:
-            _declare_field(walk, member, name, value, members)
+        for name, own in zip(names, one_each(walk, value, len(names)), strict=True):
+            _declare_field(walk, member, name, own, members)
         if not names:
             embedded.append(Base(value, first_line(member), stand_in=stand_in(walk, written)))
             name = name_in(written)
@@ -199,7 +210,7 @@ def read_signature(walk: GoWalker, node: Node, body_scope: int = NONE) -> Signat
         if each.name:
             value = walk.out.builtin("_slice", each.type) if each.variadic else each.type
             walk.bind_in(body_scope, each.name, value, node.start_byte, declaration=LOCAL)
-    return Signature(parameters, returns, return_text=walk.text(result))
+    return Signature(parameters, returns, return_text=walk.text(result), scope=body_scope)
 
 
 def _read_parameters(walk: GoWalker, node: Node | None) -> list[Parameter]:

@@ -7,7 +7,6 @@ from ..._facts.model import Extension, Import
 from ..._lowering.frames import Frame
 from ..._lowering.syntax import first_line
 from ..._lowering.walker import Walker
-from .routes import GinRoutes
 
 FILE_SCOPE = 0
 
@@ -38,7 +37,8 @@ class GoWalker(Walker[Frame]):
         """Imported standard packages that the prelude describes, by their name here."""
         self.extensions: dict[str, Extension] = {}
         """The methods that this file gives each type."""
-        self.routes = GinRoutes(self, self.package, self.local_value)
+        self.packages: dict[str, Ref] = {}
+        """The value of each of `likely_packages` that has been used."""
 
     def local_value(self, name: str) -> Ref | None:
         """What a name is bound to in the functions around this place, if it is."""
