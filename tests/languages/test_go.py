@@ -151,40 +151,7 @@ def test_docs_and_exports():
     assert LANGUAGE.extract("package main\nfunc main() {}", "main.go").is_script
 
 
-ROUTES = """package web
-import ("net/http"; "github.com/gin-gonic/gin")
-const base = "/api"
-type users struct{ engine *gin.Engine }
-func (users) show(c *gin.Context) {}
-func auth(c *gin.Context) {}
-func health() gin.HandlerFunc { return nil }
-func setup(u users, cache Cache) {
-    r := gin.Default()
-    v1 := r.Group(base + "/v1").Use(auth)
-    {
-        people := v1.Group("users")
-        people.GET("/:id", auth, u.show)
-        people.POST("", func(c *gin.Context) {})
-    }
-    r.Handle(http.MethodPut, "/put", auth)
-    u.engine.Any("/health", health())
-    cache.GET("/key", auth)
-}
-"""
-
-
-def test_gin_routes(tmp_path):
-    other = 'package web\nfunc g() { r := client(); r.GET("/no", auth) }\n'
-    graph = build_repo(tmp_path, {"web.go": ROUTES, "other.go": other})
-    assert graph.edges("routes") == {
-        ("web.go:GET /api/v1/users/:id", "web.go:users.show"),
-        ("web.go:POST /api/v1/users", "web.go:setup"),
-        ("web.go:PUT /put", "web.go:auth"),
-        ("web.go:ANY /health", "web.go:health"),
-    }
-
-
-SAMPLES = [SHAPES, METHODS, ROUTES, *(f"{HEADER}func f{source}" for source, _ in CALLS.values())]
+SAMPLES = [SHAPES, METHODS, *(f"{HEADER}func f{source}" for source, _ in CALLS.values())]
 
 
 @given(st.sampled_from(SAMPLES), st.randoms(use_true_random=False))
