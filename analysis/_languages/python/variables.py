@@ -4,7 +4,18 @@ from functools import reduce
 
 from tree_sitter import Node
 
-from ..._facts.expressions import ANY, TYPE, UNKNOWN, VALUE, Alias, Defined, Name, Ref, Without
+from ..._facts.expressions import (
+    ANY,
+    TYPE,
+    UNKNOWN,
+    VALUE,
+    Alias,
+    Defined,
+    Name,
+    Ref,
+    Text,
+    Without,
+)
 from ..._facts.model import ASSIGNED, END, NONE
 from ..._facts.uses import Role
 from ..._lowering.narrowing import implied_tests
@@ -53,6 +64,10 @@ def assign(
             walk.descend(
                 assign, walk, part, UNKNOWN if kind in STARRED else value, at, False, statement
             )
+    elif kind == "subscript":
+        table, *keys = walk.visit_each(operands(target))
+        if keys and isinstance(entry := walk.facts.expressions[keys[0]], Text) and not entry.parts:
+            out.store(out.member(table, entry.pieces[0]), value, first_line(target))
     else:
         walk.visit_children(target)
 
