@@ -9,6 +9,7 @@ _FORMATS = (
     "dockerfile", "graphql", "graphqls", "json", "markdown", "prisma", "protobuf", "sql", "terraform",
     "yaml",
 )  # fmt: skip
+_TEMPLATES = ("html", "j2", "jinja", "jinja2", "txt")
 # From the inventory's language names to the packages that read them.
 _PACKAGES = {
     "c": "c_family",
@@ -27,7 +28,7 @@ _PACKAGES = {
     "swift": "swift",
     "typescript": "typescript",
     "vue": "typescript",
-} | dict.fromkeys(_FORMATS, "formats")
+} | dict.fromkeys(_FORMATS + _TEMPLATES, "formats")
 
 
 def package_for(inventory_language: str) -> str | None:

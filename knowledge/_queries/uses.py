@@ -25,12 +25,14 @@ _FAMILIES = {
     **dict.fromkeys(("kt", "kts", "scala"), "java"),
     "pyi": "py",
 }
+_TEMPLATES = frozenset({"htm", "html", "j2", "jinja", "jinja2", "txt"})
+"""Code in any language may render these, and so they may name what any declares."""
 
 
 def same_family(path: str, other: str) -> bool:
     """Whether code in the one file can name what the other declares, going by their languages."""
     first, second = (each.rpartition(".")[2].lower() for each in (path, other))
-    return _FAMILIES.get(first, first) == _FAMILIES.get(second, second)
+    return first in _TEMPLATES or _FAMILIES.get(first, first) == _FAMILIES.get(second, second)
 
 
 def possible_uses(context: Context, node: Node) -> list[Occurrence]:

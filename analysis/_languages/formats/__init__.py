@@ -53,10 +53,22 @@ def _format_of(text: str, path: str) -> str | None:
         named = (module for pattern, module in _BY_PATH if pattern.search(path))
         marked = (module for marks, module in _BY_MARKS if all(m in lines for m in marks))
         return next(named, None) or next(marked, None)
+    if extension in ("j2", "jinja", "jinja2"):
+        return "jinja"
+    if extension in ("htm", "html", "txt"):
+        return _template_format(text, path)
     if extension in ("dockerignore", "rst", "tfvars"):
         return None
     is_recipe = "dockerfile" in name or name == "containerfile"
     return _BY_EXTENSION.get(extension, "dockerfile" if is_recipe else None)
+
+
+def _template_format(text: str, path: str) -> str | None:
+    """Several template languages share an extension, and are told apart by their marks."""
+    is_in_folder = "/templates/" in f"/{path}"
+    if path.endswith(".txt") and not is_in_folder:
+        return None
+    return "jinja" if "{%" in text or (is_in_folder and "{{" in text) else None
 
 
 def extract(text: str, path: str) -> FileFacts:
