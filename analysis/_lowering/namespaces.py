@@ -25,7 +25,8 @@ from .walker import Walker
 ROOT = "<root>"
 """The namespace that holds the first segment of every other."""
 CONSTRUCTOR = "<init>"
-_EXTERNAL = "<external>"
+EXTERNAL = "<external>"
+"""Starts the name of the namespace that holds the project's extensions of an outside type."""
 _BOOLEAN_OPERATORS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||"})
 
 
@@ -108,7 +109,7 @@ class NamespaceWalker(Walker[AnyFrame]):
 
     def instance_or_external(self, type_: Ref, name: str, arguments: Sequence[Ref] = ()) -> Ref:
         """A value of a declared type. Of an external one, only the project's extensions show."""
-        external = self.out.module(_EXTERNAL + name)
+        external = self.out.module(EXTERNAL + name)
         return self.out.first_of(self.out.instance(type_, arguments), external)
 
     def inherit_extensions(self, base: Ref) -> None:
@@ -131,7 +132,7 @@ class NamespaceWalker(Walker[AnyFrame]):
             self.facts.extensions.append(Extension(type_name.partition("`")[0], target, scope))
         # An extension is not a method of the class, so it overrides none.
         value = out.add(FirstOf((value,)))
-        for scope in (self._extensions[type_name, target], out.namespace(_EXTERNAL + type_name)):
+        for scope in (self._extensions[type_name, target], out.namespace(EXTERNAL + type_name)):
             self.bind_in(scope, member, value, spaces=spaces, declaration=declaration)
 
     def read_lambda(
