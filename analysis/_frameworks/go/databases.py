@@ -27,9 +27,10 @@ _SQUIRREL_READS = ("From", "Join", "LeftJoin", "RightJoin", "InnerJoin", "CrossJ
 def statement(call: Call, query: Value) -> Findings:
     """What a call does with tables, given its argument that holds the SQL."""
     texts, is_passed = _texts(query), query.depends_on_caller
-    for text in texts:
-        found = sql_uses(call.source, text, call.at)
-        yield from (each for each in found if not (is_passed and isinstance(each, Unread)))
+    found = [each for text in texts for each in sql_uses(call.source, text, call.at)]
+    # Of the texts that `query += …` may give, some are never run and need not be SQL.
+    read = [each for each in found if not isinstance(each, Unread)]
+    yield from read if is_passed or (read and len(texts) > 1) else found
     is_built = query.is_a(_SQUIRREL)
     if texts and not (is_passed or is_built or any(each.strip(f"{HOLE} \n\t") for each in texts)):
         yield Unread("an SQL statement is not a constant", call.at)

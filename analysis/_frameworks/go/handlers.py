@@ -56,17 +56,23 @@ class Served:
 
 
 def served_by(handler: Value, row: Row = NO_ROW) -> list[Served]:
-    """All that a handler may be."""
-    return _Unwrapping(row).of(handler) or [Served(handler)]
+    """All that a handler may be. What only stands in for a router at times is left out."""
+    found = _Unwrapping(row).of(handler)
+    return [each for each in found if each.router] or found or [Served(handler)]
 
 
 def guard_of(middleware: Value) -> Guard:
     """Middleware as a guard. What a function makes is named after that function."""
     written = next(iter(middleware.writings), middleware)
-    call = written.written_call
-    if call and call.is_to(("net/http", GIN, ECHO, GORILLA), ("MiddlewareFunc", *_ADAPTERS)):
-        return call[0].guard
-    return written.guard
+    if not written.written and (inner := written.result.written_call) and inner.targets:
+        written = inner.callee  # A lambda that only passes the handler on.
+    if call := written.written_call:
+        is_adapter = call.is_to(("net/http", GIN, ECHO, GORILLA), ("MiddlewareFunc", *_ADAPTERS))
+        written = call[0] if is_adapter else call.callee
+    if found := written.definition:
+        return Guard(found.key, found.end)
+    name = f"{written.written_owner.written}.{written.written}".strip(".")
+    return Guard(name or middleware.written or "anonymous")
 
 
 class _Unwrapping:
@@ -156,7 +162,7 @@ def _guards_of(wrapping: Call) -> list[Guard]:
     """The middleware that a call puts round a handler."""
     if wrapping.is_to(_ALICE, ("Then", "ThenFunc")):
         return [guard_of(each) for call in reversed(wrapping.before) for each in call.arguments]
-    listed = [each.guard for each in wrapping.arguments if _is_middleware(each.definition)]
+    listed = [guard_of(each) for each in wrapping.arguments if _is_middleware(each.definition)]
     return listed or [guard_of(wrapping.callee)]
 
 

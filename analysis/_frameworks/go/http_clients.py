@@ -36,7 +36,9 @@ def _new_request(call: Call) -> Findings:
     first = int(call.name.endswith("WithContext"))
     for row in rows_of(call[first + 1]):
         for url in _urls(row.fill(call[first + 1])):
-            yield Request(call.source, method_in(row.fill(call[first])), url, call.at)
+            # A test of one handler needs some URL, and takes the shortest.
+            if url.partition("?")[0] != "/" or not call.at.path.endswith("_test.go"):
+                yield Request(call.source, method_in(row.fill(call[first])), url, call.at)
 
 
 def _resty(call: Call) -> Findings:
