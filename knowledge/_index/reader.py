@@ -247,8 +247,12 @@ class Reader:
         return dict(self._db.execute(query, values))
 
     def sites_named(self, names: Iterable[str]) -> list[Site]:
-        query = f"SELECT name, source, line FROM unresolved WHERE name IN {_LISTED}"
-        return self._db.execute(query, (_listed(names),)).fetchall()
+        return list(dict.fromkeys(site for site, _ in self.sites_with_receivers(names)))
+
+    def sites_with_receivers(self, names: Iterable[str]) -> list[tuple[Site, str]]:
+        """Each with the name of its receiver's type in lower case, or empty if that is unknown."""
+        query = f"SELECT name, source, line, receiver FROM unresolved WHERE name IN {_LISTED}"
+        return [(row[:3], row[3]) for row in self._db.execute(query, (_listed(names),))]
 
     def site_counts(self, names: Iterable[str]) -> dict[str, int]:
         query = f"SELECT name, count(*) FROM unresolved WHERE name IN {_LISTED} GROUP BY name"
@@ -262,7 +266,7 @@ class Reader:
 
     def sites_in(self, path: str) -> list[Site]:
         query = (
-            "SELECT name, source, line FROM files JOIN unresolved "
+            "SELECT DISTINCT name, source, line FROM files JOIN unresolved "
             f"ON slot >= key << {SLOT_BITS} AND slot < (key + 1) << {SLOT_BITS} WHERE path = ?"
         )
         return self._db.execute(query, (path,)).fetchall()

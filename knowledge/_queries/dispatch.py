@@ -53,17 +53,22 @@ def _relatives_of_class(context: Context, member: Node) -> set[str]:
     """The ids of the supertypes and subtypes of a member's class."""
     index = context.index
     own = {each.key for each in index.with_ids([_class_id(member)])}
-    found, fresh = set(own), own
-    while fresh:
-        fresh = {e.source for e in index.links_to(fresh, "inherits", "implements")} - found
-        found |= fresh
-    found.update(*(lineage(context, key) for key in own))
+    found = descendants(context, *own) | lineage(context, *own)
     return {each.id for each in index.nodes(found - own).values()}
 
 
-def lineage(context: Context, cls: int) -> set[int]:
-    """A type and its supertypes in the project."""
-    found, fresh = {cls}, {cls}
+def descendants(context: Context, *classes: int) -> set[int]:
+    """Some types and their subtypes."""
+    found, fresh = set(classes), set(classes)
+    while fresh:
+        fresh = {e.source for e in context.index.links_to(fresh, "inherits", "implements")} - found
+        found |= fresh
+    return found
+
+
+def lineage(context: Context, *classes: int) -> set[int]:
+    """Some types and their supertypes in the project."""
+    found, fresh = set(classes), set(classes)
     while fresh:
         fresh = {
             e.target for e in context.index.links_from(fresh, "inherits", "implements")

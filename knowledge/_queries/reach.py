@@ -6,7 +6,8 @@ is run without being named: by the language, a framework or a table of functions
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from typing import NamedTuple
 
 from .._answers.parts import Affected, Symbol, TrailEnd
@@ -17,6 +18,7 @@ from .application import HTTP, declared_within, invoking_whole, set_or_served_by
 from .context import MAX_NAME_CHARACTERS, Context, clipped, symbol
 from .dispatch import lineage, overridden_by
 from .fixtures import Fixtures
+from .namesakes import may_be_called_by
 from .neighbours import CALLING, could_name
 from .uses import (
     USE_KINDS,
@@ -66,7 +68,6 @@ class Reach:
         self._parents: dict[str, dict[int, int]] = {}
         self._removed: dict[str, int] = {}
         self._owners: dict[int, Node] = {}
-        self._names_tried: set[tuple[str, str, str]] = set()
 
     def follow(self, lost: Iterable[tuple[Site, Symbol]] = ()) -> None:
         """Walk back along resolved links, and from uses with the name of a removed symbol."""
@@ -367,22 +368,21 @@ class Reach:
         in_graph = (node for node in level.values() if node.is_in_graph)
         for node in sorted(in_graph, key=lambda each: (self.depths[each.key], each.place)):
             owner = self._owners.get(node.key)
-            tried = (node.name, node.path.rpartition(".")[2], node.purpose)
             is_local = owner is not None and owner.type == "function"
             is_named = not (node.is_test or is_local or node.name in _CONSTRUCTORS)
-            if is_named and tried not in self._names_tried and not self._fixtures.is_one(node):
-                self._names_tried.add(tried)
+            if is_named and not self._fixtures.is_one(node):
                 named[node.name].append(node)
-        sites = self._index.sites_named(named)
-        callers = self._index.nodes({source for _, source, _ in sites} - self.nodes.keys())
-        for name, source, line in sites:
-            caller = callers.get(source)
-            for node in named[name] if caller else ():
-                assert caller
-                if could_name(caller, node) and (
-                    node.purpose not in ("test", "example") or caller.purpose != "source"
-                ):
-                    yield Hop(source, node.key, "may call", caller.path, line)
+        sites = [e for e in self._index.sites_with_receivers(named) if e[0][1] not in self.nodes]
+        callers = self._index.nodes({source for (_, source, _), _ in sites})
+
+        @cache
+        def test_for(key: int) -> Callable[[Node, str], bool]:
+            return may_be_called_by(self._context, level[key], self._owners.get(key))
+
+        for (name, source, line), receiver in sites:
+            caller = callers[source]
+            if node := next((n for n in named[name] if test_for(n.key)(caller, receiver)), None):
+                yield Hop(source, node.key, "may call", caller.path, line)
 
 
 def _verb(link: Link) -> str:
