@@ -20,13 +20,14 @@ from ..._facts.uses import Role
 from ..._lowering.syntax import field, first_line, first_operand
 from ..._lowering.syntax import operands_and_errors as operands
 from ..._lowering.uses import Use
-from ..._lowering.walker import ITEMS_TYPED, positional
+from ..._lowering.walker import ITEMS_TYPED
 from .declarations import keyword_key
 from .walker import ON_CLASS, RubyWalker
 
 BLOCK = "&block"
 """A block is passed as a keyword argument of this name."""
 
+_SPREADS = ("splat_argument", "hash_splat_argument", "forward_argument")
 _PAIRS = ("pair", "hash_splat_argument")
 _PSEUDO_VARIABLES = frozenset({"__dir__", "__FILE__", "__LINE__", "__method__", "block_given?"})
 _GIVE_RECEIVER = frozenset({"clone", "dup", "freeze", "itself", "presence", "tap"})
@@ -60,8 +61,10 @@ def call(walk: RubyWalker, node: Node) -> Ref:
     if nodes and nodes[-1].type == "block_argument":
         block = nodes.pop()
     pairs = [each for each in nodes if each.type in _PAIRS]
-    lowered, place = walk.lower_call(callee, positional(n for n in nodes if n.type not in _PAIRS))
+    place, sites = UNKNOWN, len(walk.facts.sites)
+    lowered = Call(callee, tuple(walk.visit(each) for each in nodes if each.type not in _PAIRS))
     _pass_pairs(walk, lowered, pairs)
+    lowered.spread = any(each.type in _SPREADS for each in nodes)
     if block is not None:
         place = callee and out.reserve()
         expected = place and out.add(Expected(place, len(lowered.arguments)))
@@ -72,7 +75,9 @@ def call(walk: RubyWalker, node: Node) -> Ref:
                 frame.this, frame.self_space = value, ON_CLASS if "class" in name else METHOD
             lowered.arguments += (walk.descend(_block, walk, block, expected),)
         lowered.keywords += (BLOCK,)
-    result = walk.record_call(lowered, listed_as, at or node, place)
+    at, inner = at or node, len(walk.facts.sites) - sites
+    result = out.call(lowered, listed_as, walk.definition, first_line(at), place, inner)
+    walk.log.calls[at.end_byte] = result
     return out.first_of(result, value) if name in _GIVE_RECEIVER else result
 
 

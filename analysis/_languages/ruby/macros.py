@@ -14,7 +14,6 @@ from .definitions import class_role, define_method, make_class, supertype
 from .requires import LOADERS, require
 from .walker import Opening, RubyWalker
 
-_CALLBACKS = ("after_", "around_", "before_", "helper_method", "validate")
 _VISIBILITIES = frozenset({"module_function", "private", "protected", "public"})
 
 
@@ -78,11 +77,7 @@ def _add_to_class(
         _delegate(walk, opening, name, nodes, literals)
         _note_arguments(walk, nodes)
     else:
-        if name.startswith(_CALLBACKS) and not name.startswith("validates"):
-            for each, symbol in zip(literals, symbols, strict=True):
-                instance = walk.out.instance(opening.value)
-                walk.mention(walk.member(instance, each, METHOD, symbol), node)
-        elif name in _VISIBILITIES:
+        if name in _VISIBILITIES:
             for each, symbol in zip(literals, symbols, strict=True):
                 walk.use(each, _own_member(walk, opening, symbol))
         return False

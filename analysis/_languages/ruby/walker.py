@@ -6,6 +6,7 @@ the METHOD space, and what the class itself answers to is in `ON_CLASS` too.
 
 import re
 from collections import ChainMap
+from functools import reduce
 
 import msgspec
 from tree_sitter import Node
@@ -95,6 +96,8 @@ class RubyWalker(Walker[RubyFrame]):
         self.heredocs: set[int] = set()
         """Where the bodies start that have been read."""
         self._symbols: dict[str, Ref] = {}
+        self._nowhere = out.scope()
+        self._outside_names: dict[str, Ref] = {}
         self._looked_up: dict[tuple[tuple[str, ...], str, bool], Ref] = {}
 
     def may_have_skipped(self, root: Node) -> bool:
@@ -157,7 +160,7 @@ class RubyWalker(Walker[RubyFrame]):
             options.append(self.by_full_name(path.removeprefix("::")))
             if inherited and owner:
                 options.append(out.member(self.constant(owner), name, TYPE))
-            if len(options) > 1:
+            if len(options) > 1 or owner:
                 options.insert(0, self._as_outside(path))
             self._looked_up[key] = out.first_of(*options)
         if type(written) is Node:
@@ -166,7 +169,11 @@ class RubyWalker(Walker[RubyFrame]):
 
     def _as_outside(self, path: str) -> Ref:
         """A name that finds nothing, by which the tracer knows a constant that is not ours."""
-        return self.out.add(Name(path.removeprefix("::").replace("::", "."), NONE, END, METHOD))
+        if path not in self._outside_names:
+            first, *rest = path.removeprefix("::").split("::")
+            start = self.out.add(Name(first, self._nowhere, END, METHOD))
+            self._outside_names[path] = reduce(self.out.member, rest, start)
+        return self._outside_names[path]
 
     def _note_path(self, path: Node, value: Ref) -> None:
         """Each name in `A::B` is a use."""
