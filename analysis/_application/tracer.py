@@ -161,7 +161,8 @@ class Tracer:
         if (symbol := symbol_of(origin.own)) is None:
             return []
         name = symbol.definition.key.partition("~")[0]
-        name = name if symbol.unit.path == PRELUDE else f"{PROJECT}.{name}"
+        is_outside = symbol.unit.path == PRELUDE or self._is_reopened(symbol)
+        name = name if is_outside else f"{PROJECT}.{name}"
         if isinstance(origin.own, Callee):
             is_method = origin.of and not isinstance(origin.of.own, Callee)
             owners = self.names(origin.of)[1:] if origin.of and is_method else ()
@@ -176,8 +177,14 @@ class Tracer:
             self._bases[cls] = ()
             lineage = [cls, *(each.cls for each in self.evaluator.hierarchy.ancestors(cls))]
             bases = (Spot(c.unit, base.type) for c in lineage for base in c.definition.bases)
-            self._bases[cls] = tuple(each for b in bases for each in self.trace(b) if each.name)
+            named = [each for b in bases for each in self.trace(b) if each.name]
+            reopened = (c.definition.key for c in lineage[1:] if self._is_reopened(c))
+            self._bases[cls] = (*named, *(Origin(f"{key}()") for key in reopened))
         return self._bases[cls]
+
+    def _is_reopened(self, symbol: Symbol) -> bool:
+        """Whether it is a framework's own class, to which the project only adds."""
+        return f"{symbol.definition.key}.".startswith(self._claimed)
 
     def enter(self, callee: Callee, call: Spot, outer: Frame | None = None) -> Frame | None:
         """The frame of a call, unless that is too deep."""

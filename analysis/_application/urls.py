@@ -23,6 +23,7 @@ _PARAMETER = re.compile(
 )
 _REST = re.compile(r"\*+\w*|\{\*.*|.*\.\.\..*|<path:.*|.*:path\}|:\w+[*+]|.*\.[*+][)}]")
 _OPTIONAL = re.compile(r":\w+\?|\{[^{}]*\?\}|\{\w+=[^{}]*\}|\[\[.*\]\]")
+_FORMAT = re.compile(r"\.(?:atom|csv|html|json|rss|turbo_stream|xml)$")
 _OPTIONAL_GROUP = re.compile(r"\(([/.][^()]*)\)")
 
 
@@ -138,7 +139,7 @@ class RouteIndex(Generic[T]):
 def _steps(node: _Node[T], segment: str) -> Iterator[tuple[int, _Node[T]]]:
     """The nodes that a segment leads to, each with how much of the segment it spells out."""
     # Many frameworks take `/notes.json` for `/notes`.
-    if child := node.literal.get(segment) or node.literal.get(segment.removesuffix(".json")):
+    if child := node.literal.get(segment) or node.literal.get(_FORMAT.sub("", segment)):
         yield 2, child
     for shape, child in node.patterned.items():
         if _fits(shape, segment):
