@@ -10,7 +10,8 @@ from ..._lowering.visitor import handlers_in
 from ..language import Language
 from . import declarations, expressions, types, values
 from .declarations import INVOKE
-from .imports import CSharpImports
+from .imports import RAZOR, CSharpImports, outside_name
+from .razor import extract_razor
 from .walker import CSharpWalker
 
 _HANDLERS = handlers_in(declarations, expressions, types, values)
@@ -18,7 +19,9 @@ _CONDITIONAL = re.compile(rb"^[ \t]*+#[ \t]*+(if|elif|else|endif)\b[^\r\n]*+", r
 
 
 def _extract(text: str, path: str) -> FileFacts:
-    walk = CSharpWalker(text, is_prelude=not path)
+    if path.lower().endswith(RAZOR):
+        return extract_razor(text, path, _HANDLERS)
+    walk = CSharpWalker(text, path)
     # Left to itself, the grammar passes over every branch of an `#if` but the first.
     flat, count = _CONDITIONAL.subn(lambda found: b" " * len(found[0]), walk.source)
     root = parse("csharp", flat)
@@ -37,4 +40,5 @@ LANGUAGE = Language(
     constructors=(CONSTRUCTOR,),
     call_member=INVOKE,
     overloads=True,
+    outside_name=outside_name,
 )

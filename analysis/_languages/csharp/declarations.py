@@ -30,6 +30,7 @@ from ..._lowering.syntax import (
 )
 from ..._lowering.walker import Named
 from .expressions import INDEXER, construct
+from .imports import RAZOR
 from .types import (
     NAMES,
     attributes_of,
@@ -71,9 +72,13 @@ def on_root(walk: CSharpWalker, node: Node) -> None:
     for scope in (0, walk.frame.without_usings):
         walk.out.open(scope, walk.frame.holder)
     walk.visit_children(node)
+    open_global_usings(walk)
+    walk.import_what_is_used(walk.first_namespace)
+
+
+def open_global_usings(walk: CSharpWalker) -> None:
     usings = walk.out.member(walk.out.module(_GLOBAL_USINGS), _GLOBAL_USINGS)
     walk.out.open(0, walk.out.instance(usings))
-    walk.import_what_is_used(walk.first_namespace)
 
 
 def on_namespace_declaration(walk: CSharpWalker, node: Node) -> None:
@@ -202,6 +207,8 @@ def on_class_declaration(walk: CSharpWalker, node: Node) -> None:
         cls = out.first_of(out.member(walk.frame.holder, key, TYPE), cls)
     elif walk.frame.owner == NONE and not walk.is_prelude:
         out.bind(walk.scope, key, cls, spaces=TYPE)
+    if walk.frame.owner == NONE and walk.path.removesuffix(".cs").endswith(RAZOR):
+        out.bind(out.namespace(""), key, cls, spaces=TYPE)  # For the markup beside this file.
     with walk.block() as frame:
         frame.holder = cls
         definition.type_parameters = read_type_parameters(walk, node)

@@ -32,8 +32,9 @@ class CSharpWalker(NamespaceWalker[CSharpFrame]):
         "initializer_expression",
     })  # fmt: skip
 
-    def __init__(self, text: str, is_prelude: bool) -> None:
-        super().__init__(text, CSharpFrame(), is_prelude)
+    def __init__(self, text: str, path: str) -> None:
+        super().__init__(text, CSharpFrame(), is_prelude=not path)
+        self.path = path
         self.first_namespace = ""
         self.global_usings = NONE
         """The scope of what the file's `global using` directives bring in."""
