@@ -15,6 +15,7 @@ def _by_word(table: dict[str, str]) -> dict[str, str]:
 
 _PROGRAMMING_LANGUAGES = _by_word({
     "c": "c h", "clojure": "clj cljc cljs", "cpp": "cc cpp cxx c++ hh hpp hxx h++ ipp tpp",
+    "razor": "cshtml razor",
     "csharp": "cs csx", "cython": "pxd pyx", "dart": "dart", "elixir": "ex exs",
     "erlang": "erl hrl", "fsharp": "fs fsi fsx", "go": "go", "groovy": "groovy",
     "haskell": "hs", "java": "java", "javascript": "cjs js jsx mjs", "julia": "jl",

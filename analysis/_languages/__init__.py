@@ -22,6 +22,7 @@ _PACKAGES = {
     "kotlin": "kotlin",
     "php": "php",
     "python": "python",
+    "razor": "csharp",
     "ruby": "ruby",
     "rust": "rust",
     "svelte": "typescript",

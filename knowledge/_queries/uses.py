@@ -23,6 +23,7 @@ _FAMILIES = {
     **dict.fromkeys(("jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts", "vue", "svelte"), "js"),
     **dict.fromkeys(("h", "cc", "cpp", "cxx", "hh", "hpp", "hxx"), "c"),
     **dict.fromkeys(("kt", "kts", "scala"), "java"),
+    **dict.fromkeys(("cshtml", "razor"), "cs"),
     "pyi": "py",
 }
 _TEMPLATES = frozenset({"htm", "html", "j2", "jinja", "jinja2", "txt"})
