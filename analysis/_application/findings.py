@@ -9,8 +9,8 @@ from .._linker.ends import End
 HOLE = "\0"
 """Stands in a text for a part that is not known."""
 ANY_METHOD = "ANY"
-COMMAND, SCHEDULE, EVENT = "cli", "cron", "event"
-"""The kinds of `Entry`."""
+COMMAND, SCHEDULE, EVENT, REQUEST = "cli", "cron", "event", "http"
+"""The kinds of `Entry`. A `REQUEST` is for a handler whose path no rule reads."""
 
 
 def key(kind: str, name: str) -> End:
