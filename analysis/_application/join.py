@@ -96,9 +96,7 @@ class _Join:
         if endpoint not in self._parts:
             self._routes.add(route.method, mounted.path, endpoint)
         part = self._part(endpoint, "route", route.at)
-        part.guards += [
-            name for each in mounted.guards if (name := _shown(each.name)) not in part.guards
-        ]
+        part.guards = list(dict.fromkeys(part.guards + [_shown(g.name) for g in mounted.guards]))
         if mounted.name:
             named = Provision(key("route", mounted.name), endpoint, route.at, Choice.NEAREST)
             self._providers[named.key].append(named)

@@ -191,7 +191,9 @@ class _Resource:
         return (self._renamed("parameter", segment) or singular(segment)).replace("-", "_")
 
     def _route_name(self, action: str, is_member: bool) -> str:
-        base = "".join(_words(self._options.get("names", []))) or ".".join(self._segments(is_member))
+        base = "".join(_words(self._options.get("names", []))) or ".".join(
+            self._segments(is_member)
+        )
         outer = "".join(f"{each}." for each in _words(self._listed("as")))
         return self._renamed("name", action) or f"{outer}{base}.{action}"
 
