@@ -7,12 +7,12 @@ from ..._lowering.namespaces import CONSTRUCTOR
 from ..._lowering.syntax import parse
 from ..._lowering.visitor import handlers_in
 from ..language import Language
-from . import declarations, expressions, types
+from . import annotations, declarations, expressions, types
 from .declarations import FUNCTIONAL_METHOD
-from .imports import JvmImports
+from .imports import JvmImports, outside_name
 from .walker import JavaWalker
 
-_HANDLERS = handlers_in(declarations, expressions, types)
+_HANDLERS = handlers_in(annotations, declarations, expressions, types)
 
 
 def _extract(text: str, path: str) -> FileFacts:
@@ -28,4 +28,5 @@ LANGUAGE = Language(
     constructors=(CONSTRUCTOR,),
     call_member=FUNCTIONAL_METHOD,
     overloads=True,
+    outside_name=outside_name,
 )

@@ -1,7 +1,5 @@
 """Java's files, imports, classes and their members."""
 
-from collections.abc import Iterator
-
 from tree_sitter import Node
 
 from ..._facts.expressions import AS_ASKED, METHOD, TYPE, UNKNOWN, VALUE, Defined, Function, Ref
@@ -9,7 +7,8 @@ from ..._facts.model import IMPORTED, NONE, Base, DeclarationKind, Parameter, Si
 from ..._facts.uses import Role
 from ..._lowering.namespaces import CONSTRUCTOR, ROOT
 from ..._lowering.syntax import child_of, children_of, field, fields, first_line, operands
-from ..._lowering.walker import Argument, Named
+from ..._lowering.walker import Named
+from .annotations import ANNOTATIONS, annotate, read_annotations
 from .expressions import PARAMETERS, PRIVATE, arguments_of, read_parameters
 from .imports import DEFAULT_PACKAGE, file_of, split_import
 from .types import array_of, class_of, name_in, or_standard, simple_name, type_arguments_of
@@ -25,9 +24,7 @@ _ROLES = {
     "record_declaration": "record",
     "annotation_type_declaration": "annotation",
 }
-_ANNOTATIONS = ("annotation", "marker_annotation")
 _METHODS_OF_OBJECT = frozenset({"equals", "hashCode", "toString"})
-_LOMBOK_GETTERS = frozenset({"Data", "Getter", "Value"})
 
 
 def on_root(walk: JavaWalker, node: Node) -> None:
@@ -41,16 +38,14 @@ def on_root(walk: JavaWalker, node: Node) -> None:
     walk.visit_children(node)
     walk.out.open(0, walk.out.module(ROOT))
     walk.import_what_is_used(package)
-    if walk.routes:
-        walk.routes.finish()
 
 
 def on_package_declaration(walk: JavaWalker, node: Node) -> None:
-    walk.visit_each(children_of(node, *_ANNOTATIONS))
+    walk.visit_each(children_of(node, *ANNOTATIONS))
 
 
 def on_module_declaration(walk: JavaWalker, node: Node) -> None:
-    walk.visit_each(children_of(node, *_ANNOTATIONS))
+    walk.visit_each(children_of(node, *ANNOTATIONS))
     services = ("uses_module_directive", "provides_module_directive")
     for directive in children_of(field(node, "body"), *services):
         for each in operands(directive):
@@ -97,36 +92,9 @@ def on_import_declaration(walk: JavaWalker, node: Node) -> None:
     walk.add_import(node, source, taken, target)
 
 
-def on_annotation(walk: JavaWalker, node: Node) -> None:
-    cls = class_of(walk, name := field(node, "name"))
-    walk.mark(name, Role.DECORATE)
-    for each in operands(field(node, "arguments")):
-        if each.type == "element_value_pair":
-            walk.member(cls, key := field(each, "key"), METHOD)
-            walk.mark(key, Role.WRITE)
-            walk.visit(field(each, "value"))
-        else:
-            walk.visit(each)
-
-
-on_marker_annotation = on_annotation
-
-
-def _modifiers_of(walk: JavaWalker, node: Node) -> set[str]:
-    """A declaration's keywords, and the simple names of its annotations."""
+def _modifiers_of(node: Node) -> set[str]:
     listed = child_of(node, "modifiers")
-    return {
-        simple_name(walk, field(each, "name")) or each.type
-        for each in (listed.children if listed else ())
-    }
-
-
-def _annotation_arguments(walk: JavaWalker, annotation: Node) -> Iterator[Argument]:
-    """An annotation's arguments, with one for each item of an array."""
-    for each in operands(field(annotation, "arguments")):
-        value = field(each, "value") or each
-        items = operands(value) if value.type == "element_value_array_initializer" else [value]
-        yield from ((walk.field_text(each, "key"), item) for item in items)
+    return {each.type for each in (listed.children if listed else ())}
 
 
 def _define(walk: JavaWalker, node: Node, kind: str, role: str) -> int:
@@ -134,11 +102,11 @@ def _define(walk: JavaWalker, node: Node, kind: str, role: str) -> int:
     listed, body = child_of(node, "modifiers"), field(node, "body")
     with walk.nested():
         walk.definition = index
-        walk.visit(listed)
-    annotations = children_of(listed, *_ANNOTATIONS)
+        annotate(walk, read_annotations(walk, node))
+    annotations = children_of(listed, *ANNOTATIONS)
     start = node.start_byte
     for each in listed.children if listed else ():
-        if each.type not in _ANNOTATIONS and not each.is_extra:
+        if each.type not in ANNOTATIONS and not each.is_extra:
             break
         start = each.end_byte
     walk.decorate(index, [(walk.field_text(each, "name"), each) for each in annotations])
@@ -146,17 +114,13 @@ def _define(walk: JavaWalker, node: Node, kind: str, role: str) -> int:
         walk.in_interface() and not child_of(listed, "private")
     )
     walk.describe(index, walk.header(node, body, start), walk.comment_above(node), public)
-    if walk.routes:
-        for each in annotations:
-            name = simple_name(walk, field(each, "name"))
-            walk.routes.note(index, name, each, _annotation_arguments(walk, each))
     return index
 
 
 def _read_type_parameters(walk: JavaWalker, node: Node) -> list[Ref]:
     variables: list[Ref] = []
     for each in operands(child_of(node, "type_parameters")):
-        walk.visit_each(children_of(each, *_ANNOTATIONS))
+        walk.visit_each(children_of(each, *ANNOTATIONS))
         bound = walk.out.either(walk.visit_operands(child_of(each, "type_bound")))
         variables.append(walk.type_parameter(child_of(each, "type_identifier"), bound))
     return variables
@@ -236,7 +200,7 @@ def on_object_creation_expression(walk: JavaWalker, node: Node) -> Ref:
         cls = class_of(walk, written)
     else:
         cls = walk.member(walk.visit(outer), name_in(written), TYPE)
-    walk.visit_each(children_of(node, "type_arguments", *_ANNOTATIONS))
+    walk.visit_each(children_of(node, "type_arguments", *ANNOTATIONS))
     walk.mark(name_in(written), Role.CALL)
     made = walk.call(cls, name, written, arguments_of(node), type_arguments_of(walk, written))
     body = child_of(node, "class_body")
@@ -268,23 +232,17 @@ def _declare_member(
 
 
 def on_field_declaration(walk: JavaWalker, node: Node) -> None:
-    walk.visit(child_of(node, "modifiers"))
-    modifiers, declared = _modifiers_of(walk, node), walk.visit(field(node, "type"))
+    annotations = read_annotations(walk, node)
+    modifiers, declared = _modifiers_of(node), walk.visit(field(node, "type"))
     is_constant = {"static", "final"} <= modifiers or node.type == "constant_declaration"
     kind: DeclarationKind = "constant" if is_constant else "field"
     doc = walk.comment_above(node)
     for each in fields(node, "declarator"):
-        name, value = walk.field_text(each, "name"), field(each, "value")
         type_ = array_of(walk, declared, field(each, "dimensions"))
         declaration = walk.declaration(node, named := field(each, "name"), kind, doc=doc)
-        _declare_member(walk, named, type_, VALUE, "private" in modifiers, declaration)
-        walk.visit_as(value, type_)
-        if walk.routes and value is not None:
-            walk.routes.define_constant(walk.frame.owner, name, value)
-        if walk.has_lombok and walk.frame.owner != NONE:
-            marks = modifiers.union(walk.definitions[walk.frame.owner].decorators)
-            if marks & _LOMBOK_GETTERS:
-                _supply(walk, f"get{name[:1].upper()}{name[1:]}", [], type_)
+        annotate(walk, annotations, declaration)
+        held = walk.out.holding(type_, walk.visit_as(field(each, "value"), type_))
+        _declare_member(walk, named, held, VALUE, "private" in modifiers, declaration)
 
 
 on_constant_declaration = on_field_declaration
@@ -295,7 +253,7 @@ def on_method_declaration(walk: JavaWalker, node: Node) -> None:
         return
     is_constructor = "constructor" in node.type
     index = _define(walk, node, "function", "constructor" if is_constructor else "method")
-    modifiers, body = _modifiers_of(walk, node), field(node, "body")
+    modifiers, body = _modifiers_of(node), field(node, "body")
     private = "private" in modifiers and not is_constructor
     defined = walk.out.add(Defined(index))
     _declare_member(walk, CONSTRUCTOR if is_constructor else name, defined, METHOD, private)
@@ -305,9 +263,10 @@ def on_method_declaration(walk: JavaWalker, node: Node) -> None:
         frame.returns = array_of(walk, walk.visit(written), child_of(node, "dimensions"))
         parameters = read_parameters(walk, field(node, "parameters"))
         signature = Signature(parameters, frame.returns, type_parameters, walk.text(written))
-        walk.visit_each(children_of(node, "throws", *_ANNOTATIONS))
+        walk.visit_each(children_of(node, "throws", *ANNOTATIONS))
         walk.visit(field(node, "value"))  # The default of an annotation's element.
         walk.visit(body)
+        signature.scope, signature.result = walk.scope, walk.out.either(frame.results)
     added = walk.add_signature(index, signature)
     if body is None and name not in _METHODS_OF_OBJECT:
         walk.abstract_methods.setdefault(walk.frame.owner, []).append(added)
@@ -322,5 +281,5 @@ on_annotation_type_element_declaration = on_method_declaration
 def on_block(walk: JavaWalker, node: Node) -> None:
     # An initializer block stands among members, but what it declares is local.
     with walk.block() as frame:
-        frame.members = NONE
+        frame.members, frame.block_end = NONE, node.end_byte
         walk.visit_children(node)

@@ -18,6 +18,8 @@ from ..._facts.uses import Role
 from ..._lowering.syntax import child_of, children_of, field, fields, last_operand, operands
 from ..._lowering.visitor import literal
 from ..._lowering.walker import Argument, positional
+from .annotations import annotate, read_annotations
+from .assignments import assign_field, assign_local
 from .types import array_of, class_of, or_standard, type_arguments_of
 from .walker import JavaWalker
 
@@ -35,8 +37,14 @@ def on_array_creation_expression(walk: JavaWalker, node: Node) -> Ref:
     for dimensions in fields(node, "dimensions"):
         walk.visit(dimensions)
         value = array_of(walk, value, dimensions)
-    walk.visit(field(node, "value"))
-    return value
+    return walk.out.holding(value, walk.visit(field(node, "value")))
+
+
+def on_array_initializer(walk: JavaWalker, node: Node) -> Ref:
+    return walk.out.collection(UNKNOWN, walk.visit_operands(node))
+
+
+on_element_value_array_initializer = on_array_initializer
 
 
 def on_array_access(walk: JavaWalker, node: Node) -> Ref:
@@ -47,7 +55,13 @@ def on_array_access(walk: JavaWalker, node: Node) -> Ref:
 
 on_string_literal = JavaWalker.visit_string
 on_character_literal = literal("Character")
-on_true = on_false = literal("Boolean")
+
+
+def on_true(walk: JavaWalker, node: Node) -> Ref:
+    return walk.out.text(walk.out.builtin("Boolean"), [node.type])
+
+
+on_false = on_true
 
 
 def on_decimal_integer_literal(walk: JavaWalker, node: Node) -> Ref:
@@ -149,9 +163,9 @@ def read_parameters(walk: JavaWalker, listed: Node | None) -> list[Parameter]:
     for receiver in children_of(listed, "receiver_parameter"):
         walk.visit_each(each for each in operands(receiver) if each.type != "identifier")
     for node in children_of(listed, *PARAMETERS):
-        walk.visit(child_of(node, "modifiers"))
         declarator = child_of(node, "variable_declarator") or node
         name = field(declarator, "name")
+        annotate(walk, read_annotations(walk, node), parameter=walk.text(name))
         written = next((each for each in operands(node) if each.type != "modifiers"), None)
         value = type_ = array_of(walk, walk.visit(written), child_of(node, "dimensions"))
         variadic = node.type == "spread_parameter"
@@ -195,20 +209,43 @@ def on_update_expression(walk: JavaWalker, node: Node) -> Ref:
 
 def on_ternary_expression(walk: JavaWalker, node: Node) -> Ref:
     expected = walk.expected_of(node)
-    return walk.out.first_of(*[walk.visit_as(each, expected) for each in operands(node)][1:])
+    return _one_of(walk, [walk.visit_as(each, expected) for each in operands(node)][1:])
+
+
+def _one_of(walk: JavaWalker, branches: list[Ref]) -> Ref:
+    """The value of a conditional, which has the first type that is known."""
+    return walk.out.holding(walk.out.first_of(*branches), walk.out.either(branches))
 
 
 def on_cast_expression(walk: JavaWalker, node: Node) -> Ref:
     type_ = walk.out.either([walk.visit(each) for each in fields(node, "type")])
-    walk.visit_as(field(node, "value"), type_)
-    return type_
+    return walk.out.holding(type_, walk.visit_as(field(node, "value"), type_))
 
 
 def on_assignment_expression(walk: JavaWalker, node: Node) -> Ref:
     target = walk.visit(left := field(node, "left"))
     walk.mark(left, Role.WRITE)
-    walk.visit_as(field(node, "right"), target)
+    value = walk.visit_as(field(node, "right"), target)
+    if walk.field_text(node, "operator") != "=":
+        value = walk.out.sum(UNKNOWN, (target, value))
+    name = walk.text(left)
+    if not assign_local(walk, name, value, node, walk.frame.block_end):
+        assign_field(walk, name.removeprefix("this."), value)
     return target
+
+
+def on_if_statement(walk: JavaWalker, node: Node) -> None:
+    outer = walk.frame.block_end
+    for each in operands(node):
+        walk.frame.block_end = each.end_byte
+        walk.visit(each)
+    walk.frame.block_end = outer
+
+
+def on_switch_block_statement_group(walk: JavaWalker, node: Node) -> None:
+    with walk.nested() as frame:
+        frame.block_end = node.end_byte
+        walk.visit_children(node)
 
 
 on_binary_expression = JavaWalker.visit_operation
@@ -242,7 +279,7 @@ def on_switch_expression(walk: JavaWalker, node: Node) -> Ref:
         frame.yields = []
         frame.subject = walk.visit(field(node, "condition"))
         walk.visit(field(node, "body"))
-    return walk.out.first_of(*frame.yields)
+    return _one_of(walk, frame.yields)
 
 
 def on_switch_label(walk: JavaWalker, node: Node) -> None:
@@ -260,7 +297,8 @@ def on_labeled_statement(walk: JavaWalker, node: Node) -> None:
 
 
 def on_switch_rule(walk: JavaWalker, node: Node) -> None:
-    with walk.block():
+    with walk.block() as frame:
+        frame.block_end = node.end_byte
         on_yield_statement(walk, node)
 
 
@@ -273,7 +311,8 @@ def on_local_variable_declaration(walk: JavaWalker, node: Node) -> None:
     for each in fields(node, "declarator") or [node]:
         type_ = array_of(walk, declared, field(each, "dimensions"))
         value = walk.visit_as(field(each, "value"), type_)
-        walk.variable(field(each, "name"), type_ or value, each.end_byte)
+        held = walk.out.holding(type_, value) if type_ else value
+        walk.variable(field(each, "name"), held, each.end_byte)
 
 
 def on_resource(walk: JavaWalker, node: Node) -> None:

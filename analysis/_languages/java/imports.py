@@ -13,6 +13,7 @@ from ..xml_manifests import read_xml
 
 DEFAULT_PACKAGE = "<default>"
 _FILE_OF = "<file>"
+_DESCRIBED = ("java.util.", "kotlin.collections.")
 _SUFFIXES = {"java": ".java", "kotlin": ".kt"}
 _GRADLE_BUILDS = ("build.gradle", "build.gradle.kts")
 _GRADLE_SETTINGS = ("settings.gradle", "settings.gradle.kts")
@@ -36,6 +37,11 @@ def file_of(segments: list[str]) -> str:
     """The specifier of the file, in the other JVM language, that holds an imported class."""
     package, names = split_import(segments, 1)
     return f"{_FILE_OF}{package}.{names[0]}"
+
+
+def outside_name(specifier: str) -> str:
+    """A package's name for framework rules. What the prelude describes goes by its own name."""
+    return "" if specifier.startswith("<") or f"{specifier}.".startswith(_DESCRIBED) else specifier
 
 
 class JvmImports(NamespaceImports):

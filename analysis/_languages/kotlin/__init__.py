@@ -9,14 +9,14 @@ from ..._lowering.namespaces import CONSTRUCTOR
 from ..._lowering.syntax import parse
 from ..._lowering.uses import Use
 from ..._lowering.visitor import handlers_in
-from ..java.imports import JvmImports
+from ..java.imports import JvmImports, outside_name
 from ..language import Language
-from . import declarations, expressions, members, types
+from . import annotations, declarations, expressions, members, types
 from .repair import blanked_annotations, repaired
 from .types import INVOKE
 from .walker import KotlinWalker
 
-_HANDLERS = handlers_in(declarations, expressions, members, types)
+_HANDLERS = handlers_in(annotations, declarations, expressions, members, types)
 
 
 def _extract(text: str, path: str) -> FileFacts:
@@ -40,4 +40,5 @@ LANGUAGE = Language(
     constructors=(CONSTRUCTOR,),
     call_member=INVOKE,
     overloads=True,
+    outside_name=outside_name,
 )

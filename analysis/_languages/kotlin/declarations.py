@@ -19,8 +19,9 @@ from ..._facts.uses import Role
 from ..._lowering.namespaces import CONSTRUCTOR, ROOT
 from ..._lowering.syntax import child_of, children_of, first_line, operands
 from ..java.imports import DEFAULT_PACKAGE, file_of, split_import
+from .annotations import mark_type
 from .expressions import arguments_of, labelled
-from .members import BODIES, DECLARED_IN, declare_as, define, doc_of, initializer_code, mark_type
+from .members import BODIES, DECLARED_IN, declare_as, define, doc_of, initializer_code
 from .types import (
     TYPES,
     after,
@@ -49,8 +50,6 @@ def on_root(walk: KotlinWalker, node: Node) -> None:
     walk.visit_children(node)
     walk.out.open(0, walk.out.module(ROOT))
     walk.import_what_is_used(walk.package)
-    if walk.routes:
-        walk.routes.finish()
 
 
 def on_package_header(walk: KotlinWalker, node: Node) -> None:
@@ -253,4 +252,4 @@ def on_secondary_constructor(walk: KotlinWalker, node: Node) -> None:
                 cls, keyword.type, keyword, labelled(walk, cls, arguments_of(walk, delegation))
             )
         walk.visit(child_of(node, "statements"))
-    walk.add_signature(index, Signature(parameters))
+        walk.add_signature(index, Signature(parameters, scope=walk.scope))

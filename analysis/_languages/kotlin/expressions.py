@@ -1,5 +1,6 @@
 """Kotlin's calls, lambdas and control flow."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 
@@ -11,6 +12,7 @@ from ..._facts.uses import Role
 from ..._lowering.syntax import child_of, children_of, field, last_operand, operands
 from ..._lowering.visitor import literal
 from ..._lowering.walker import Argument, Named, positional
+from ..java.assignments import assign_field, assign_local
 from .types import (
     RECEIVER,
     after,
@@ -42,6 +44,8 @@ _OPERATIONS = frozenset(
         *("comparison", "equality", "conjunction", "disjunction", "check"),
     )
 )
+_ESCAPE = re.compile(r"\\(.)")
+_ESCAPED = {"n": "\n", "r": "\r", "t": "\t"}
 _DECLARED = ("variable_declaration", "multi_variable_declaration")
 
 
@@ -83,9 +87,9 @@ def on_simple_identifier(walk: KotlinWalker, node: Node) -> Ref:
     return value
 
 
-def on_interpolated_identifier(walk: KotlinWalker, node: Node) -> None:
+def on_interpolated_identifier(walk: KotlinWalker, node: Node) -> Ref:
     with walk.aside():
-        on_simple_identifier(walk, node)
+        return on_simple_identifier(walk, node)
 
 
 def on_label(walk: KotlinWalker, node: Node) -> None:
@@ -93,7 +97,18 @@ def on_label(walk: KotlinWalker, node: Node) -> None:
     walk.use(node, UNKNOWN)
 
 
-def on_directly_assignable_expression(walk: KotlinWalker, node: Node) -> None:
+def on_assignment(walk: KotlinWalker, node: Node) -> None:
+    parts = operands(node)
+    if len(values := walk.visit_each(parts)) != 2:
+        return
+    name, value = walk.text(parts[0]), values[1]
+    if not child_of(node, "="):
+        value = walk.out.sum(UNKNOWN, values)
+    if not assign_local(walk, name, value, node, walk.frame.block_end):
+        assign_field(walk, name.removeprefix("this."), value)
+
+
+def on_directly_assignable_expression(walk: KotlinWalker, node: Node) -> Ref:
     value = UNKNOWN
     for each in operands(node):
         if each.type == "navigation_suffix":
@@ -103,6 +118,7 @@ def on_directly_assignable_expression(walk: KotlinWalker, node: Node) -> None:
         else:
             value = walk.visit(each)
     walk.mark(node, Role.WRITE)
+    return value
 
 
 def on_value_argument(walk: KotlinWalker, node: Node) -> None:
@@ -118,9 +134,27 @@ def on_super_expression(walk: KotlinWalker, node: Node) -> Ref:
     return declared_type(walk, node) or walk.visit_super(node)
 
 
-on_string_literal = KotlinWalker.visit_string
+def on_string_literal(walk: KotlinWalker, node: Node) -> Ref:
+    pieces, parts, is_raw = [""], [], walk.starts_with(node, b'"""')
+    for each in operands(node):
+        if each.type != "string_content":
+            parts.append(walk.visit(each))
+            pieces.append("")
+        else:
+            text = walk.text(each)
+            pieces[-1] += text if is_raw else _ESCAPE.sub(lambda m: _ESCAPED.get(m[1], m[1]), text)
+    return walk.out.text(walk.out.builtin("String"), pieces, parts)
+
+
+def on_boolean_literal(walk: KotlinWalker, node: Node) -> Ref:
+    return walk.out.text(walk.out.builtin("Boolean"), [walk.text(node)])
+
+
+def on_collection_literal(walk: KotlinWalker, node: Node) -> Ref:
+    return walk.out.collection(UNKNOWN, walk.visit_operands(node))
+
+
 on_character_literal = literal("Char")
-on_boolean_literal = literal("Boolean")
 on_integer_literal = on_hex_literal = literal("Int")
 on_long_literal = literal("Long")
 
@@ -132,8 +166,16 @@ def on_real_literal(walk: KotlinWalker, node: Node) -> Ref:
 def on_navigation_expression(walk: KotlinWalker, node: Node) -> Ref:
     owner, suffix = walk.visit(node.named_child(0)), child_of(node, "navigation_suffix")
     if not child_of(suffix, "::"):
-        return _property(walk, owner, identifier_in(suffix))
+        value = _property(walk, owner, identifier_in(suffix))
+        return owner if walk.source.endswith(b"::class.java", 0, node.end_byte) else value
+    if child_of(suffix, "class"):
+        return _class_literal(walk, owner)
     return _reference(walk, node, owner, identifier_in(suffix))
+
+
+def _class_literal(walk: KotlinWalker, cls: Ref) -> Ref:
+    """`A::class`. As in Java, the tracer finds the class as its type argument."""
+    return walk.out.holding(UNKNOWN, cls and walk.out.builtin("Any", walk.out.instance(cls)))
 
 
 def _reference(walk: KotlinWalker, node: Node, owner: Ref, name: Node | None) -> Ref:
@@ -145,8 +187,7 @@ def _reference(walk: KotlinWalker, node: Node, owner: Ref, name: Node | None) ->
 def on_callable_reference(walk: KotlinWalker, node: Node) -> Ref:
     name, owner = child_of(node, "simple_identifier"), child_of(node, "type_identifier")
     if name is None:
-        class_of(walk, node)
-        return UNKNOWN
+        return _class_literal(walk, class_of(walk, node))
     if owner is None:
         walk.name(name, METHOD | VALUE)
         return walk.mention(walk.look_up(name, METHOD, node.start_byte), node)
@@ -258,7 +299,8 @@ def on_lambda_literal(walk: KotlinWalker, node: Node) -> Ref:
     with walk.function_body() as frame:
         if as_this or frame.receivers:
             frame.receivers = (receiver,) if as_this else (receiver, *frame.receivers)
-        out.open(walk.scope, receiver)
+        scope, frame.block_end = walk.scope, node.end_byte
+        out.open(scope, receiver)
         walk.bind("this", this)
         if not declared:
             walk.local("it", given[0])
@@ -266,7 +308,7 @@ def on_lambda_literal(walk: KotlinWalker, node: Node) -> Ref:
             bind_declared(walk, each, value, 0)
         walk.lambda_result = walk.visit(child_of(node, "statements"))
     parameters = [Parameter(walk.name_of(each)) for each in declared]
-    return walk.out.function(parameters, walk.lambda_result)
+    return walk.out.function(parameters, walk.lambda_result, scope)
 
 
 def on_anonymous_function(walk: KotlinWalker, node: Node) -> Ref:
@@ -277,6 +319,7 @@ def on_anonymous_function(walk: KotlinWalker, node: Node) -> Ref:
 
 
 on_statements = on_parenthesized_expression = on_spread_expression = KotlinWalker.visit_sequence
+on_interpolated_expression = KotlinWalker.visit_sequence
 
 
 def on_prefix_expression(walk: KotlinWalker, node: Node) -> Ref:
@@ -299,12 +342,14 @@ def on_function_body(walk: KotlinWalker, node: Node) -> Ref:
 
 
 def on_jump_expression(walk: KotlinWalker, node: Node) -> None:
-    for each in operands(node):
-        walk.visit_as(each, walk.frame.returns)
+    values = [walk.visit_as(each, walk.frame.returns) for each in operands(node)]
+    if child_of(node, "return"):
+        walk.frame.results += values
 
 
 def on_control_structure_body(walk: KotlinWalker, node: Node) -> Ref:
-    with walk.block():
+    with walk.block() as frame:
+        frame.block_end = node.end_byte
         return walk.visit_sequence(node)
 
 
@@ -320,9 +365,9 @@ def on_additive_expression(walk: KotlinWalker, node: Node) -> Ref:
         terms += reversed(parts[1:])
         node = parts[0]
     first = walk.visit_sequence(node) if node.type == kind else walk.visit(node)
-    for term in reversed(terms):
-        walk.visit(term)
-    return first
+    rest = walk.visit_each(reversed(terms))
+    is_sum = kind == "additive_expression"
+    return walk.out.sum(walk.out.type_of(first), [first, *rest]) if is_sum else first
 
 
 on_multiplicative_expression = on_additive_expression
@@ -347,11 +392,10 @@ on_equality_expression = on_comparison_expression = on_check_expression
 
 
 def on_as_expression(walk: KotlinWalker, node: Node) -> Ref:
-    walk.visit(node.children[0])
-    type_ = declared_type(walk, node)
+    value, type_ = walk.visit(node.children[0]), declared_type(walk, node)
     if child_of(node, "as") and walk.frame.members == NONE:
         cast_to(walk, node.children[0], type_, node.end_byte, END)
-    return type_
+    return walk.out.holding(type_, value)
 
 
 def on_indexing_expression(walk: KotlinWalker, node: Node) -> Ref:

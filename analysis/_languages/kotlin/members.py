@@ -1,7 +1,5 @@
 """Kotlin's functions, properties and extensions, and what every declaration has in common."""
 
-from collections.abc import Iterator
-
 from tree_sitter import Node
 
 from ..._facts.expressions import (
@@ -17,11 +15,19 @@ from ..._facts.expressions import (
     TypeVariable,
 )
 from ..._facts.model import ACCESSORS, LOCAL, NONE, Signature
-from ..._facts.uses import Role
 from ..._lowering.frames import Nested
-from ..._lowering.syntax import child_of, children_of, comment_text, first_line, last_line, operands
-from ..._lowering.walker import Argument, Named
-from .expressions import arguments_of, bind_declared, labelled
+from ..._lowering.syntax import (
+    child_of,
+    children_of,
+    comment_text,
+    first_line,
+    last_line,
+    lines_of,
+    operands,
+)
+from ..._lowering.walker import Named
+from .annotations import annotation_type, stray_annotations
+from .expressions import bind_declared
 from .types import (
     INVOKE,
     TYPES,
@@ -43,27 +49,6 @@ DECLARED_IN = "@"
 """Before a top-level name: its file. A property's own value would lead to its type's file."""
 
 
-def _annotation_type(node: Node) -> Node | None:
-    return child_of(child_of(node, "constructor_invocation") or node, "user_type")
-
-
-def on_annotation(walk: KotlinWalker, node: Node) -> None:
-    type_ = _annotation_type(node)
-    walk.visit(type_)
-    mark_type(walk, type_, Role.DECORATE)
-    if arguments := arguments_of(walk, child_of(node, "constructor_invocation")):
-        with walk.aside():
-            walk.visit_each(each for _, each in labelled(walk, class_of(walk, type_), arguments))
-
-
-def mark_type(walk: KotlinWalker, type_: Node | None, role: Role) -> None:
-    for name in children_of(type_, "type_identifier")[-1:]:
-        walk.mark(name, role)
-
-
-on_file_annotation = on_annotation
-
-
 def doc_of(walk: KotlinWalker, node: Node) -> str:
     # The grammar puts a comment that follows the imports inside the last of them.
     previous = node.prev_named_sibling
@@ -75,24 +60,6 @@ def doc_of(walk: KotlinWalker, node: Node) -> str:
     return comment_text(walk.text(previous)) if is_above else ""
 
 
-def _stray_annotations(
-    walk: KotlinWalker, node: Node
-) -> tuple[Node, list[tuple[Node, list[Argument]]]]:
-    """The grammar may read `@A("x")` above a declaration as an annotated expression.
-
-    Gives where the declaration really starts, and such annotations with their arguments.
-    """
-    first = part = node.prev_named_sibling
-    found: list[tuple[Node, list[Argument]]] = []
-    while part and part.type == "prefix_expression" and (mark := child_of(part, "annotation")):
-        found.append((mark, arguments_of(walk, child_of(mark, "constructor_invocation"))))
-        part = after(mark)
-    if not (first and found and part and part.type == "parenthesized_expression"):
-        return node, []
-    found[-1][1].extend(("", each) for each in operands(part))
-    return first, found
-
-
 def define(
     walk: KotlinWalker, node: Node, name: Named, kind: str, role: str, qualifier: str = ""
 ) -> int:
@@ -101,16 +68,14 @@ def define(
     listed = child_of(node, "modifiers")
     walk.visit(listed)
     start = node.start_byte
-    first, annotations = _stray_annotations(walk, node)
+    first, annotations = stray_annotations(walk, node)
     for each in children_of(listed, "annotation"):
-        annotations.append((each, arguments_of(walk, child_of(each, "constructor_invocation"))))
+        annotations.append(each)
         if not walk.source[start : each.start_byte].strip():
             start = each.end_byte
-    marks = [(simple_name(walk, _annotation_type(each)), each) for each, _ in annotations]
-    walk.decorate(index, marks)
-    if walk.routes:
-        for mark, (_, arguments) in zip(marks, annotations, strict=True):
-            walk.routes.note(index, *mark, _without_arrays(walk, arguments))
+    walk.decorate(index, [(simple_name(walk, annotation_type(each)), each) for each in annotations])
+    for each in annotations:
+        walk.out.annotate(walk.annotations.get(each.start_byte, UNKNOWN), lines_of(each), index)
     header = walk.header(node, child_of(node, *BODIES, "function_body", "getter", "{"), start)
     public = walk.frame.members != NONE and not modifiers_of(walk, node) & {"private", "internal"}
     walk.describe(index, header, doc_of(walk, first), public)
@@ -203,7 +168,9 @@ def on_function_declaration(walk: KotlinWalker, node: Node) -> None:
         walk.frame.returns = walk.visit(written)
         result = walk.visit(body)
         returns = walk.frame.returns or result
-    signature = Signature(parameters, returns, type_parameters, walk.text(written))
+        signature = Signature(parameters, returns, type_parameters, walk.text(written))
+        signature.scope = walk.scope
+        signature.result = walk.out.either((result, *walk.frame.results))
     added = walk.add_signature(index, signature)
     if receiver[1]:
         _extend(walk, node, name, receiver, walk.out.add(Defined(index)), METHOD, index)
@@ -230,7 +197,8 @@ def on_property_declaration(walk: KotlinWalker, node: Node) -> None:
         for delegate in operands(child_of(node, "property_delegate")):
             value = walk.out.member(walk.visit(delegate), "value")
     index, receiver, computed = _accessors(walk, node, identifier_in(declared), type_ or value)
-    value, spaces = type_ or value or computed, spaces_of(declared, written)
+    value = walk.out.holding(type_, value or computed) if type_ else value or computed
+    spaces = spaces_of(declared, written)
     if receiver[1]:
         _extend(walk, node, name, receiver, value, spaces, index)
     else:
@@ -238,8 +206,8 @@ def on_property_declaration(walk: KotlinWalker, node: Node) -> None:
         declaration = _stored_property(walk, node, named) if index == NONE else ACCESSORS - index
         declare_as(walk, node, named, value, spaces, node.end_byte, declaration)
         _note_file_of(walk, name, declaration)
-    if walk.routes and written is not None and walk.frame.members != NONE:
-        walk.routes.define_constant(walk.frame.owner, name, written)
+        if declaration >= 0:
+            walk.annotate(child_of(node, "modifiers"), declaration)
 
 
 def _stored_property(walk: KotlinWalker, node: Node, name: Node | None) -> int:
@@ -295,12 +263,3 @@ def on_type_alias(walk: KotlinWalker, node: Node) -> None:
     declaration = walk.declaration(node, identifier_in(node), "type_alias", doc=doc_of(walk, node))
     declare_as(walk, node, identifier_in(node), value, TYPE | METHOD, declaration=declaration)
     _note_file_of(walk, walk.name_of(node), declaration)
-
-
-def _without_arrays(walk: KotlinWalker, arguments: list[Argument]) -> Iterator[Argument]:
-    """An annotation's arguments, with one for each item of an array."""
-    for keyword, value in arguments:
-        items = operands(value) if value.type == "collection_literal" else [value]
-        if walk.starts_with(value, b"arrayOf("):
-            items = [each for _, each in arguments_of(walk, child_of(value, "call_suffix"))]
-        yield from ((keyword, item) for item in items)

@@ -119,21 +119,22 @@ def spaces_of(declaration: Node, value: Node | None = None) -> int:
 def read_parameters(walk: KotlinWalker, listed: Node | None) -> list[Parameter]:
     """Read declared parameters, and bind them in the current scope."""
     parameters: list[Parameter] = []
-    marks = ""
+    marks = None
     for node in operands(listed):
         if node.type == "parameter_modifiers":
-            marks = walk.text(node)
+            marks = node
             read_modifiers(walk, node)
         elif node.type in _PARAMETERS:
-            variadic = "vararg" in marks.split() or "vararg" in modifiers_of(walk, node)
-            name, type_, marks = walk.name_of(node), declared_type(walk, node), ""
+            variadic = "vararg" in walk.text(marks).split() or "vararg" in modifiers_of(walk, node)
+            name, type_ = walk.name_of(node), declared_type(walk, node)
             value = walk.out.builtin("Array", type_) if variadic else type_
             if child_of(node, "binding_pattern_kind"):  # The caller declares it as a property.
                 walk.bind(name, value, spaces=spaces_of(node))
             else:
                 walk.local(identifier_in(node), value, spaces=spaces_of(node))
             read_modifiers(walk, child_of(node, "modifiers"))
-            default = initializer(node)
+            walk.annotate(marks or child_of(node, "modifiers"), parameter=name)
+            default, marks = initializer(node), None
             walk.visit_as(default, type_)
             parameters.append(Parameter(name, type_, default is not None, variadic))
         elif parameters and node.type != "modifiers":

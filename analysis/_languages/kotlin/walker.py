@@ -6,16 +6,17 @@ from zlib import crc32
 from tree_sitter import Node
 
 from ..._facts.expressions import UNKNOWN, Record, Ref
-from ..._facts.model import LOCAL, NONE
+from ..._facts.model import END, LOCAL, NONE
 from ..._lowering.frames import Frame
 from ..._lowering.namespaces import NamespaceWalker
-from ..._lowering.syntax import child_of, operands
-from ..java.routes import SPRING_WEB, SpringRoutes
+from ..._lowering.syntax import child_of, children_of, lines_of
 
 
 class KotlinFrame(Frame):
     receivers: tuple[Ref, ...] = ()
     """Inside `apply` or the like: the implicit receivers from there inwards, innermost first."""
+    block_end: int = END
+    """The end of the innermost branch or lambda."""
 
 
 class KotlinWalker(NamespaceWalker[KotlinFrame]):
@@ -43,7 +44,8 @@ class KotlinWalker(NamespaceWalker[KotlinFrame]):
         """For the lambda of a scope function: whether its subject is `this`, and that subject."""
         self.lambda_result: Ref = UNKNOWN
         """What the lambda that was read last gives."""
-        self.routes = SpringRoutes(self.out, _string_parts) if SPRING_WEB in text else None
+        self.annotations: dict[int, Ref] = {}
+        """The value of each annotation that has been read, by its first byte."""
 
     def import_extensions(self, package: str, at: int) -> None:
         if not self.wildcards:
@@ -56,16 +58,17 @@ class KotlinWalker(NamespaceWalker[KotlinFrame]):
         bindings = self.scopes[scope].names[name] if scope != NONE else ()
         return any(each.declaration == LOCAL for each in bindings)
 
+    def annotate(
+        self, modifiers: Node | None, declaration: int = NONE, parameter: str = ""
+    ) -> None:
+        """Put annotations, once read, on a property or a parameter of the current definition."""
+        for each in children_of(modifiers, "annotation"):
+            value = self.annotations.get(each.start_byte, UNKNOWN)
+            self.out.annotate(value, lines_of(each), self.definition, declaration, parameter)
+
     def name_of(self, declaration: Node | None) -> str:
         return self.word(identifier_in(declaration))
 
 
 def identifier_in(declaration: Node | None) -> Node | None:
     return child_of(declaration, "simple_identifier", "type_identifier")
-
-
-def _string_parts(node: Node) -> str | list[Node] | None:
-    if node.type == "string_content":
-        return (node.text or b"").decode()
-    is_joined = node.type in ("string_literal", "additive_expression", "interpolated_expression")
-    return operands(node) if is_joined else None
