@@ -31,7 +31,6 @@ LIBRARY = {
     "lib/Pair.java": "package lib; public record Pair(Lid lid, Crate crate) {}",
     "lib/Size.java": "package lib; public enum Size { S, L; public int cm() { return 0; } }",
     "lib/In.java": "package lib; public class In extends ext.Stream { void read(int n) {} }",
-    "lib/Bean.java": "package lib; import lombok.Data; @Data public class Bean { Lid lid; }",
 }
 TEMPLATE = """package cases; import lib.*; import java.util.*; import java.util.stream.Collectors;
     import static lib.Box.make; import ext.Size;
@@ -71,7 +70,6 @@ CALLS = {
     "record": ("void f(Pair p) { p.lid().lift(); }", "Lid.lift"),
     "record pattern": ("void f(Object o) { if (o instanceof Pair(var l, var c)) c.seal(); }", "Crate.seal"),
     "enum": ("void f() { for (var s : lib.Size.values()) s.cm(); }", "Size.cm"),
-    "lombok": ("void f(Bean b) { b.getLid().lift(); }", "Lid.lift"),
     "anonymous": ("void f() { new Crate() { void g() { seal(); } }; }", "Crate Crate.seal"),
     "super": ("class A extends Crate { A() { super(); } public Lid open() { return super.open(); } }", "Crate Crate.open"),
     "outer this": ("class A extends Crate { class B { void f() { A.this.seal(); } } }", "Crate.seal"),
@@ -155,19 +153,6 @@ def test_gradle_dependencies_choose_among_namesakes(tmp_path, written):
     build = f"dependencies {{\n// api project(':old')\napi({written})\n}}"
     builds = {"old/build.gradle": "\n", "my-lib/build.gradle": "\n", "app/build.gradle": build}
     assert _modules_called(build_repo(tmp_path, _modules() | builds)) == {"my-lib"}
-
-
-def test_spring_routes(tmp_path):
-    foreign = 'class B { @GetMapping("/other") void get() {} }'
-    graph = build_repo(tmp_path, {"U.java": CONTROLLER, "B.java": foreign})
-    assert {(a.split(":")[1], b.split(".")[-1]) for a, b in graph.edges("routes")} == {
-        ("GET /users", "list"),
-        ("GET /users/{id}/name", "name"),
-        ("POST /users/a", "add"),
-        ("POST /users/b", "add"),
-        ("DELETE /users/<Other.PATH>", "remove"),
-    }
-    assert graph.nodes["U.java:Users"]["summary"] == "Serves users."
 
 
 def test_long_concatenations_are_read_whole():

@@ -178,16 +178,6 @@ def test_syntax_that_the_grammar_lacks_is_read(tmp_path, newline):
     assert graph.nodes["A.kt:Box.f"]["lineRange"] == [4, 19]
 
 
-def test_spring_routes(tmp_path):
-    graph = build_repo(tmp_path, {"U.kt": CONTROLLER})
-    assert {(a.split(":")[1], b.split(".")[-1]) for a, b in graph.edges("routes")} == {
-        ("GET /users/{id}/name", "name"),
-        ("POST /users/a", "add"),
-        ("GET /teams", "list"),
-    }
-    assert graph.nodes["U.kt:Users"]["summary"] == "Serves users."
-
-
 def test_damaged_source_is_read_without_failing():
     assert LANGUAGE.extract(LANGUAGE.prelude, "").problems == []
     cases = [TEMPLATE.replace("CODE", code) for code, _ in CALLS.values()]

@@ -1,4 +1,4 @@
-"""The files of a Spring application: its settings, its Thymeleaf templates and MyBatis's mappers."""
+"""A Spring application's settings, its Thymeleaf templates and its MyBatis mappers."""
 
 from ..._application.code import Annotation, File
 from ..._application.findings import HOLE, Prefix, Provision, Relation, Request, Unread, key

@@ -15,7 +15,10 @@ _TEMPLATE_METHODS = (
     "update", "batchUpdate", "execute",
 )  # fmt: skip
 _CLIENTS = ("org.springframework.jdbc.*.JdbcClient*", "org.springframework.*.DatabaseClient*")
-_JDBC = ("java.sql.*", "javax.sql.*")
+_JDBC = (
+    "java*.sql.*Connection()",
+    "java*.sql.*Statement()",
+)
 _JDBC_METHODS = ("prepareStatement", "execute", "executeQuery", "executeUpdate", "addBatch")
 
 

@@ -12,6 +12,11 @@ _LISTENERS = ("EventListener", "TransactionalEventListener", "ApplicationModuleL
 _APPLICATION_LISTENER = "org.springframework.context.ApplicationListener"
 
 
+def _templates(*brokers: str) -> tuple[str, ...]:
+    kinds = ("Template", "Operations")
+    return tuple(f"{_SPRING}{broker}{kind}()" for broker in brokers for kind in kinds)
+
+
 def _event(cls: Definition) -> str:
     return f"{cls.end.path}:{cls.key}"
 
@@ -95,11 +100,11 @@ FRAMEWORKS = (
         "Kafka, RabbitMQ, JMS",
         "topics",
         (
-            OnCall("org.springframework.kafka.*", "send", _sends, through_wrappers=True),
+            OnCall(_templates("Kafka"), "send", _sends, through_wrappers=True),
             OnCall("org.apache.kafka.*", "ProducerRecord", _sends, through_wrappers=True),
-            OnCall("org.springframework.jms.*", ("send", "convertAndSend"), _sends, True),
+            OnCall(_templates("Jms", "JmsMessaging"), ("send", "convertAndSend"), _sends, True),
             OnCall(
-                "org.springframework.amqp.*",
+                _templates("Rabbit", "Amqp"),
                 ("send", "convertAndSend", "convertSendAndReceive"),
                 _sends_by_rabbit,
                 through_wrappers=True,

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..._application.code import Annotation, Definition
-from ..._application.findings import ANY_METHOD, HOLE
+from ..._application.findings import ANY_METHOD
 from ..._application.routes import joined
 from ..spring import with_defaults
 from .classes import carried, constant_names, methods_of
