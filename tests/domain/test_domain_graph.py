@@ -136,7 +136,7 @@ APPLICATIONS = {
             """
         },
         {
-            ("http", "GET /teas/{id}"): ["GET /teas/{id}", "load"],
+            ("http", "GET /teas/:id"): ["GET /teas/:id", "load"],
             ("cron", "sweep"): ["sweep", "load"],
         },
     ),

@@ -319,38 +319,6 @@ def test_component_scripts_keep_their_lines(tmp_path, name):
     assert graph.targets("a.js", "imports") == {name}
 
 
-ROUTES = """
-    const express = require("express");
-    const { Router } = express;
-    const app = express(), users = Router(), cache = new Map();
-    function list() {}
-    function audit() {}
-    users.get("/", audit, list);
-    users.route("/:id").put(list).delete((request, response) => { audit(); });
-    app.use("/users", users);
-    app.get("env");
-    cache.get("/cached", list);
-    function later(app) { app.post("/shadowed", list); }
-"""
-
-
-def test_express_routes(tmp_path):
-    files = {
-        "app.js": ROUTES,
-        "typed.ts": "import { Router } from 'express'; function f(r: Router) { r.post('/a', f) }",
-        "other.js": "const app = require('koa')(); app.get('/express', () => {});",
-    }
-    graph = build_repo(tmp_path, files)
-    assert {name for name, node in graph.nodes.items() if node["type"] == "endpoint"} == {
-        "app.js:GET /users",
-        "app.js:PUT /users/{id}",
-        "app.js:DELETE /users/{id}",
-        "typed.ts:POST /a",
-    }
-    assert graph.targets("app.js:GET /users", "routes") == {"app.js:list"}
-    assert graph.targets("app.js:DELETE /users/{id}") == {"app.js:audit"}
-
-
 def test_deep_and_long_code_is_survived(tmp_path):
     files = {
         "deep.ts": "const a = " + "[(\n" * 2000 + "1" + ")]" * 2000,
@@ -367,7 +335,7 @@ def test_deep_and_long_code_is_survived(tmp_path):
 
 @pytest.mark.parametrize("name", ["a.ts", "a.tsx", "a.js", "a.vue"])
 def test_broken_source_gives_well_formed_facts(name):
-    sources = [SHAPES, OLD, DEFINITIONS, ROUTES, COMPONENT, LANGUAGE.prelude[:1500]]
+    sources = [SHAPES, OLD, DEFINITIONS, HEADER, COMPONENT, LANGUAGE.prelude[:1500]]
     sources += [HEADER + source for source, _ in (TYPED | UNTYPED).values()]
     dice = random.Random(name)
     for _ in range(400):

@@ -8,8 +8,7 @@ from ..language import Language
 from . import classes, expressions, functions, modules, program, statements, variables
 from .dialects import COMPONENTS, parse_script
 from .imports import TypeScriptImports
-from .routes import ExpressRoutes
-from .walker import CALL, KEYED, WHOLE_MODULE, ScriptWalker
+from .walker import AWAITED, CALL, KEYED, WHOLE_MODULE, ScriptWalker
 
 _HANDLERS = handlers_in(classes, expressions, functions, modules, program, statements, variables)
 
@@ -18,7 +17,7 @@ def _extract(text: str, path: str) -> FileFacts:
     suffix = path.rpartition(".")[2].lower()
     source, grammar, root = parse_script(text.encode(), suffix)
     walk = ScriptWalker(text, typed=grammar != "javascript", is_module=suffix in COMPONENTS)
-    walk.source, walk.listener = source, ExpressRoutes() if "express" in text else None
+    walk.source = source
     return walk.extract(root, _HANDLERS)
 
 
@@ -32,4 +31,6 @@ LANGUAGE = Language(
     call_member=CALL,
     keys_member=KEYED,
     in_wildcard=lambda name: name not in ("default", WHOLE_MODULE),
+    outside_name=lambda specifier: specifier.removeprefix("node:"),
+    transparent_members=("default", WHOLE_MODULE, AWAITED),
 )

@@ -122,8 +122,6 @@ def parameter(walk: ScriptWalker, node: Node) -> tuple[Parameter, Ref]:
     )
     destructured = {"object_pattern": "{}", "array_pattern": "[]"}.get(pattern.type)
     name = destructured or walk.text(pattern).lstrip(". ")
-    if walk.listener:
-        walk.listener.parameter(walk, node, name)
     each = walk.out.member(type_, ELEMENT) if variadic else type_
     return Parameter(name, each, optional, variadic), type_
 
@@ -277,7 +275,8 @@ def _value(walk: ScriptWalker, node: Node) -> Ref:
     """A literal type, or `typeof value`."""
     subject = first_operand(node)
     is_import = subject is not None and subject.type == "call_expression"
-    return _imported(walk, subject) if subject and is_import else walk.visit(subject)
+    value = _imported(walk, subject) if subject and is_import else walk.visit(subject)
+    return walk.out.type_of(value)
 
 
 def _imported(walk: ScriptWalker, call: Node) -> Ref:

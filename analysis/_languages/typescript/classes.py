@@ -122,8 +122,8 @@ def _enum_body(walk: ScriptWalker, node: Node, definition: Definition) -> None:
     for member in operands(field(node, "body")):
         name = walk.key(field(member, "name") or member)
         declaration = declare(walk, member, name, "enum_member")
-        walk.hoist(name, UNKNOWN, VALUE | TYPE, members, declaration)
-        walk.visit(field(member, "value"))
+        value = walk.out.holding(UNKNOWN, walk.visit(field(member, "value")))
+        walk.hoist(name, value, VALUE | TYPE, members, declaration)
 
 
 def _merged(walk: ScriptWalker, node: Node, hint: Hint, decorators: list[Node]) -> int:
@@ -241,14 +241,15 @@ def _field(walk: ScriptWalker, node: Node, this: This, decorators: list[Node]) -
         value = walk.stored(
             walk.visit_with(initial, Hint(declared, qualifier=walk.word(name))), node
         )
-    if is_method := isinstance(defined, Defined):
+    is_method = isinstance(defined, Defined)
+    declaration = NONE if is_method else declare(walk, node, name, "field")
+    if isinstance(defined, Defined):
         with walk.nested():
             walk.definition = defined.definition
             walk.decorate(walk.definition, call_decorators(walk, decorators), repeats=True)
     else:
-        call_decorators(walk, decorators)
-    declaration = NONE if is_method else declare(walk, node, name, "field")
-    fixed = bool(written or declared or is_method or (walk.typed and value))
+        call_decorators(walk, decorators, declaration)
+    fixed = bool(written or declared or is_method or (walk.typed and walk.out.type_of(value)))
     walk.bind_in(
-        this.members, name, walk.out.first_of(declared, value), 0, 0, ANY, fixed, declaration
+        this.members, name, walk.with_declared(declared, value), 0, 0, ANY, fixed, declaration
     )

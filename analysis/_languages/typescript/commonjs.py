@@ -46,7 +46,7 @@ def _require(walk: ScriptWalker, node: Node, how: str) -> Ref | None:
         return None
     module = walk.import_module(specifier, node, [])
     if how == "import":
-        return walk.out.builtin("Promise", module)
+        return walk.out.holding(walk.out.builtin("Promise", module), module)
     walk.module.is_module = True
     return walk.required(module) if how == "require" else UNKNOWN
 
@@ -90,7 +90,10 @@ def assign_export(walk: ScriptWalker, left: Node, right: Node, whole: Node) -> R
         value = walk.visit_with(right, Hint(name=name, whole=whole, this=This(walk.module.value)))
     else:
         value = exported_value(walk, right, name, whole)
-    if value or walk.text(name) not in walk.facts.scopes[walk.frame.exports].names:
+    if (
+        walk.out.type_of(value)
+        or walk.text(name) not in walk.facts.scopes[walk.frame.exports].names
+    ):
         is_data = not (right.type == "identifier" or is_defined(walk, value))
         meaning = _declare_export(walk, whole, name, right) if is_data else NONE
         export(walk, name, value, first_line(left), meaning)

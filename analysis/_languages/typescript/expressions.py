@@ -1,9 +1,11 @@
 """Expressions: names, calls, literals, operators and JSX."""
 
+from itertools import islice
+
 from msgspec.structs import replace
 from tree_sitter import Node
 
-from ..._facts.expressions import ANY, UNKNOWN, VALUE, Record, Ref, Tuple, TypeOf
+from ..._facts.expressions import ANY, UNKNOWN, VALUE, Record, Ref, Text, Tuple, TypeOf
 from ..._facts.model import NONE
 from ..._facts.uses import Role
 from ..._lowering.syntax import (
@@ -30,12 +32,29 @@ from .walker import ELEMENT, Hint, ScriptWalker, This
 _CAST_LENGTH = 160
 _NO_RECEIVER = frozenset({"this", "null", "undefined"})
 
-on_string = literal("String")
 on_template_string = ScriptWalker.visit_string
 on_number = literal("Number")
-on_true = on_false = literal("Boolean")
-on_sequence_expression = ScriptWalker.visit_sequence
+on_sequence_expression = on_template_substitution = ScriptWalker.visit_sequence
 on_jsx_text = on_regex = ScriptWalker.skip
+
+
+def on_string(walk: ScriptWalker, node: Node) -> Ref:
+    if "\\" in (text := walk.text(node)):
+        return walk.visit_string(node)
+    return walk.out.text(walk.out.builtin("String"), (text[1:-1],))
+
+
+def on_true(walk: ScriptWalker, node: Node) -> Ref:
+    return walk.out.text(walk.out.builtin("Boolean"), (node.type,))
+
+
+on_false = on_true
+
+
+def on_meta_property(walk: ScriptWalker, node: Node) -> Ref:
+    """`import.meta` is read as a member of a global."""
+    keyword, _, name = walk.text(node).partition(".")
+    return walk.out.member(walk.look_up(keyword, VALUE), name, VALUE)
 
 
 def on_identifier(walk: ScriptWalker, node: Node) -> Ref:
@@ -79,7 +98,7 @@ def on_call_expression(walk: ScriptWalker, node: Node) -> Ref:
     while function is not None and function.type in ("await_expression", "unary_expression"):
         function = first_operand(function)
     value = walk.results_of_calls[node.id] = _call(walk, node, function) if function else UNKNOWN
-    return walk.awaited(value) if awaits else value
+    return walk.out.holding(walk.awaited(value), value) if awaits else value
 
 
 def on_new_expression(walk: ScriptWalker, node: Node) -> Ref:
@@ -94,7 +113,7 @@ def _call(walk: ScriptWalker, node: Node, function: Node) -> Ref:
     name = walk.text(token) if token.type.endswith(("identifier", "import")) else ""
     if (declared := declaring_call(walk, node, function, name)) is not None:
         return declared
-    bound, first_site = UNKNOWN, len(walk.facts.sites)
+    bound = UNKNOWN
     if function.type == "super":
         callee, name = walk.frame.receiver.base_class, "super"
     elif name in ("call", "apply", "bind") and function.type == "member_expression":
@@ -110,17 +129,18 @@ def _call(walk: ScriptWalker, node: Node, function: Node) -> Ref:
         callee, name = walk.visit(function), "" if function.type == "import" else name
     spread = any(each.type == "spread_element" for each in nodes)
     result = walk.call(callee, name, token, positional(nodes), type_arguments(walk, node), spread)
-    if walk.listener:
-        walk.listener.call(walk, node, function, result, first_site)
     return out.first_of(result, bound) if bound else result
 
 
 def on_spread_element(walk: ScriptWalker, node: Node) -> Ref:
-    return walk.out.member(walk.visit(first_operand(node)), ELEMENT)
+    value = walk.visit(first_operand(node))
+    return walk.out.holding(walk.out.member(value, ELEMENT), value)
 
 
 def on_await_expression(walk: ScriptWalker, node: Node) -> Ref:
-    return walk.awaited(walk.visit(first_operand(node)))
+    """The tracer takes a promise for what it gives."""
+    value = walk.visit(first_operand(node))
+    return walk.out.holding(walk.awaited(value), value)
 
 
 def on_non_null_expression(walk: ScriptWalker, node: Node) -> Ref:
@@ -151,7 +171,7 @@ def on_as_expression(walk: ScriptWalker, node: Node) -> Ref:
     value = walk.visit_with(subject, replace(hint, expected=type_ or hint.expected))
     defines = hint.name and is_function(subject)
     keeps = defines or node.type == "satisfies_expression" or walk.text(written) == "any"
-    return value if keeps else type_
+    return value if keeps else walk.out.holding(type_, value)
 
 
 def on_instantiation_expression(walk: ScriptWalker, node: Node) -> Ref:
@@ -164,12 +184,17 @@ on_satisfies_expression = on_type_assertion = on_as_expression
 
 def on_array(walk: ScriptWalker, node: Node) -> Ref:
     expected = walk.out.member(walk.expected_of(node), ELEMENT)
-    values = [walk.visit_as(each, expected) for each in operands(node)]
+    out, nodes = walk.out, operands(node)
+    values = [walk.visit_as(each, expected) for each in nodes]
     items = tuple([walk.stored(each, node) for each in values])
     array = walk.collection("Array", items)
-    if 1 < len(items) <= ITEMS_TYPED and not child_of(node, "spread_element"):
-        return walk.out.add(Tuple(items, array))
-    return array
+    if child_of(node, "spread_element"):
+        terms = [
+            item if each.type == "spread_element" else out.collection(UNKNOWN, (item,))
+            for each, item in zip(nodes, items, strict=True)
+        ]
+        return out.sum(out.type_of(array), terms)
+    return out.add(Tuple(items, array)) if 1 < len(items) <= ITEMS_TYPED else array
 
 
 def on_object(walk: ScriptWalker, node: Node) -> Ref:
@@ -184,6 +209,7 @@ def on_object(walk: ScriptWalker, node: Node) -> Ref:
         elif part.type == "spread_element":
             if spread := walk.visit(first_operand(part)):
                 walk.facts.scopes[this.members].opens.insert(0, spread)
+                _override_texts(walk, members, spread)
         else:
             name, value = _property(walk, part, of)
             # Only a literal that a file names, and that has no type to go by, declares its keys.
@@ -193,6 +219,15 @@ def on_object(walk: ScriptWalker, node: Node) -> Ref:
                 this.members, name, walk.stored(value, part), 0, 0, ANY, walk.typed, meaning
             )
     return record
+
+
+def _override_texts(walk: ScriptWalker, members: int, spread: Ref) -> None:
+    """In `{ method: "GET", ...options }`, the text is only a default."""
+    out = walk.out
+    for name, bindings in islice(walk.scopes[members].names.items(), ITEMS_TYPED):
+        if type(walk.facts.expressions[text := bindings[-1].value]) is Text:
+            given = out.first_of(out.member(spread, name, VALUE), text)
+            bindings[-1].value = out.holding(out.type_of(text), given)
 
 
 def _property(walk: ScriptWalker, node: Node, of: Hint) -> tuple[Named, Ref]:
@@ -218,6 +253,7 @@ def _property(walk: ScriptWalker, node: Node, of: Hint) -> tuple[Named, Ref]:
 def on_binary_expression(walk: ScriptWalker, node: Node) -> Ref:
     (term, chain), scope, expected = left_chain(node), walk.scope, walk.expected_of(node)
     value, previous = walk.visit(term), ""
+    terms: list[Ref] = []
     for link in chain:
         operator = walk.field_text(link, "operator")
         if operator != previous:
@@ -227,12 +263,18 @@ def on_binary_expression(walk: ScriptWalker, node: Node) -> Ref:
             narrow(walk, term if operator == previous else field(link, "left"), operator == "&&")
         term, previous = field(link, "right"), operator
         right = walk.visit_as(term, expected)
+        if operator == "+":
+            terms = terms or [value]
+            terms.append(right)
+            continue
+        if terms:
+            value, terms = walk.out.sum(UNKNOWN, terms), []
         if operator in ("||", "??"):
             value = walk.out.either((value, right))
         else:
             value = right if operator == "&&" else UNKNOWN
     walk.scope = scope
-    return value
+    return walk.out.sum(UNKNOWN, terms) if terms else value
 
 
 def on_ternary_expression(walk: ScriptWalker, node: Node) -> Ref:

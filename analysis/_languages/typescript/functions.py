@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 from tree_sitter import Node
 
-from ..._facts.expressions import ANY, VALUE, Call, Defined, Function, Receiver, Ref, Super
+from ..._facts.expressions import ANY, UNKNOWN, VALUE, Call, Defined, Function, Receiver, Ref, Super
 from ..._facts.model import END, LOCAL, NONE, Parameter, Signature
 from ..._facts.uses import Role
-from ..._lowering.syntax import child_of, children_of, field, first_operand, operands
-from ..._lowering.walker import Annotation
+from ..._lowering.syntax import child_of, children_of, field, first_operand, lines_of, operands
+from ..._lowering.walker import Annotation, Named
 from . import jsdoc
 from .annotations import (
     bodiless_signature,
@@ -61,12 +61,15 @@ def define(
     return index
 
 
-def call_decorators(walk: ScriptWalker, decorators: Sequence[Node]) -> list[Annotation]:
-    """Record the calls that decorators make, and give those that have a name."""
+def call_decorators(
+    walk: ScriptWalker, decorators: Sequence[Node], declaration: int = NONE, parameter: str = ""
+) -> list[Annotation]:
+    """Record decorators and the calls that they make, and give those that have a name."""
     found: list[Annotation] = []
     for node in filter(None, map(first_operand, decorators)):
         value, named = walk.visit(node), field(node, "function") or node
         name = walk.text(named) if named.type in ("identifier", "member_expression") else ""
+        walk.out.annotate(value, lines_of(node), walk.definition, declaration, parameter)
         if node.type != "call_expression":
             walk.call(value, name.rpartition(".")[2], node)
         if name and "(" not in name:
@@ -222,13 +225,16 @@ def _signature(walk: ScriptWalker, node: Node, hint: Hint) -> Signature:
             walk.visit_children(body)
         else:
             frame.results.append(walk.visit_as(body, frame.returns))
+    result = UNKNOWN if "*" in marks else out.either(frame.results)
     if not (text or returns):
-        returns = out.either(frame.yields if "*" in marks else frame.results)
+        returns = out.either(frame.yields) if "*" in marks else result
         if "*" in marks:
             returns = out.builtin("Iterator", returns)
         elif "async" in marks:
             returns = out.builtin("Promise", walk.awaited(returns))
-    return Signature(parameters, returns, variables, text)
+    return Signature(
+        parameters, returns, variables, text, scope=frame.function_scope, result=result
+    )
 
 
 def _parameters(
@@ -237,7 +243,7 @@ def _parameters(
     out, frame, only = walk.out, walk.frame, field(function, "parameter")
     parameters: list[Parameter] = []
 
-    def bind(name: Node, value: Ref) -> None:
+    def bind(name: Named, value: Ref) -> None:
         walk.bind_in(frame.block, name, value, 0, END, VALUE, walk.typed, LOCAL)
 
     for node in [only] if only else operands(field(function, "parameters")):
@@ -252,12 +258,18 @@ def _parameters(
         )
         if not value and field(node, "type") is None:
             value = out.first_of(out.parameter_of(expected, len(parameters)), given)
+        else:
+            value = out.holding(value, given)
         if each.variadic and not walk.typed:
             value = out.builtin("Array", value)
         pattern = field(node, "pattern") or field(node, "left") or node
+        if each.name == "{}" and each.name not in walk.scopes[frame.block].names:
+            # The whole gets a name, by which the tracer finds its parts in an argument.
+            bind(each.name, value)
+            value = walk.look_up(each.name, VALUE)
         bind_pattern(walk, pattern, value, bind)
         if walk.typed and pattern.start_byte > node.start_byte:
-            call_decorators(walk, children_of(node, "decorator"))
+            call_decorators(walk, children_of(node, "decorator"), parameter=each.name)
             if frame.receiver.members != NONE and child_of(node, *_PROPERTY_MARKS):
                 owner = (
                     walk.definitions[walk.definition].parent if walk.definition != NONE else NONE

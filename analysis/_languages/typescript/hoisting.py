@@ -1,8 +1,8 @@
 """Assignments, which wait for the end of the file because a declaration may stand below them."""
 
 from ..._facts.builder import FactsBuilder
-from ..._facts.expressions import VALUE, Defined, Either, Name, Record, Ref
-from ..._facts.model import ASSIGNED, NONE, Binding
+from ..._facts.expressions import VALUE, Defined, Detailed, Either, Name, Record, Ref
+from ..._facts.model import ASSIGNED, IMPORTED, NONE, Binding
 
 # How many `a = b` steps are followed to find the object that a property is added to.
 _MAX_ALIASES = 8
@@ -30,11 +30,15 @@ class Hoisting:
 
     def apply(self) -> None:
         """Bind what was assigned, now that every declaration has been seen."""
-        scopes = self._facts.scopes
+        out, scopes = self._out, self._facts.scopes
         for scope, name, binding in self.variables:
             home = self.declaring_scope(scope, name)
-            if home == NONE or scopes[home].names[name][0].declared:
+            if home == NONE:
                 continue
+            if (first := scopes[home].names[name][0]).declared:
+                if first.declaration in (NONE, IMPORTED):
+                    continue  # A function, a class or an import.
+                binding.value = out.holding(out.type_of(first.value), binding.value)
             while scope != home and not scopes[scope].deferred:
                 scope = scopes[scope].parent
             if scope != home:
@@ -49,12 +53,16 @@ class Hoisting:
                 defines = type(self._facts.expressions[value]) is Defined
                 binding = Binding(value, 0, 0, declaration=NONE if defines else ASSIGNED)
                 scopes[members].names.setdefault(name, []).append(binding)
+            elif bindings[0].declaration >= 0 and not isinstance(
+                self._facts.expressions[bindings[0].value], Detailed
+            ):  # A field with a type takes its first value from the constructor.
+                bindings[0].value = out.holding(bindings[0].value, value)
 
     def _holder(self, owner: Ref) -> int:
         """The scope for properties added to a variable's object, made if it has none."""
         expressions, last = self._facts.expressions, None
         for _ in range(_MAX_ALIASES):
-            match expressions[owner]:
+            match expressions[self._out.type_of(owner)]:
                 case Record(scope):
                     return scope
                 case Defined(index) if self._facts.definitions[index].statics != NONE:
@@ -63,7 +71,8 @@ class Hoisting:
                     owner = options[-1]
                 case Name(name, scope) if (home := self.declaring_scope(scope, name)) != NONE:
                     bindings = self._facts.scopes[home].names[name]
-                    last = next((b for b in bindings if b.value and b.spaces & VALUE), bindings[0])
+                    known = (b for b in bindings if self._out.type_of(b.value) and b.spaces & VALUE)
+                    last = next(known, bindings[0])
                     owner = last.value
                 case _:
                     break

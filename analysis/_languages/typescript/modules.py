@@ -20,21 +20,20 @@ def on_import_statement(walk: ScriptWalker, node: Node) -> None:
     specifier, names = walk.string_value(field(required or node, "source")), list[str]()
     module = walk.import_module(specifier, node, names)
 
-    def bind(local: Named, name: str, value: Ref) -> None:
-        walk.module.imported[walk.word(local)] = (specifier, name)
+    def bind(local: Named, value: Ref) -> None:
         walk.hoist(local, value, declaration=IMPORTED)
 
     if required:
-        bind(first_operand(required), "*", walk.required(module))
+        bind(first_operand(required), walk.required(module))
     for part in operands(child_of(node, "import_clause")):
         if part.type == "namespace_import":
             names.append("*")
-            bind(first_operand(part), "*", walk.required(module))
+            bind(first_operand(part), walk.required(module))
             continue
         for name, local in _specifiers(walk, part) or [("default", part)]:
             names.append(walk.word(name))
             value = walk.member(module, name, AS_ASKED)
-            bind(local, names[-1], walk.use(local, value) if part.type == "identifier" else value)
+            bind(local, walk.use(local, value) if part.type == "identifier" else value)
 
 
 def _specifiers(walk: ScriptWalker, clause: Node) -> list[tuple[Named, Named]]:

@@ -37,7 +37,8 @@ def _destructure(walk: ScriptWalker, pattern: Node, value: Ref, bind: Binder) ->
                 item = out.first_of(out.item(value, position), element)
                 bind_pattern(walk, part, value if part.type == "rest_pattern" else item, bind)
     elif kind in ("assignment_pattern", "object_assignment_pattern"):
-        walk.stored(walk.visit_as(field(pattern, "right"), value), pattern)
+        default = walk.stored(walk.visit_as(field(pattern, "right"), value), pattern)
+        value = out.holding(value, out.first_of(value, default))
         bind_pattern(walk, field(pattern, "left"), value, bind)
     elif kind == "rest_pattern":
         bind_pattern(walk, first_operand(pattern), value, bind)

@@ -28,8 +28,6 @@ def on_program(walk: ScriptWalker, node: Node) -> None:
     _record_exports(walk)
     if walk.typed:
         _share_globals(walk)
-    if walk.listener:
-        walk.listener.finish(walk)
 
 
 def on_comment(walk: ScriptWalker, node: Node) -> None:

@@ -103,16 +103,14 @@ def _variable(walk: ScriptWalker, node: Node, whole: Node, keyword: str) -> None
         value = walk.out.either((*own[:1], result))
     else:
         value = walk.visit_with(initial, Hint(declared, qualifier=walk.text(name)))
-        value = walk.out.first_of(declared, value)
+        value = walk.with_declared(declared, value)
     if imports := commonjs.is_required(walk, inner):
         walk.log.imports.append((node.start_byte, node.end_byte))
-    fixed = bool(declared or (walk.typed and value))
+    fixed = bool(declared or (walk.typed and walk.out.type_of(value)))
     bind_pattern(
         walk, pattern, value, declarer(walk, keyword, node.end_byte, fixed, whole, imports)
     )
     prototypes.note_alias(walk, pattern, initial)
-    if walk.listener:
-        walk.listener.variable(walk, node)
 
 
 def on_assignment_expression(walk: ScriptWalker, node: Node) -> Ref:
@@ -136,11 +134,14 @@ def on_assignment_expression(walk: ScriptWalker, node: Node) -> Ref:
 
 
 def on_augmented_assignment_expression(walk: ScriptWalker, node: Node) -> Ref:
-    if walk.field_text(node, "operator") not in ("??=", "||="):
-        mark_written(walk, field(node, "left"))
-        walk.visit_children(node)
+    left, operator = field(node, "left"), walk.field_text(node, "operator")
+    if operator not in ("??=", "||="):
+        mark_written(walk, left)
+        terms = walk.visit_operands(node)
+        if operator == "+=" and left and left.type == "identifier":
+            assigner(walk, node.end_byte)(left, walk.out.sum(terms[0], terms))
         return UNKNOWN
-    before = walk.visit(left) if is_path(left := field(node, "left")) else UNKNOWN
+    before = walk.visit(left) if is_path(left) else UNKNOWN
     return walk.out.either((before, on_assignment_expression(walk, node)))
 
 
@@ -177,6 +178,8 @@ def _assign_property(
         walk.hoisting.fields.append((this.members, walk.text(name), value))
         if name and not walk.typed:
             walk.assigned_fields.setdefault((this.members, walk.text(name)), (whole, name))
-    elif value and (on_this or (owner.type == "identifier" and (at_top or is_function(right)))):
+    elif walk.out.type_of(value) and (
+        on_this or (owner.type == "identifier" and (at_top or is_function(right)))
+    ):
         walk.hoisting.properties.append((target, walk.text(name), value))
     return value

@@ -1,7 +1,6 @@
 """The state of the walk over a TypeScript or JavaScript file."""
 
 import re
-from typing import Protocol
 
 from msgspec import Struct
 from tree_sitter import Node
@@ -89,20 +88,7 @@ class ModuleState(Struct):
     is_commonjs: bool = False
     exported: list[tuple[str, Ref, int]] = []
     """The name, the value and the line of each export."""
-    imported: dict[str, tuple[str, str]] = {}
-    """For each imported name: the module's specifier, and the name that it has there."""
     global_scopes: list[int] = []
-
-
-class Listener(Protocol):
-    """A reader of routes, which is told of some syntax after that has been lowered."""
-
-    def variable(self, walk: "ScriptWalker", node: Node) -> None: ...
-    def parameter(self, walk: "ScriptWalker", node: Node, name: str) -> None: ...
-    def call(
-        self, walk: "ScriptWalker", node: Node, function: Node, result: Ref, first_site: int
-    ) -> None: ...
-    def finish(self, walk: "ScriptWalker") -> None: ...
 
 
 InScope = tuple[int, str]
@@ -140,7 +126,6 @@ class ScriptWalker(Walker[ScriptFrame]):
         """The statement and the name of the first `this.x = …`, by the scope of the members."""
         self.documented_at = 0
         """The first byte of the declaration whose JSDoc was last read."""
-        self.listener: Listener | None = None
         self._hinted: tuple[Node | None, Hint] = (None, Hint())
 
     def visit_with(self, node: Node | None, hint: Hint) -> Ref:
@@ -212,3 +197,7 @@ class ScriptWalker(Walker[ScriptFrame]):
 
     def awaited(self, value: Ref) -> Ref:
         return self.out.first_of(self.out.member(value, AWAITED), value)
+
+    def with_declared(self, declared: Ref, initial: Ref) -> Ref:
+        """The value of a variable or a field, given its declared type, if any."""
+        return self.out.holding(self.out.first_of(declared, initial), initial)

@@ -1,0 +1,125 @@
+"""What Express, Fastify and Hono share: an object with a method for each verb, and middleware.
+
+In JavaScript a function that is handed a router does not say so. Its routes are then tentative,
+and count only if the join finds that a router is what it is handed.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from ..._application.code import Call, Value
+from ..._application.findings import ANY_METHOD, HOLE, Guard, Guarding, Mount, Prefix, Route, Unread
+from ..._application.rules import Findings
+from .values import VERBS, paths, rounds
+
+EXPRESS = (
+    *(f"express{name}()" for name in ("", ".Router", ".Express", ".Application", ".IRouter")),
+    *(f"express-serve-static-core.{name}()" for name in ("Express", "Application", "Router")),
+    "express-promise-router()",
+)
+FASTIFY = ("fastify()", "fastify.fastify()", "fastify.Fastify()", "fastify.FastifyInstance()")
+HONO = ("hono*.Hono()", "hono*.basePath()", "@hono/*.OpenAPIHono()", "@hono/*.basePath()")
+METHODS = (*VERBS, "all")
+HOOKS = ("onRequest", "preParsing", "preValidation", "preHandler")
+"""Fastify's, in the order that they run."""
+
+# These give back the object that they are called on.
+_CHAINED = frozenset(
+    {*METHODS, "addHook", "decorate", "disable", "enable", "notFound", "on", "onError", "openapi"}
+    | {"param", "register", "route", "set", "use", "withTypeProvider"}
+)
+# Middleware that nearly every application has, and that says nothing of who may use a route.
+_PLUMBING = (
+    *("body-parser*", "compression()", "cookie-parser()", "cors()", "helmet*", "morgan()"),
+    *(f"express.{name}()" for name in ("json", "raw", "static", "text", "urlencoded")),
+    *(f"hono/{name}.*" for name in ("compress", "cors", "etag", "logger", "pretty-json")),
+)
+_NAMES_A_PATH = re.compile(r"(?:prefix|path|url|base|root)$", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Router:
+    identity: str
+    is_tentative: bool
+
+
+def router_of(value: Value) -> Router | None:
+    """The application or the router that a value is, if it may be one."""
+    root = next((v for v in value.chain if not (v.call and v.call.name in _CHAINED)), value)
+    if root.is_a(*EXPRESS, *FASTIFY, *HONO):
+        return Router(root.fresh_identity, is_tentative=False)
+    is_parameter = all(each.passed and not each.of for each in root.origins)
+    is_untyped = not any(each.name or each.own for each in root.origins)
+    return Router(root.identity, True) if root.origins and is_parameter and is_untyped else None
+
+
+def made(call: Call) -> Findings:
+    """Says that a new object is a router."""
+    yield Prefix(call.result.fresh_identity, "")
+
+
+def guards(middleware: Iterable[Value]) -> tuple[Guard, ...]:
+    listed = (each for value in middleware for each in value.items)
+    return tuple(each.guard for each in listed if not each.is_a(*_PLUMBING))
+
+
+def is_path(value: Value) -> bool:
+    """Whether an argument is a path, where middleware could stand instead."""
+    if any(each != HOLE for each in paths(value)) or value.is_a("String()", "process.env.*"):
+        return True
+    is_code = value.is_function or value.written_call
+    return not is_code and _NAMES_A_PATH.search(value.written) is not None
+
+
+def routes(
+    call: Call, router: Router, methods: Iterable[str], path: Value, handlers: Sequence[Value]
+) -> Findings:
+    """The routes of a call. The last of `handlers` answers, and any may be a record of options."""
+    listed = [each for value in handlers for each in value.items]
+    options = [each for each in listed if not each.is_function and each.entries]
+    listed = [each for each in listed if each not in options]
+    listed += [each["handler"] for each in options if each["handler"]]
+    if not listed:
+        return
+    hooks = [each[hook] for each in options for hook in HOOKS]
+    before, handler = guards([*hooks, *listed[:-1]]), call.handler(listed[-1])
+    for text in paths(path):
+        if text == HOLE and not router.is_tentative:
+            yield Unread("a route's path is a pattern, or is worked out at run time", call.at)
+        elif text != HOLE:
+            for method in (ANY_METHOD if each == "all" else each.upper() for each in methods):
+                own = "" if text == "/" else text
+                yield Route(
+                    router.identity, method, own, handler, call.at, before, "", router.is_tentative
+                )
+
+
+def verb(call: Call) -> Findings:
+    """`router.get(path, …)`, or `.get(…)` after a call that gave the path."""
+    if not (call[0] and (router := router_of(call.receiver))):
+        return
+    earlier = (each for each in call.before if each.name in ("route", *METHODS))
+    shared = next((each[0] for each in earlier if is_path(each[0])), None)
+    if shared and not is_path(call[0]):
+        yield from routes(call, router, [call.name], shared, call.arguments)
+    else:
+        for path, *handlers in rounds(call):
+            yield from routes(call, router, [call.name], path, handlers)
+
+
+def use(call: Call) -> Findings:
+    """`router.use(path, …)` mounts routers, and adds middleware to what follows."""
+    if not (call[0] and (parent := router_of(call.receiver))):
+        return
+    for arguments in rounds(call):
+        prefixes = paths(arguments.pop(0)) if is_path(arguments[0]) else [""]
+        middleware: list[Value] = []
+        for each in (item for value in arguments for item in value.items):
+            if (router := router_of(each)) is None or router.is_tentative:
+                middleware.append(each)
+                continue
+            for prefix in prefixes:
+                yield Mount(router.identity, parent.identity, prefix, call.at, guards(middleware))
+        for prefix in prefixes if middleware else ():
+            yield Guarding(parent.identity, guards(middleware), call.at, prefix, is_ordered=True)
