@@ -6,8 +6,8 @@ from importlib import import_module
 from .language import Language
 
 _FORMATS = (
-    "dockerfile", "graphql", "graphqls", "json", "markdown", "prisma", "protobuf", "sql", "terraform",
-    "yaml",
+    "dockerfile", "graphql", "graphqls", "json", "markdown", "prisma", "properties", "protobuf",
+    "sql", "terraform", "xml", "yaml",
 )  # fmt: skip
 _TEMPLATES = ("html", "j2", "jinja", "jinja2", "txt")
 # From the inventory's language names to the packages that read them.

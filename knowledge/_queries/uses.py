@@ -1,5 +1,6 @@
 """Uses of names, seen as links between nodes, for the questions that follow links."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 
@@ -28,6 +29,7 @@ _FAMILIES = {
 }
 _TEMPLATES = frozenset({"htm", "html", "j2", "jinja", "jinja2", "txt"})
 """Code in any language may render these, and so they may name what any declares."""
+_GETTER = re.compile(r"(?:get|is)([A-Z])(\w*)")
 
 
 def same_family(path: str, other: str) -> bool:
@@ -47,6 +49,10 @@ def possible_uses(context: Context, node: Node) -> list[Occurrence]:
             else [f"@{node.name}", f"{node.name}="]
         )
     found = [] if node.is_file else context.index.unresolved_uses(set(names))
+    if node.path.endswith(".java") and (getter := _GETTER.fullmatch(node.name)):
+        # A template writes `a.size` for `a.getSize()`.
+        read = context.index.unresolved_uses({getter[1].lower() + getter[2]})
+        found = [*found, *(each for each in read if each.path.endswith(".html"))]
     return [each for each in found if same_family(each.path, node.path)]
 
 

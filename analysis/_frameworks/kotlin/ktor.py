@@ -7,7 +7,7 @@ from ..._application.rules import Findings, Framework, OnCall, OnFile, Supplies
 from ..._facts import expressions as ex
 from ..._facts.builder import FactsBuilder
 from ..._facts.model import CALLS
-from ..._lowering.namespaces import _EXTERNAL
+from ..._lowering.namespaces import EXTERNAL
 from ..java.classes import given
 from ..java.http_clients import VERBS, under, verb_in
 
@@ -29,7 +29,7 @@ def _open_routes(out: FactsBuilder, text: str, path: str) -> None:
         block = facts.expressions[call.arguments[-1]]
         if site.name in ("routing", *_GROUPS) and isinstance(block, ex.Function):
             for each in _ROUTE_TYPES:
-                out.open(facts.signatures[block.signature].scope, out.module(_EXTERNAL + each))
+                out.open(facts.signatures[block.signature].scope, out.module(EXTERNAL + each))
 
 
 def _extends_route(function: Definition | None) -> bool:

@@ -25,12 +25,14 @@ _BY_EXTENSION = {
     "sql": "sql",
     "tf": "terraform",
 }
+_SPRING_SETTINGS = r"(?:^|/)resources/(?:config/)?(?:application|bootstrap)(?:-[^/]*)?"
 _BY_PATH = (
     (re.compile(r"(?:^|/)(?:\.github/workflows/[^/]+|action\.ya?ml)$"), "github"),
     (re.compile(r"gitlab-ci\.ya?ml$|(?:^|/)\.gitlab[/-]ci/"), "gitlab"),
     (re.compile(r"(?:^|/)\.circleci/[^/]+$"), "circleci"),
     (re.compile(r"(?:^|/)(?:docker-compose[^/]*|compose(?:[.-][^/]*)?\.ya?ml)$"), "compose"),
     (re.compile(r"(?:^|/)kustomization\.ya?ml$"), "kubernetes"),
+    (re.compile(rf"{_SPRING_SETTINGS}\.ya?ml$"), "spring_settings"),
 )
 # Most YAML and JSON is none of these, and a look for its top-level keys spares parsing it.
 _BY_MARKS = (
@@ -40,6 +42,7 @@ _BY_MARKS = (
     (("\nservices:", " image:"), "compose"),
     (("\nservices:", " build:"), "compose"),
 )
+_THYMELEAF = re.compile(r"\s(?:xmlns:th|(?:th:|data-th-|layout:)[a-z-]+)\s*=")
 _JSON_API = re.compile(r'"(?:openapi"\s*:\s*"3|swagger"\s*:\s*"2)\.')
 
 
@@ -48,6 +51,10 @@ def _format_of(text: str, path: str) -> str | None:
     extension = name.rpartition(".")[2]
     if extension == "json":
         return "openapi" if _JSON_API.search(text) else None
+    if extension == "properties":
+        return "spring_properties" if re.search(rf"{_SPRING_SETTINGS}\.\w+$", path) else None
+    if extension == "xml":
+        return "mybatis" if "<mapper" in text and "namespace" in text else None
     if extension in ("yaml", "yml"):
         lines = f"\n{text}"
         named = (module for pattern, module in _BY_PATH if pattern.search(path))
@@ -68,6 +75,8 @@ def _template_format(text: str, path: str) -> str | None:
     is_in_folder = "/templates/" in f"/{path}"
     if path.endswith(".txt") and not is_in_folder:
         return None
+    if not path.endswith(".txt") and _THYMELEAF.search(text):
+        return "thymeleaf"
     return "jinja" if "{%" in text or (is_in_folder and "{{" in text) else None
 
 
