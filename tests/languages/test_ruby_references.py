@@ -66,7 +66,7 @@ CASES = {
     """,
     "symbols": """
         class Admin < Shop::User
-          before_save :age, if: :name  # => age: value m.rb:Shop.User.age; name: read possible
+          before_save :age, if: :name  # => age: value m.rb:Shop.User.age; name: read m.rb:Shop.User.name
           alias_method :title, :name  # => name: read m.rb:Shop.User.name
           delegate :greet, to: :other  # => greet: read possible
           has_one :boss, class_name: "Shop::User"  # => User: read possible

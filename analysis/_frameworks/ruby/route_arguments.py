@@ -69,7 +69,13 @@ class Place:
                 return inner(held)
             case ex.Name(name) if name in self.variables:
                 return self.variables[name]
-            case ex.Call(callee) if isinstance(member := expressions[callee], ex.Member):
+            case ex.Call(callee, given, keywords) if isinstance(
+                member := expressions[callee], ex.Member
+            ):
+                if member.name == "merge":
+                    named = dict(zip(keywords[::-1], map(inner, given[::-1]), strict=False))
+                    hashes = map(inner, given[: len(given) - len(keywords)])
+                    return _summed([inner(member.of), *hashes, named])
                 if member.name in ("to_s", "to_sym"):
                     return (str if member.name == "to_s" else Symbol)(text(inner(member.of)))
         return _traced(self.file.value(ref), depth)

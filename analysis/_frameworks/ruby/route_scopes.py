@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field, replace
 
 from ..._application.findings import Guard
-from ..inflection import plural, singular
+from ..inflection import singular
 
 _CANONICAL_ACTIONS = ("index", "create", "new", "show", "update", "destroy")
 _ALL_OPTIONAL = re.compile(r"\(+[^)]+\)(?:\(+/:[^)]+\))*")
@@ -46,6 +46,7 @@ class Scope:
     level: str = ""
     resource: Resource | None = None
     is_shallow: bool = False
+    is_in_shallow_resource: bool = False
     shallow_path: str = ""
     shallow_name: str = ""
     path_names: dict[str, str] = field(default_factory=dict[str, str])
@@ -62,6 +63,14 @@ class Scope:
     def having(self, options: dict[str, object]) -> "Scope":
         return replace(self, options=self.options | options)
 
+    def inside(self, resource: Resource) -> "Scope":
+        return replace(
+            self,
+            level="resource" if resource.is_single else "resources",
+            resource=resource,
+            is_in_shallow_resource=self.is_in_shallow_resource or self.is_shallow,
+        )
+
     def on(self, level: str) -> "Scope":
         """The scope of a resource's `collection`, `member`, `new`, `nested` or `root` routes."""
         if (resource := self.resource) is None:
@@ -71,7 +80,8 @@ class Scope:
             return inner.under(resource.path)
         if level == "new":
             return inner.under(f"{resource.path}/{self.path_names.get('new', 'new')}")
-        if self.is_shallow and not resource.is_single:
+        is_lifted = level == "member" or self.is_in_shallow_resource
+        if self.is_shallow and is_lifted and not resource.is_single:
             inner = replace(inner, path=self.shallow_path, name=self.shallow_name)
         if level == "member":
             return inner.under(resource.item_path(resource.param))
@@ -101,10 +111,6 @@ class Scope:
 
     def _is_canonical(self, action: str) -> bool:
         return self.level in ("collection", "member", "new") and action in _CANONICAL_ACTIONS
-
-
-def controller_of(resource: str, is_single: bool) -> str:
-    return plural(resource) if is_single else resource
 
 
 def underscored(*parts: str) -> str:

@@ -9,11 +9,12 @@ from ..._application.findings import ANY_METHOD, HOLE, At, Finding, Guard, Mount
 from ..._application.rules import Findings, Framework, OnFile
 from ..._describe.wording import word_set
 from ..._facts.model import NONE
+from ..inflection import plural
 from .controllers import Controllers
 from .conventions import beside, path_for
 from .route_arguments import Options, Place, Symbol, listed, text
 from .route_options import constraints, is_given, scoped, target_of
-from .route_scopes import Resource, Scope, controller_of
+from .route_scopes import Resource, Scope
 from .statements import Statement, constant_name, outermost, statements
 
 _MAX_STATEMENTS = 50_000
@@ -173,32 +174,35 @@ class _Mapper:
         self._enter(step, step.scope.on(step.statement.name))
 
     def _resources(self, step: _Step) -> None:
-        level, scope, options = step.statement.name, step.scope, step.options
+        is_single, scope, options = step.statement.name == "resource", step.scope, step.options
         if options.get("shallow") == "true":
             scope = replace(scope, is_shallow=True)
         scope = scope.on("nested") if scope.is_resource else scope
         rest = {k: v for k, v in step.options.items() if k not in _RESOURCE_OPTIONS}
         scope = scoped(scope, rest)
         chosen = options if "only" in options or "except" in options else scope.options
-        is_single = level == "resource"
+        if any(HOLE in each for each in step.texts):
+            self._others.append(Unread("a resource's name or options are computed", step.at))
+            return
         for name in step.texts:
             path = text(options["path"]) if is_given(options.get("path")) else name
             param, called = text(options.get("param")) or "id", text(options.get("as")) or name
-            inner = replace(scope, level=level, resource=Resource(called, path, param, is_single))
-            controller = options.get("controller") or controller_of(name, is_single)
+            inner = scope.inside(Resource(called, path, param, is_single))
+            controller = options.get("controller") or (plural(name) if is_single else name)
             inner = inner.having({"controller": controller})
             self._enter(step, inner)
             concerns = listed(options.get("concerns"))
             self._use_concerns(replace(step, scope=inner, arguments=concerns, options={}))
-            for action, on, verb in _ACTIONS:
-                if self._has_action(step, chosen, action, is_single):
+            # A single resource's name goes to `show`, which Rails adds before `create`.
+            for action, on, verb in (*_ACTIONS[2:], _ACTIONS[1]) if is_single else _ACTIONS:
+                if self._has_action(step, chosen, action):
                     self._add(step, inner.on(on), Symbol(action), {"via": verb})
 
-    def _has_action(self, step: _Step, chosen: Options, action: str, is_single: bool) -> bool:
+    def _has_action(self, step: _Step, chosen: Options, action: str) -> bool:
         only, excepted = chosen.get("only"), listed(chosen.get("except"))
         if HOLE in (*listed(only), *excepted):
             self._others.append(Unread("a resource's actions are computed", step.at))
-        if action in excepted or (is_single and action == "index"):
+        if action in excepted:
             return False
         if is_given(only):
             return action in listed(only)
@@ -259,6 +263,8 @@ class _Mapper:
         else:
             own = given = given.removesuffix("(.:format)")
         path = scope.under(own).path + (".:format" if options.get("format") == "true" else "")
+        if self._router and path == "/":
+            path = ""  # An engine's root is where it is mounted.
         action = given if re.fullmatch(r"[-\w/]+", given) else ""
         is_nameless = options.get("as") in ("", "false")
         name = "" if is_nameless else scope.name_of(text(options.get("as")), action)

@@ -51,7 +51,8 @@ class Statement:
         """The calls in its block that are not inside another."""
         inner = self.inner_sites if self.block else range(0)
         # A call with a block has its place in the table after its arguments, and before the block.
-        return [each for each in outermost(self.facts, inner) if each.ref > self.ref]
+        found = outermost(self.facts, inner)
+        return [each for each in found if each.ref > self.ref and each.source == self.source]
 
     @property
     def words(self) -> list[str]:

@@ -1,0 +1,5 @@
+module Forum
+  class Engine < ::Rails::Engine
+    isolate_namespace Forum
+  end
+end
