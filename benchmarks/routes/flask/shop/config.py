@@ -1,0 +1,6 @@
+API = "/api"
+WRITING = ["POST", "PUT"]
+
+
+class Latest:
+    PREFIX = API + "/v2"
