@@ -98,7 +98,7 @@ def test_reads(graph):
         "Cellars.findByName": "cellar",
         "Cellars.both": "cellar variety",
         "Cellars.due": "rents",
-        "Work.look": "barrels variety",
+        "Work.look": "barrels blends variety",
         "Work.touch": "cave",
         "Work.plain": "corks",
         "Bottles.countByYear": "bottles",

@@ -8,7 +8,7 @@ from ..._application.findings import At, Provision, Relation, Unread, key
 from ..._application.rules import Findings
 from ..._linker.ends import End
 from ..inflection import snake_case
-from ..keys import IN_MODEL, maps_table, table, table_key, uses_model
+from ..keys import IN_MODEL, maps_table, table, table_key, uses_model, uses_table
 from .classes import constant_names, field_type
 
 JPA = ("jakarta.persistence", "javax.persistence")
@@ -62,20 +62,24 @@ def uses_entity(source: End, cls: Definition | None, at: At, *, writes: bool) ->
     reached = [cls] if cls else []
     for each in reached:
         yield uses_model(source, each.end, at, writes=writes)
-        for other in _associated(each, writes):
-            if other not in reached and len(reached) < _MAX_ASSOCIATED:
+        for holder, field in _associations(each, writes):
+            for mark in holder.all_annotations:
+                if field in (mark.field, mark.parameter) and mark.is_to(JPA, "JoinTable"):
+                    yield from uses_table(source, mark["name"].text, at, writes=writes)
+            type_ = field_type(holder, field)
+            other = (type_.type_arguments or [type_])[-1].definition
+            if other and other not in reached and len(reached) < _MAX_ASSOCIATED:
                 reached.append(other)
 
 
-def _associated(cls: Definition, writes: bool) -> Iterator[Definition]:
+def _associations(cls: Definition, writes: bool) -> Iterator[tuple[Definition, str]]:
+    """The fields that are stored or loaded with an entity, each with the class that declares it."""
     for holder in cls.lineage:
         for each in holder.all_annotations:
-            if not each.is_to(JPA, _ASSOCIATIONS):
-                continue
-            said = set(constant_names(each["cascade" if writes else "fetch"]))
-            if said & _CASCADES or "EAGER" in said:
-                type_ = field_type(holder, each.field or each.parameter)
-                yield from (type_.type_arguments or [type_])[-1].definitions
+            if each.is_to(JPA, _ASSOCIATIONS):
+                said = constant_names(each["cascade" if writes else "fetch"])
+                if _CASCADES.intersection(said) or "EAGER" in said:
+                    yield holder, each.field or each.parameter
 
 
 def jpql_uses(source: End, query: str, at: At) -> Findings:

@@ -80,7 +80,8 @@ def _by_name(user: Definition | Call, name: str, stored: Definition | None) -> F
 
 
 def _inherited(call: Call) -> Findings:
-    return _by_name(call, call.name, stored_by(call.receiver))
+    # A method that the project declares again has links of its own.
+    return () if call.targets else _by_name(call, call.name, stored_by(call.receiver))
 
 
 def _mapped(annotation: Annotation) -> Findings:

@@ -102,7 +102,7 @@ def _views(cls: Definition, operation: Operation) -> Findings:
     file = handler.file
     for signature in map(file.facts.signatures.__getitem__, handler.fact.signatures):
         result = file.value(signature.result)
-        if signature.return_text == "String" or result.is_a("String()"):
+        if signature.result and (signature.return_text == "String" or result.is_a("String()")):
             yield from _shows(handler.end, result, handler.at)
             # A form with no action is sent to the URL of its page.
             action = key("route", _form_action(cls, operation.path))

@@ -264,12 +264,13 @@ def on_function_declaration(walk: SwiftWalker, node: Node) -> None:
             for each in parameters if keyword == "init" and walk.frame.extended else ():
                 each.declaration = NONE  # The memberwise initialiser remains, and may be meant.
             written = walk.text(next(reversed(types_in(node)), None))
-            walk.add_signature(index, Signature(parameters, returns, variables, written))
+            signature = Signature(parameters, returns, variables, written, scope=walk.scope)
+            walk.add_signature(index, signature)
             stems = [name, ADDED_INIT] if keyword == "init" and walk.frame.extended else [name]
             function = out.add(Defined(index))
             for each in (name, *(labelled(s, label) for s in stems for label in first_labels)):
                 out.bind(home, each, function, spaces=METHOD)
-            _read_accessors(walk, body, returns)
+            signature.result = _read_accessors(walk, body, returns)
 
 
 on_protocol_function_declaration = on_init_declaration = on_function_declaration
@@ -301,17 +302,19 @@ def _read_parameters(walk: SwiftWalker, node: Node) -> tuple[list[Parameter], li
     return parameters, list(dict.fromkeys([*labels, TRAILING] if parameters else labels))
 
 
-def _read_accessors(walk: SwiftWalker, node: Node | None, value: Ref) -> None:
-    """Read a function's body, or a property's getter, setter and observers."""
+def _read_accessors(walk: SwiftWalker, node: Node | None, value: Ref) -> Ref:
+    """Read a function's body, or a property's accessors. Gives the value of a plain body's end."""
+    result = UNKNOWN
     for each in operands(node):
         if each.type == "statements":
-            walk.visit_as(each, value)
+            result = walk.visit_as(each, value)
         elif body := child_of(each, "statements"):
             with walk.block():
                 given = child_of(each, "simple_identifier")
                 for name in [given] if given else ["newValue", "oldValue"]:
                     walk.local(name, value)
                 walk.visit_as(body, value)
+    return result
 
 
 def on_property_declaration(walk: SwiftWalker, node: Node) -> None:
@@ -349,16 +352,20 @@ def _read_property(walk: SwiftWalker, node: Node, pattern: Node, rest: list[Node
             declaration = ACCESSORS - walk.definition
         elif is_property:
             declaration = _declaration(walk, node, name, _kind_of(walk, node))
+            for attribute, lines in walk.attributes:
+                walk.out.annotate(attribute, lines, walk.definition, declaration)
         for each in rest:
             if each.type == "type_annotation":
                 declared = type_in(walk, each)
             elif each is code:
                 frame.returns = declared or value
-                _read_accessors(walk, code, frame.returns)
+                computed = _read_accessors(walk, code, frame.returns)
+                value = computed if declared and computed else value
             elif each.type != "protocol_property_requirements":
                 value = walk.visit_as(each, declared)
+    value = walk.out.holding(declared, value) if declared else value
     if is_property:
-        _declare_with_origin(walk, node, name, declared or value, VALUE, declaration)
+        _declare_with_origin(walk, node, name, value, VALUE, declaration)
         # A property wrapper adds two more names, which change with the property's.
         in_type = walk.frame.members != NONE and not walk.frame.extended
         for prefix in (
@@ -367,4 +374,4 @@ def _read_property(walk: SwiftWalker, node: Node, pattern: Node, rest: list[Node
             added = prefix + walk.word(name)
             walk.bind_in(walk.second_names(), added, UNKNOWN, spaces=VALUE, declaration=declaration)
     else:
-        bind_pattern(walk, pattern.children, declared or value, node.end_byte, binds=True)
+        bind_pattern(walk, pattern.children, value, node.end_byte, binds=True)

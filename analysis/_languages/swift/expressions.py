@@ -16,12 +16,13 @@ from ..._facts.expressions import (
     UNKNOWN,
     VALUE,
     Call,
+    Member,
     Ref,
     Super,
     Tuple,
     TypeOf,
 )
-from ..._facts.model import MENTIONS, Parameter
+from ..._facts.model import CALLS, MENTIONS, Parameter
 from ..._facts.uses import Role
 from ..._lowering.syntax import child_of, field, fields, last_line, last_operand, operands
 from ..._lowering.visitor import literal
@@ -32,6 +33,8 @@ from .walker import SwiftWalker
 NO_LABEL = "_"
 ADDED_INIT = "extension init"
 """An initialiser from an extension, which may be all that the project has of the type."""
+
+_ESCAPED = {"\\n": "\n", "\\r": "\r", "\\t": "\t"}
 
 _Argument = tuple[str, Node | None]
 """A label and a value. In the name `load(from:)` there is no value."""
@@ -120,9 +123,27 @@ def on_prefix_expression(walk: SwiftWalker, node: Node) -> Ref:
 
 on_try_expression = on_await_expression = on_directly_assignable_expression = SwiftWalker.visit_last
 on_self_expression = SwiftWalker.visit_this
-on_line_string_literal = on_multi_line_string_literal = SwiftWalker.visit_string
 on_integer_literal = literal("Int")
 on_boolean_literal = literal("Bool")
+
+
+def on_line_string_literal(walk: SwiftWalker, node: Node) -> Ref:
+    pieces, parts = [""], []
+    for each in operands(node):
+        if each.type == "interpolated_expression":
+            parts.append(walk.visit(field(each, "value")))
+            pieces.append("")
+        else:
+            text = walk.text(each)
+            pieces[-1] += _ESCAPED.get(text, text[1:]) if each.type == "str_escaped_char" else text
+    return walk.out.text(walk.out.builtin("String"), pieces, parts)
+
+
+on_multi_line_string_literal = on_line_string_literal
+
+
+def on_additive_expression(walk: SwiftWalker, node: Node) -> Ref:
+    return walk.out.sum(UNKNOWN, walk.visit_operands(node))
 
 
 def on_postfix_expression(walk: SwiftWalker, node: Node) -> Ref:
@@ -184,7 +205,9 @@ def on_interpolated_expression(walk: SwiftWalker, node: Node) -> None:
 def on_assignment(walk: SwiftWalker, node: Node) -> None:
     target = walk.visit(field(node, "target"))
     walk.mark(field(node, "target"), Role.WRITE)
-    walk.visit_as(field(node, "result"), target)
+    value = walk.visit_as(field(node, "result"), target)
+    if type(walk.facts.expressions[target]) is Member:
+        walk.out.store(target, walk.out.holding(UNKNOWN, value), last_line(node))
 
 
 def on_selector_expression(walk: SwiftWalker, node: Node) -> None:
@@ -237,9 +260,7 @@ def on_call_expression(walk: SwiftWalker, node: Node) -> Ref:
         return UNKNOWN
     arguments = [each for suffix in suffixes for each in _arguments_of(walk, suffix)]
     if walk.starts_with(suffixes[0], b"["):
-        callee = out.member(walk.visit(function), "subscript", METHOD)
-        values = tuple(walk.visit(value) for _, value in arguments)
-        return callee and out.add(Call(callee, values))
+        return _subscript(walk, function, arguments)
     if function.type in ("array_literal", "dictionary_literal"):
         return walk.visit(function)
     name = walk.word(function) if function.type == "simple_identifier" else ""
@@ -257,6 +278,16 @@ def on_call_expression(walk: SwiftWalker, node: Node) -> Ref:
         return callee
     value = _call(walk, callee, name, function, arguments)
     return or_outside(walk, name, value) if name[:1].isupper() else value
+
+
+def _subscript(walk: SwiftWalker, container: Node, arguments: list[_Argument]) -> Ref:
+    out, subject = walk.out, walk.visit(container)
+    keys = tuple(walk.visit(value) for _, value in arguments)
+    if subject and len(keys) == 1 and container.type == "navigation_expression":
+        # Framework rules see `a.b[key]` as a call. The linker does not, and so makes no edge.
+        hidden = out.member(out.holding(UNKNOWN, subject), "subscript", METHOD)
+        out.relate(CALLS, walk.definition, out.add(Call(hidden, keys)), last_line(container))
+    return subject and out.add(Call(out.member(subject, "subscript", METHOD), keys))
 
 
 on_constructor_expression = on_call_expression

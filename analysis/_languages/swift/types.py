@@ -2,10 +2,10 @@
 
 from tree_sitter import Node
 
-from ..._facts.expressions import ANY, TYPE, UNKNOWN, Name, Ref, Tuple, TypeOf
+from ..._facts.expressions import ANY, TYPE, UNKNOWN, Call, Name, Ref, Tuple, TypeOf
 from ..._facts.model import Parameter
 from ..._facts.uses import Role
-from ..._lowering.syntax import child_of, children_of, field, operands
+from ..._lowering.syntax import child_of, children_of, field, lines_of, operands
 from .walker import SwiftWalker
 
 ORIGIN = ANY + 1
@@ -53,13 +53,18 @@ def mark_type(walk: SwiftWalker, holder: Node, role: Role) -> None:
 
 def read_attributes(walk: SwiftWalker, node: Node) -> None:
     """Read a declaration's attributes, which may be the project's wrappers, builders or macros."""
+    attributes: list[tuple[Ref, tuple[int, int]]] = []
     for attribute in children_of(child_of(node, "modifiers"), "attribute"):
         mark_type(walk, attribute, Role.DECORATE)
         with walk.aside():
-            for each in operands(attribute):
-                following = each.next_sibling
-                if following is None or following.type != ":":
-                    walk.visit(each)
+            values = walk.visit_each(each for each in operands(attribute) if not _is_label(each))
+        callee = walk.look_up(walk.text(child_of(attribute, "user_type")), TYPE)
+        attributes.append((walk.out.add(Call(callee, tuple(values[1:]))), lines_of(attribute)))
+    walk.attributes = attributes
+
+
+def _is_label(node: Node) -> bool:
+    return node.next_sibling is not None and node.next_sibling.type == ":"
 
 
 def type_of(walk: SwiftWalker, node: Node | None) -> Ref:

@@ -40,6 +40,8 @@ class SwiftWalker(Walker[SwiftFrame]):
         """By a type's name: what extensions add to it, in case the project does not define it."""
         self.comments: list[Node] = []
         """The comments above the declaration that is being read."""
+        self.attributes: list[tuple[Ref, tuple[int, int]]] = []
+        """The value and the lines of each attribute of that declaration."""
 
     def block(self) -> Nested[SwiftFrame]:
         """Walk in a new scope, whose declarations are no members of the type around it."""
