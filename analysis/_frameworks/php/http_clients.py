@@ -39,17 +39,19 @@ def _requests(call: Call, base: str) -> Findings:
     if url.call and url.call.is_to("", "url"):
         url = url.call[0]
     for text in url.texts:
-        is_whole = text.startswith(("http:", "https:")) or (base == "/" and text[:1] == HOLE)
+        is_whole = text.startswith(("http:", "https:")) or (
+            base in ("/", HOLE) and text[:1] == HOLE
+        )
+        if not is_whole and base == HOLE and ("/" not in text or ":" in text.partition("/")[0]):
+            continue  # It is too little to go by, or no HTTP.
         for method in methods:
             known = "" if HOLE in method else method.upper()
             yield Request(call.source, known, text if is_whole else joined(base, text), call.at)
 
 
 def _test_request(call: Call) -> Findings:
-    names = call.callee.names
-    if any(_LARAVEL_TEST.fullmatch(each) or _ANY_TEST.fullmatch(each) for each in names):
-        yield from _requests(call, "/")
-    elif _is_left_to_test_case(call):
+    is_known = any(_LARAVEL_TEST.fullmatch(n) or _ANY_TEST.fullmatch(n) for n in call.callee.names)
+    if is_known or _is_left_to_test_case(call):
         yield from _requests(call, "/")
 
 

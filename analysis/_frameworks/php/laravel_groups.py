@@ -20,8 +20,8 @@ ROUTERS = (*_TYPED_ROUTERS, *(f"{each}.*()" for each in _TYPED_ROUTERS), "$route
 """What may be a router. `is_on_router` says whether it is."""
 
 _ATTRIBUTES = lower(
-    "as can controller domain middleware missing name namespace prefix scopeBindings where whereAlpha"
-    " whereAlphaNumeric whereIn whereNumber whereUlid whereUuid withoutMiddleware"
+    "as can controller domain middleware missing name namespace prefix scopeBindings where"
+    " whereAlpha whereAlphaNumeric whereIn whereNumber whereUlid whereUuid withoutMiddleware"
     " withoutScopedBindings"
 )
 _PROVIDERS = ("/Providers/RouteServiceProvider.php", "/app/Providers/RouteServiceProvider.php")

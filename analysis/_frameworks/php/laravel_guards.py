@@ -29,7 +29,7 @@ def _guard(value: Value) -> Guard:
 
 
 def action_guards(controller: Definition, action: Definition) -> Iterator[Guard]:
-    """The middleware that a controller gives one of its actions, then the action's form requests."""
+    """The middleware that a controller gives an action, and then the action's form requests."""
     for values, options in _controller_middleware(controller, action):
         only, excepted = (
             [each.literal for each in options.get(name, ())] for name in ("only", "except")

@@ -7,6 +7,7 @@ from ..._lowering.syntax import parse
 from ..._lowering.visitor import handlers_in
 from ..language import Language
 from . import definitions, expressions, literals, members, statements
+from .blade import Template
 from .imports import PhpImports
 from .walker import PhpWalker
 
@@ -16,6 +17,10 @@ _HANDLERS = handlers_in(definitions, expressions, literals, members, statements)
 def _extract(text: str, path: str) -> FileFacts:
     walk = PhpWalker(text)
     walk.facts.is_script = text.startswith("#!")
+    if path.endswith(".blade.php"):
+        template = Template(walk.source)
+        walk.source = template.source
+        return walk.extract(template.parse(), _HANDLERS | template.handlers())
     return walk.extract(parse("php", walk.source), _HANDLERS)
 
 

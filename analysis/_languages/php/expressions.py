@@ -265,6 +265,10 @@ on_error_suppression_expression = on_match_default_expression = last_value
 on_match_conditional_expression = on_match_expression = last_value
 
 
+def on_cast_expression(walk: PhpWalker, node: Node) -> Ref:
+    return walk.out.holding(UNKNOWN, walk.visit(field(node, "value")))
+
+
 def on_match_block(walk: PhpWalker, node: Node) -> Ref:
     return walk.out.either(walk.visit_each(operands(node)))
 

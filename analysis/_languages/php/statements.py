@@ -57,9 +57,13 @@ def on_namespace_use_declaration(walk: PhpWalker, node: Node) -> None:
         walk.add_import(clause, source, [name], walk.symbol(full_name, space))
 
 
+def _as_call(walk: PhpWalker, keyword: str, node: Node) -> None:
+    """Record a statement as a call, for framework rules to read. It has no name to report."""
+    walk.call(walk.out.add(Name(keyword, NONE, 0)), "", node, positional(operands(node)))
+
+
 def on_require_expression(walk: PhpWalker, node: Node) -> None:
-    # It has a site, with no name to report, so that rules can tell which calls it lies in.
-    walk.call(walk.out.add(Name("require", NONE, 0)), "", node, positional(operands(node)))
+    _as_call(walk, "require", node)
     path = "".join(_path(walk, each, 0) for each in operands(node))
     if path.startswith(_HERE):
         relative = posixpath.normpath(path.replace(_HERE, "."))
@@ -164,7 +168,10 @@ def _type_variables(walk: PhpWalker, tags: Tags, at: int, target: Node | None = 
 
 
 def on_return_statement(walk: PhpWalker, node: Node) -> None:
-    walk.frame.results.append(last_value(walk, node))
+    if node.parent and node.parent.type == "program":
+        _as_call(walk, "return", node)
+    else:
+        walk.frame.results.append(last_value(walk, node))
 
 
 def on_static_variable_declaration(walk: PhpWalker, node: Node) -> None:
