@@ -17,7 +17,7 @@ _MAX_STEPS = 2000
 # Every language has these under one of a few names, on a string or in its standard library.
 _FORMATS = frozenset({"format", "Format", "formatted", "sprintf", "Sprintf", "__mod__"})
 _PATH_JOINS = frozenset({"urljoin", "Join", "JoinPath"})
-_UNCHANGING_FUNCTIONS = word_set("dedent rtrim str String TrimRight TrimSuffix")
+_UNCHANGING_FUNCTIONS = word_set("dedent ltrim rtrim str String TrimRight TrimSuffix")
 _UNCHANGING = _UNCHANGING_FUNCTIONS | word_set(
     "as_str freeze into lstrip rstrip squish strip to_owned to_s to_string toString ToString trim "
     "Trim TrimEnd trimIndent trimMargin"
@@ -57,6 +57,9 @@ class Texts:
 
     def _result(self, spot: Spot, call: ex.Call) -> list[str]:
         callee = spot.at(call.callee).expression
+        if isinstance(callee, ex.FirstOf):  # A function that is sought in several namespaces.
+            names = (each.name for each in self._tracer.trace(spot.at(call.callee)))
+            callee = ex.Name(next(names, "").rpartition(".")[2], 0, 0)
         if not isinstance(callee, ex.Name | ex.Member):
             return _UNKNOWN
         if not any(callee.name in each for each in (_FORMATS, _PATH_JOINS, _UNCHANGING)):

@@ -23,6 +23,7 @@ _PARAMETER = re.compile(
 )
 _REST = re.compile(r"\*+\w*|\{\*.*|.*\.\.\..*|<path:.*|.*:path\}|:\w+[*+]|.*\.[*+][)}]")
 _OPTIONAL = re.compile(r":\w+\?|\{[^{}]*\?\}|\{\w+=[^{}]*\}|\[\[.*\]\]")
+_FORMAT = re.compile(r"\.(?:atom|csv|html|json|rss|turbo_stream|xml)$")
 _OPTIONAL_GROUP = re.compile(r"\(([/.][^()]*)\)")
 
 
@@ -138,7 +139,7 @@ class RouteIndex(Generic[T]):
 def _steps(node: _Node[T], segment: str) -> Iterator[tuple[int, _Node[T]]]:
     """The nodes that a segment leads to, each with how much of the segment it spells out."""
     # Many frameworks take `/notes.json` for `/notes`.
-    if child := node.literal.get(segment) or node.literal.get(segment.removesuffix(".json")):
+    if child := node.literal.get(segment) or node.literal.get(_FORMAT.sub("", segment)):
         yield len(segment) + 1, child
     for shape, child in node.patterned.items():
         if _fits(shape, segment):
@@ -159,7 +160,11 @@ def _shape(segment: str) -> str:
 
 def _variants(path: str) -> Iterator[list[str]]:
     """A path's segments, with and without its optional parts."""
-    for spelt in dict.fromkeys((_OPTIONAL_GROUP.sub(r"\1", path), _OPTIONAL_GROUP.sub("", path))):
+    spellings = [path]
+    for _ in range(_MAX_OPTIONAL):  # Groups may nest, and each may be left out by itself.
+        ways = (_OPTIONAL_GROUP.sub(way, each, 1) for each in spellings for way in (r"\1", ""))
+        spellings = list(dict.fromkeys(ways))
+    for spelt in spellings:
         segments = _SEGMENT.findall(spelt.removesuffix("/?"))[:_MAX_SEGMENTS]
         yield segments
         for _ in range(_MAX_OPTIONAL):

@@ -156,7 +156,8 @@ def test_routes_have_their_full_paths_and_their_actions(graph):
 
 def test_guards_come_from_groups_controllers_and_form_requests(graph):
     guards = {
-        f"{each.method} {each.path}": each.guards for each in Codebase.open(graph.root).routes().routes
+        f"{each.method} {each.path}": each.guards
+        for each in Codebase.open(graph.root).routes().routes
     }
     assert guards["POST /v1/boats"] == ["api", "crew", "paid", "StoreBoat"]
     assert guards["GET /v1/boats"] == ["api", "crew"]

@@ -33,6 +33,7 @@ _BY_PATH = (
     (re.compile(r"(?:^|/)(?:docker-compose[^/]*|compose(?:[.-][^/]*)?\.ya?ml)$"), "compose"),
     (re.compile(r"(?:^|/)kustomization\.ya?ml$"), "kubernetes"),
     (re.compile(rf"{_SPRING_SETTINGS}\.ya?ml$"), "spring_settings"),
+    (re.compile(r"(?:^|/)config/rout(?:es|ing)(?:[/_].*)?\.ya?ml$"), "symfony"),
 )
 # Most YAML and JSON is none of these, and a look for its top-level keys spares parsing it.
 _BY_MARKS = (
