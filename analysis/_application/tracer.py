@@ -335,6 +335,8 @@ class Tracer:
                 own = found[0].own
                 is_named = _weight(best) == _OUTSIDE and self._is_nameless(own)
                 return tuple(replace(each, own=own) for each in best) if is_named else found
+            if not best and found and isinstance(found[0].own, Callee):  # One of the prelude's.
+                return found
             best = found if not best or _evidence(found) > _evidence(best) else best
         return best
 

@@ -41,6 +41,12 @@ class Graph:
                 found[name].add(target.partition(":")[2] or target)
         return {name: " ".join(sorted(handlers)) for name, handlers in found.items()}
 
+    @property
+    def guards(self):
+        """The names of the guards of each route that has any, in the order that they run."""
+        listed = json.loads(run_cli("routes", "--json", "--limit", 100, cwd=self.root).stdout)
+        return {each["name"]: each["guards"] for each in listed["results"] if each["guards"]}
+
     def links(self, kind):
         """Like `edges`, without the paths of what is inside a file."""
         return {tuple(end.partition(":")[2] or end for end in edge) for edge in self.edges(kind)}
