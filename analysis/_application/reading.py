@@ -15,7 +15,7 @@ from .findings import Finding, Guarding, Mount, Route, Wrapper, Wrappers
 from .names import as_tuple
 from .origins import Frame, Passed, Spot
 from .rules import EVERY_NAME, Framework, OnAnnotation, OnCall, OnFile, OnSubclass, Supplies
-from .tracer import Tracer, implementation
+from .tracer import MAX_FRAMES, Tracer, implementation
 
 
 class RuleBook:
@@ -60,7 +60,8 @@ class _Reader:
         self._applies: dict[tuple[int, Unit], bool] = {}
         self._true_names: dict[tuple[Unit, str, int], set[str]] = {}
         self._wrappers_in: dict[Unit, Wrappers] = {}
-        self._unwrapped: dict[tuple[Unit, int, int], set[tuple[object, ...]]] = {}
+        self._unwrapped: dict[tuple[Unit, int], set[tuple[object, ...]]] = {}
+        self._unwrapping = 0
 
     def run(self) -> list[Finding]:
         found = dict.fromkeys([*self._in_definitions(), *self._in_calls()])
@@ -122,6 +123,8 @@ class _Reader:
             rules += [
                 rule for name in sorted(self._true_names[key]) for rule in on_call.get(name, ())
             ]
+        if spot.frame:
+            rules = [each for each in rules if each.through_wrappers]
         if not (rules := [each for each in rules if self._applies_in(each, spot.unit)]):
             return rules
         call = Call(self._view, spot)
@@ -159,14 +162,21 @@ class _Reader:
             return
         index = self._view.sites(wrapper.unit).positions[id(wrapper.definition)]
         found = list(self._in_wrapper(wrapper.unit, index, frame))
-        if call.frame is None:
-            read, key = set(self._tracer.parameters_read), (wrapper.unit, index, frame.signature)
-            if key not in self._unwrapped:
-                plain = self._in_wrapper(wrapper.unit, index, None)
-                self._unwrapped[key] = set(map(_without_place, plain))
+        if found:
+            plain = self._plain_findings(wrapper.unit, index)
+            yield from (each for each in found if _without_place(each) not in plain)
+
+    def _plain_findings(self, unit: Unit, index: int) -> set[tuple[object, ...]]:
+        """What rules find in a wrapper whoever calls it."""
+        if (unit, index) not in self._unwrapped and self._unwrapping < MAX_FRAMES:
+            read = set(self._tracer.parameters_read)
+            self._unwrapped[unit, index] = set()  # Wrappers may call each other in a circle.
+            self._unwrapping += 1
+            plain = set(map(_without_place, self._in_wrapper(unit, index, None)))
+            self._unwrapping -= 1
+            self._unwrapped[unit, index] = plain
             self._tracer.parameters_read.intersection_update(read)
-            found = [each for each in found if _without_place(each) not in self._unwrapped[key]]
-        yield from found
+        return self._unwrapped.get((unit, index), set())
 
     def _in_wrapper(self, unit: Unit, index: int, frame: Frame | None) -> Iterator[Finding]:
         sites, calls = self._view.sites(unit), self._tracer.evaluator.calls

@@ -143,7 +143,6 @@ class Tracer:
 
     def _written_argument(self, passed: Passed, frame: Frame | None) -> list[Spot]:
         if frame is None or (frame.unit, frame.signature) != (passed.unit, passed.signature):
-            self.parameters_read.add(passed)
             return []
         call, signature = frame.call.expression, passed.unit.facts.signatures[passed.signature]
         assert isinstance(call, ex.Call)

@@ -9,7 +9,7 @@ _FORMATS = (
     "dockerfile", "graphql", "graphqls", "json", "markdown", "prisma", "properties", "protobuf",
     "sql", "terraform", "xml", "yaml",
 )  # fmt: skip
-_TEMPLATES = ("html", "j2", "jinja", "jinja2", "txt")
+_TEMPLATES = ("gohtml", "gotmpl", "html", "j2", "jinja", "jinja2", "tmpl", "txt")
 # From the inventory's language names to the packages that read them.
 _PACKAGES = {
     "c": "c_family",

@@ -45,6 +45,7 @@ _BY_MARKS = (
 )
 _THYMELEAF = re.compile(r"\s(?:xmlns:th|(?:th:|data-th-|layout:)[a-z-]+)\s*=")
 _JSON_API = re.compile(r'"(?:openapi"\s*:\s*"3|swagger"\s*:\s*"2)\.')
+_GO_ACTION = re.compile(r'\{\{-?\s*+(?:\.\w|\$\.|end\s*-?\}\}|(?:define|template|block) ")')
 
 
 def _format_of(text: str, path: str) -> str | None:
@@ -63,7 +64,9 @@ def _format_of(text: str, path: str) -> str | None:
         return next(named, None) or next(marked, None)
     if extension in ("j2", "jinja", "jinja2"):
         return "jinja"
-    if extension in ("htm", "html", "txt"):
+    if extension in ("gohtml", "gotmpl"):
+        return "go_template"
+    if extension in ("htm", "html", "tmpl", "txt"):
         return _template_format(text, path)
     if extension in ("dockerignore", "rst", "tfvars"):
         return None
@@ -78,6 +81,8 @@ def _template_format(text: str, path: str) -> str | None:
         return None
     if not path.endswith(".txt") and _THYMELEAF.search(text):
         return "thymeleaf"
+    if "{%" not in text and _GO_ACTION.search(text):
+        return "go_template"
     return "jinja" if "{%" in text or (is_in_folder and "{{" in text) else None
 
 
