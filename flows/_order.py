@@ -3,6 +3,7 @@
 Phases are imported when their flow gets to them, as most runs stop after preflight.
 """
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 from ..phases._build.preflight import preflight
@@ -16,18 +17,19 @@ if TYPE_CHECKING:
     from ..phases._audit.report import Reported
 
 
-def build_phases(run: Run) -> BuildReport:
+def build_phases(run: Run, *, with_domains: bool = True) -> BuildReport:
+    """`with_domains`, a domain graph that is there is kept current too."""
     try:
-        return _build_phases(run)
+        return _build_phases(run, with_domains)
     except DamagedStoreError:
         if run.options.dry_run:
             raise
         run.start_again()
         run.report.notices.append("The cache was damaged, so the build started again without it.")
-        return _build_phases(run)
+        return _build_phases(run, with_domains)
 
 
-def _build_phases(run: Run) -> BuildReport:
+def _build_phases(run: Run, with_domains: bool) -> BuildReport:
     phase = PhaseRunner(run)
     if plan := phase(preflight):
         from ..phases._build.analyze import analyze
@@ -46,7 +48,12 @@ def _build_phases(run: Run) -> BuildReport:
         layers = phase(architecture, scanned, assembled)
         steps = phase(tour, scanned, assembled, layers)
         reviewed = phase(review, scanned, assembled, layers, steps)
-        phase(save, plan, scanned, reviewed)
+        saved = phase(save, plan, scanned, reviewed)
+        has_saved = not (plan.defers_files or run.options.dry_run)
+        if with_domains and has_saved and run.output.domain_graph.exists():
+            from ..phases._domain.phases import refresh
+
+            phase(refresh, saved)
     return run.report
 
 
@@ -55,7 +62,7 @@ def domain_phases(run: Run) -> BuildReport:
     from ..phases._other_graphs import review
 
     phase = PhaseRunner(run)
-    built = phase(build, build_phases)
+    built = phase(build, partial(build_phases, with_domains=False))
     traced = phase(trace, built)
     names = phase(describe, built.paid, traced)
     assembled = phase(assemble, traced, names)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from ..schemas.build import BuildReport
+from ..schemas.build import Application, BuildReport
 
 LINES_SHOWN = 50
 
@@ -21,6 +21,7 @@ def graph_report(report: BuildReport) -> Iterator[str]:
         yield "## Graph saved" if report.saved else "## Graph up to date"
         yield fenced([report.graph])
         yield _table({"Files": report.files, "Nodes": report.nodes, "Edges": report.edges})
+    yield from _application(report.application)
     if report.stored:
         yield from (
             "It is also in the store, where `insight pull` finds it:",
@@ -74,6 +75,19 @@ def graph_report(report: BuildReport) -> Iterator[str]:
                 for phase, seconds in report.seconds.items()
             }
         )
+
+
+def _application(found: Application) -> Iterator[str]:
+    counts: dict[str, int | str] = {
+        "Routes": found.routes,
+        "Tables": found.tables,
+        "Unmatched requests": found.unmatched_requests,
+    }
+    if any(counts.values()):
+        yield _table(counts)
+    unread = [f"{each.path}: {each.reason}" for each in found.unread]
+    yield from _listed("Framework code that could not be read", unread)
+    yield from _listed("Frameworks for which there are no rules", found.unread_frameworks)
 
 
 def outcome_of(report: BuildReport) -> str:

@@ -66,13 +66,18 @@ def check_replaceable(run: Run, saved: Json | None, path: Path) -> None:
         )
     if saved is None or run.options.full:
         return
-    nodes = saved.get("nodes")
-    if isinstance(nodes, list) and any(
-        isinstance(node, dict) and "summarySource" in node for node in nodes
-    ):
+    if is_ours(saved):
         run.report.reason = "the saved graph was out of date"
         return
     raise InsightError(f"{run.report.graph} was made by another tool. Add --full to replace it.")
+
+
+def is_ours(saved: Json | None) -> bool:
+    """Whether a saved graph is readable, and was not made by another tool."""
+    nodes = saved and saved.get("nodes")
+    return isinstance(nodes, list) and any(
+        isinstance(node, dict) and "summarySource" in node for node in nodes
+    )
 
 
 def saved_prose(run: Run, saved: Json | None) -> Subgraph:

@@ -39,6 +39,8 @@ class ScanResult(TypedDict):
     resolvedImports: int
     unresolvedImports: list[NoteDict]
     problems: list[NoteDict]
+    application: dict[str, object]
+    """As in the build's report."""
 
 
 def derived_description(scan: ScanResult) -> str:

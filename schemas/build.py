@@ -8,11 +8,13 @@ import msgspec
 from ._errors import InsightError
 
 __all__ = [
+    "Application",
     "BuildOptions",
     "BuildReport",
     "Depth",
     "Engine",
     "Estimate",
+    "FlowOutline",
     "Note",
     "ShownPrompt",
     "UnfinishedBuildError",
@@ -113,6 +115,29 @@ class Estimate(Usage):
     """The part of `output_tokens` that is allowed for thinking."""
 
 
+class Application(msgspec.Struct, kw_only=True, rename="camel"):
+    """What framework rules have found, and what they could not read."""
+
+    routes: int = 0
+    tables: int = 0
+    """Those that code declares or uses."""
+    unmatched_requests: int = 0
+    """Requests that fit no route of the project, or several."""
+    unread: list[Note] = []
+    """What a rule saw and could not read, such as a path that is worked out at run time."""
+    unread_frameworks: list[str] = []
+    """Web, data and job frameworks among the dependencies for which there are no rules."""
+
+
+class FlowOutline(msgspec.Struct, kw_only=True, rename="camel"):
+    """One flow of a domain graph, with the names of its steps in order."""
+
+    domain: str
+    name: str
+    entry_point: str
+    steps: list[str]
+
+
 class BuildReport(msgspec.Struct, kw_only=True, rename="camel"):
     """The outcome of `build`, `domain` or `wiki`. `to_json` gives what their `--json` prints."""
 
@@ -134,6 +159,8 @@ class BuildReport(msgspec.Struct, kw_only=True, rename="camel"):
     """How many nodes of each type a domain graph or a wiki's graph has."""
     domains: dict[str, list[str]] = {}
     """The names of a domain graph's flows, by the name of their domain."""
+    flows: list[FlowOutline] = []
+    application: Application = msgspec.field(default_factory=Application)
     model_calls: int = 0
     described: int = 0
     """How many nodes, and parts such as the tour, got prose that this run paid for."""

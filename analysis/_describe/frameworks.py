@@ -31,6 +31,20 @@ _BY_PACKAGE = by_word({
     "Sinatra": "sinatra", "ASP.NET Core": "microsoft.net.sdk.web", "NUnit": "nunit",
     "Entity Framework Core": "microsoft.entityframeworkcore", "xUnit": "xunit",
     "SwiftNIO": "swift-nio", "Vapor": "vapor",
+    "Bottle": "bottle", "Django Ninja": "django-ninja", "Dramatiq": "dramatiq", "Falcon": "falcon",
+    "Huey": "huey", "Litestar": "litestar", "Peewee": "peewee", "Pyramid": "pyramid",
+    "Quart": "quart", "RQ": "rq", "Sanic": "sanic", "Tortoise ORM": "tortoise-orm",
+    "AdonisJS": "@adonisjs/core", "Drizzle": "drizzle-orm", "Elysia": "elysia",
+    "hapi": "@hapi/hapi", "Knex": "knex", "Kysely": "kysely", "MikroORM": "@mikro-orm/core",
+    "Mongoose": "mongoose", "Remix": "@remix-run/react", "Sequelize": "sequelize",
+    "SvelteKit": "@sveltejs/kit", "tRPC": "@trpc/server", "TypeORM": "typeorm",
+    "Asynq": "github.com/hibiken/asynq", "Beego": "github.com/beego/beego", "ent": "entgo.io/ent",
+    "Poem": "poem", "SeaORM": "sea-orm", "warp": "warp",
+    "Dropwizard": "io.dropwizard", "Exposed": "org.jetbrains.exposed", "Javalin": "io.javalin",
+    "jOOQ": "org.jooq", "Micronaut": "io.micronaut", "Vert.x": "io.vertx",
+    "CakePHP": "cakephp/cakephp", "Doctrine": "doctrine/orm", "Yii": "yiisoft/yii2",
+    "Grape": "grape", "Hanami": "hanami", "Resque": "resque", "Sequel": "sequel",
+    "Hangfire": "hangfire hangfire.core hangfire.aspnetcore", "MassTransit": "masstransit",
 })  # fmt: skip
 
 

@@ -4,12 +4,13 @@ import shlex
 from collections import defaultdict
 from collections.abc import Iterator
 
-from ...schemas.build import BuildReport, Estimate, Note
+from ...schemas.build import Application, BuildReport, Estimate, FlowOutline, Note
 from ._output import counted
 
 _EXAMPLES = 3
 _REASONS = 8
 _LINKS = 20
+_FLOWS = 8
 
 
 def report_lines(report: BuildReport) -> Iterator[str]:
@@ -26,6 +27,8 @@ def report_lines(report: BuildReport) -> Iterator[str]:
         yield f"  {report.action}: {report.reason}"
     else:
         yield f"  By type: {', '.join(f'{type} {n:,}' for type, n in report.node_types.items())}"
+    yield from _flow_lines(report.flows)
+    yield from _application_lines(report.application)
     if report.broken_links:
         yield f"  {counted(len(report.broken_links), 'broken link')}"
         yield from _some([f"{each.path}, {each.reason}" for each in report.broken_links], _LINKS)
@@ -61,6 +64,35 @@ def change_lines(report: BuildReport) -> Iterator[str]:
     yield f"{report.action}: {report.reason} ({work}, {sum(report.seconds.values()):.2f} s)"
     yield from _orphan_lines(report)
     yield from report.notices
+
+
+def _application_lines(found: Application) -> Iterator[str]:
+    if found.routes or found.tables or found.unmatched_requests:
+        counts = (
+            (found.routes, "route"),
+            (found.tables, "table"),
+            (found.unmatched_requests, "unmatched request"),
+        )
+        hint = "; insight routes --unmatched lists those" * bool(found.unmatched_requests)
+        yield f"  {', '.join(counted(*each) for each in counts)}{hint}"
+    if found.unread:
+        yield f"  Framework code that could not be read: {len(found.unread):,}"
+        yield from _some([f"{each.path}, {each.reason}" for each in found.unread])
+    if found.unread_frameworks:
+        names = ", ".join(found.unread_frameworks)
+        yield f"  No rules for {names}, so routes, tables or jobs may be missing"
+
+
+def _flow_lines(flows: list[FlowOutline]) -> Iterator[str]:
+    by_domain: dict[str, list[FlowOutline]] = defaultdict(list)
+    for flow in flows:
+        by_domain[flow.domain].append(flow)
+    for domain, own in by_domain.items():
+        yield f"  {domain} ({counted(len(own), 'flow')})"
+        own.sort(key=lambda flow: -len(flow.steps))
+        yield from _some(
+            [f"{e.name} [{e.entry_point}]: {' → '.join(e.steps)}" for e in own], _FLOWS
+        )
 
 
 def _orphan_lines(report: BuildReport) -> Iterator[str]:

@@ -8,7 +8,7 @@ import msgspec
 from ...analysis._inventory.ignore_file import ensure_ignore_file
 from ...schemas._artifact_types import SCAN_RESULT, ScanResult
 from ...schemas._errors import InsightError
-from ...schemas.build import Note
+from ...schemas.build import Application, Note
 from ...storage._artifacts import Artifact, ArtifactStore
 from ...storage._saved import Receipt
 from .._prose.paid_work import PaidWork
@@ -72,6 +72,7 @@ def report_scan(run: Run, scan: ScanResult) -> None:
     report = run.report
     report.resolved_imports = msgspec.convert(scan["resolvedImports"], int)
     report.unresolved_imports = msgspec.convert(scan["unresolvedImports"], list[Note])
+    report.application = msgspec.convert(scan["application"], Application)
     report.skipped = sorted([*report.skipped, *msgspec.convert(scan["problems"], list[Note])])
 
 

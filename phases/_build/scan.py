@@ -3,11 +3,14 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, cast
 
+import msgspec
+
 from ...knowledge._index.updating import RowUpdate
 from ...schemas._artifact_types import SCAN_RESULT, ScanResult, derived_description
 from ...storage._artifacts import Artifact, ArtifactStore
 from .._analysed import AnalysedFiles, analyse_for_build
 from .._run import Run
+from .application import summarize
 from .preflight import Plan, report_scan
 
 if TYPE_CHECKING:
@@ -98,4 +101,5 @@ def _scan_result(run: Run, analysed: AnalysedFiles) -> ScanResult:
         "resolvedImports": resolved,
         "unresolvedImports": unresolved,
         "problems": [{"path": path, "reason": reason} for path, reason in sorted(problems)],
+        "application": msgspec.to_builtins(summarize(analysis, project["frameworks"])),
     }

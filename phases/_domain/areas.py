@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
+from ...analysis._application.findings import COMMAND, EVENT, REQUEST, SCHEDULE
 from ...analysis._describe.purpose import CONTAINER_FOLDERS
 from ...analysis._describe.wording import capitalized, counted, listing, stem_of, word_set, words
 from ...schemas._vocabulary import kebab
-from .entries import CLI, CRON, EVENT, HTTP
 from .flows import Flow
 
 USUAL_DOMAINS = 12
@@ -29,7 +29,12 @@ _TECHNICAL = CONTAINER_FOLDERS | word_set(
 )
 # A file of this name says how its jobs are run, though endpoints in it would be about its subject.
 _MECHANISMS = word_set("job run signal task worker")
-_GENERAL = {HTTP: "General", CLI: "Commands", CRON: "Background work", EVENT: "Background work"}
+_GENERAL = {
+    REQUEST: "General",
+    COMMAND: "Commands",
+    SCHEDULE: "Background work",
+    EVENT: "Background work",
+}
 _FIXED_SEGMENT = re.compile(r"(?<=/)[^\W\d][\w-]*(?=[/;]|$)")
 
 
@@ -104,10 +109,10 @@ def _grouped(
 
 def _subjects(flow: Flow, shared: int, in_file: int) -> Iterator[str]:
     *folders, name = flow.path.split("/")
-    is_named_for_itself = flow.entry_type == CLI and in_file == 1
+    is_named_for_itself = flow.entry_type == COMMAND and in_file == 1
     own = "" if is_named_for_itself else _subject(stem_of(name))
     places = [_subject(each) for each in reversed(folders[shared:]) if each != "management"]
-    if flow.entry_type != HTTP:
+    if flow.entry_type != REQUEST:
         found = (own, own.partition(" ")[0], *places)
         yield from (each for each in found if each and _singular(each) not in _MECHANISMS)
         return

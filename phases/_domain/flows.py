@@ -6,11 +6,12 @@ from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 
+from ...analysis._application.findings import COMMAND, EVENT, REQUEST, SCHEDULE
 from ...analysis._describe.wording import capitalized, listing, stem_of, word_set, words
 from ...analysis._inventory import InventoryFile
 from ...schemas._vocabulary import kebab
 from .code import Symbol
-from .entries import CLI, CRON, EVENT, HTTP, Entry
+from .entries import Entry
 from .tracing import Tracer
 
 MAX_ENTITIES = 8
@@ -23,9 +24,9 @@ _BARE_NAMES = word_set(
     "list create new edit update destroy store dispatch view views invoke process call"
 )
 _OCCASIONS = {
-    HTTP: "Answers HTTP requests in {}.",
-    CLI: "Runs the command {}.",
-    CRON: "Runs on a schedule: {}.",
+    REQUEST: "Answers HTTP requests in {}.",
+    COMMAND: "Runs the command {}.",
+    SCHEDULE: "Runs on a schedule: {}.",
     EVENT: "Runs {} in the background or on an event.",
 }
 
@@ -110,10 +111,19 @@ def _step(id: str, title: str, symbol: Symbol, file: InventoryFile) -> Step:
 
 def _titles(entry: Entry, traced: Sequence[Symbol]) -> list[str]:
     titles: list[str] = []
+    written = {table for each in traced for table in each.targets("writes_to")}
+    rendered = {file for each in traced for file in each.targets("depends_on") if not file.key}
     for symbol in traced:
         title = capitalized(" ".join(words(symbol.name))) or symbol.name
         if symbol.type == "endpoint":
-            title = f"Receive {entry.point.partition('; ')[0]}"
+            is_own = symbol in entry.routes
+            title = f"Receive {entry.point.partition('; ')[0]}" if is_own else f"Call {symbol.key}"
+        elif symbol.type == "table":
+            title = f"{'Write' if symbol in written else 'Read'} {symbol.name}"
+        elif symbol.is_constructor and symbol.owner:
+            title = f"Create {' '.join(words(symbol.owner.name))}"
+        elif symbol in rendered:
+            title = f"Render {symbol.name}"
         elif not symbol.key or symbol.type not in ("function", "class"):
             title = f"Run {symbol.name}"
         elif symbol.owner and (" " not in title or title in titles):
@@ -151,7 +161,7 @@ def _name(entry: Entry) -> str:
     if handler.type == "endpoint":
         return entry.point
     said = _trimmed(handler.name) if handler.key else []
-    if handler.owner and entry.type == HTTP and len(said) < 3:
+    if handler.owner and entry.type == REQUEST and len(said) < 3:
         subject = _trimmed(handler.owner.name)
         if not any(word.startswith(subject[0][:4]) for word in said if subject):
             return capitalized(f"{' '.join(subject)}: {' '.join(said)}")
@@ -159,7 +169,7 @@ def _name(entry: Entry) -> str:
         folders = handler.path.split("/")[-2::-1]
         places = (handler.owner.name if handler.owner else "", stem_of(handler.path), *folders)
         subject = next((each for each in map(_trimmed, places) if not _is_bare(each)), [])
-        said = subject if subject and entry.type != HTTP else [*subject, *said]
+        said = subject if subject and entry.type != REQUEST else [*subject, *said]
     return capitalized(" ".join(said)) or handler.name
 
 

@@ -8,6 +8,7 @@ from ...analysis._describe.wording import counted, listing
 from ...schemas._graph_types import GraphDict, NodeDict, NodeExtras
 from ...schemas._json import Json
 from ...schemas._vocabulary import make_edge
+from ...schemas.build import FlowOutline
 from .areas import Domain, subject_of
 from .flows import Flow, Step
 
@@ -47,6 +48,24 @@ def flows_by_domain(graph: GraphDict) -> dict[str, list[str]]:
         if edge["type"] == "contains_flow":
             flows[names[edge["source"]]].append(names[edge["target"]])
     return dict(flows)
+
+
+def outline_flows(graph: GraphDict) -> list[FlowOutline]:
+    nodes = {node["id"]: node for node in graph["nodes"]}
+    steps = defaultdict(list)
+    for edge in sorted(graph["edges"], key=lambda each: each["weight"]):
+        if edge["type"] == "flow_step":
+            steps[edge["source"]].append(nodes[edge["target"]]["name"])
+    return [
+        FlowOutline(
+            domain=nodes[edge["source"]]["name"],
+            name=flow["name"],
+            entry_point=flow.get("domainMeta", {}).get("entryPoint", ""),
+            steps=steps[flow["id"]],
+        )
+        for edge in graph["edges"]
+        if edge["type"] == "contains_flow" and (flow := nodes[edge["target"]])
+    ]
 
 
 def _domain(domain: Domain, flows: Sequence[Flow], interactions: list[str]) -> NodeDict:

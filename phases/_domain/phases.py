@@ -16,17 +16,17 @@ from ...storage._artifacts import Artifact
 from ...storage._atomic import write_atomic
 from ...storage._graph_file import encode_graph
 from ...storage._saved import content_digest
-from .._analysed import AnalysedFiles, analyse_privately
-from .._other_graphs import check_replaceable, save_graph, saved_prose
+from .._analysed import AnalysedFiles, analyse_for_build, analyse_privately
+from .._other_graphs import check_replaceable, is_ours, review, save_graph, saved_prose
 from .._prose.paid_work import PaidWork
-from .._run import Run
+from .._run import Memory, Run
 from .._startup import begin
 from .areas import Domain, derive_domains
 from .carrying import archive_naming, archive_saved, restore_naming
 from .code import Code
-from .entries import find_entries
+from .entries import find_entries, served_endpoints
 from .flows import Flow, derive_flows
-from .graph import domain_graph, flows_by_domain
+from .graph import domain_graph, flows_by_domain, outline_flows
 from .naming import Naming, StepSource, divided, node_marks, told
 
 
@@ -62,9 +62,7 @@ def build(run: Run, build_phases: Callable[[Run], BuildReport]) -> Built:
     report.files = len(run.inventory.files)
     if run.options.dry_run:
         return Built(Artifact(run.output.graph.name, run.inputs), paid)
-    options = BuildOptions(redirect=run.options.redirect, store="")
-    plain = Run(run.checkout, options, "inline", lambda *_: None, run.id)
-    plain.inventory = run.inventory
+    plain = _plain_run(run)
     with plain.cleanup:
         built = build_phases(plain)
     report.skipped = [each for each in built.skipped if _may_hold_flows(each)]
@@ -78,7 +76,10 @@ def trace(run: Run, built: Built) -> Traced:
     check_replaceable(run, run.saved.domain_graph, run.output.domain_graph)
     files = analyse_privately(run)
     files.workers.close()
+    return _traced(run, built.artifact, files)
 
+
+def _traced(run: Run, graph: Artifact, files: AnalysedFiles) -> Traced:
     def make() -> Json:
         code, project = Code(files.analysis), Json(files.describe(lambda *_: None))
         entries = find_entries(code, files.sources.read, project.pop("entryPoints"))
@@ -88,11 +89,10 @@ def trace(run: Run, built: Built) -> Traced:
                 "has no flows. For a library, use `insight overview` or `insight onboard`."
             )
         flows = derive_flows(entries, {file.path: file for file in run.inventory.files})
-        endpoints = (each for each in code if each.type == "endpoint")
-        unfollowed = sum(not each.targets("routes", "calls") for each in endpoints)
+        unfollowed = sum(not each.targets("routes", "calls") for each in served_endpoints(code))
         return msgspec.to_builtins(_Found(project, flows, derive_domains(flows), unfollowed))
 
-    inputs = [built.artifact, run.inputs, run.report.root]
+    inputs = [graph, run.inputs, run.report.root]
     traced = run.artifacts.produce("domain-flows.json", inputs, make)
     found = msgspec.convert(traced.content, _Found)
     if unfollowed := found.unfollowed:
@@ -142,7 +142,7 @@ def save(
 
     def write(graph: GraphDict) -> str:
         run.report.domains, encoded = flows_by_domain(graph), encode_graph(graph)
-        digest = content_digest(encoded)
+        run.report.flows, digest = outline_flows(graph), content_digest(encoded)
         is_due = run.options.full or digest != content_digest(run.output.read(path) or b"")
         if is_due and not run.options.dry_run:
             write_atomic(path, encoded)
@@ -150,6 +150,34 @@ def save(
         return digest
 
     return save_graph(run, paid, assembled, reviewed, path, write)
+
+
+def refresh(run: Run, graph: Artifact) -> Artifact:
+    """A build's last phase, if there is a domain graph: make it again, with the prose it has."""
+    path, plain = run.output.domain_graph, _plain_run(run)
+    if not is_ours(plain.saved.domain_graph):
+        return Artifact(path.name, "", cached=True)
+    plain.artifacts = plain.artifacts.unwritten()
+    paid = PaidWork(plain, "domain")
+    try:
+        traced = _traced(plain, graph, analyse_for_build(run))
+        assembled = assemble(plain, traced, describe(plain, paid, traced))
+        saved = save(plain, paid, assembled, review(plain, assembled))
+    except InsightError as error:
+        run.report.notices.append(f"{path.name} was left as it was. {error}")
+        return Artifact(path.name, "")
+    if plain.report.saved:
+        run.report.notices.append("The domain graph was brought up to date too.")
+    return saved
+
+
+def _plain_run(run: Run) -> Run:
+    """A run on the same files and into the same folder, with no model and no remote store."""
+    options = BuildOptions(redirect=run.options.redirect, store="")
+    memory = Memory() if run.is_automatic else None
+    plain = Run(run.checkout, options, "inline", lambda *_: None, run.id, memory)
+    plain.inventory = run.inventory
+    return plain
 
 
 def _may_hold_flows(skipped: Note) -> bool:

@@ -8,24 +8,25 @@ from itertools import count
 
 from ...analysis._describe.wording import word_set, words
 from ...analysis._facts.model import CALLS, MENTIONS
+from ...analysis._linker.links import CONSTRUCTS
 from .code import Symbol
-from .entries import VERBS, Entry
+from .entries import Entry
 
 MAX_STEPS = 8
+MAX_GUARDS = 4
+"""Those nearest to the handler. They do not count as any of the `MAX_STEPS`."""
 MAX_DEPTH = 4
 # A function that this share of the flows reach, and at least this many, is plumbing.
 _COMMON_SHARE, _COMMON_FLOWS = 0.3, 8
 _SHORT_LINES = 3
 
-_ACTIONS = VERBS | word_set(
-    "dispatch form_valid handle execute perform run list create retrieve update partial_update "
-    "destroy perform_create perform_update perform_destroy doGet doPost doPut doDelete"
+_RUNNING = (CALLS, CONSTRUCTS, "triggers", "publishes", "reads_from", "writes_to", "depends_on")
+# The words of which the names of a handler class's main methods are made.
+_ACTIONS = word_set(
+    "get post put patch delete do dispatch handle execute invoke perform run call list create "
+    "retrieve update destroy"
 )
 _PLUMBING = re.compile(r"(?:^|[/_.])(?:utils?|helpers?|log(?:ger|ging)?|compat)(?:[/_.]|$)", re.I)
-_ENTITY_BASES = word_set(
-    "Model SQLModel Document DeclarativeBase ApplicationRecord AbstractUser AbstractBaseUser"
-)
-_ENTITY_MARKS = word_set("Entity Table Document")
 _ENTITY_PLACES = word_set("model models entity entities domain schema schemas")
 _NOT_ENTITIES = re.compile(
     r"(?:Error|Exception|Mixin|Manager|Query|QuerySet|Repository|Service|Request|Response|Create"
@@ -39,10 +40,12 @@ class Tracer:
         """For each handler, everything within `MAX_DEPTH` calls of it."""
         users = Counter(symbol for each in self.reach.values() for symbol in each)
         most = max(_COMMON_FLOWS, _COMMON_SHARE * len(entries))
-        self._common = {symbol for symbol, flows in users.items() if flows >= most}
+        self._common = {
+            symbol for symbol, flows in users.items() if flows >= most and symbol.type != "table"
+        }
 
     def steps(self, entry: Entry) -> list[Symbol]:
-        """In the order of the calls, each before those that it makes in turn."""
+        """In running order: guards, the handler, and each call before those that it makes."""
         handler, route = entry.handler, next(iter(entry.routes), None)
         lead = [route] if route and _lies_apart(route, handler) else []
         callers: dict[Symbol, Symbol | None] = {}
@@ -62,14 +65,19 @@ class Tracer:
             own = (each for each in _next(symbol, symbol is handler) if callers.get(each) is symbol)
             return [symbol, *(step for each in own for step in in_order(each))]
 
-        return lead + in_order(handler)
+        guards = [each for user in (route, handler) if user for each in user.targets("middleware")]
+        guards = [*dict.fromkeys(guards)][-MAX_GUARDS:]
+        if handler is route:
+            lead = [route]
+        return [*dict.fromkeys([*lead, *guards, *in_order(handler)])]
 
     def entities(self, entry: Entry) -> list[str]:
         """The data classes that it works with, the most used first."""
         uses: Counter[str] = Counter()
         for symbol, depth in self.reach[entry.handler].items():
             if symbol not in self._common:
-                for each in (symbol.owner, *symbol.targets(CALLS, MENTIONS)):
+                models = symbol.heirs if symbol.type == "table" else ()
+                for each in (symbol.owner, *symbol.targets(CALLS, MENTIONS), *models):
                     if each and _is_entity(each):
                         uses[each.name] += MAX_DEPTH + 1 - depth
         return [name for name, _ in uses.most_common()]
@@ -91,19 +99,27 @@ def _next(symbol: Symbol, is_handler: bool) -> list[Symbol]:
         methods: dict[str, Symbol] = {}
         for cls in symbol.lineage():
             for each in cls.members:
-                if each.type == "function" and (cls is symbol or each.name in _ACTIONS):
+                if each.type == "function" and (cls is symbol or _is_action(each)):
                     methods.setdefault(each.name, each)
-        actions = [each for name, each in methods.items() if name in _ACTIONS]
+        actions = [each for each in methods.values() if _is_action(each)]
         helped = {each for method in methods.values() for each in method.targets(CALLS)}
         hooks = [
             each
             for name, each in methods.items()
-            if name not in _ACTIONS and not name.startswith("_") and each not in helped
+            if not _is_action(each) and not name.startswith("_") and each not in helped
             if each.targets(CALLS) or not actions
         ]
         return sorted(hooks + actions, key=lambda each: each.name != "dispatch")
-    called = (_implementation(each) for each in symbol.targets(CALLS, "triggers"))
-    return list(dict.fromkeys(each for each in called if each.type in ("function", "file")))
+    if symbol.type == "table":
+        return []
+    kinds = ("routes", *_RUNNING) if symbol.type == "endpoint" else _RUNNING
+    found = dict.fromkeys(map(_implementation, symbol.targets(*kinds)))
+    return [each for each in found if each.type in ("function", "file", "endpoint", "table")]
+
+
+def _is_action(method: Symbol) -> bool:
+    """`get` and `perform_create` are, and `get_queryset` is a hook."""
+    return bool(said := words(method.name)) and _ACTIONS.issuperset(said)
 
 
 def _implementation(function: Symbol) -> Symbol:
@@ -117,7 +133,11 @@ def _implementation(function: Symbol) -> Symbol:
 def _cost(caller: Symbol, symbol: Symbol) -> float:
     """How far from the point of a flow one more call leads."""
     if caller.type == "class":
-        return 0.5 if symbol.name in _ACTIONS and symbol.owner is caller else 1.75
+        return 0.5 if _is_action(symbol) and symbol.owner is caller else 1.75
+    if caller.type == "endpoint" and symbol in caller.targets("routes"):
+        return 0
+    if symbol.type in ("table", "endpoint"):
+        return 0.75
     first, last = symbol.node.get("lineRange", (0, _SHORT_LINES))
     is_slight = last - first < _SHORT_LINES and not symbol.targets(CALLS)
     return 1 + is_slight + 2 * bool(_PLUMBING.search(symbol.path))
@@ -125,14 +145,17 @@ def _cost(caller: Symbol, symbol: Symbol) -> float:
 
 def _lies_apart(route: Symbol, handler: Symbol) -> bool:
     """Whether a route is declared away from its handler, and not as its decorator."""
-    first, last = handler.node["lineRange"]
+    first, last = handler.node.get("lineRange", (1, 1))
     return route.path != handler.path or not first - 3 <= route.node["lineRange"][1] <= last
 
 
 def _is_entity(symbol: Symbol) -> bool:
-    if symbol.type != "class" or _NOT_ENTITIES.search(symbol.name):
+    """A class that is stored in a table, or else one that is kept where models are."""
+    if symbol.type != "class":
         return False
-    if _ENTITY_MARKS.intersection(symbol.marks) or _ENTITY_BASES & symbol.ancestry():
+    if symbol.targets("defines_schema"):
         return True
+    if _NOT_ENTITIES.search(symbol.name):
+        return False
     is_kind = any(name.endswith(("Enum", "Choices")) for name in symbol.ancestry())
     return not (is_kind or symbol.role == "enum" or _ENTITY_PLACES.isdisjoint(words(symbol.path)))

@@ -7,8 +7,8 @@ from ..._application.rules import Findings, Framework, OnCall
 from ..._facts.model import CALLS, MENTIONS
 from .conventions import MAILERS
 
-_JOBS = ("ActiveJob.Base", "ApplicationJob", "Sidekiq.Job", "Sidekiq.Worker")
-_CONFIGURED_JOBS = tuple(f"{each}.set()" for each in _JOBS)
+JOBS = ("ActiveJob.Base", "ApplicationJob", "Sidekiq.Job", "Sidekiq.Worker")
+_CONFIGURED_JOBS = tuple(f"{each}.set()" for each in JOBS)
 _LATER = ("perform_async", "perform_at", "perform_bulk", "perform_in", "perform_later")
 _NOW = ("perform_inline", "perform_now", "perform_sync")
 
@@ -36,7 +36,7 @@ FRAMEWORKS = (
     Framework(
         "Active Job, Sidekiq",
         "jobs",
-        (OnCall((*_JOBS, *_CONFIGURED_JOBS), (*_LATER, *_NOW), _perform),),
+        (OnCall((*JOBS, *_CONFIGURED_JOBS), (*_LATER, *_NOW), _perform),),
     ),
     Framework(
         "Action Mailer",
