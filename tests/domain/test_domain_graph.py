@@ -6,10 +6,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from support.building import OUTPUT, Graph
+from support.building import OUTPUT, Graph, rebuild
 from support.commands import command, domain
 from support.repos import make_repo, write
 from support.samples import STORE
+
+FLASK = "from flask import Flask\napp = Flask(__name__)\n"
 
 
 @pytest.fixture
@@ -68,6 +70,22 @@ def test_every_step_points_at_its_lines_and_follows_them_when_they_move(root):
         assert "Run `insight domain`" in command("status", "--root", root)
 
 
+def test_the_command_prints_its_flows(root):
+    printed = command("domain", "--root", root, "--engine", "inline")
+    assert "  Billing (1 flow)\n    Refund [POST /refunds]: Refund → Charge\n" in printed
+
+
+def test_a_build_keeps_a_domain_graph_current_and_makes_none(root):
+    path, billing = root / OUTPUT / "domain-graph.json", root / "store/billing.py"
+    rebuild(root)
+    assert not path.exists()
+    domain(root)
+    billing.write_text(billing.read_text() + "\n@app.get('/bills')\ndef bills(): ...\n")
+    rebuild(root)
+    assert "GET /bills" in path.read_text()
+    assert not domain(root).report["saved"]
+
+
 APPLICATIONS = {
     "django": (
         {
@@ -81,13 +99,11 @@ APPLICATIONS = {
                 urlpatterns = [path("cart/", views.CartView.as_view())]
             """,
             "shop/views.py": """
-                from rest_framework.viewsets import ModelViewSet
+                from django.views import View
                 def total(): ...
-                class CartView:
+                class CartView(View):
                     def title(self): ...
                     def post(self): total()
-                class TeaViewSet(ModelViewSet):
-                    def list(self): ...
             """,
             "shop/management/commands/purge.py": """
                 from django.core.management import BaseCommand
@@ -97,7 +113,6 @@ APPLICATIONS = {
         },
         {
             ("http", "/shop/cart/"): ["ANY /cart/", "CartView", "CartView.post", "total"],
-            ("http", "TeaViewSet"): ["TeaViewSet", "TeaViewSet.list"],
             ("cli", "manage.py purge"): ["Command", "Command.handle"],
         },
     ),
@@ -141,13 +156,26 @@ APPLICATIONS = {
         },
     ),
     "nest": (
-        {"teas.ts": "export class Teas {\n  @Get()\n  list() { this.sort(); }\n  sort() {}\n}\n"},
-        {("http", "Teas.list"): ["Teas.list", "Teas.sort"]},
+        {
+            "teas.ts": """
+                import { Controller, Get } from '@nestjs/common';
+                import { Cron } from '@nestjs/schedule';
+                @Controller('teas')
+                export class Teas {
+                  @Get()
+                  list() { this.sort(); }
+                  @Cron('0 2 * * *')
+                  sort() {}
+                }
+            """
+        },
+        {("http", "GET /teas"): ["Teas.list", "Teas.sort"], ("cron", "Teas.sort"): ["Teas.sort"]},
     ),
     "spring": (
         {
             "Teas.java": """
                 import org.springframework.web.bind.annotation.*;
+                import org.springframework.scheduling.annotation.Scheduled;
                 interface Shelf { void fill(); }
                 class WoodenShelf implements Shelf { public void fill() {} }
                 @RestController
@@ -166,22 +194,105 @@ APPLICATIONS = {
         },
     ),
     "asp.net": (
-        {"Teas.cs": "public class Teas {\n  [HttpGet]\n  public void List() {}\n}\n"},
-        {("http", "Teas.List"): ["Teas.List"]},
+        {
+            "Teas.cs": """
+                public class TeasController : ControllerBase {
+                  [HttpGet("teas")]
+                  public void List() {}
+                }
+                public class Duster : BackgroundService {
+                  protected override void ExecuteAsync() {}
+                }
+            """
+        },
+        {
+            ("http", "GET /teas"): ["TeasController.List"],
+            ("event", "Duster"): ["Duster", "Duster.ExecuteAsync"],
+        },
     ),
     "rails": (
         {
+            "config/routes.rb": "Rails.application.routes.draw do\n  get 'teas', to: 'teas#index'\nend\n",
             "app/controllers/teas_controller.rb": """
-                class TeasController < ApplicationController
+                class TeasController < ActionController::Base
+                  before_action :sign_in
                   def index
-                    load_teas
+                    BrewJob.perform_later
                   end
-                  private
-                  def load_teas; end
+                  def sign_in; end
                 end
+            """,
+            "app/jobs/brew_job.rb": "class BrewJob < ActiveJob::Base\n  def perform; end\nend\n",
+        },
+        {
+            ("http", "GET /teas"): [
+                "GET /teas",
+                "TeasController.sign_in",
+                "TeasController.index",
+                "BrewJob.perform",
+            ],
+            ("event", "BrewJob"): ["BrewJob", "BrewJob.perform"],
+        },
+    ),
+    "laravel": (
+        {
+            "Prune.php": """
+                <?php
+                use Illuminate\\Console\\Command;
+                class Prune extends Command {
+                    protected $signature = 'teas:prune {--all}';
+                    public function handle() {}
+                }
             """
         },
-        {("http", "TeasController.index"): ["TeasController.index", "TeasController.load_teas"]},
+        {("cli", "artisan teas:prune"): ["Prune", "Prune.handle"]},
+    ),
+    "go": (
+        {
+            "jobs.go": """
+                package jobs
+                import "github.com/robfig/cron/v3"
+                func sweep() {}
+                func Start() { cron.New().AddFunc("@daily", sweep) }
+            """
+        },
+        {("cron", "sweep"): ["sweep"]},
+    ),
+    "click": (
+        {
+            "cli.py": """
+                import click
+                @click.group()
+                def teas(): ...
+                @teas.command()
+                def brew(): ...
+                def command(function): ...
+                @command
+                def not_one(): ...
+            """
+        },
+        {("cli", "brew"): ["brew"]},
+    ),
+    "running order": (
+        {
+            "app.py": """
+                import sqlite3
+                from fastapi import Depends, FastAPI
+                app = FastAPI()
+                class Pot:
+                    def __init__(self, water): ...
+                def sign_in(): ...
+                def boil(): ...
+                def keep(pot):
+                    sqlite3.connect("db").execute("INSERT INTO pots VALUES (1)")
+                @app.post("/pots", dependencies=[Depends(sign_in)])
+                def brew():
+                    keep(
+                        Pot(
+                            boil()))
+            """
+        },
+        {("http", "POST /pots"): ["sign_in", "brew", "boil", "Pot.__init__", "keep", "pots"]},
     ),
     "timetables": (
         {
@@ -214,7 +325,7 @@ def test_entries_are_found(tmp_path, name):
 def test_a_long_flow_keeps_eight_steps_and_counts_the_rest(tmp_path):
     helpers = "".join(f"def part{n}(): ...\n" for n in range(10))
     body = "".join(f"    part{n}()\n" for n in range(10))
-    graph = domain(write(tmp_path, {"a.py": f"{helpers}@app.get('/')\ndef home():\n{body}"}))
+    graph = domain(write(tmp_path, {"a.py": f"{FLASK}{helpers}@app.get('/')\ndef home():\n{body}"}))
     assert steps(graph, "flow:home") == ["home", *(f"part{n}" for n in range(7))]
     assert graph.nodes["flow:home"]["domainMeta"]["furtherCalls"] == 3
 
@@ -259,7 +370,8 @@ FILES = st.sampled_from(["views.py", "tea.py", "a/tea.py", "a/teas.py", "general
 @given(st.dictionaries(FILES, st.dictionaries(NAMES, st.lists(NAMES), min_size=1), min_size=1))
 def test_namesakes_and_cycles_give_a_valid_graph_with_a_flow_for_each(tmp_path_factory, modules):
     files = {
-        path: "".join(
+        path: FLASK
+        + "".join(
             f"@app.get('/{name}')\ndef {name}():\n    {'(); '.join([*calls, 'print'])}()\n"
             for name, calls in functions.items()
         )

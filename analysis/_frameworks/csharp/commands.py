@@ -3,17 +3,16 @@
 from ..._application.findings import EVENT, SCHEDULE
 from ..._application.rules import Framework
 from ..entries import subclass
+from .names import types
 
-_HOSTED = tuple(
-    f"Microsoft.Extensions.Hosting.{e}" for e in ("BackgroundService", "IHostedService")
-)
+_HOSTED = types("BackgroundService", "IHostedService")
 
 FRAMEWORKS = (
     Framework(
         "Quartz.NET, hosted services",
         "background work",
         (
-            subclass(SCHEDULE, "Quartz.IJob", "Execute"),
+            subclass(SCHEDULE, types("IJob"), "Execute"),
             subclass(EVENT, _HOSTED, "ExecuteAsync", "StartAsync"),
         ),
     ),
