@@ -83,6 +83,15 @@ def serves_rpc(handler: End, service: str, method: str, at: At) -> Relation:
     return Relation("routes", rpc_key(service, method), handler, at)
 
 
+def resolves_field(root: str, name: str, resolver: End | None, at: At) -> Iterator[Finding]:
+    """A GraphQL field has its node beside its resolver, unless a schema file declares it."""
+    field = key("graphql", f"{root}.{name}")
+    node = End(at.path, "endpoint", field.key)
+    yield Provision(field, node, at, rank=1, role=f"GraphQL {root.lower()}")
+    if resolver:
+        yield Relation("routes", field, resolver, at)
+
+
 def publishes(source: End, kind: str, name: str, at: At) -> Relation:
     """Code queues a `job`, or emits an `event` or a `topic`, by name."""
     return Relation("publishes", source, key(kind, name), at)
