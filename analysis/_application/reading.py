@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from .._facts import expressions as ex
 from .._facts.builder import FactsBuilder
+from .._facts.expressions import written_callee
 from .._facts.model import CALLS, NONE, FileFacts, Site
 from .._linker.evaluator import Evaluator
 from .._linker.questions import WRAPPERS
@@ -109,7 +110,8 @@ class _Reader:
             return []
         callee = spot.unit.facts.expressions[written.callee]
         # A call that the syntax only implies, such as a setter's, has no name at its site.
-        name = site.name or (callee.name if type(callee) is ex.Member else "")
+        implied = None if site.name else written_callee(spot.unit.facts.expressions, written)
+        name = implied.name if type(implied) is ex.Member else site.name
         # A language that ignores case has its members, and so its rules, in lower case.
         rules = [
             *(on_call.get(name) or on_call.get(name.lower(), ())),

@@ -288,7 +288,8 @@ class Tracer:
         if _weight(found) != _OURS and self.details(own.unit):
             given = self.trace(Spot(own.unit, signature.result, frame))
             found = given if _weight(given) >= max(_weight(found), _OUTSIDE) else found
-        if own.known and any(isinstance(each.own, Object | Self | Class) for each in found):
+        is_generic = own.known or any(_is_a(e, ex.Receiver) or _is_a(e, ex.TypeOf) for e in found)
+        if is_generic and any(isinstance(each.own, Object | Self | Class) for each in found):
             return unknown  # The evaluator fills in type variables, and the class of `self`.
         return found if _weight(found) or any(each.passed for each in found) else unknown
 
