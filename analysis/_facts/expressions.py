@@ -22,6 +22,9 @@ ANY = VALUE | TYPE | METHOD
 AS_ASKED = 0
 """For an import or re-export: look in whichever space the name it binds was asked for."""
 
+EACH = 2**31 - 1
+"""As an `Item`'s position: any item of a short list, which only the tracer can tell."""
+
 TRAILING = "<trailing>"
 """The keyword of a lambda written after the parentheses, which goes to the last parameter."""
 
