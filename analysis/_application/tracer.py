@@ -95,14 +95,14 @@ class Tracer:
             found = self._follow(values, frame if isinstance(own, Fields) else None, space)
             if found:
                 return tuple(each if each.of else replace(each, of=owner) for each in found)
-        if "." in name:  # A guess at the full name of an extension.
+        if "." in name or "::" in name:  # A guess at the full name of an extension or a trait's.
             return ()
         if isinstance(own, Namespace) and own.module.files is None and not owner.name:
             # The project shares the first parts of its packages' names with its libraries.
             return (Origin(self.evaluator.language.outside_name(f"{own.module.name}.{name}")),)
         inherited = [(n, p) for n, p in self.names(owner) if not n.startswith(PROJECT)]
         return tuple(
-            Origin(f"{stem[-MAX_NAME_LENGTH:]}.{name}", packages, of=owner, passed=owner.passed)
+            Origin(f"{_shortened(stem)}.{name}", packages, of=owner, passed=owner.passed)
             for stem, packages in inherited[:MAX_ORIGINS] or [(UNTYPED, ())]
         )
 
@@ -270,8 +270,24 @@ class Tracer:
         return self.members(owners, member.name, member.space or space)
 
     def _call(self, spot: Spot, call: ex.Call, space: int) -> Origins:
+        for earlier in reversed(self._untraced_receivers(spot, call)):
+            self.trace(earlier)
         callees = self.trace(spot.at(call.callee)) or (Origin(UNTYPED),)
         return _few(each for callee in callees for each in self._result(spot, callee))
+
+    def _untraced_receivers(self, spot: Spot, call: ex.Call) -> list[Spot]:
+        """The calls before this in `a().b().c()`. Traced from the first, they do not nest."""
+        expressions, found = spot.unit.facts.expressions, list[Spot]()
+        while isinstance(member := expressions[call.callee], ex.Member):
+            earlier = expressions[member.of]
+            if (
+                not isinstance(earlier, ex.Call)
+                or (spot.unit, member.of, spot.frame, ANY) in self._memo
+            ):
+                break
+            found.append(spot.at(member.of))
+            call = earlier
+        return found
 
     def _result(self, call: Spot, callee: Origin) -> Origins:
         own = callee.own
@@ -306,11 +322,9 @@ class Tracer:
         """Of several results from outside the project, the first goes by the name of the call."""
         found: list[Origin] = []
         for each in self.trace(spot.at(item.of)):
-            if each.spot and isinstance(row := each.spot.expression, ex.Tuple | ex.Collection):
-                refs = row.items[item.position : item.position + 1] if item.position >= 0 else ()
-                if item.position == ex.EACH and len(row.items) <= MAX_ORIGINS:
-                    refs = getattr(row, "keys", ()) or row.items
-                found += (origin for ref in refs for origin in self.trace(each.spot.at(ref)))
+            if each.spot and isinstance(row := each.spot.expression, ex.Tuple):
+                is_there = 0 <= item.position < len(row.items)
+                found += self.trace(each.spot.at(row.items[item.position])) if is_there else ()
             elif each.name.endswith("()") and item.position == 0:
                 found.append(each)
         return _few(found)
@@ -422,6 +436,12 @@ def _omits(call: Spot, signature: Signature, position: int) -> bool:
 
 def _is_a(origin: Origin, kind: type) -> bool:
     return origin.spot is not None and isinstance(origin.spot.expression, kind)
+
+
+def _shortened(name: str) -> str:
+    """Patterns look at how the name of a long chain of calls starts and ends."""
+    half = MAX_NAME_LENGTH // 2
+    return name if len(name) <= MAX_NAME_LENGTH else name[:half] + name[-half:]
 
 
 def _few(origins: Iterable[Origin]) -> Origins:
