@@ -103,7 +103,8 @@ def _controller(cls: Definition) -> Findings:
     controller, area = controller_name(cls), area_of(cls)
     for method, found in _actions(cls):
         action = action_name(method, found)
-        at = method.at if method.file.path == cls.file.path else cls.at
+        at = next((each.at for each in found), method.at)
+        at = at if at.path == cls.file.path else cls.at
         tokens = {"controller": controller, "action": action, "area": area}
         handler, guards = Handler((method.end,)), attribute_guards([*shared, *found])
         for verb, template in _templates(found):

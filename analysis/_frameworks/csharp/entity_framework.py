@@ -1,19 +1,23 @@
 """Entity Framework: the tables of entities, and the code that reads and writes them."""
 
+from importlib.resources import files
+
 from msgspec.structs import replace
 
 from ..._application.code import Annotation, Call, Definition, Value
 from ..._application.findings import HOLE, At, Provision, Relation, Unread, key
-from ..._application.rules import Findings, Framework, OnAnnotation, OnCall, OnSubclass
+from ..._application.rules import Findings, Framework, OnAnnotation, OnCall, OnSubclass, Supplies
 from ..._describe.wording import word_set
+from ..._facts.builder import FactsBuilder
 from ..._linker.ends import End
 from ..keys import maps_table, model_key, uses_model
+from .generics import generic_calls, supply_result
 from .names import NOT_OURS, OUTSIDE, class_of, has_modifier, instances, with_async
 
 _CONTEXTS = ("*DbContext", "*DbContext`*")
 _CONTEXT_OBJECTS = tuple(f"{each}()" for each in _CONTEXTS)
-_DECLARED_SETS = instances("DbSet`1", "IDbSet`1")
-_SETS = (*_DECLARED_SETS, *(f"{each}.Set()" for each in _CONTEXT_OBJECTS))
+_SETS = instances("DbSet", "DbSet`1")
+_QUERY = "IQueryable()"
 _WRITES = with_async("Add", "AddRange", "Update", "UpdateRange", "Remove", "RemoveRange")
 _BULK_WRITES = with_async("ExecuteDelete", "ExecuteUpdate")
 _READS = with_async(*sorted(word_set(
@@ -56,7 +60,7 @@ def _entity(typed: Value) -> Definition | None:
 
 def _context(cls: Definition) -> Findings:
     members = {name: cls.member(name) for name in cls.member_names}
-    sets = {_entity(each): name for name, each in members.items() if each.is_a(*_DECLARED_SETS)}
+    sets = {_entity(each): name for name, each in members.items() if each.is_a(*_SETS)}
     for entity in filter(None, sets):
         # A hierarchy of entities shares the table of its root.
         root = next(each for each in reversed(entity.lineage) if each in sets)
@@ -108,7 +112,12 @@ def _use(call: Call, entity: Definition | None, *, writes: bool) -> Findings:
 
 
 def _on_set(call: Call) -> Findings:
-    return _use(call, _entity(call.receiver), writes=call.name in _WRITES)
+    """A call on a set, or on a query that a variable or a repository gives in its place."""
+    receiver = call.receiver
+    if receiver.is_a(*_SETS):
+        yield from _use(call, _entity(receiver), writes=call.name in _WRITES)
+    elif call.name in _READS and receiver.is_a(_QUERY) and (entity := _entity(receiver)):
+        yield from _use(call, entity, writes=False)
 
 
 def _join(call: Call) -> Findings:
@@ -116,7 +125,7 @@ def _join(call: Call) -> Findings:
 
 
 def _bulk_write(call: Call) -> Findings:
-    found = next((each for each in call.receiver.chain if each.is_a(*_SETS)), None)
+    found = next((each for each in call.receiver.chain if each.is_a(*_SETS, _QUERY)), None)
     return _use(call, _entity(found), writes=True) if found else ()
 
 
@@ -133,6 +142,12 @@ def _state(setter: Call) -> Findings:
         yield from _use(entry, class_of(entry[0]), writes=True)
 
 
+def _type_sets(out: FactsBuilder, text: str, path: str) -> None:
+    for call in generic_calls(out, "Set"):
+        if not call.arguments:
+            supply_result(out, call, out.builtin("DbSet`1", *call.type_arguments))
+
+
 FRAMEWORKS = (
     Framework(
         "Entity Framework",
@@ -142,11 +157,13 @@ FRAMEWORKS = (
             OnAnnotation(OUTSIDE, "TableAttribute", _attribute),
             OnCall(NOT_OURS, ("ToTable", "ToView"), _to_table),
             OnCall(instances("ModelBuilder"), "Entity", _listed),
-            OnCall(_SETS, (*_READS, *_WRITES), _on_set),
+            OnCall(OUTSIDE, (*_READS, *_WRITES), _on_set),
             OnCall(OUTSIDE, ("Join", "GroupJoin"), _join),
             OnCall(OUTSIDE, _BULK_WRITES, _bulk_write),
             OnCall(_CONTEXT_OBJECTS, (*_WRITES, *with_async("Find")), _on_context),
             OnCall(tuple(f"{each}.Entry()" for each in _CONTEXT_OBJECTS), "set_State", _state),
+            Supplies((".Set<", " Set<"), _type_sets),
         ),
+        prelude=files(__package__).joinpath("entity_framework.txt").read_text("utf-8"),
     ),
 )

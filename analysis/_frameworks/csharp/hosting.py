@@ -3,10 +3,10 @@
 from ..._application.code import Call, Definition, File
 from ..._application.findings import Relation
 from ..._application.rules import EVERY_NAME, Findings, Framework, OnCall, Supplies
-from ..._facts import expressions as ex
 from ..._facts.builder import FactsBuilder
-from ..._facts.model import CALLS, Parameter
+from ..._facts.model import CALLS
 from ..._lowering.namespaces import EXTERNAL
+from .generics import generic_calls, supply_result
 from .names import NOT_OURS, class_of, instances
 
 _HOST_TYPES = (
@@ -75,12 +75,8 @@ def _registration(call: Call) -> Findings:
 
 def _type_look_ups(out: FactsBuilder, text: str, path: str) -> None:
     """Let `GetRequiredService<T>()` give a `T`, where the project has no such method."""
-    expressions = out.facts.expressions
-    for site in out.facts.sites:
-        call = expressions[site.expression]
-        if site.name in _LOOK_UPS and isinstance(call, ex.Call) and len(call.type_arguments) == 1:
-            supplied = out.function([Parameter("key", variadic=True)], call.type_arguments[0])
-            call.callee = out.first_of(call.callee, supplied)
+    for call in generic_calls(out, *_LOOK_UPS):
+        supply_result(out, call, call.type_arguments[0])
 
 
 FRAMEWORKS = (

@@ -3,7 +3,7 @@
 import re
 
 from ..._application.code import Annotation, Call, Value
-from ..._application.findings import HOLE, Request
+from ..._application.findings import HOLE, Request, Unread
 from ..._application.routes import joined
 from ..._application.rules import Findings, Framework, OnAnnotation, OnCall
 from .names import NOT_OURS, OUTSIDE, instances
@@ -39,7 +39,19 @@ def _urls(value: Value) -> list[str]:
 
 
 def _requests(call: Call, method: str, url: Value) -> Findings:
-    return [Request(call.source, method.upper(), each, call.at) for each in _urls(url) if each]
+    urls = _urls(url)
+    if urls == [HOLE] and (not url.depends_on_caller or _implements_interface(call)):
+        yield Unread("the URL of a request is not known", call.at)
+    yield from (Request(call.source, method.upper(), each, call.at) for each in urls if each)
+
+
+def _implements_interface(call: Call) -> bool:
+    """Whether a call is in a method that its callers may reach unseen, through an interface."""
+    method = call.definition
+    supertypes = method.parent.lineage[1:] if method and method.parent else ()
+    return any(
+        method and each.role == "interface" and each.method(method.name) for each in supertypes
+    )
 
 
 def _send(call: Call) -> Findings:

@@ -66,8 +66,9 @@ def _handler(cls: Definition) -> Findings:
 
 def _messages(given: Value) -> Iterator[Definition]:
     """The classes that a message may be. An envelope also sends the request that it wraps."""
-    yield from (each for each in given.definitions if each.kind == "class")
-    inner = filter(None, map(class_of, given.type_arguments[:1]))
+    classes = [each for each in given.definitions if each.kind == "class"]
+    yield from classes
+    inner = filter(None, map(class_of, given.type_arguments[:1] if classes else ()))
     yield from (each for each in inner if each.extends(*_REQUESTS))
 
 

@@ -158,7 +158,7 @@ class Scanner:
         if found is None:
             return len(self._source), True
         if name in (b"script", b"style") and found[1] == b">":
-            return self._text(found.end(), b"</" + name), True
+            return self._after(b">", self._text(found.end(), b"</" + name)), True
         return found.end(), found[1] == b"/>" or name in _VOID
 
     def _value(self, tag: Tag, name: bytes, quote: bytes, at: int, on_component: bool) -> int:
