@@ -1,6 +1,7 @@
 """ASP.NET's routes and guards, and .NET's requests to them."""
 
 import pytest
+
 from support.building import build_repo
 
 FILES = {
@@ -20,6 +21,7 @@ FILES = {
         app.UseEndpoints(each => { each.MapPost("/old", Boats.One).RequireAuthorization(); });
         app.MapControllerRoute("default", "{controller=Home}/{action=Index}/{id?}");
         app.MapControllerRoute("help", "help/{topic}", new { controller = "Home", action = "Help" });
+        app.MapControllers().RequireRateLimiting("not for the others");
         new Chart().MapGet("/not-a-route", Boats.One);
     """,
     "Api/Boats.cs": """
@@ -44,6 +46,11 @@ FILES = {
         }
         public static class Sails {
             public static void Add(RouteGroupBuilder group) => group.MapPut("/main", Boats.One);
+            public static void Reflected(RouteGroupBuilder group) => group.MapPut("/jib", Boats.One);
+        }
+        public class Reef : Endpoint<Sails> {
+            public override void Configure() { Post("/reef"); Roles("bosun"); }
+            public override Task HandleAsync(Sails sails) => null;
         }
     """,
     "Api/Controllers.cs": """
@@ -106,6 +113,8 @@ def test_routes_have_their_full_paths(graph):
         "POST /api/v1/boats": "Boats.Launch",
         "DELETE /api/v1/oars/{id}": "Boats.One",
         "PUT /sails/main": "Boats.One",
+        "PUT /{…}/jib": "Boats.One",
+        "POST /reef": "Reef.HandleAsync",
         "GET /ping": "",
         "HEAD /probe": "Boats.One",
         "OPTIONS /probe": "Boats.One",
@@ -130,6 +139,7 @@ def test_guards_come_from_groups_endpoints_and_attributes(graph):
         "GET /api/v1/boats/{id:int}": ["RequireAuthorization(crew)"],
         "POST /api/v1/boats": ["RequireAuthorization(crew)", "Authorize(bosun)"],
         "DELETE /api/v1/oars/{id}": ["Audit"],
+        "POST /reef": ["Authorize(bosun)"],
         "POST /old": ["RequireAuthorization"],
         "DELETE /api/Ropes/{id}": ["Authorize"],
         "GET /api/Ropes/count": ["Authorize"],

@@ -1,6 +1,7 @@
 """.NET's tables, messages, services, settings and RPCs."""
 
 import pytest
+
 from support.building import build_repo
 
 FILES = {
@@ -159,5 +160,5 @@ def test_settings_are_read_by_their_full_keys(graph):
 
 
 def test_an_rpc_is_joined_without_its_generated_classes(graph):
-    assert graph.routes == {"Vault.Open": "Teller.Open"}
+    assert graph.routes == {"Open": "Teller.Open"}
     assert ("Setup.Open", "Vault.Open") in graph.links("calls")

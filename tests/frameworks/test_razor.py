@@ -1,6 +1,7 @@
 """Razor: Blazor's components, Razor Pages and MVC's views."""
 
 import pytest
+
 from support.building import build_repo, run_cli
 
 FILES = {
@@ -155,4 +156,5 @@ def test_unfinished_and_deep_markup_is_read_in_part(tmp_path):
         "Empty.cshtml": "",
         "Marks.cshtml": "@ @( @{ <a @ =\n@model\n@",
     }
-    assert "nested" in build_repo(tmp_path, files).skipped["Deep.razor"]
+    notes = build_repo(tmp_path, files).report.skipped
+    assert [each.path for each in notes if "nested" in each.reason] == ["Deep.razor"]

@@ -15,7 +15,7 @@ _HOST_TYPES = (
     "HostApplicationBuilder", "IHostApplicationBuilder", "IHostBuilder", "IServiceCollection",
 )  # fmt: skip
 _HOST_MAKERS = ("WebApplication", "Host", "WebAssemblyHostBuilder")
-_HOSTS = (
+HOSTS = (
     *(f"{each}*" for each in instances(*_HOST_TYPES)),
     *(f"{start}{each}.Create*" for each in _HOST_MAKERS for start in ("", "*.")),
 )
@@ -47,7 +47,7 @@ def host_extension(call: Call) -> Definition | None:
     if not (name := call.callee.written) or call.targets:
         return None
     receiver = call.receiver
-    if not receiver.is_a(*_HOSTS) and not (
+    if not receiver.is_a(*HOSTS) and not (
         receiver and any(each.name == "UseEndpoints" for each in call.around[:1])
     ):
         return None

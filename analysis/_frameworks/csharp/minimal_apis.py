@@ -16,9 +16,9 @@ from ..._application.findings import (
 )
 from ..._application.rules import EVERY_NAME, Findings, Framework, OnCall
 from .guards import attribute_guards, filter_guard, policy_guard
-from .hosting import host_extension, sets_up_host
+from .hosting import HOSTS, host_extension, sets_up_host
 from .http_clients import method_of
-from .names import NOT_OURS, class_of
+from .names import NOT_OURS, class_of, instances
 
 _VERBS = {f"Map{each}": each.upper() for each in ("Get", "Post", "Put", "Patch", "Delete")}
 _WITHOUT_HANDLER = {"MapHealthChecks": "GET", "MapHub": ANY_METHOD, "MapForwarder": ANY_METHOD}
@@ -31,12 +31,22 @@ _MAX_EXTENSIONS = 5
 def _router(builder: Value, extensions: int = _MAX_EXTENSIONS) -> str:
     """The group, the endpoint or the application that a chain of fluent calls stands for."""
     for link in builder.chain:
-        if (call := link.call) is None or call.name in (*_GROUPS, *_ENDPOINTS, "Build"):
+        if (call := link.call) is None:
             return link.identity
-        extension = host_extension(call) if extensions else None
-        if extension and (made := extension.value.result).call:
-            return _router(made, extensions - 1)
+        if extension := host_extension(call):
+            if extensions and (made := extension.value.result).call:
+                return _router(made, extensions - 1)
+        elif call.name.startswith("Map") or call.name in (*_GROUPS, "Build"):
+            return link.identity
     return ""
+
+
+def _mount(call: Call, prefix: str = "") -> Findings:
+    """Put what a call makes on its receiver. A group that no call passes has an unknown prefix."""
+    yield Mount(call.result.identity, parent := _router(call.receiver), prefix, call.at)
+    start = call.receiver.chain[-1]
+    if start.is_a(*instances("RouteGroupBuilder")) and start.identity == parent and not start.call:
+        yield Mount(parent, "", HOLE, call.at, is_fallback=True)
 
 
 def _pattern(call: Call) -> Value:
@@ -44,12 +54,11 @@ def _pattern(call: Call) -> Value:
 
 
 def _group(call: Call) -> Findings:
-    group, prefix = call.result.identity, _pattern(call).text if call.name == "MapGroup" else ""
-    yield Mount(group, _router(call.receiver), prefix.strip("/"), call.at)
+    yield from _mount(call, _pattern(call).text.strip("/") if call.name == "MapGroup" else "")
     for later in call.after:  # What these return may be passed on, and is the same group.
-        if later.name in (*_GROUPS, *_ENDPOINTS) or later.targets or host_extension(later):
+        if later.name.startswith("Map") or later.targets or host_extension(later):
             break
-        yield Mount(later.result.identity, group, "", call.at)
+        yield Mount(later.result.identity, call.result.identity, "", call.at)
 
 
 def _endpoint(call: Call) -> Findings:
@@ -67,7 +76,7 @@ def _endpoint(call: Call) -> Findings:
         handler = call.handler(given)
         guards = attribute_guards(given.definition.annotations) if given.definition else ()
     router = call.result.identity
-    yield Mount(router, _router(call.receiver), "", call.at)
+    yield from _mount(call)
     for path in _pattern(call).texts:
         for method in methods:
             yield Route(router, method or ANY_METHOD, path.strip("/"), handler, call.at, guards)
@@ -95,6 +104,7 @@ FRAMEWORKS = (
         (
             OnCall(NOT_OURS, _GROUPS, _group),
             OnCall(NOT_OURS, _ENDPOINTS, _endpoint),
+            OnCall(HOSTS, "Map", _endpoint),
             OnCall(NOT_OURS, _GUARDS, _guard),
             OnCall(NOT_OURS, EVERY_NAME, _extension_call, only_in=sets_up_host),
         ),

@@ -184,5 +184,5 @@ def _on_expression(walk: _RazorWalker, statement: Node) -> None:
 def _handler(walk: _RazorWalker, node: Node) -> None:
     """A method that handles an event is called by the component, with any arguments."""
     value = walk.visit(node)
-    if isinstance(walk.facts.expressions[value], Name | Member):
-        walk.out.call(Call(value, spread=True), "", walk.definition, first_line(node))
+    if isinstance(method := walk.facts.expressions[value], Name | Member):
+        walk.record_call(Call(value, spread=True), method.name, node)
