@@ -1,6 +1,6 @@
 """Entity Framework: the tables of entities, and the code that reads and writes them."""
 
-from importlib.resources import files
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -164,6 +164,6 @@ FRAMEWORKS = (
             OnCall(tuple(f"{each}.Entry()" for each in _CONTEXT_OBJECTS), "set_State", _state),
             Supplies((".Set<", " Set<"), _type_sets),
         ),
-        prelude=files(__package__).joinpath("entity_framework.txt").read_text("utf-8"),
+        prelude=Path(__file__).with_suffix(".txt").read_text("utf-8"),
     ),
 )

@@ -3,8 +3,9 @@
 from ..._application.code import Call
 from ..._application.findings import HOLE, Unread
 from ..._application.rules import Findings, Framework, OnCall
+from ..keys import uses_table
 from ..sql import sql_uses
-from .names import NOT_OURS, with_async
+from .names import NOT_OURS, instances, with_async
 
 _PROVIDERS = ("Sql", "Npgsql", "MySql", "Sqlite", "SQLite", "Oracle", "OleDb", "Odbc", "Spanner")
 _ONLY_SQL = (
@@ -21,6 +22,9 @@ _MAYBE_SQL = (
     ),
     "CreateCommand", "Sql",
 )  # fmt: skip
+_MUTATIONS = tuple(
+    f"Create{each}Command" for each in ("Insert", "InsertOrUpdate", "Update", "Delete")
+)
 
 
 def _statement(call: Call) -> Findings:
@@ -31,10 +35,17 @@ def _statement(call: Call) -> Findings:
         yield from sql_uses(call.source, text, call.at)
 
 
+def _mutation(call: Call) -> Findings:
+    return uses_table(call.source, call[0].text, call.at, writes=True)
+
+
 FRAMEWORKS = (
     Framework(
         "ADO.NET, Dapper",
         "tables",
-        (OnCall(NOT_OURS, (*_ONLY_SQL, *_MAYBE_SQL), _statement, through_wrappers=True),),
+        (
+            OnCall(NOT_OURS, (*_ONLY_SQL, *_MAYBE_SQL), _statement, through_wrappers=True),
+            OnCall(instances("SpannerConnection"), _MUTATIONS, _mutation),
+        ),
     ),
 )

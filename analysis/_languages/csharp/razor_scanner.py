@@ -186,12 +186,13 @@ class Scanner:
 
     def _value_end(self, at: int, quote: bytes, is_code: bool) -> int:
         """Code may have quotes of its own, inside brackets."""
-        end = self._after(quote, at)
-        opened = self._source.count(b"(", at, end) - self._source.count(b")", at, end)
-        while is_code and opened > 0 and end < len(self._source):
-            at, end = end, self._after(quote, end)
-            opened += self._source.count(b"(", at, end) - self._source.count(b")", at, end)
-        return max(at, end - 1)
+        source, opened = self._source, 0
+        while (end := source.find(quote, at)) >= 0:
+            opened += source.count(b"(", at, end) - source.count(b")", at, end)
+            if opened <= 0 or not is_code:
+                return end
+            at = end + 1
+        return len(source)
 
     def _purpose(self, name: bytes, on_component: bool) -> Purpose | None:
         if not self._is_component:
