@@ -9,7 +9,7 @@ WEB = "package ferry; import org.springframework.web.bind.annotation.*;\n"
 FILES = {
     "ferry/pom.xml": "<project/>",
     MAIN + "Paths.java": """package ferry;
-        public interface Paths { String V1 = "/v1"; String BOATS = V1 + "/boats/"; }""",
+        public interface Paths { int N = 1; String V1 = "/v" + N; String BOATS = V1 + "/boats/"; }""",
     MAIN + "Boats.java": WEB + """
         import static ferry.Paths.BOATS;
         import org.springframework.security.access.prepost.PreAuthorize;
@@ -26,10 +26,18 @@ FILES = {
         }
         @RequestMapping(method = RequestMethod.GET) @interface Open { String value(); }""",
     MAIN + "Crud.java": WEB + """
-        class Crud<T> { @GetMapping("/{id}") T one(int id) {} @RequestMapping("/all") void all() {} }
+        class Crud<T> {
+            @GetMapping("/{id}") T one(int id) {}
+            @RequestMapping("/all") void all() {}
+            @PutMapping("/old") void keep(T item) {}
+        }
         @RequestMapping("/docks") interface DockApi { @PostMapping void open(); }""",
     MAIN + "Docks.java": WEB + """
-        @RestController class Docks extends Crud<String> implements DockApi { public void open() {} }
+        @RestController class Docks extends Crud<String> implements DockApi {
+            public void open() {}
+            @PutMapping("/kept") void keep(String item) {}
+            @GetMapping("/named") String one(String name) {}
+        }
         @RestController class Tides implements gen.TidesApi {}""",
     MAIN + "Namesake.java": """package ferry; import other.*;
         @RestController class Namesake { @GetMapping("/no") void no() {} }""",
@@ -137,6 +145,8 @@ def test_routes(graph):
         "GET /docks/{id}": "Crud.one",
         "ANY /docks/all": "Crud.all",
         "POST /docks": "Docks.open",
+        "PUT /docks/kept": "Docks.keep",
+        "GET /docks/named": "Docks.one",
         "GET /bells": "Buoys.ring",
         "POST /buoys/new": "Buoys.drop",
         "GET /crew/{id}/rank": "Crew.rank",

@@ -1,7 +1,9 @@
 """Reading annotations, fields and class literals, for the rules of every JVM framework."""
 
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from ..._application.code import Annotation, Definition, File, Value
 from ..._application.names import Patterns
@@ -22,13 +24,41 @@ def carried(annotation: Annotation) -> list[Annotation]:
     return [annotation, *(declared.annotations if declared else ())]
 
 
-def beside(annotation: Annotation) -> list[Annotation]:
-    """The annotations of the same overload, since all overloads are one definition."""
-    if (method := annotation.definition) is None:
-        return []
-    lines = [line for line, _ in method.fact.names_at]
-    overload = bisect_left(lines, annotation.at.line)
-    return [each for each in method.annotations if bisect_left(lines, each.at.line) == overload]
+class Overload(NamedTuple):
+    """One of the signatures that share a definition. A type variable's name is empty."""
+
+    method: Definition
+    types: list[str]
+    annotations: list[Annotation]
+
+    def overrides(self, other: "Overload") -> bool:
+        return len(self.types) == len(other.types) and all(
+            theirs in ("", ours) for ours, theirs in zip(self.types, other.types, strict=True)
+        )
+
+
+def _overloads(method: Definition) -> list[Overload]:
+    file, lines = method.file, [line for line, _ in method.fact.names_at]
+    found: list[Overload] = []
+    for signature in map(file.facts.signatures.__getitem__, method.fact.signatures):
+        types = ("".join(file.value(each.type).names[-1:]) for each in signature.parameters)
+        found.append(Overload(method, [each.rpartition(".")[2] for each in types], []))
+    for each in method.annotations if found else ():
+        found[min(bisect_left(lines, each.at.line), len(found) - 1)].annotations.append(each)
+    return found
+
+
+def overridings(cls: Definition) -> list[list[Overload]]:
+    """Each method that a class has or inherits: the one that runs, then those that it overrides."""
+    by_name: dict[str, list[list[Overload]]] = defaultdict(list)
+    for method in (each for ancestor in cls.lineage for each in methods_of(ancestor)):
+        nearer = list(by_name[method.name])
+        for overload in _overloads(method):
+            if chain := next((each for each in nearer if each[0].overrides(overload)), None):
+                chain.append(overload)
+            else:
+                by_name[method.name].append([overload])
+    return [chain for chains in by_name.values() for chain in chains]
 
 
 def given(annotation: Annotation, *names: str) -> Value:

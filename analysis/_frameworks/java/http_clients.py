@@ -129,8 +129,8 @@ def _interfaces(file: File) -> Findings:
         if not feign and not file.imports("org.springframework.web.service.annotation.*"):
             continue
         base = _feign_base(feign[0]) if feign else ""
-        for method, annotation, verb, path in operations_of(cls):
-            at = annotation.at if method.parent == cls else cls.at
+        for method, _, mapping, verb, path in operations_of(cls):
+            at = mapping.at if mapping.at.path == file.path else cls.at
             verb = "GET" if verb == ANY_METHOD else verb
             yield Request(method.end, verb, _filled(under(base, path)), at)
 

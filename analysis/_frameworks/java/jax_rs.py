@@ -6,7 +6,8 @@ from ..._application.code import Annotation, Definition, File
 from ..._application.findings import HOLE, Guard, Handler, Prefix, Request, Route, Unread
 from ..._application.routes import joined
 from ..._application.rules import Findings, Framework, OnAnnotation, OnFile
-from .classes import SOURCE_FILES, beside, classes_in, given, is_abstract, methods_of
+from ..spring import application
+from .classes import SOURCE_FILES, classes_in, given, is_abstract, overridings
 
 _REST = ("jakarta.ws.rs", "javax.ws.rs")
 _VERBS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
@@ -15,7 +16,7 @@ _CHECKS = ("RolesAllowed", "DenyAll", "PermitAll", "Authenticated")
 
 
 def _router(path: str) -> str:
-    return f"jax-rs:{f'/{path}'.partition('/src/')[0] if 'src/' in path else ''}"
+    return f"jax-rs:{application(path)}"
 
 
 def _path(annotations: list[Annotation]) -> str | None:
@@ -37,20 +38,18 @@ def _resources(file: File) -> Findings:
 
 
 def _operations(cls: Definition, prefix: str, is_client: bool) -> Findings:
-    nearest: dict[str, Definition] = {}
-    for method in (each for ancestor in cls.lineage for each in methods_of(ancestor)):
-        running, verbs = nearest.setdefault(method.name, method), method.annotated(_REST, _VERBS)
-        for verb in verbs:
-            path = joined(prefix, _path(beside(verb)) or "")
-            at = verb.at if method.parent == cls else cls.at
-            if is_client:
-                url = re.sub(r"\{[^/]*\}", HOLE, joined(HOLE, path))
-                yield Request(running.end, verb.name, url, at)
-            else:
-                guards = _checks(beside(verb)) or _checks(cls.annotations)
-                yield Route(_router(at.path), verb.name, path, Handler((running.end,)), at, guards)
-        if not verbs and method.parent == cls and method.annotated(_REST, "Path"):
-            yield Unread(f"the routes of the sub-resource {method.key} are not read", method.at)
+    for chain in overridings(cls):
+        method, marks = chain[0].method, [each for link in chain for each in link.annotations]
+        verb, own = next((each for each in marks if each.is_to(_REST, _VERBS)), None), _path(marks)
+        at = verb.at if verb and verb.at.path == cls.end.path else cls.at
+        path = joined(prefix, own or "")
+        if verb and is_client:
+            yield Request(method.end, verb.name, re.sub(r"\{[^/]*\}", HOLE, joined(HOLE, path)), at)
+        elif verb:
+            guards = _checks(marks) or _checks(cls.annotations)
+            yield Route(_router(at.path), verb.name, path, Handler((method.end,)), at, guards)
+        elif own is not None:
+            yield Unread(f"the routes of the sub-resource {method.key} are not read", at)
 
 
 def _application(annotation: Annotation) -> Findings:

@@ -1,13 +1,14 @@
 """Reads Spring's `@RequestMapping` and its kin, which describe both controllers and clients."""
 
 from collections.abc import Iterator
+from itertools import product
 from typing import NamedTuple
 
 from ..._application.code import Annotation, Definition
 from ..._application.findings import ANY_METHOD
 from ..._application.routes import joined
 from ..spring import with_defaults
-from .classes import carried, constant_names, methods_of
+from .classes import carried, constant_names, overridings
 
 WEB = "org.springframework.web.bind.annotation"
 _PACKAGES = (WEB, "org.springframework.web.service.annotation")
@@ -26,16 +27,17 @@ class Mapping(NamedTuple):
 
 
 class Operation(NamedTuple):
-    """One verb and one path of a method, with the annotation that declares them."""
+    """One verb and one path of a method, with its annotations and the one that maps it."""
 
     method: Definition
-    annotation: Annotation
+    annotations: list[Annotation]
+    mapping: Annotation
     verb: str
     path: str
 
 
-def mappings_of(definition: Definition) -> Iterator[Mapping]:
-    for written in definition.annotations:
+def mappings_of(annotations: list[Annotation]) -> Iterator[Mapping]:
+    for written in annotations:
         for mapping in carried(written):
             if mapping.is_to(_PACKAGES, _NAMES):
                 verbs = [_VERBS[mapping.name]] if mapping.name in _VERBS else []
@@ -55,16 +57,14 @@ def _paths(annotation: Annotation) -> list[str]:
 
 def operations_of(cls: Definition) -> Iterator[Operation]:
     """A class's own and inherited operations. The nearest class to map a method decides."""
-    lineage = cls.lineage
-    outer = next((each for ancestor in lineage for each in mappings_of(ancestor)), None)
-    nearest: dict[str, Definition] = {}
-    mapped: set[tuple[str, int]] = set()
-    for method in (each for ancestor in lineage for each in methods_of(ancestor)):
-        running = nearest.setdefault(method.name, method)
-        shape = (method.name, len(method.parameters))
-        for inner in mappings_of(method) if shape not in mapped else ():
-            mapped.add(shape)
-            for verb in dict.fromkeys(inner.verbs + (outer.verbs if outer else [])) or [ANY_METHOD]:
-                for prefix in outer.paths if outer else [""]:
-                    for path in inner.paths:
-                        yield Operation(running, inner.annotation, verb, joined(prefix, path))
+    outer = next((each for c in cls.lineage for each in mappings_of(c.annotations)), None)
+    prefixes, shared = (outer.paths, outer.verbs) if outer else ([""], [])
+    for chain in overridings(cls):
+        annotations = [each for overload in chain for each in overload.annotations]
+        if (inner := next(mappings_of(annotations), None)) is None:
+            continue
+        verbs = dict.fromkeys(inner.verbs + shared) or [ANY_METHOD]
+        for verb, prefix, path in product(verbs, prefixes, inner.paths):
+            # A method's path takes the place of a wildcard that ends its class's.
+            whole = joined(prefix.removesuffix("/*") if path else prefix, path)
+            yield Operation(chain[0].method, annotations, inner.annotation, verb, whole)

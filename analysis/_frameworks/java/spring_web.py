@@ -18,7 +18,7 @@ from ..._facts.model import CALLS
 from ..._linker.ends import End
 from ..keys import renders
 from ..spring import application, view_name
-from .classes import SOURCE_FILES, beside, classes_in, composed, given, is_abstract, methods_of
+from .classes import SOURCE_FILES, classes_in, composed, given, is_abstract, methods_of
 from .spring_mappings import WEB, Operation, mappings_of, operations_of
 
 _STEREOTYPES = (WEB, "org.springframework.stereotype", "org.springframework.data.rest.webmvc")
@@ -36,7 +36,7 @@ def _is_controller(cls: Definition) -> bool:
     if is_abstract(cls) or cls.role == "annotation" or not cls.fact.decorators:
         return False
     marks = [each for ancestor in cls.lineage for each in ancestor.annotations]
-    return bool(composed(marks, _STEREOTYPES, _CONTROLLERS)) or any(mappings_of(cls))
+    return bool(composed(marks, _STEREOTYPES, _CONTROLLERS)) or any(mappings_of(cls.annotations))
 
 
 def _controllers(file: File) -> Findings:
@@ -48,7 +48,7 @@ def _controllers(file: File) -> Findings:
         has_views = has_views and not composed(marks, WEB, "ResponseBody")
         for each in operations:
             yield from _route(cls, each, checks, preparations)
-            if has_views and each.method.parent == cls:
+            if has_views and each.method.end.path == file.path:
                 yield from _views(cls, each)
         if not operations and any(base.is_a("*Api()") for base in cls.bases):
             yield Unread(f"{cls.name} takes its routes from generated code", cls.at)
@@ -57,11 +57,8 @@ def _controllers(file: File) -> Findings:
 def _route(
     cls: Definition, operation: Operation, checks: list[Guard], preparations: list[Guard]
 ) -> Findings:
-    method, annotation, verb, path = operation
-    marks, at = beside(annotation), annotation.at
-    if annotation.definition != method:
-        marks = method.annotations + marks
-    if annotation.source.path != cls.end.path:  # Each subclass has the route, in its own file.
+    method, marks, mapping, verb, path = operation
+    if (at := mapping.at).path != cls.end.path:  # Each subclass has the route, in its own file.
         at = method.at if method.parent == cls else cls.at
     guards = (*(_checks(marks) or checks), *preparations)
     name = _form_action(cls, path) if verb in ("POST", ANY_METHOD) else ""
@@ -86,7 +83,7 @@ def _model_attributes(lineage: list[Definition]) -> list[Guard]:
     return [
         Guard(each.name, each.end)
         for each in methods
-        if each.annotated(WEB, "ModelAttribute") and not any(mappings_of(each))
+        if each.annotated(WEB, "ModelAttribute") and not any(mappings_of(each.annotations))
     ]
 
 
@@ -97,7 +94,7 @@ def _form_action(cls: Definition, path: str) -> str:
 
 def _views(cls: Definition, operation: Operation) -> Findings:
     handler = operation.method
-    if handler.annotated(WEB, "ResponseBody"):
+    if composed(operation.annotations, WEB, "ResponseBody"):
         return
     file = handler.file
     for signature in map(file.facts.signatures.__getitem__, handler.fact.signatures):

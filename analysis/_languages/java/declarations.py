@@ -241,7 +241,10 @@ def on_field_declaration(walk: JavaWalker, node: Node) -> None:
         type_ = array_of(walk, declared, field(each, "dimensions"))
         declaration = walk.declaration(node, named := field(each, "name"), kind, doc=doc)
         annotate(walk, annotations, declaration)
-        held = walk.out.holding(type_, walk.visit_as(field(each, "value"), type_))
+        value = walk.visit_as(written := field(each, "value"), type_)
+        if is_constant and written and written.type == "decimal_integer_literal":
+            value = walk.out.text(value, [walk.text(written)])  # It may be part of a text.
+        held = walk.out.holding(type_, value)
         _declare_member(walk, named, held, VALUE, "private" in modifiers, declaration)
 
 
