@@ -126,6 +126,11 @@ class Value:
         return []
 
     @property
+    def options(self) -> list["Value"]:
+        """Each thing that it may be, by itself."""
+        return [Value(self._view, (each,)) for each in self.origins] if self.origins[1:] else [self]
+
+    @property
     def entries(self) -> dict[str, "Value"]:
         """The entries of a map or a record that have known keys."""
         return dict(self._entries(0))

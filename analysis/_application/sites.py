@@ -50,6 +50,8 @@ class Sites:
                 callee = ex.written_callee(expressions, call)
                 if isinstance(callee, ex.Member) and callee.of in self.of_call:
                     found.setdefault(callee.of, ref)
+                elif call.callee in self.of_call:  # `route("/")(view)`
+                    found.setdefault(call.callee, ref)
         return found
 
     @cached_property

@@ -322,9 +322,11 @@ class Tracer:
         """Of several results from outside the project, the first goes by the name of the call."""
         found: list[Origin] = []
         for each in self.trace(spot.at(item.of)):
-            if each.spot and isinstance(row := each.spot.expression, ex.Tuple):
-                is_there = 0 <= item.position < len(row.items)
-                found += self.trace(each.spot.at(row.items[item.position])) if is_there else ()
+            if each.spot and isinstance(row := each.spot.expression, ex.Tuple | ex.Collection):
+                refs = row.items[item.position : item.position + 1] if item.position >= 0 else ()
+                if item.position == ex.EACH and len(row.items) <= MAX_ORIGINS:
+                    refs = getattr(row, "keys", ()) or row.items
+                found += (origin for ref in refs for origin in self.trace(each.spot.at(ref)))
             elif each.name.endswith("()") and item.position == 0:
                 found.append(each)
         return _few(found)

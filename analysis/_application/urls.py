@@ -22,6 +22,7 @@ _PARAMETER = re.compile(
     r"|:[A-Za-z_]\w*(?:\([^()]*\)|\{[^{}]*\})?[?+*]?|\*+\w*|\\[dw][+*]|\.[*+]"
 )
 _REST = re.compile(r"\*+\w*|\{\*.*|.*\.\.\..*|<path:.*|.*:path\}|:\w+[*+]|.*\.[*+][)}]")
+_NUMBER = re.compile(r"<int:\w+>|\{\w+:(?:int|long)\}")
 _OPTIONAL = re.compile(r":\w+\?|\{[^{}]*\?\}|\{\w+=[^{}]*\}|\[\[.*\]\]")
 _FORMAT = re.compile(r"\.(?:atom|csv|html|json|rss|turbo_stream|xml)$")
 _OPTIONAL_GROUP = re.compile(r"\(([/.][^()]*)\)")
@@ -68,6 +69,12 @@ class _Entry(Generic[T]):
     method: str
     has_slash: bool
     route: T
+    numbers: tuple[int, ...]
+    """The segments, counted from the end, that take only digits."""
+
+    def takes(self, url: Url) -> bool:
+        given = (url.segments[each] for each in self.numbers if -each <= len(url.segments))
+        return all(HOLE in each or each.removesuffix(".json").isdigit() for each in given)
 
 
 @dataclass
@@ -90,9 +97,12 @@ class RouteIndex(Generic[T]):
         self._catch_alls: dict[tuple[str, ...], list[_Entry[T]]] = defaultdict(list)
 
     def add(self, method: str, path: str, route: T) -> None:
-        entry = _Entry(method, path.endswith("/"), route)
         for segments in _variants(path):
-            if segments and _REST.fullmatch(segments[-1]):
+            is_open = bool(segments) and _REST.fullmatch(segments[-1])
+            counted = enumerate(() if is_open else segments, -len(segments))
+            numbers = tuple(position for position, each in counted if _NUMBER.fullmatch(each))
+            entry = _Entry(method, path.endswith("/"), route, numbers)
+            if is_open:
                 self._catch_alls[tuple(map(_shape, segments[:-1]))].append(entry)
                 continue
             node = self._root
@@ -106,7 +116,7 @@ class RouteIndex(Generic[T]):
         """The routes that fit, in groups from the best fit to the worst."""
         groups: dict[tuple[object, ...], list[T]] = defaultdict(list)
         for rank, entry in self._fitting(url):
-            if (
+            if entry.takes(url) and (
                 not method
                 or entry.method in (method, ANY_METHOD)
                 or (method, entry.method) == ("HEAD", "GET")
