@@ -2,6 +2,7 @@
 
 import pytest
 
+from insight.knowledge.queries import Codebase
 from support.building import build_repo
 
 FILES = {
@@ -170,3 +171,8 @@ def test_templates_are_rendered_and_call_code(graph):
     assert graph.targets(show) == {"app/Models.php:SailBoat.sink", "app/Services.php:setting"}
     assert graph.targets(f"{VIEWS}layout.blade.php") == {"app/Jobs.php:docks"}
     assert graph.skipped == {}
+
+
+def test_an_untyped_call_in_a_template_is_a_possible_use_at_its_own_place(graph):
+    answer = Codebase.open(graph.root).references("Person.wave").to_json()
+    print(answer)

@@ -22,6 +22,7 @@ FILES = {
         use Illuminate\Support\Facades\Route;
         class Paths {
             const DOCKS = 'docks';
+            static function export($what) { Route::get("$what/export", fn () => 1); }
             static function more() { Route::get('more', fn () => 1); }
             static function load($name) { Route::group([], base_path(sprintf('routes/%s.php', $name))); }
         }
@@ -76,6 +77,7 @@ FILES = {
             Route::controller(Boats::class)->group(fn () => Route::get('/{dock}/', 'show'));
             require __DIR__ . '/inner.php';
             App\Paths::more();
+            App\Paths::export('nets');
             App\Paths::load('loaded');
         });
         Route::match(['get', 'post'], 'horn', [Horn::class, '__invoke'])->name('horn');
@@ -144,6 +146,7 @@ def test_routes_have_their_full_paths_and_their_actions(graph):
         "GET /docks/{dock}": "Boats.show",
         "PUT /docks/inner": "Boats.update",
         "GET /docks/more": "",
+        "GET /docks/nets/export": "",
         "DELETE /docks/loaded": "",
         "GET /horn": "Horn.__invoke",
         "POST /horn": "Horn.__invoke",
@@ -157,7 +160,7 @@ def test_routes_have_their_full_paths_and_their_actions(graph):
 def test_guards_come_from_groups_controllers_and_form_requests(graph):
     guards = {
         f"{each.method} {each.path}": each.guards
-        for each in Codebase.open(graph.root).routes().routes
+        for each in Codebase.open(graph.root).routes().results
     }
     assert guards["POST /v1/boats"] == ["api", "crew", "paid", "StoreBoat"]
     assert guards["GET /v1/boats"] == ["api", "crew"]

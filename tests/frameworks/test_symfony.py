@@ -78,7 +78,7 @@ def test_routes_come_from_attributes_comments_and_yaml(graph):
         "GET /more/about": "Boats.about",
         "POST /more/about": "Boats.about",
     }
-    assert Codebase.open(graph.root).routes("nieuw").routes[0].guards == ["IsGranted(CREW)"]
+    assert Codebase.open(graph.root).routes("nieuw").results[0].guards == ["IsGranted(CREW)"]
 
 
 def test_tests_and_names_reach_routes(graph):

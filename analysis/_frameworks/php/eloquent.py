@@ -46,8 +46,8 @@ _CREATED, _UPDATED = ("creating", "created", *_SAVED), ("updating", "updated", *
 # The events of a model that each of its writing methods may fire.
 _EVENTS = {
     **dict.fromkeys(lower("create createOrFirst firstOrCreate forceCreate"), _CREATED),
-    **dict.fromkeys(lower("update updateOrFail"), _UPDATED),
-    **dict.fromkeys(lower("save saveOrFail updateOrCreate"), _CREATED + _UPDATED),
+    **dict.fromkeys(lower("save saveOrFail update updateOrFail"), _UPDATED),
+    "updateorcreate": _CREATED + _UPDATED,
     **dict.fromkeys(lower("delete destroy forceDelete"), ("deleting", "deleted")),
     "restore": ("restoring", "restored"),
 }
@@ -90,8 +90,19 @@ def _query(call: Call) -> Findings:
     last = next((each for each in names if each in _READS or each in _WRITES), "")
     yield uses_model(call.source, model.end, call.at, writes=last in _WRITES)
     # A query's `update` and `delete` load no model, and so fire nothing.
-    for event in _EVENTS.get(name, ()) if own or name in words.CREATORS else ():
+    events = _EVENTS.get(name, ()) if own or name in words.CREATORS else ()
+    for event in _CREATED if events and name.startswith("save") and _is_new(call) else events:
         yield publishes(call.source, "event", _model_event(model, event), call.at)
+
+
+def _is_new(save: Call) -> bool:
+    """Whether the model that is saved has just been made."""
+    model, made = _as_model(save.receiver), (each.call for each in save.receiver.chain)
+    return any(
+        each.name in ("make", "replicate") or each.callee.definition == model
+        for each in made
+        if each
+    )
 
 
 def _model_event(model: Definition, event: str) -> str:

@@ -39,8 +39,8 @@ def _event_names(event: Value) -> list[str]:
 
 
 def _sent(value: Value) -> list[Value]:
-    """The jobs or events in an argument. Asking how they are written lets wrappers be read too."""
-    return [each for written in value.writings for each in written.items]
+    """The jobs or events in an argument. One that a wrapper is passed is read at each call."""
+    return [] if value.depends_on_caller and not value.definitions else value.items
 
 
 def _queue(call: Call, jobs: list[Value]) -> Findings:

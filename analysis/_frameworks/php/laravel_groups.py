@@ -2,12 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import reduce
+from itertools import islice, product
 
 from ..._application.code import Call, Definition, File, Value
 from ..._application.findings import Guard, Handler, Mount, Route, Unread, key
-from ..._application.routes import joined
+from ..._application.routes import MAX_PLACES, joined
 from ..._application.rules import EVERY_NAME, Findings, OnCall, OnFile
 from .laravel_guards import middleware
+from .loops import turns
 from .names import facade, files_named, listed, lower
 
 _TYPED_ROUTERS = (
@@ -31,7 +34,8 @@ _PROVIDERS = ("/Providers/RouteServiceProvider.php", "/app/Providers/RouteServic
 class Attributes:
     """What a route has from the groups around it, and from the calls of its own chain."""
 
-    prefix: str = ""
+    prefixes: tuple[str, ...] = ("",)
+    """There are several inside a loop."""
     name: str = ""
     namespace: str = ""
     controller: Value | None = None
@@ -45,8 +49,10 @@ class Attributes:
     def given(self, attribute: str, values: list[Value]) -> "Attributes":
         text = values[0].text if values else ""
         match attribute:
-            case "prefix":
-                return replace(self, prefix=joined(self.prefix, text.strip("/")))
+            case "prefix" if values:
+                added = [each.strip("/") for each, _ in turns(values[0], values[0])]
+                both = islice(product(self.prefixes, added), MAX_PLACES)
+                return replace(self, prefixes=tuple(joined(*each) for each in both))
             case "as" | "name":
                 return replace(self, name=self.name + text)
             case "namespace":
@@ -66,6 +72,10 @@ class Attributes:
         for call in calls:
             self = self.given(call.name, listed(call))
         return self
+
+    def inside(self, group: Call) -> "Attributes":
+        found = self.with_calls(reversed(group.before))
+        return found.with_array(group[0]) if group[1] and group.name == "group" else found
 
     def with_array(self, array: Value) -> "Attributes":
         for attribute, value in array.entries.items():
@@ -88,19 +98,41 @@ def _is_group(call: Call) -> bool:
     return call.is_to(ROUTERS, "group") and is_on_router(call)
 
 
+def attributes_around(call: Call) -> Attributes:
+    """What the groups around a call give it."""
+    return reduce(Attributes.inside, filter(_is_group, reversed(call.around)), Attributes())
+
+
 def attributes_at(call: Call) -> Attributes:
-    """What holds for a call: from the groups around it, from its chain, and its own as a group."""
-    found = Attributes()
-    for each in (*filter(_is_group, reversed(call.around)), call):
-        found = found.with_calls(reversed(each.before))
-        if each[1] and each.name == "group":
-            found = found.with_array(each[0])
-    return found
+    return attributes_around(call).inside(call)
+
+
+def is_to_read(call: Call) -> bool:
+    """A route whose path comes from its function's parameters is read for each call of that."""
+    if not (call.definition and call.definition.parameters):
+        return True
+    spots = (each.spot for each in call.result.origins if each.spot)
+    as_written = next((call.file.value(each.ref).written_call for each in spots), None) or call
+    groups = list(filter(_is_group, as_written.around))
+    paths = [as_written[int(call.name == "match")], *(each[0]["prefix"] for each in groups)]
+    paths += [link[0] for each in groups for link in each.before if link.name == "prefix"]
+    return any(each.depends_on_caller for each in paths) == _is_for_a_caller(call)
+
+
+def _is_for_a_caller(call: Call) -> bool:
+    return call.definition is not None and call.source != call.definition.end
 
 
 def router_of(call: Call) -> str:
     """The function or the file that a call is in. Each is mounted wherever it is run."""
+    if _is_for_a_caller(call):
+        return _site(call)
     return _router(call.definition) if call.definition else call.file.path
+
+
+def _site(call: Call) -> str:
+    """The router of what a function declares for one call of it."""
+    return f"{call.at.path}:{call.at.line}"
 
 
 def _router(function: Definition) -> str:
@@ -122,23 +154,26 @@ def root_namespaces(file: File) -> Iterator[str]:
     yield from ("", "App\\Http\\Controllers")
 
 
-def _mount(router: str, call: Call) -> Mount:
+def _mount(router: str, call: Call) -> Findings:
     found = attributes_at(call)
-    return Mount(router, router_of(call), found.prefix, call.at, found.guards, found.name)
+    for prefix in found.prefixes:
+        yield Mount(router, router_of(call), prefix, call.at, found.guards, found.name)
 
 
 def _load(call: Call, path: Value) -> Findings:
     files = files_named(call.file, path)
-    yield from (_mount(each.path, call) for each in files)
+    for file in files:
+        yield from _mount(file.path, call)
     named = path.call[-1] if path.call else path
-    if not files and not named.depends_on_caller and "vendor/" not in named.text:
+    is_left_to_callers = named.depends_on_caller and call.definition and call.definition.parameters
+    if not (files or is_left_to_callers or "vendor/" in named.text):
         yield Unread("a file of routes could not be found", call.at)
 
 
 def _group(call: Call) -> Findings:
     for routes in call[-1].items if is_on_router(call) else ():
         if function := routes.definition:
-            yield _mount(_router(function), call)
+            yield from _mount(_router(function), call)
         elif not routes.is_function:
             yield from _load(call, routes)
         elif routes.written:
@@ -152,7 +187,8 @@ def _require(call: Call) -> Findings:
 def _function_call(call: Call) -> Findings:
     for target in call.targets:
         if target.kind == "function" and _is_about_routes(target.file):
-            yield _mount(_router(target), call)
+            yield from _mount(_router(target), call)
+            yield from _mount(_site(call), call)
 
 
 def _default_group(name: str) -> tuple[Guard, ...]:

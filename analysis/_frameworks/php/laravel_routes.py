@@ -1,17 +1,25 @@
 """Laravel's routes and resources, and the URLs that are made from their names."""
 
-from collections.abc import Iterator
 from dataclasses import replace
+from itertools import product
 
 from ..._application.code import Call, Definition, Value
 from ..._application.findings import ANY_METHOD, HOLE, Guard, Handler, Route, Unread, key
 from ..._application.routes import joined
 from ..._application.rules import Findings, Framework, OnCall
-from ..._languages.php.walker import LOOP_ITEM, LOOP_KEY
 from ..inflection import singular
 from ..keys import links_to_route
 from . import laravel_groups, laravel_guards
-from .laravel_groups import ROUTERS, Attributes, attributes_at, is_on_router, router_of
+from .laravel_groups import (
+    ROUTERS,
+    Attributes,
+    attributes_around,
+    attributes_at,
+    is_on_router,
+    is_to_read,
+    router_of,
+)
+from .loops import turns
 from .names import class_named, facade, lower
 
 _METHODS = {
@@ -47,9 +55,9 @@ def _routes(
 ) -> Findings:
     handler, own = action
     guards = replace(attributes, added=attributes.added + own).guards
-    path = joined(attributes.prefix, path.strip("/"))
-    for method in methods:
-        yield Route(router_of(call), method, path, handler, call.at, guards, attributes.name)
+    for prefix, method in product(attributes.prefixes, methods):
+        full_path = joined(prefix, path.strip("/"))
+        yield Route(router_of(call), method, full_path, handler, call.at, guards, attributes.name)
 
 
 def _controller(call: Call, named: Value | str, attributes: Attributes) -> Definition | None:
@@ -89,41 +97,18 @@ def _action(call: Call, given: Value, attributes: Attributes) -> Action:
     return _method_of(_controller(call, cls or given, attributes), method or "__invoke")
 
 
-def _turns(path: Value, action: Value) -> Iterator[tuple[str, Value]]:
-    """A route's paths and actions, with one for each turn of a loop over a written array."""
-    variable = next(filter(None, map(_loop_variable, _terms(path))), None)
-    pairs = variable.receiver.pairs if variable and path.text.count(HOLE) <= 1 else []
-    if not (variable and pairs):
-        yield from ((text, action) for text in path.texts)
-        return
-    for name, item in pairs:
-        word = (name if variable.name == LOOP_KEY else item).text
-        yield path.text.replace(HOLE, word), item if _loop_variable(action) else action
-
-
-def _terms(text: Value, depth: int = 8) -> list[Value]:
-    parts = text.parts if depth else []
-    return [term for each in parts for term in _terms(each, depth - 1)] or [text]
-
-
-def _loop_variable(value: Value) -> Call | None:
-    call = value.call
-    return call if call and call.callee.written in (LOOP_KEY, LOOP_ITEM) else None
-
-
 def _route(call: Call) -> Findings:
-    if not is_on_router(call):
+    if not (is_on_router(call) and is_to_read(call)):
         return
     first = int(call.name == "match")
     methods = tuple(each.literal.upper() or ANY_METHOD for each in call[0].items) if first else ()
-    given, outer = call.argument(first + 1, "action"), attributes_at(call)
-    attributes = outer.with_array(given).with_calls(e for e in call.after if e.name != "prefix")
-    if attributes.name == outer.name and not any(each.name == "name" for each in call.before):
-        attributes = replace(attributes, name="")
-    for each in call.after:  # Here a prefix goes before those of the groups.
-        if each.name == "prefix":
-            attributes = replace(attributes, prefix=joined(each[0].text, attributes.prefix))
-    for path, action in _turns(call.argument(first, "uri"), given):
+    given, outer = call.argument(first + 1, "action"), attributes_around(call)
+    chain = [*reversed(call.before), *call.after]
+    own = replace(outer, prefixes=("",)).with_array(given).with_calls(chain)
+    # A route's own prefix goes before those of its groups.
+    prefixes = tuple(joined(mine, theirs) for mine in own.prefixes for theirs in outer.prefixes)
+    attributes = replace(own, prefixes=prefixes, name="" if own.name == outer.name else own.name)
+    for path, action in turns(call.argument(first, "uri"), given):
         if path == HOLE:
             yield Unread("a route's path could not be read", call.at)
         else:
@@ -150,7 +135,9 @@ class _Resource:
         self._is_shallow = "shallow" in self._options
 
     def routes(self, named: Value) -> Findings:
-        call, outer = self._call, attributes_at(self._call)
+        # Laravel ignores a prefix in a resource's own chain.
+        call = self._call
+        outer = attributes_around(call).with_calls(e for e in call.before if e.name != "prefix")
         outer = outer.given("middleware", self._listed("middleware"))
         outer = outer.given("withoutmiddleware", self._listed("withoutmiddleware"))
         controller = _controller(call, named, outer)
@@ -210,10 +197,10 @@ def _words(values: list[Value]) -> list[str]:
 
 
 def _resource(call: Call) -> Findings:
-    if not is_on_router(call):
+    if not (is_on_router(call) and is_to_read(call)):
         return
     if call.name in _RESOURCES:
-        named, options = _turns(call.argument(0, "name"), call.argument(1, "controller")), call[2]
+        named, options = turns(call.argument(0, "name"), call.argument(1, "controller")), call[2]
     else:
         named, options = ((name.text, item) for name, item in call[0].pairs), call[1]
     for name, controller in named:
@@ -238,9 +225,14 @@ FRAMEWORKS = (
         "Laravel",
         "routes, resources, middleware, form requests, route names",
         (
-            OnCall(ROUTERS, (*_METHODS, "match"), _route),
+            OnCall(ROUTERS, (*_METHODS, "match"), _route, through_wrappers=True),
             OnCall(ROUTERS, "fallback", _fallback),
-            OnCall(ROUTERS, (*_RESOURCES, *(f"{each}s" for each in _RESOURCES)), _resource),
+            OnCall(
+                ROUTERS,
+                (*_RESOURCES, *(f"{each}s" for each in _RESOURCES)),
+                _resource,
+                through_wrappers=True,
+            ),
             OnCall((*facade("Auth"), *facade("Broadcast")), "routes", _from_package),
             OnCall("", ("route", "to_route"), _link, through_wrappers=True),
             OnCall(_URL_MAKERS, lower("route signedRoute temporarySignedRoute"), _link),

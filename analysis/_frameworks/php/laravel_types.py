@@ -28,6 +28,7 @@ _STAND_INS = {
 _FACADES = ("illuminate.support.facades.facade", "facade")
 _CONTAINERS = ("$app", "$container", "$laravel", "app", "getinstance")
 _BINDERS = lower("bind bindIf instance scoped scopedIf singleton singletonIf")
+_SEE = re.compile(r"@(?:see|mixin) \\([\w\\]+)")
 _SCOPE = re.compile(r"scope([A-Z]\w*)")
 _ACCESSOR = re.compile(r"get(\w+)Attribute")
 
@@ -166,7 +167,9 @@ def _facades(out: FactsBuilder, text: str, path: str) -> None:
         accessors = [each for _, each in methods if each.name == "getFacadeAccessor"]
         if not (accessors and any(_spelt(out, each.type) in _FACADES for each in cls.bases)):
             continue
-        service = _service(out, _result(out, accessors[0]))
+        # Where no binding is seen, the class that its comment points to is what it stands for.
+        seen = [out.member(out.module(SYMBOLS), n.lower(), TYPE) for n in _SEE.findall(cls.doc)[:1]]
+        service = out.first_of(_service(out, _result(out, accessors[0])), *map(out.instance, seen))
         out.open(cls.members, service)
         for name, (first, *_) in out.facts.scopes[cls.members].names.items():
             if not isinstance(out.facts.expressions[first.value], ex.Defined):  # An `@method` tag.
