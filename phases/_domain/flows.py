@@ -23,6 +23,7 @@ _BARE_NAMES = word_set(
     "get post put patch delete head handle handler main run command execute perform index show "
     "list create new edit update destroy store dispatch view views invoke process call"
 )
+_WHOLE_JOB = word_set("async call execute handle invoke perform")
 _OCCASIONS = {
     REQUEST: "Answers HTTP requests in {}.",
     COMMAND: "Runs the command {}.",
@@ -126,6 +127,8 @@ def _titles(entry: Entry, traced: Sequence[Symbol]) -> list[str]:
             title = f"Render {symbol.name}"
         elif not symbol.key or symbol.type not in ("function", "class"):
             title = f"Run {symbol.name}"
+        elif symbol.owner and _is_whole(symbol) and symbol.owner not in traced:
+            title = capitalized(" ".join(_trimmed(symbol.owner.name)))
         elif symbol.owner and (" " not in title or title in titles):
             title = capitalized(f"{' '.join(_trimmed(symbol.owner.name))}: {title.lower()}")
         elif title in titles:
@@ -160,6 +163,8 @@ def _name(entry: Entry) -> str:
     handler = entry.handler
     if handler.type == "endpoint":
         return entry.point
+    if handler.owner and _is_whole(handler):
+        handler = handler.owner
     said = _trimmed(handler.name) if handler.key else []
     if handler.owner and entry.type == REQUEST and len(said) < 3:
         subject = _trimmed(handler.owner.name)
@@ -171,6 +176,11 @@ def _name(entry: Entry) -> str:
         subject = next((each for each in map(_trimmed, places) if not _is_bare(each)), [])
         said = subject if subject and entry.type != REQUEST else [*subject, *said]
     return capitalized(" ".join(said)) or handler.name
+
+
+def _is_whole(method: Symbol) -> bool:
+    """Whether a method's name says only that it does its class's one job."""
+    return _WHOLE_JOB.issuperset(words(method.name))
 
 
 def _is_bare(said: Sequence[str]) -> bool:

@@ -14,7 +14,7 @@ from .entries import Entry
 
 MAX_STEPS = 8
 MAX_GUARDS = 4
-"""Those nearest to the handler. They do not count as any of the `MAX_STEPS`."""
+"""Those that the fewest flows have. They do not count as any of the `MAX_STEPS`."""
 MAX_DEPTH = 4
 # A function that this share of the flows reach, and at least this many, is plumbing.
 _COMMON_SHARE, _COMMON_FLOWS = 0.3, 8
@@ -43,6 +43,7 @@ class Tracer:
         self._common = {
             symbol for symbol, flows in users.items() if flows >= most and symbol.type != "table"
         }
+        self._guarded = Counter(guard for entry in entries for guard in _all_guards(entry))
 
     def steps(self, entry: Entry) -> list[Symbol]:
         """In running order: guards, the handler, and each call before those that it makes."""
@@ -65,11 +66,14 @@ class Tracer:
             own = (each for each in _next(symbol, symbol is handler) if callers.get(each) is symbol)
             return [symbol, *(step for each in own for step in in_order(each))]
 
-        guards = [each for user in (route, handler) if user for each in user.targets("middleware")]
-        guards = [*dict.fromkeys(guards)][-MAX_GUARDS:]
         if handler is route:
             lead = [route]
-        return [*dict.fromkeys([*lead, *guards, *in_order(handler)])]
+        return [*dict.fromkeys([*lead, *self._guards(entry), *in_order(handler)])]
+
+    def _guards(self, entry: Entry) -> list[Symbol]:
+        guards = _all_guards(entry)
+        rarest = sorted(reversed(guards), key=self._guarded.__getitem__)[:MAX_GUARDS]
+        return [each for each in guards if each in rarest]
 
     def entities(self, entry: Entry) -> list[str]:
         """The data classes that it works with, the most used first."""
@@ -81,6 +85,13 @@ class Tracer:
                     if each and _is_entity(each):
                         uses[each.name] += MAX_DEPTH + 1 - depth
         return [name for name, _ in uses.most_common()]
+
+
+def _all_guards(entry: Entry) -> list[Symbol]:
+    """In order. A class is left out if its methods are there."""
+    users = (*entry.routes[:1], entry.handler)
+    guards = dict.fromkeys(guard for each in users for guard in each.targets("middleware"))
+    return [each for each in guards if guards.keys().isdisjoint(each.members)]
 
 
 def _reach(handler: Symbol) -> Mapping[Symbol, int]:

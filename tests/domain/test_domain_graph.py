@@ -112,7 +112,7 @@ APPLICATIONS = {
             """,
         },
         {
-            ("http", "/shop/cart/"): ["ANY /cart/", "CartView", "CartView.post", "total"],
+            ("http", "POST /shop/cart/"): ["POST /shop/cart/", "CartView.post", "total"],
             ("cli", "manage.py purge"): ["Command", "Command.handle"],
         },
     ),

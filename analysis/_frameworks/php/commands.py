@@ -9,7 +9,7 @@ _SYMFONY = "Symfony.Component"
 
 
 def _artisan(command: Definition) -> str:
-    signature = command.member("signature").literal.split()
+    signature = command.member("$signature").literal.split()
     return f"artisan {signature[0]}" if signature else ""
 
 
