@@ -178,7 +178,7 @@ class Value:
 
     # What it is
 
-    @property
+    @cached_property
     def names(self) -> list[str]:
         """The dotted names that it goes by. See `Origin`."""
         found = (name for each in self.origins for name in self._view.tracer.names(each))

@@ -74,16 +74,19 @@ class _Reader:
 
     def _in_definitions(self) -> Iterator[Finding]:
         book, unit = self._book, self._unit
+        fitting: dict[tuple[str, ...], list[OnAnnotation]] = {}
         for fact in unit.facts.annotations if book.on_annotation else ():
             annotation = Annotation(self._view, unit, fact)
-            for rule in book.on_annotation:
-                if annotation.is_to(rule.of, rule.named):
-                    yield from rule.read(annotation)
+            if (names := tuple(annotation.callee.names)) not in fitting:
+                fitting[names] = [r for r in book.on_annotation if annotation.is_to(r.of, r.named)]
+            for rule in fitting[names]:
+                yield from rule.read(annotation)
         for index, each in enumerate(unit.facts.definitions if book.on_subclass else ()):
             if each.bases:
                 cls = Definition(self._view, unit.symbol(index))
+                lineage = [ancestor.value for ancestor in cls.lineage]
                 for rule in book.on_subclass:
-                    if cls.extends(*as_tuple(rule.bases)):
+                    if any(ancestor.is_a(*as_tuple(rule.bases)) for ancestor in lineage):
                         yield from rule.read(cls)
 
     def _in_calls(self) -> Iterator[Finding]:

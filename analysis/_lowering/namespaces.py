@@ -26,7 +26,6 @@ ROOT = "<root>"
 """The namespace that holds the first segment of every other."""
 CONSTRUCTOR = "<init>"
 EXTERNAL = "<external>"
-"""Before an outside type's name: the namespace of what the project adds to that type."""
 """Starts the name of the namespace that holds the project's extensions of an outside type."""
 _BOOLEAN_OPERATORS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||"})
 
