@@ -186,12 +186,17 @@ class Tracer:
         return f"{symbol.definition.key}.".startswith(self._claimed)
 
     def enter(self, callee: Callee, call: Spot, outer: Frame | None = None) -> Frame | None:
-        """The frame of a call, unless that is too deep."""
+        """The frame of a call, unless that is too deep or is recursion."""
         depth = call.frame.depth + 1 if call.frame else 1
         if not callee.signatures or depth > MAX_FRAMES or self._frames >= MAX_FRAMES_PER_FILE:
             return None
+        signature, running = implementation(callee, call), call.frame
+        while running:
+            if running.unit is callee.unit and running.signature == signature:
+                return None
+            running = running.call.frame
         self._frames += 1
-        return Frame(callee.unit, implementation(callee, call), call, outer, depth)
+        return Frame(callee.unit, signature, call, outer, depth)
 
     def argument(self, call: Spot, signature: Signature, position: int) -> Origins:
         """What a call passes for a parameter."""
