@@ -47,6 +47,13 @@ FILES = {
         @Mapper interface Presses {
             @Update({"<script>update presses", "<set>a = #{a},</set></script>"}) void oil();
         }""",
+    "Vats.java": """package vine; import com.baomidou.mybatisplus.annotation.TableName;
+        import com.baomidou.mybatisplus.extension.service.impl.ServiceImpl;
+        @TableName("vats") class Vat {} interface VatMapper {}
+        class Vats extends ServiceImpl<VatMapper, Vat> {
+            void fill() { save(null); }
+            void peek() { baseMapper.selectList(null); }
+        }""",
     "Bottles.kt": """package bottles
 import jakarta.persistence.*
 import org.springframework.data.repository.CrudRepository
@@ -90,6 +97,7 @@ def test_entities_have_tables(graph):
         "Cave": "cave",
         "Bottle": "bottles",
         "Seal": "seal",
+        "Vat": "vats",
     }
 
 
@@ -102,6 +110,7 @@ def test_reads(graph):
         "Work.touch": "cave",
         "Work.plain": "corks",
         "Bottles.countByYear": "bottles",
+        "Vats.peek": "vats",
         "Line.check": "seal",
     }
 
@@ -115,5 +124,6 @@ def test_writes(graph):
         "Work.ask": "cellar",
         "Work.cork": "corks",
         "Presses.oil": "presses",
+        "Vats.fill": "vats",
         "Line.cap": "bottles seal",
     }

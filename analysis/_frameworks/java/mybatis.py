@@ -21,6 +21,7 @@ _SESSION_METHODS = ("selectOne", "selectList", "selectMap", "insert", "update", 
 
 _PLUS = "com.baomidou.mybatisplus.*"
 _PLUS_TYPES = tuple(f"{_PLUS}.{name}()" for name in ("BaseMapper", "IService", "ServiceImpl"))
+_BASE_MAPPERS = (f"{_PLUS}.ServiceImpl().baseMapper", f"{_PLUS}.ServiceImpl().getBaseMapper()")
 _PLUS_READS = (
     "selectById", "selectBatchIds", "selectByIds", "selectByMap", "selectOne", "selectCount",
     "selectList", "selectMaps", "selectObjs", "selectPage", "exists", "getById", "getOne", "list",
@@ -61,7 +62,9 @@ def _table_name(annotation: Annotation) -> Findings:
 
 
 def _inherited(call: Call) -> Findings:
-    if stored := stored_by(call.receiver):
+    # A service's `baseMapper` has the type arguments that the service gave.
+    holders = (stored_by(each) for each in call.receiver.chain[:3])
+    if stored := next(filter(None, holders), None):
         yield uses_model(call.source, stored.end, call.at, writes=call.name in _PLUS_WRITES)
 
 
@@ -74,7 +77,7 @@ FRAMEWORKS = (
             OnAnnotation(_ANNOTATIONS, ("Select", "Insert", "Update", "Delete"), _statement),
             OnCall(_SESSIONS, _SESSION_METHODS, _runs_statement),
             OnAnnotation(_PLUS, "TableName", _table_name),
-            OnCall(_PLUS_TYPES, _PLUS_READS + _PLUS_WRITES, _inherited),
+            OnCall(_PLUS_TYPES + _BASE_MAPPERS, _PLUS_READS + _PLUS_WRITES, _inherited),
         ),
     ),
 )

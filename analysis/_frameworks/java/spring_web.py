@@ -13,7 +13,7 @@ from ..._application.findings import (
     Unread,
     key,
 )
-from ..._application.rules import Findings, Framework, OnCall, OnFile
+from ..._application.rules import Findings, Framework, OnAnnotation, OnCall, OnFile
 from ..._facts.model import CALLS
 from ..._linker.ends import End
 from ..keys import renders
@@ -29,6 +29,7 @@ _SECURITY = (
     "org.apache.shiro.authz.annotation",
 )
 _CHECKS = ("PreAuthorize", "PostAuthorize", "Secured", "RolesAllowed", "DenyAll", "Requires*")
+_AUTHORIZATIONS = ("authorizeHttpRequests", "authorizeRequests", "authorizeExchange")
 _SERVLET = "org.springframework.web.servlet"
 
 
@@ -128,6 +129,15 @@ def _names_view(call: Call) -> Findings:
         yield from _shows(call.source, call[0], call.at)
 
 
+def _filter_chain(call: Call) -> Findings:
+    yield Unread("the rules of a SecurityFilterChain are not listed as guards", call.at)
+
+
+def _exported(annotation: Annotation) -> Findings:
+    if annotation["exported"].text != "false":
+        yield Unread("the routes that Spring Data REST makes are not listed", annotation.at)
+
+
 FRAMEWORKS = (
     Framework(
         "Spring MVC, WebFlux",
@@ -135,6 +145,8 @@ FRAMEWORKS = (
         (
             OnFile(SOURCE_FILES, _controllers),
             OnCall(f"{_SERVLET}*", ("ModelAndView", "setViewName"), _names_view),
+            OnCall("org.springframework.security.*", _AUTHORIZATIONS, _filter_chain),
+            OnAnnotation("org.springframework.data.*", "RepositoryRestResource", _exported),
         ),
     ),
 )
