@@ -1,4 +1,4 @@
-"""TypeScript and JavaScript, with JSX and the scripts of Vue and Svelte components."""
+"""TypeScript and JavaScript, with JSX and Vue and Svelte components."""
 
 from importlib.resources import files
 
@@ -8,7 +8,7 @@ from ..language import Language
 from . import classes, expressions, functions, modules, program, statements, variables
 from .dialects import COMPONENTS, parse_script
 from .imports import TypeScriptImports
-from .walker import AWAITED, CALL, KEYED, WHOLE_MODULE, ScriptWalker
+from .walker import AWAITED, CALL, KEYED, WHOLE_MODULE, Markup, ScriptWalker
 
 _HANDLERS = handlers_in(classes, expressions, functions, modules, program, statements, variables)
 
@@ -16,7 +16,8 @@ _HANDLERS = handlers_in(classes, expressions, functions, modules, program, state
 def _extract(text: str, path: str) -> FileFacts:
     suffix = path.rpartition(".")[2].lower()
     source, grammar, root = parse_script(text.encode(), suffix)
-    walk = ScriptWalker(text, typed=grammar != "javascript", is_module=suffix in COMPONENTS)
+    markup = Markup(text.encode(), grammar, suffix == "vue") if suffix in COMPONENTS else None
+    walk = ScriptWalker(text, typed=grammar != "javascript", markup=markup)
     walk.source = source
     return walk.extract(root, _HANDLERS)
 

@@ -11,6 +11,7 @@ from . import commonjs, jsdoc
 from .annotations import documented_type
 from .declarations import declare_assigned_fields
 from .imports import GLOBALS, GLOBALS_SPECIFIER
+from .templates import read_template
 from .walker import ScriptWalker
 
 _REFERENCE = re.compile(r"""///\s*<reference\s+path=["']([^"']+)""")
@@ -22,6 +23,8 @@ _BUILT_IN = frozenset({"Array", "ReadonlyArray", "Map", "Set", "Promise", "Objec
 def on_program(walk: ScriptWalker, node: Node) -> None:
     _read_opening(walk, node.named_children)
     walk.visit_children(node)
+    if walk.markup:
+        read_template(walk, walk.markup)
     commonjs.finish(walk)
     walk.hoisting.apply()
     declare_assigned_fields(walk)

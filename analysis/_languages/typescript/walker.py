@@ -91,6 +91,14 @@ class ModuleState(Struct):
     global_scopes: list[int] = []
 
 
+class Markup(Struct, frozen=True):
+    """A component's whole text, and the grammar of the code in it."""
+
+    source: bytes
+    grammar: str
+    is_vue: bool
+
+
 InScope = tuple[int, str]
 """A scope, and a name that it declares."""
 
@@ -99,13 +107,14 @@ class ScriptWalker(Walker[ScriptFrame]):
     records_every_use = True
     target_typed = FUNCTIONS | {"object", "array", "parenthesized_expression", "ternary_expression"}
 
-    def __init__(self, text: str, typed: bool, is_module: bool) -> None:
+    def __init__(self, text: str, typed: bool, markup: Markup | None) -> None:
         super().__init__(text, ScriptFrame())
+        self.markup = markup
         self.typed = typed
         """TypeScript, where a variable keeps the type it starts with, rather than JavaScript."""
         self.facts.scopes[0].hoists = True
         exports = self.frame.exports = self.out.namespace("")
-        self.module = ModuleState(exports, self.out.add(Record(exports)), is_module)
+        self.module = ModuleState(exports, self.out.add(Record(exports)), markup is not None)
         self.hoisting = Hoisting(self.out, typed)
         self.results_of_calls: dict[int, Ref] = {}
         """By node, for when a call turns out to be a condition."""
