@@ -16,7 +16,7 @@ FILES = {
         import "context"
         type DockClient interface { Moor(ctx context.Context, in *Ask) (*Ask, error) }
         func NewDockClient(cc Conn) DockClient { return nil }
-        func generated(c DockClient) { c.Moor(nil, nil) }
+        func generated(c DockClient) { c.Moor(ctx, nil) }
         type UnimplementedDockServer struct{}
         func (UnimplementedDockServer) CastOff(context.Context, *Ask) (*Ask, error) {}
     """,
@@ -29,8 +29,8 @@ FILES = {
         func serve() { newspb.RegisterNewsServer(nil, &paper{}) }
         func moor(ctx context.Context) { pb.NewDockClient(nil).Moor(ctx, nil) }
         type NewsClient struct{}
-        func (NewsClient) Latest(n int) {}
-        func byHand() { NewsClient{}.Latest(1) }
+        func (NewsClient) Latest(ctx context.Context) {}
+        func byHand() { NewsClient{}.Latest(context.TODO()) }
     """,
     "web/web.go": """package web
         import ("fmt"; "net/http"; "net/http/httptest"; "net/url"; "os")

@@ -10,6 +10,7 @@ from ..keys import calls_rpc, serves_rpc
 _GENERATED = (".pb.go", ".pb.gw.go", ".connect.go", ".twirp.go")
 _CLIENT = re.compile(r"(?:^|\.)(?:New(?=[A-Z]))?(\w+)Client\(\)$")
 _UNIMPLEMENTED = re.compile(r"(?:^|\.)Un(?:implemented|safe)(\w+)(?:Server|Handler)\(\)$")
+_CONTEXT = re.compile(r"ctx|context|^(?:c|background|todo|with\w+)$", re.IGNORECASE)
 _REGISTER = re.compile(r"Register(\w+?)(?:Handler)?Server")
 
 
@@ -28,10 +29,13 @@ def _services(value: Value, pattern: re.Pattern[str]) -> list[str]:
     return list(dict.fromkeys(found[1] for name in value.names if (found := pattern.search(name))))
 
 
-def _call(call: Call) -> Findings:
-    if call.arguments:  # An RPC takes a context.
-        for service in _services(call.receiver, _CLIENT):
-            yield calls_rpc(call.source, service, call.name, call.at)
+def _calls(file: File) -> Findings:
+    """An RPC is exported and takes a context, which spares tracing most other calls."""
+    for call in file.calls if _may_call(file) else ():
+        name = call.callee.written
+        if name[:1].isupper() and _CONTEXT.search(call[0].written):
+            for service in _services(call.receiver, _CLIENT):
+                yield calls_rpc(call.source, service, name, call.at)
 
 
 def _methods_in(file: File) -> Iterator[tuple[Definition, Definition]]:
@@ -77,12 +81,7 @@ FRAMEWORKS = (
         "gRPC, Connect",
         "clients, servers",
         (
-            OnCall(
-                ("*Client()", "?.*Client()", "<project>.*Client"),
-                EVERY_NAME,
-                _call,
-                only_in=_may_call,
-            ),
+            OnFile(r"\.go$", _calls),
             OnCall(("*", "?", "<project>"), EVERY_NAME, _register, only_in=_may_register),
             OnFile(r"\.go$", _embedding_servers),
         ),

@@ -74,8 +74,10 @@ def on_binary_expression(walk: GoWalker, node: Node) -> Ref:
 
 def on_index_expression(walk: GoWalker, node: Node) -> Ref:
     value = walk.visit(field(node, "operand"))
-    walk.visit(field(node, "index"))
-    return walk.out.member(value, "_item")
+    out, key = walk.out, walk.visit(field(node, "index"))
+    # To the tracer it is a call, so that a rule can read the key.
+    look_up = value and key and out.add(Call(out.member(value, "_index"), (key,)))
+    return out.holding(out.member(value, "_item"), look_up)
 
 
 def on_slice_expression(walk: GoWalker, node: Node) -> Ref:
