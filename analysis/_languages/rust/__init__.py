@@ -7,9 +7,9 @@ from ..._lowering.syntax import parse
 from ..._lowering.visitor import handlers_in
 from ..language import Language
 from . import expressions, items, macros, modules
-from .imports import RustImports
+from .imports import RustImports, outside_name
 from .items import DEREF_TARGET
-from .walker import RustWalker
+from .walker import PUBLIC, RustWalker
 
 _HANDLERS = handlers_in(expressions, items, macros, modules)
 
@@ -30,4 +30,6 @@ LANGUAGE = Language(
     # A type may implement one trait many times, as with `From<A>` and `From<B>`.
     overloads=True,
     nearest_base_first=True,
+    outside_name=outside_name,
+    transparent_members=("_ok", "_awaited", PUBLIC),
 )

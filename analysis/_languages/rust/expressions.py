@@ -20,16 +20,21 @@ from .paths import (
     value_of_path,
     value_of_prefix,
 )
-from .patterns import bind_pattern, bind_untyped, field_named, learn, untyped_key
+from .patterns import assign, bind_pattern, bind_untyped, field_named, learn, untyped_key
 from .walker import Preamble, RustWalker
 
 _OPERATORS = {"+": "add", "-": "sub", "*": "mul", "/": "div", "|": "bitor", "&": "bitand"}
 # Whatever the type, these give something that has the receiver's members.
 _KEEP_TYPE = frozenset({"clone", "to_owned", "borrow", "borrow_mut", "by_ref"})
+# To the tracer, a value is the same inside these wrappers and out of them.
+_WRAPPING = frozenset({"Ok", "Some", "String::from", "Arc::new", "Box::new", "Rc::new"})
+_UNWRAPPING = frozenset({"unwrap", "expect", "clone", "map_err", "context"})
 _ADD_ELEMENT = frozenset({"push", "push_back", "push_front", "insert"})
 _STARTS_EMPTY = re.compile(
     rb"None$|vec!\[\]|(?:Vec|VecDeque|BinaryHeap|(?:Hash|BTree)(?:Map|Set))::(?:new|with_capacity)\("
 )
+_ESCAPE = re.compile(r'\\(?:([nrt"\\])|\r?\n\s*)')
+_ESCAPED: dict[str | None, str] = {"n": "\n", "r": "\r", "t": "\t"}
 _PLACEHOLDER = re.compile(r"\b_\b")
 
 
@@ -57,7 +62,8 @@ def read_statements(walk: RustWalker, node: Node, expected: Ref = UNKNOWN) -> Re
 
 
 def on_block(walk: RustWalker, node: Node) -> Ref:
-    with walk.block():
+    with walk.block() as frame:
+        frame.block_end = node.end_byte
         return read_statements(walk, node, walk.expected_of(node))
 
 
@@ -75,7 +81,7 @@ def on_expression_statement(walk: RustWalker, node: Node) -> Ref:
 
 def on_return_expression(walk: RustWalker, node: Node) -> None:
     for each in parts(node):
-        walk.visit_as(each, walk.frame.returns)
+        walk.frame.results.append(walk.visit_as(each, walk.frame.returns))
 
 
 def on_let_declaration(walk: RustWalker, node: Node) -> None:
@@ -84,7 +90,7 @@ def on_let_declaration(walk: RustWalker, node: Node) -> None:
     value = walk.visit_as(given, declared)
     walk.visit(field(node, "alternative"))
     if written is not None and not _PLACEHOLDER.search(walk.text(written)):
-        bind_pattern(walk, pattern, declared, node.end_byte)
+        bind_pattern(walk, pattern, walk.out.holding(declared, value), node.end_byte)
         return
     value = _completed(walk, written, value, declared) if written else value
     empty = given is None or _STARTS_EMPTY.match(walk.source, given.start_byte, given.end_byte)
@@ -135,7 +141,8 @@ def on_match_expression(walk: RustWalker, node: Node) -> Ref:
 def match_arms(walk: RustWalker, node: Node, subject: Ref, expected: Ref = UNKNOWN) -> Ref:
     values: list[Ref] = []
     for arm in parts(field(node, "body")):
-        with walk.block():
+        with walk.block() as frame:
+            frame.block_end = arm.end_byte
             if pattern := field(arm, "pattern"):
                 bind_pattern(walk, pattern.child(0), subject)
                 walk.visit(field(pattern, "condition"))
@@ -145,10 +152,11 @@ def match_arms(walk: RustWalker, node: Node, subject: Ref, expected: Ref = UNKNO
 
 def _one_of(walk: RustWalker, branches: list[Ref]) -> Ref:
     """All branches have one type, but in `(a, None)` and `(None, b)` each shows half of it."""
-    out, known = walk.out, (walk.facts.expressions[each] for each in branches)
+    out, types = walk.out, list(map(walk.out.type_of, branches))
+    known = (walk.facts.expressions[each] for each in types)
     rows = [each.items for each in known if isinstance(each, Tuple)]
     if len(rows) < 2:
-        return out.first_of(*branches)
+        return out.holding(out.first_of(*types), out.either(branches))
     return out.add(Tuple(tuple(out.first_of(*column) for column in zip(*rows, strict=False))))
 
 
@@ -163,8 +171,9 @@ def on_closure_expression(walk: RustWalker, node: Node) -> Ref:
             if each.type == "parameter":
                 value = out.first_of(type_of(walk, field(each, "type")), value)
             bind_pattern(walk, field(each, "pattern") or each, value)
-        result = walk.visit_as(field(node, "body"), returns)
-    return out.function([Parameter("") for _ in patterns], out.first_of(returns, result))
+        result, scope = walk.visit_as(field(node, "body"), returns), walk.scope
+    parameters = [Parameter(walk.word(field(each, "pattern") or each)) for each in patterns]
+    return out.function(parameters, out.first_of(returns, result), scope)
 
 
 def on_identifier(walk: RustWalker, node: Node) -> Ref:
@@ -216,7 +225,10 @@ def on_call_expression(walk: RustWalker, node: Node) -> Ref:
         written = parts(field(generic, "type_arguments"))[0]
         has_gap = _PLACEHOLDER.search(walk.text(written))
         return _completed(walk, written, value, types[0]) if has_gap else types[0]
-    return out.first_of(value, receiver) if name in _KEEP_TYPE else value
+    if name == "push_str":
+        assign(walk, subject, out.sum(UNKNOWN, (receiver, *arguments)), node.end_byte)
+    value = out.first_of(value, receiver) if name in _KEEP_TYPE else value
+    return out.holding(value, receiver) if name in _UNWRAPPING else value
 
 
 def _path_call(
@@ -232,6 +244,7 @@ def _path_call(
     else:
         callee = walk.visit(function)
     trait = last_name(walk, written)
+    spelt = f"{trait}::{name}" if trait else name
     chosen = out.reserve() if trait[:1].isupper() and name[:1].islower() else callee
     value, arguments = _call(walk, node, chosen, name, function, types, written is not None)
     if chosen != callee:  # `Trait::method(x)` runs the method of `x`.
@@ -240,8 +253,8 @@ def _path_call(
     if name == "clone" and written is not None and arguments:
         return arguments[0]
     if name in ("default", "from") and written is not None:
-        return out.first_of(value, value_of_prefix(walk, written))
-    return value
+        value = out.first_of(value, value_of_prefix(walk, written))
+    return out.holding(value, arguments[0]) if arguments and spelt in _WRAPPING else value
 
 
 def _call(
@@ -285,6 +298,7 @@ def on_assignment_expression(walk: RustWalker, node: Node) -> None:
     walk.mention(value, node)
     if key := untyped_key(walk, left):
         learn(walk, key, value)
+    assign(walk, left, value, node.end_byte)
 
 
 def on_compound_assignment_expr(walk: RustWalker, node: Node) -> None:
@@ -293,7 +307,8 @@ def on_compound_assignment_expr(walk: RustWalker, node: Node) -> None:
 
 
 def on_try_expression(walk: RustWalker, node: Node) -> Ref:
-    return walk.out.member(walk.visit_last(node), "_ok")
+    value = walk.visit_last(node)
+    return walk.out.holding(walk.out.member(value, "_ok"), value)
 
 
 def on_await_expression(walk: RustWalker, node: Node) -> Ref:
@@ -314,13 +329,14 @@ def on_index_expression(walk: RustWalker, node: Node) -> Ref:
 
 def on_binary_expression(walk: RustWalker, node: Node) -> Ref:
     first, chain = left_chain(node)
-    value = walk.visit(first)
+    terms = [value := walk.visit(first)]
     for each in chain:
-        right = walk.visit(field(each, "right"))
+        terms.append(right := walk.visit(field(each, "right")))
         method = _OPERATORS.get(walk.field_word(each, "operator"))
         callee = walk.out.member(value, method, METHOD) if method else UNKNOWN
         value = callee and walk.out.add(Call(callee, (right,)))
-    return value
+    is_sum = value and all(walk.field_word(each, "operator") == "+" for each in chain)
+    return walk.out.sum(value, terms) if is_sum else value
 
 
 def on_type_cast_expression(walk: RustWalker, node: Node) -> Ref:
@@ -333,7 +349,8 @@ def on_tuple_expression(walk: RustWalker, node: Node) -> Ref:
 
 
 def on_array_expression(walk: RustWalker, node: Node) -> Ref:
-    return walk.out.builtin(SLICE, *walk.visit_all_stored(parts(node))[:1])
+    items = walk.visit_all_stored(parts(node))
+    return walk.out.collection(walk.out.builtin(SLICE, *items[:1]), items)
 
 
 def on_range_expression(walk: RustWalker, node: Node) -> Ref:
@@ -342,7 +359,17 @@ def on_range_expression(walk: RustWalker, node: Node) -> Ref:
 
 
 def on_string_literal(walk: RustWalker, node: Node) -> Ref:
-    return walk.out.builtin(SLICE) if walk.starts_with(node, b"b") else walk.visit_string(node)
+    if walk.starts_with(node, b"b"):
+        return walk.out.builtin(SLICE)
+    return walk.out.text(walk.out.builtin(walk.string_class), (text_of(walk, node),))
+
+
+def text_of(walk: RustWalker, literal: Node) -> str:
+    """What a string literal says. A backslash at the end of a line also skips the next indent."""
+    text = walk.text(literal).partition('"')[2].rpartition('"')[0]
+    if literal.type == "raw_string_literal":
+        return text
+    return _ESCAPE.sub(lambda each: _ESCAPED.get(each[1], each[1] or ""), text)
 
 
 on_raw_string_literal = on_string_literal

@@ -21,6 +21,12 @@ MACROS = "macros"
 _OWN_CRATE = ("", "crate", "self", "super")
 
 
+def outside_name(specifier: str) -> str:
+    """Only another crate can be outside the project."""
+    kind, _, name = specifier.partition(" ")
+    return name if kind in (EXTERN, MACROS) and name not in _OWN_CRATE else ""
+
+
 class RustImports(ImportRules):
     def __init__(self, project: ProjectView) -> None:
         super().__init__(project)

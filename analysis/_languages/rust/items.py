@@ -7,7 +7,16 @@ from tree_sitter import Node
 
 from ..._facts.expressions import ANY, TYPE, UNKNOWN, VALUE, Defined, Receiver, Ref
 from ..._facts.model import END, LOCAL, NONE, Base, DeclarationKind, Extension, Parameter, Signature
-from ..._lowering.syntax import child_of, comment_text, field, fields, first_line, last_line
+from ..._lowering.syntax import (
+    child_of,
+    comment_text,
+    field,
+    fields,
+    first_line,
+    last_line,
+    lines_of,
+)
+from .attributes import attribute_call
 from .expressions import read_statements
 from .imports import MACROS
 from .modules import ITEM, bind_item, is_public, settle_use_paths
@@ -122,6 +131,8 @@ def on_function_item(walk: RustWalker, node: Node) -> None:
     index = _define(walk, node, "function", "method" if holder else "function")
     definition = walk.definitions[index]
     definition.owner = holder.owner if holder else UNKNOWN
+    for attribute in walk.preamble.attributes:
+        out.annotate(attribute_call(walk, attribute), lines_of(attribute), index)
     if walk.scope == 0 and definition.name == "main":
         walk.facts.is_script = True
     _bind(walk, node, function := out.add(Defined(index)), ITEM)
@@ -131,8 +142,11 @@ def on_function_item(walk: RustWalker, node: Node) -> None:
         parameters = _read_parameters(walk, field(node, "parameters"))
         if holder and frame.trait and "self" in walk.facts.scopes[walk.scope].names:
             out.bind(holder.members, trait_method(frame.trait, definition.name), function)
-        walk.add_signature(index, Signature(parameters, returns, variables, walk.text(written)))
-        walk.visit_as(field(node, "body"), returns)
+        signature = Signature(parameters, returns, variables, walk.text(written), scope=walk.scope)
+        signature.receiver = "self" if holder else ""
+        walk.add_signature(index, signature)
+        last = walk.visit_as(field(node, "body"), returns)
+        signature.result = out.either([last, *frame.results])
 
 
 on_function_signature_item = on_function_item
@@ -156,9 +170,9 @@ def on_const_item(walk: RustWalker, node: Node) -> None:
     kind = "variable" if node.type == "static_item" else "constant"
     declaration = NONE if walk.field_word(node) == "_" else _declaration(walk, node, kind)
     declared = type_of(walk, field(node, "type"))
-    _bind(walk, node, declared, ITEM, declaration)
     with walk.block():
-        walk.mention(walk.visit_as(field(node, "value"), declared), node)
+        value = walk.mention(walk.visit_as(field(node, "value"), declared), node)
+    _bind(walk, node, walk.out.holding(declared, value), ITEM, declaration)
 
 
 on_static_item = on_const_item

@@ -3,15 +3,15 @@
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from tree_sitter import Node
 
-from ..._facts.expressions import UNKNOWN, VALUE, Ref
+from ..._facts.expressions import UNKNOWN, VALUE, Call, Ref
 from ..._facts.uses import Role
 from ..._lowering.syntax import field, parser
 from ..._lowering.uses import Use
-from .expressions import match_arms, read_statements
+from .expressions import match_arms, read_statements, text_of
 from .imports import MACROS
 from .paths import parts, segments_of
 from .walker import RustWalker
@@ -37,6 +37,7 @@ _FORMAT_AT: dict[str, int] = {
     **dict.fromkeys(("assert_eq", "assert_ne", "debug_assert_eq", "debug_assert_ne"), 2),
 }
 _PLACEHOLDER = re.compile(rb"\{\{|\\u\{|\{([^{}]*+)\}")
+_FORMAT_PART = re.compile(r"(\{\{|\}\})|\{(\w*+)[^{}]*+\}")
 # What a placeholder captures, or takes as a width. Other names than constants' are locals.
 _CAPTURED = re.compile(rb"(?<=\{)[A-Z]\w*+|(?<![A-Za-z_])[A-Z]\w*+(?=\$)")
 _SEPARATORS = frozenset({",", ";", "=>", ":", "="})
@@ -53,8 +54,8 @@ def _reparsed(walk: RustWalker, tokens: list[Node], before: bytes, after: bytes)
     return None if root is None or root.has_error else root
 
 
-def _invoke(walk: RustWalker, node: Node) -> tuple[str, list[Node]]:
-    """Record the use of a macro, and give its name and the tokens that hold code."""
+def _invoke(walk: RustWalker, node: Node) -> tuple[str, Ref, list[Node]]:
+    """Record the use of a macro, and give its name, its call and the tokens that hold code."""
     written = segments_of(field(node, "macro"))
     *path, name = map(walk.word, written)
     local = [] if path else walk.macros.get(name, [])
@@ -67,11 +68,11 @@ def _invoke(walk: RustWalker, node: Node) -> tuple[str, list[Node]]:
         callee = walk.out.member(walk.module_named(MACROS, crate), name)
     else:
         callee = UNKNOWN
-    walk.call(callee, f"{name}!", node)
+    call = walk.call(callee, f"{name}!", node)
     walk.refer(written[-1], callee, Role.CALL)
     tokens = [] if name in _QUOTING else node.children[-1].children[1:-1]
     _read_placeholders(walk, name, tokens)
-    return name, tokens
+    return name, call, tokens
 
 
 def _read_placeholders(walk: RustWalker, macro: str, tokens: list[Node]) -> None:
@@ -109,7 +110,7 @@ def _read_items(walk: RustWalker, macro: str, tokens: list[Node]) -> list[Ref]:
 
 
 def on_macro_invocation(walk: RustWalker, node: Node) -> Ref:
-    name, tokens = _invoke(walk, node)
+    name, ref, tokens = _invoke(walk, node)
     if walk.scope == walk.frame.module.scope or walk.holder():
         branches = [each.children[1:-1] for each in tokens if walk.starts_with(each, b"{")]
         for body in branches if name == "cfg_if" else [tokens]:
@@ -118,16 +119,42 @@ def on_macro_invocation(walk: RustWalker, node: Node) -> Ref:
     read = _matching if name in _MATCHING else _read_arguments
     values = _deeper(walk, partial(read, walk, tokens)) if tokens else []
     first = values[0] if values else UNKNOWN
+    if isinstance(call := walk.facts.expressions[ref], Call):
+        call.arguments = tuple(values)
     match name:
         case "vec":
-            return walk.out.builtin("Vec", first)
+            return walk.out.collection(walk.out.builtin("Vec", first), values)
         case "format":
-            return walk.out.builtin("String")
+            return _formatted(walk, tokens, values[1:])
+        case "concat":
+            return walk.out.sum(UNKNOWN, values)
         case "try":
             return walk.out.member(first, "_ok")
         case "ready" | "dbg" | "pin":
             return first
     return UNKNOWN
+
+
+def _formatted(walk: RustWalker, tokens: list[Node], values: list[Ref]) -> Ref:
+    """The text that `format!` gives. An argument that is passed by name is not followed."""
+    out, type_ = walk.out, walk.out.builtin("String")
+    if not tokens or not tokens[0].type.endswith("string_literal"):
+        return type_
+    labels = {walk.text(each) for each, after in pairwise(tokens) if after.type == "="}
+    first, *rest = _FORMAT_PART.split(text_of(walk, tokens[0]))
+    pieces, filling, unused = [first], list[Ref](), iter(values)
+    for brace, name, after in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
+        if brace:
+            pieces[-1] += brace[0] + after
+            continue
+        pieces.append(after)
+        if name.isidentifier() and name not in labels:
+            filling.append(walk.look_up(name, VALUE, tokens[0].start_byte))
+        elif name:
+            filling.append({str(n): each for n, each in enumerate(values)}.get(name, UNKNOWN))
+        else:
+            filling.append(next(unused, UNKNOWN))
+    return out.text(type_, pieces, filling)
 
 
 def _expressions(walk: RustWalker, tokens: list[Node]) -> list[Ref] | None:

@@ -3,6 +3,7 @@
 from tree_sitter import Node
 
 from ..._facts.expressions import METHOD, TYPE, UNKNOWN, VALUE, FirstOf, Ref
+from ..._facts.model import LOCAL, NONE
 from ..._facts.uses import Role
 from ..._lowering.syntax import child_of, field
 from .paths import last_name, parts, value_of_path
@@ -10,6 +11,8 @@ from .walker import RustWalker
 
 _STANDARD_VARIANTS = {"Some": "_ok", "Ok": "_ok", "Err": "_err"}
 _REST = "remaining_field_pattern"
+# Later assignments to a variable are not followed, which keeps its look-ups cheap.
+_MAX_ASSIGNMENTS = 64
 
 
 def payload_name(variant: str, key: str) -> str:
@@ -121,6 +124,17 @@ def untyped_key(walk: RustWalker, node: Node | None) -> tuple[int, str] | None:
         return None
     key = (walk.scope_with(walk.word(node), walk.scope), walk.word(node))
     return key if key in walk.untyped else None
+
+
+def assign(walk: RustWalker, target: Node | None, value: Ref, at: int) -> None:
+    """Give a local variable another value. It keeps its type."""
+    if target is None or target.type != "identifier":
+        return
+    scope = walk.scope_with(name := walk.word(target), walk.scope)
+    earlier = walk.scopes[scope].names[name] if scope != NONE else []
+    if value and 0 < len(earlier) <= _MAX_ASSIGNMENTS and earlier[-1].declaration == LOCAL:
+        held = walk.out.holding(walk.out.type_of(earlier[-1].value), value)
+        walk.bind_in(scope, name, held, at, walk.frame.block_end, VALUE, declaration=LOCAL)
 
 
 def learn(walk: RustWalker, key: tuple[int, str], value: Ref) -> None:

@@ -48,6 +48,8 @@ class RustFrame(Frame):
     macros_end: int = END
     """The byte at which a `macro_rules!` that is defined here stops being visible."""
     macro_depth: int = 0
+    block_end: int = END
+    """The end of the innermost block, after which what it assigns is only a possibility."""
 
 
 class RustWalker(Walker[RustFrame]):
