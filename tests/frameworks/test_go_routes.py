@@ -126,13 +126,27 @@ FILES = {
     """,
     "echo/main.go": """package main
         import "github.com/labstack/echo/v4"
+        func trace(next echo.HandlerFunc) echo.HandlerFunc { return nil }
+        func protect(e *echo.Echo) { e.Use(trace) }
         func one(c echo.Context) error { c.Get("user"); return nil }
         func auth(next echo.HandlerFunc) echo.HandlerFunc { return nil }
         func main() {
             e := echo.New()
+            protect(e)
             g := e.Group("/echo")
             g.GET("/:id", one, auth)
             g.Match([]string{"PUT", "PATCH"}, "/both", one)
+        }
+    """,
+    "fiber/main.go": """package main
+        import "github.com/gofiber/fiber/v2"
+        func one(c *fiber.Ctx) error { c.Get("Accept", "*"); return nil }
+        func auth(c *fiber.Ctx) error { return nil }
+        func main() {
+            api := fiber.New().Group("/fiber")
+            api.Use("/own", auth)
+            api.Get("/open", one)
+            api.Route("/own", func(r fiber.Router) { r.Get("/:id", one) })
         }
     """,
     "httprouter/main.go": f"""package main
@@ -180,6 +194,8 @@ def test_each_route_has_its_full_path_and_its_handler(graph):
         "GET /echo/:id": "one",
         "PUT /echo/both": "one",
         "PATCH /echo/both": "one",
+        "GET /fiber/open": "one",
+        "GET /fiber/own/:id": "one",
         "GET /fast/:id": "one",
     }
 
@@ -205,7 +221,9 @@ def test_a_lambda_gives_its_calls_to_the_endpoint(graph):
         ("GET /chi/desk/inbox", {"paged"}),
         ("PUT /mux/api/c", {"auth"}),
         ("GET /mux/a", set()),
-        ("GET /echo/:id", {"auth"}),
+        ("GET /echo/:id", {"trace", "auth"}),
+        ("GET /fiber/own/:id", {"auth"}),
+        ("GET /fiber/open", set()),
     ],
 )
 def test_guards(graph, route, guards):

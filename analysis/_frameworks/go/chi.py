@@ -5,7 +5,16 @@ from ..._application.findings import HOLE, Mount
 from ..._application.routes import joined
 from ..._application.rules import Findings, Framework, OnCall
 from .handlers import CHI, ROUTERS, served_by
-from .routing import VERBS, group, guards_in, routes, unknown_place, use, verb_routes
+from .routing import (
+    VERBS,
+    group,
+    guards_in,
+    routes,
+    unknown_place,
+    use,
+    use_for_caller,
+    verb_routes,
+)
 
 _ROUTERS = tuple(each for each in ROUTERS if each.startswith(CHI))
 _WITH_METHOD = ("Method", "MethodFunc")
@@ -48,6 +57,7 @@ FRAMEWORKS = (
             OnCall(_ROUTERS, "Mount", _mount, through_wrappers=True),
             OnCall(_ROUTERS, "With", _with),
             OnCall(_ROUTERS, "Use", use),
+            OnCall(_ROUTERS, "Use", use_for_caller, through_wrappers=True),
         ),
     ),
 )

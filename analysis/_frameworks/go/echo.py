@@ -3,7 +3,7 @@
 from ..._application.code import Call
 from ..._application.rules import Findings, Framework, OnCall
 from .handlers import ECHO
-from .routing import VERBS, group, guards_in, use, verb_routes
+from .routing import VERBS, group, guards_in, use, use_for_caller, verb_routes
 
 _ROUTERS = tuple(f"{ECHO}.{name}()" for name in ("New", "Echo", "Group", "*.Group"))
 
@@ -31,6 +31,7 @@ FRAMEWORKS = (
             OnCall(_ROUTERS, (*VERBS, "Any", "Add", "Match"), _route, through_wrappers=True),
             OnCall(_ROUTERS, "Group", _group, through_wrappers=True),
             OnCall(_ROUTERS, ("Use", "Pre"), _use),
+            OnCall(_ROUTERS, "Use", use_for_caller, through_wrappers=True),
         ),
     ),
 )

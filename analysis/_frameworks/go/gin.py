@@ -3,7 +3,7 @@
 from ..._application.code import Call
 from ..._application.rules import Findings, Framework, OnCall
 from .handlers import GIN
-from .routing import VERBS, group, guards_in, use, verb_routes
+from .routing import VERBS, group, guards_in, use, use_for_caller, verb_routes
 
 _ROUTERS = f"{GIN}.*"
 
@@ -32,6 +32,7 @@ FRAMEWORKS = (
             OnCall(_ROUTERS, (*VERBS, "Any", "Handle", "Match"), _route, through_wrappers=True),
             OnCall(_ROUTERS, "Group", _group, through_wrappers=True),
             OnCall(_ROUTERS, "Use", _use),
+            OnCall(_ROUTERS, "Use", use_for_caller, through_wrappers=True),
         ),
     ),
 )

@@ -6,7 +6,7 @@ from ..._application.code import Call, Value
 from ..._application.findings import Mount
 from ..._application.rules import Findings, Framework, OnCall
 from .handlers import GORILLA
-from .routing import group, method_in, routes, use
+from .routing import group, is_for_caller, method_in, routes, use, use_for_caller
 from .tables import rows_of
 
 _ANYTHING = f"{GORILLA}.*"
@@ -42,7 +42,7 @@ def _route(call: Call) -> Findings:
         methods = _methods(_chain(made)[1])
     for row in rows_of(paths[-1] if paths else call[-1]):
         pieces = [row.fill(each) for each in paths]
-        if not any(each.depends_on_caller for each in pieces):
+        if not any(is_for_caller(call, each) for each in pieces):
             verbs = [method_in(one) for each in methods for one in row.fill(each).items] or [""]
             path = "".join(each.text for each in pieces)
             yield from routes(call, router, verbs, path, call[-1], row=row)
@@ -68,6 +68,7 @@ FRAMEWORKS = (
             OnCall(_ANYTHING, "Subrouter", _subrouter, through_wrappers=True),
             OnCall(_ANYTHING, _SETTINGS, _setting),
             OnCall(_ANYTHING, "Use", use),
+            OnCall(_ANYTHING, "Use", use_for_caller, through_wrappers=True),
         ),
     ),
 )

@@ -13,12 +13,14 @@ GIN = "github.com/gin-gonic/gin"
 CHI = "github.com/go-chi/chi"
 GORILLA = "github.com/gorilla/mux"
 ECHO = "github.com/labstack/echo"
+FIBER = "github.com/gofiber/fiber"
 HTTPROUTER = "github.com/julienschmidt/httprouter"
 ROOTS = (
     *SERVE_MUX,
     *(f"{GIN}.{name}()" for name in ("New", "Default", "Engine")),
     *(f"{CHI}.{name}()" for name in ("NewRouter", "NewMux", "Mux")),
     *(f"{ECHO}.{name}()" for name in ("New", "Echo")),
+    *(f"{FIBER}.{name}()" for name in ("New", "App")),
     *(f"{HTTPROUTER}.{name}()" for name in ("New", "Router")),
     f"{GORILLA}.NewRouter()",
 )
@@ -28,6 +30,7 @@ GROUPS = (
     *(f"{CHI}.{name}()" for name in ("Router", "*.Route", "*.Group", "*.With")),
     *(f"{GORILLA}.{name}()" for name in ("Router", "*.Subrouter", "*.StrictSlash", "*.SkipClean")),
     *(f"{ECHO}.{name}()" for name in ("Group", "*.Group")),
+    *(f"{FIBER}.{name}()" for name in ("Router", "Group", "*.Group", "*.Route")),
     f"{GORILLA}.*.UseEncodedPath()",
     f"{GIN}.*.RouterGroup",
 )

@@ -4,7 +4,7 @@ from ..._application.code import Call
 from ..._application.findings import HOLE
 from ..._application.rules import Findings, Framework, OnCall, OnFile
 from .handlers import SERVE_MUX
-from .routing import kept_routers, routes, serving
+from .routing import is_for_caller, kept_routers, routes, serving
 from .tables import rows_of
 
 _MUXES = ("net/http", "net/http.DefaultServeMux", *SERVE_MUX)
@@ -15,7 +15,7 @@ def _handle(call: Call) -> Findings:
     """A pattern is `[METHOD ][HOST]/PATH`."""
     for row in rows_of(call[0]):
         written = row.fill(call[0])
-        for pattern in () if written.depends_on_caller else written.texts:
+        for pattern in () if is_for_caller(call, written) else written.texts:
             method, _, rest = pattern.strip().rpartition(" ")
             host, slash, path = rest.removesuffix("{$}").partition("/")
             path = (HOLE if HOLE in host else "") + slash + path

@@ -1,5 +1,6 @@
 """What Go's routers do alike: adding a route, making a group, and being kept in a field."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from ..._application.code import Call, File, Value
@@ -15,12 +16,12 @@ from ..._application.findings import (
     Unread,
 )
 from ..._application.rules import Findings
-from .handlers import CHI, ECHO, GIN, GORILLA, GROUPS, ROOTS, ROUTERS, guard_of, served_by
+from .handlers import CHI, ECHO, FIBER, GIN, GORILLA, GROUPS, ROOTS, ROUTERS, guard_of, served_by
 from .tables import NO_ROW, Row, rows_of
 
 VERBS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "CONNECT", "TRACE")
 
-_PACKAGES = ("net/http", *(f"{each}*" for each in (GIN, CHI, GORILLA, ECHO)))
+_PACKAGES = ("net/http", *(f"{each}*" for each in (GIN, CHI, GORILLA, ECHO, FIBER)))
 
 
 def method_in(value: Value) -> str:
@@ -32,6 +33,12 @@ def method_in(value: Value) -> str:
 def guards_in(listed: Iterable[Value]) -> tuple[Guard, ...]:
     """Middleware that is passed one by one, or in slices."""
     return tuple(guard_of(each) for value in listed for each in value.items)
+
+
+def is_for_caller(call: Call, path: Value) -> bool:
+    """Whether a path comes from the function around a call, so that its callers have the route."""
+    takes_text = call.definition and re.search(r"\bstring[,)]", call.definition.fact.header)
+    return bool(takes_text) and path.depends_on_caller
 
 
 def routes(
@@ -65,7 +72,7 @@ def verb_routes(call: Call, path: int, handler: Value, guards: tuple[Guard, ...]
     for row in rows_of(call[path]):
         written = row.fill(call[path])
         methods = [method_in(each) for each in row.fill(call[0]).items] if path else [verb]
-        for text in () if written.depends_on_caller else written.texts:
+        for text in () if is_for_caller(call, written) else written.texts:
             yield from routes(call, call.receiver, methods, text, handler, guards, row)
 
 
@@ -82,6 +89,16 @@ def use(call: Call, *, is_ordered: bool = False) -> Findings:
     """`router.Use(middleware…)`."""
     guards = guards_in(call.arguments)
     yield Guarding(call.receiver.identity, guards, call.at, is_ordered=is_ordered)
+
+
+def use_for_caller(call: Call) -> Findings:
+    """A function that only adds middleware to a router does so for all the router's routes."""
+    function, name = call.definition, call.receiver.written
+    if function is None or name not in function.parameters:
+        return
+    methods = {e.callee.written for e in function.calls if e.callee.written_owner.written == name}
+    if methods == {"Use"} and not call.receiver.depends_on_caller:
+        yield from use(call, is_ordered=call.is_to(f"{GIN}.*", "Use"))
 
 
 def serving(handler: Value, at: At) -> Findings:
