@@ -20,10 +20,9 @@ def _service(value: Value, pattern: re.Pattern[str]) -> str:
 
 
 def _awaited(file: File) -> Iterator[Call]:
-    for each in file.facts.expressions:
-        is_await = isinstance(each, Member) and each.name == "_awaited"
-        if is_await and (call := file.value(each.of).written_call):
-            yield call
+    members = (each for each in file.facts.expressions if isinstance(each, Member))
+    awaited = (file.value(each.of).written_call for each in members if each.name == "_awaited")
+    return filter(None, awaited)
 
 
 def _calls(file: File) -> Findings:

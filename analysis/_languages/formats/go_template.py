@@ -16,7 +16,7 @@ from .outline import Outline
 _ACTION = re.compile(rb"\{\{-?\s*+((?:(?!\{\{).)*?)\}\}", re.S)
 _COMMENT = re.compile(rb"\{\{-?\s*+/\*(?:(?!\{\{-?\s*/\*).)*?\*/\s*-?\}\}", re.S)
 _NAMING = re.compile(rb'(define|block|template)\s+["`]([^"`]*)["`]')
-_TOKEN = re.compile(rb""""(?:\\.|[^"\\])*+"|`[^`]*`|(?P<mark>[.$]?)\b(?P<name>[A-Za-z_]\w*)""")
+_TOKEN = re.compile(rb""""(?:\\.|[^"\\])*+"?|`[^`]*`?|(?P<mark>[.$]?)\b(?P<name>[A-Za-z_]\w*)""")
 _BUILT_IN = frozenset(
     b"and block break call continue define else end eq false ge gt html if index js le len lt ne "
     b"nil not or print printf println range slice template true urlquery with".split()
