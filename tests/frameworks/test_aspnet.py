@@ -15,7 +15,7 @@ FILES = {
         v1.MapBoats().RequireAuthorization("crew");
         v1.MapGroup("/oars").AddEndpointFilter<Audit>().MapOars();
         Sails.Add(app.MapGroup("sails").WithTags("sails"));
-        app.MapGet("/ping", () => Boats.One(1));
+        app.MapGet("/ping", [Authorize] () => Boats.One(1));
         app.MapMethods("/probe", new[] { "HEAD", HttpMethods.Options }, Boats.One);
         app.MapGet(Console.ReadLine(), Boats.One);
         app.UseEndpoints(each => { each.MapPost("/old", Boats.One).RequireAuthorization(); });
@@ -139,6 +139,7 @@ def test_guards_come_from_groups_endpoints_and_attributes(graph):
         "GET /api/v1/boats/{id:int}": ["RequireAuthorization(crew)"],
         "POST /api/v1/boats": ["RequireAuthorization(crew)", "Authorize(bosun)"],
         "DELETE /api/v1/oars/{id}": ["Audit"],
+        "GET /ping": ["Authorize"],
         "POST /reef": ["Authorize(bosun)"],
         "POST /old": ["RequireAuthorization"],
         "DELETE /api/Ropes/{id}": ["Authorize"],

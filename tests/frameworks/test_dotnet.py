@@ -71,6 +71,7 @@ FILES = {
             public void Order() => mediator.Send(new Launch.Command());
             public void Paint() => events.Add(new Painted());
             public void Sell() { Bus.Event sold = new Sold(); bus.PublishAsync(sold); }
+            public void Direct(Bus.IEventHandler<Scrap.Command> h) => h.Handle(new Scrap.Command());
             public void Note() => log.LogInformation("{}", new Sold());
         }
     """,
@@ -143,6 +144,7 @@ def test_queries_read_and_write_tables(graph):
 def test_only_a_bus_between_services_goes_by_a_messages_simple_name(graph):
     assert graph.links("publishes") == {
         ("Office.Order", "Launch.Handler.Handle"),
+        ("Office.Direct", "Scrap.Handler.Handle"),
         ("Office.Paint", "Dry.Handle"),
         ("Office.Sell", "Bill.Handle"),
     }

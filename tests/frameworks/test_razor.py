@@ -28,7 +28,7 @@ FILES = {
     "Web/Screens/Pay.razor": """
         @page "/pay/{id:int}"
         @layout Frame
-        @attribute [Authorize]
+        @attribute [Authorize, Route("/till")]
         @* @Till.Unused() *@
         <a href="mailto:me@Till.Unused">@@Till.Unused() it's <br> 1 < 2</a>
         <button class="a @(Till.IsOpen() ? "on" : "off")" @onclick="Go">Pay</button>
@@ -127,12 +127,13 @@ def test_uses_keep_their_places_and_an_untyped_one_is_possible(graph):
 def test_pages_are_routes(graph):
     assert graph.routes == {
         "GET /pay/{id:int}": "Pay",
+        "GET /till": "Pay",
         "GET /Lines/{id?}": "IndexModel.OnGet Web/Pages/Lines/Index.cshtml",
         "POST /Lines/{id?}": "IndexModel.OnPostDropAsync",
         "GET /Home/About": "HomeController.About",
         "POST /Home/Send": "HomeController.Send",
     }
-    assert graph.guards == {"GET /pay/{id:int}": ["Authorize"]}
+    assert graph.guards == {"GET /pay/{id:int}": ["Authorize"], "GET /till": ["Authorize"]}
 
 
 def test_views_are_found_in_their_folder_and_then_among_the_shared(graph):

@@ -1,6 +1,8 @@
 """ASP.NET Core's authorization and filters, as guards."""
 
-from ..._application.code import Annotation, Definition, Value
+from collections.abc import Sequence
+
+from ..._application.code import Call, Definition, Value
 from ..._application.findings import Guard
 from .names import attributes, class_of, types
 
@@ -23,7 +25,7 @@ def policy_guard(name: str, policies: list[Value]) -> Guard:
     return Guard(f"{name}({listed})" if listed else name)
 
 
-def attribute_guards(found: list[Annotation]) -> tuple[Guard, ...]:
+def attribute_guards(found: Sequence[Call]) -> tuple[Guard, ...]:
     """The guards among the attributes of a handler and of its class."""
     if attributes(found, "AllowAnonymous"):
         lifted = attributes(found, "Authorize")
@@ -31,7 +33,7 @@ def attribute_guards(found: list[Annotation]) -> tuple[Guard, ...]:
     return tuple(filter(None, map(_guard, found)))
 
 
-def _guard(attribute: Annotation) -> Guard | None:
+def _guard(attribute: Call) -> Guard | None:
     name = attribute.name.partition("`")[0].removesuffix("Attribute")
     if cls := class_of(attribute.callee):
         return filter_guard(cls) if cls.extends(*_FILTERS) else None

@@ -20,7 +20,7 @@ _HANDLER_NAME = re.compile(rf"(?:{'|'.join(_ROLES)})(?:[`~]\d)?\(\)$")
 _HANDLING = re.compile(r"(?:Handle|Consume|Execute|Process|On|Receive)\w*")
 _SENDING = re.compile(
     r"(?:Publish|Send|Dispatch|Raise|Emit|Enqueue|Notify|Broadcast|Trigger|Schedule|CreateStream)\w*"
-    r"|(?:Execute|Query|Invoke)\w*|(?:Add|Queue|Register|Record|Append)\w*(?:Event|Message)\w*|Add"
+    r"|(?:Execute|Handle|Invoke|Query)\w*|(?:Add|Queue|Register|Record|Append)\w*(?:Event|Message)\w*|Add"
 )
 _MEDIATORS = instances("IMediator", "ISender", "IPublisher")
 _REQUESTS = types("IRequest", "IRequest`1", "IStreamRequest`1")
@@ -81,7 +81,7 @@ def _sending(call: Call) -> Findings:
         # A method that is written for one message passes it on itself, or else is no bus.
         if not any(_takes(each, message) for each in call.targets):
             yield publishes(call.source, "event", _exact(message), call.at)
-            if _may_be_copied(message):
+            if _may_be_copied(message) and not name.startswith("Handle"):
                 yield publishes(call.source, "event", message.name, call.at)
     if given and not sent and call.receiver.is_a(*_MEDIATORS):
         yield Unread(f"the type of the message given to {name} is not known", call.at)

@@ -74,7 +74,8 @@ def _endpoint(call: Call) -> Findings:
     else:
         given = call.argument("handler", "requestDelegate", -1)
         handler = call.handler(given)
-        guards = attribute_guards(given.definition.annotations) if given.definition else ()
+        on_lambda = [each for each in call.inside if each.callee.written.endswith("Attribute")]
+        guards = attribute_guards(given.definition.annotations if given.definition else on_lambda)
     router = call.result.identity
     yield from _mount(call)
     for path in _pattern(call).texts:

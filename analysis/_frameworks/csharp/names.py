@@ -4,8 +4,13 @@ Implicit and global usings hide a type's namespace. So a type that the project d
 known by its last name, whatever goes before that. A generic one ends in its arity: ``DbSet`1``.
 """
 
-from ..._application.code import Annotation, Definition, Value
+from collections.abc import Sequence
+from typing import TypeVar
+
+from ..._application.code import Call, Definition, Value
 from ..._application.origins import UNTYPED
+
+AnyCall = TypeVar("AnyCall", bound=Call)
 
 OUTSIDE = "*"
 NOT_OURS = (OUTSIDE, f"{UNTYPED}*")
@@ -25,7 +30,7 @@ def with_async(*names: str) -> tuple[str, ...]:
     return tuple(each for name in names for each in (name, f"{name}Async"))
 
 
-def attributes(found: list[Annotation], *names: str) -> list[Annotation]:
+def attributes(found: Sequence[AnyCall], *names: str) -> list[AnyCall]:
     """Those that are of some outside classes, or derive from them."""
     return [each for each in found if each.is_to(OUTSIDE, tuple(f"{n}Attribute" for n in names))]
 

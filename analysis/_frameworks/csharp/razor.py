@@ -128,10 +128,15 @@ def _component(file: File) -> Findings:
             yield Relation(CALLS, cls.end, method.end, cls.at)
 
 
+def _routed_component(route: Annotation) -> Findings:
+    cls = route.definition
+    return _page(route) if cls and cls.role == "component" and not _is_view(cls.file) else ()
+
+
 def _page(directive: Annotation) -> Findings:
     if (cls := directive.definition) is None:
         return
-    path = directive["value"].text
+    path = directive.argument("value", 0).text
     if _is_view(cls.file):
         yield from _razor_page(cls, path, directive.at)
         return
@@ -167,6 +172,7 @@ FRAMEWORKS = (
             OnFile(r"\.cshtml$", _view),
             OnFile(r"\.razor$", _component),
             OnAnnotation(OUTSIDE, "<@page>", _page),
+            OnAnnotation(OUTSIDE, "RouteAttribute", _routed_component),
             OnAnnotation(OUTSIDE, "<partial>", _partial_tag),
             OnAnnotation(OUTSIDE, "<vc:*>", _component_tag),
             OnAnnotation(OUTSIDE, ("<a>", "<form>", "<button>"), _link),

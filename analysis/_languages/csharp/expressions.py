@@ -10,6 +10,7 @@ from ..._lowering.syntax import child_of, children_of, field, operands
 from ..._lowering.visitor import literal
 from ..._lowering.walker import Argument
 from .types import (
+    attributes_of,
     class_of,
     declared_type,
     designate,
@@ -23,7 +24,7 @@ from .types import (
     type_arguments_of,
     type_of,
 )
-from .values import assign, imply_call, one_of
+from .values import add_silent_site, assign, imply_call, one_of
 from .walker import CSharpWalker
 
 INDEXER = "this[]"
@@ -254,6 +255,8 @@ def on_variable_declaration(walk: CSharpWalker, node: Node) -> None:
 def on_lambda_expression(walk: CSharpWalker, node: Node) -> Ref:
     listed, body = field(node, "parameters"), field(node, "body") or child_of(node, "block")
     names = [listed] if listed and listed.type != "parameter_list" else operands(listed)
+    for each in attributes_of(node):  # A lambda has no node to hold them.
+        add_silent_site(walk, walk.visit(each), each)
     scope = len(walk.scopes)  # The next to be made is the lambda's.
     parameters, result = walk.read_lambda(node, names, partial(declared_type, walk), body)
     if "async" in modifiers_of(walk, node):

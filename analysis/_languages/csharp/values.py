@@ -45,13 +45,15 @@ def one_of(walk: CSharpWalker, values: list[Ref]) -> Ref:
 
 
 def imply_call(walk: CSharpWalker, owner: Ref, name: str, at: Node, *arguments: Ref) -> None:
-    """Record a call that the compiler writes, such as `set_Name`, `get_Item` or a query's `Select`.
-
-    It is never listed as unresolved.
-    """
+    """Record a call that the compiler writes, such as `set_Name` or a query's `Select`."""
     if owner and all(arguments):
         call = walk.out.add(Call(walk.out.member(owner, name, METHOD), arguments))
-        walk.facts.sites.append(Site(CALLS, call, walk.definition, first_line(at), ""))
+        add_silent_site(walk, call, at)
+
+
+def add_silent_site(walk: CSharpWalker, call: Ref, at: Node) -> None:
+    """Record a call that is never listed as unresolved."""
+    walk.facts.sites.append(Site(CALLS, call, walk.definition, first_line(at), ""))
 
 
 def assign(walk: CSharpWalker, assignment: Node, target: Ref, value: Ref) -> None:
