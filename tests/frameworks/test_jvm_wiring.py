@@ -51,6 +51,9 @@ FILES = {
             void dig() { stub.withDeadlineAfter(1).digUp(null).getA(); }
             void no(Pit2 p) { p.digUp(); }
         }""",
+    "shop.graphqls": "type Query { vase: String }\n",
+    "Shop.java": """package pots; import org.springframework.graphql.data.method.annotation.*;
+        class Shop { @QueryMapping("vase") String one() {} String vase() {} }""",
     "Heat.java": """package pots;
         import org.springframework.boot.context.properties.ConfigurationProperties;
         @ConfigurationProperties("kiln") record Heat(int maxDegrees) {
@@ -95,8 +98,8 @@ def test_events_and_topics(graph):
     }
 
 
-def test_grpc(graph):
-    assert graph.links("routes") == {("Clay.DigUp", "Pit.digUp")}
+def test_grpc_and_graphql(graph):
+    assert graph.links("routes") == {("Clay.DigUp", "Pit.digUp"), ("Query.vase", "Shop.one")}
     assert {a for a, b in graph.links("calls") if b == "Clay.DigUp"} == {"Spade.dig"}
 
 
