@@ -9,6 +9,7 @@ from .._facts import expressions as ex
 from .._facts.builder import MAX_TEXT_LENGTH
 from .findings import HOLE
 from .origins import Origin, Origins, Spot
+from .sites import written_callee
 from .tracer import Tracer
 
 MAX_TEXTS = 8
@@ -57,7 +58,9 @@ class Texts:
 
     def _result(self, spot: Spot, call: ex.Call) -> list[str]:
         callee = spot.at(call.callee).expression
-        if isinstance(callee, ex.FirstOf):  # A function that is sought in several namespaces.
+        if isinstance(method := written_callee(spot.unit.facts.expressions, call), ex.Member):
+            callee = method
+        elif isinstance(callee, ex.FirstOf):  # A function that is sought in several namespaces.
             names = (each.name for each in self._tracer.trace(spot.at(call.callee)))
             callee = ex.Name(next(names, "").rpartition(".")[2], 0, 0)
         if not isinstance(callee, ex.Name | ex.Member):

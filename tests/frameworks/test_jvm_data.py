@@ -71,6 +71,7 @@ interface Bottles : CrudRepository<Bottle, Long> {
 
 class Line(private val bottles: Bottles, private val em: EntityManager) {
     fun cap(bottle: Bottle) = bottles.save(bottle)
+    fun count() = em.createNativeQuery(\"""select 1 from crates\""".trimIndent())
     fun check() = em.find(Seal::class.java, 1)
 }
 """,
@@ -111,6 +112,7 @@ def test_reads(graph):
         "Work.plain": "corks",
         "Bottles.countByYear": "bottles",
         "Vats.peek": "vats",
+        "Line.count": "crates",
         "Line.check": "seal",
     }
 
