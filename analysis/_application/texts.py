@@ -9,7 +9,6 @@ from .._facts import expressions as ex
 from .._facts.builder import MAX_TEXT_LENGTH
 from .findings import HOLE
 from .origins import Origin, Origins, Spot
-from .sites import written_callee
 from .tracer import Tracer
 
 MAX_TEXTS = 8
@@ -58,7 +57,7 @@ class Texts:
 
     def _result(self, spot: Spot, call: ex.Call) -> list[str]:
         callee = spot.at(call.callee).expression
-        if isinstance(method := written_callee(spot.unit.facts.expressions, call), ex.Member):
+        if isinstance(method := ex.written_callee(spot.unit.facts.expressions, call), ex.Member):
             callee = method
         elif isinstance(callee, ex.FirstOf):  # A function that is sought in several namespaces.
             names = (each.name for each in self._tracer.trace(spot.at(call.callee)))
