@@ -15,6 +15,13 @@ from harness import HERE, Bench, bench_for, parser, print_table, read_graph
 APPLICATIONS = HERE / "routes"
 PREFECT = "prefect"
 _IMPLIED = ("HEAD ", "OPTIONS ")
+# Insight lists a route whatever setting it is behind, so the last two switch those on.
+_PREFECT_SETTINGS = (
+    "PREFECT_SERVER_ANALYTICS_ENABLED=false",
+    "PREFECT_UI_ENABLED=false",
+    "PREFECT_API_ENABLE_METRICS=true",
+    "PREFECT_TESTING_TEST_MODE=true",
+)
 
 
 def _application(bench: Bench, name: str) -> tuple[Path, str]:
@@ -32,9 +39,10 @@ def _prefect(bench: Bench) -> tuple[Path, str]:
     root, installed = bench.scratch / PREFECT, Path(find_spec(PREFECT).origin).parent
     shutil.copytree(installed / "server", root / "prefect/server", ignore=_not_python)
     (root / "prefect/__init__.py").touch()
-    quiet = ("PREFECT_SERVER_ANALYTICS_ENABLED=false", "PREFECT_UI_ENABLED=false")
     listing = (APPLICATIONS / "fastapi/listing.py", "prefect.server.api.server:create_app")
-    return root, bench.run(["env", *quiet, sys.executable, *listing], bench.scratch).output
+    return root, bench.run(
+        ["env", *_PREFECT_SETTINGS, sys.executable, *listing], bench.scratch
+    ).output
 
 
 def _not_python(folder: str, names: list[str]) -> list[str]:

@@ -6,7 +6,12 @@ from support.building import build_repo
 
 FILES = {
     "zoo/__init__.py": "",
+    "zoo/settings.py": """
+        ROOT_URLCONF, STAFF_URL = "zoo.urls", "keepers/"
+        REST_FRAMEWORK = {"DEFAULT_AUTHENTICATION_CLASSES": ["zoo.api.Badge"]}
+    """,
     "zoo/urls.py": r"""
+        from django.conf import settings
         from django.contrib import admin
         from django.contrib.auth.decorators import login_required
         from django.urls import include, path, re_path
@@ -20,7 +25,7 @@ FILES = {
             *[path("about/", views.about)],
         ]
         if views.DEBUG:
-            urlpatterns += [path("keepers/", include("zoo.keepers", namespace="staff"))]
+            urlpatterns += [path(settings.STAFF_URL, include("zoo.keepers", namespace="staff"))]
         urlpatterns.append(path("api/", include(api)))
     """,
     "zoo/keepers.py": """
@@ -53,6 +58,7 @@ FILES = {
         from rest_framework import generics, mixins, routers, viewsets
         from rest_framework.decorators import action, api_view, permission_classes
         class IsKeeper: ...
+        class Badge: ...
         class IsVet: ...
         class Pens(mixins.DestroyModelMixin, viewsets.GenericViewSet):
             permission_classes = [IsKeeper]
@@ -88,6 +94,7 @@ def test_routes_have_their_full_paths(graph):
         "ANY /about/": "about",
         "GET /keepers/hire/": "Hire",
         "POST /keepers/hire/": "Hire",
+        "PUT /keepers/hire/": "Hire",
         "GET /api/feeds": "Feeds",
         "POST /api/feeds": "Feeds",
         "PUT /api/weigh": "weigh",
@@ -104,10 +111,10 @@ def test_routes_have_their_full_paths(graph):
         ("POST /tickets/<int:n>/", "staff_only"),
         ("GET /keepers/hire/", ""),
         ("POST /keepers/hire/", "staff_only"),
-        ("GET /api/pens/", "IsKeeper"),
-        ("POST /api/pens/<code>/clean-up/", "IsVet"),
-        ("GET /api/feeds", "IsKeeper IsVet"),
-        ("PUT /api/weigh", "IsVet"),
+        ("GET /api/pens/", "Badge IsKeeper"),
+        ("POST /api/pens/<code>/clean-up/", "Badge IsVet"),
+        ("GET /api/feeds", "Badge IsKeeper IsVet"),
+        ("PUT /api/weigh", "Badge IsVet"),
     ],
 )
 def test_decorators_and_permission_classes_are_guards(graph, route, guards):

@@ -2,10 +2,10 @@
 
 import pytest
 
-from support.building import build_repo
+from support.building import build_repo, run_cli
 
 FILES = {
-    "site/settings.py": "INSTALLED_APPS = []\nGATE_CODE = 'open-sesame'\n",
+    "site/settings.py": "INSTALLED_APPS = []\nAUTH_USER_MODEL = 'zoo.Keeper'\nGATE_CODE = 'open-sesame'\n",
     "zoo/__init__.py": "",
     "zoo/models.py": """
         from django.db import models
@@ -35,6 +35,8 @@ FILES = {
             def feed(self): ...
     """,
     "work.py": """
+        from django.apps import apps
+        from django.contrib.auth import get_user_model
         from django.conf import settings
         from django.contrib.auth.models import User
         from django.db import connection
@@ -50,13 +52,15 @@ FILES = {
         def custom(): Pen.objects.empty(), Pen.objects.count()
         def proxied(): Night.objects.filter().delete()
         def many(keeper: Keeper): keeper.pens.all()
-        def users(): User.objects.get(pk=1)
+        def users(): User.objects.get(pk=1).profile.save()
+        def swapped(): get_user_model().objects.filter()
+        def labelled(): apps.get_model("fauna", "Animal").objects.count()
         def raw(): connection.cursor().execute("UPDATE staff SET paid = %s", [1])
         def no_query(pen: Pen, things): things.filter().delete(), pen.label.count("a")
         closed = Signal()
         @receiver(post_save, sender=Pen)
         def on_pen(): ...
-        def on_closed(): return settings.GATE_CODE, getattr(settings, "HOURS", 8)
+        def on_closed(): return settings.GATE_CODE
         closed.connect(on_closed)
         def close(): closed.send(None)
     """,
@@ -81,6 +85,8 @@ def test_queries_read_and_write_tables(graph):
         ("proxied", "staff"),
         ("many", "zoo_pen"),
         ("users", "auth_user"),
+        ("swapped", "staff"),
+        ("labelled", "fauna_animal"),
     }
     expected = {("Pen.lock", "zoo_pen"), ("proxied", "staff"), ("raw", "staff")}
     assert graph.links("writes_to") == expected
@@ -95,7 +101,8 @@ def test_signals_reach_their_receivers(graph):
     assert graph.links("publishes") == {("Pen.lock", "on_pen"), ("close", "on_closed")}
 
 
-def test_a_setting_is_a_node_without_its_value(graph):
-    assert {("on_closed", "GATE_CODE"), ("on_closed", "HOURS")} <= graph.links("depends_on")
-    assert ("site/settings.py", "GATE_CODE") in graph.links("configures")
+def test_a_setting_is_the_variable_in_the_module_of_settings(graph):
+    answer = run_cli("references", "GATE_CODE", cwd=graph.root).stdout
+    assert "on_closed" in answer
+    assert "possible" not in answer.lower()
     assert "open-sesame" not in str(graph.json)

@@ -61,7 +61,11 @@ FILES = {
         @one.route("/")
         def first(): ...
         def about(): ...
+        def add_page(app, name): app.add_url_rule(f"/{name}", name, about)
         def add_to(app):
+            add_page(app, "terms")
+            for name in ("help", "jobs"):
+                app.route(f"/{name}")(about)
             app.add_url_rule("/about", "about", about, methods=["POST"])
     """,
 }
@@ -84,6 +88,9 @@ def test_routes_have_their_full_paths(graph):
         "PUT /v2/rest/register": "Till.put",
         "GET /1/": "first",
         "POST /about": "about",
+        "GET /terms": "about",
+        "GET /help": "about",
+        "GET /jobs": "about",
     }
 
 

@@ -14,6 +14,10 @@ FILES = {
             __tablename__ = "boats"
             name = sa.Column(sa.String)
         class Yacht(Boat): ...
+        class Named(Base):
+            @sa.orm.declared_attr
+            def __tablename__(cls): return cls.__name__.lower()
+        class LifeRaft(Named): ...
         def column(session: Session): session.execute(sa.select(Yacht.name).join(berths))
         def purge(db): db.query(Boat).filter_by(sunk=True).delete()
         def core(): berths.insert()
@@ -48,7 +52,7 @@ def graph(tmp_path_factory):
 
 def test_models_have_their_tables(graph):
     expected = {("Boat", "boats"), ("SuperHero", "superhero"), ("BlogPost", "blog_post")}
-    assert graph.links("defines_schema") == expected
+    assert graph.links("defines_schema") == expected | {("LifeRaft", "liferaft")}
 
 
 def test_reads(graph):

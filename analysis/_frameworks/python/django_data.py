@@ -1,10 +1,12 @@
 """Django's models, queries and signals."""
 
 from ..._application.code import Annotation, Call, Definition, File, Value
-from ..._application.findings import Provision
+from ..._application.findings import Provision, Relation, key
 from ..._application.rules import Findings, Framework, OnAnnotation, OnCall, OnSubclass
 from ..._describe.wording import word_set
+from ..._linker.ends import End
 from ..keys import handles, maps_table, model_key, publishes, uses_model, uses_table
+from .django_settings import SETTINGS
 from .django_types import GIVING_PAIR, GIVING_ROW, GIVING_ROWS
 from .values import is_true, last_name
 
@@ -19,6 +21,8 @@ _SAVES = word_set("create create_superuser create_user save") | GIVING_PAIR
 _WRITES = _SAVES | word_set("bulk_create bulk_update delete update")
 _READS = word_set("aggregate count exists in_bulk refresh_from_db values values_list")
 _QUERIES = _WRITES | _READS | GIVING_ROW | GIVING_ROWS
+_KEEPING_MODEL = GIVING_ROWS | GIVING_ROW
+_USER = "auth.User"
 _SIGNALS = ("django*.Signal()", "django.*signals.*", "blinker*()")
 _MODEL_SIGNALS = "django.db.models.signals.*"
 
@@ -41,6 +45,11 @@ def _application_label(file: File) -> str:
     return folders[depth - 1] if depth else ""
 
 
+def _labelled(label: str) -> End:
+    """Stands for the table of a model that is named as `shop.Order`."""
+    return key("model", label.lower())
+
+
 def _model(model: Definition) -> Findings:
     if is_true(_meta(model, "proxy")):
         for parent in model.lineage[1:2]:
@@ -49,23 +58,40 @@ def _model(model: Definition) -> Findings:
         label = _meta(model, "app_label").literal or _application_label(model.file)
         name = _meta(model, "db_table").text or f"{label}_{model.name.lower()}".lstrip("_")
         yield from maps_table(model.end, name, model.at)
+        yield Provision(_labelled(f"{label}.{model.name}"), model_key(model.end), model.at)
 
 
-def _model_of(receiver: Value) -> Definition | None:
+def _class_of(receiver: Value) -> Value:
     """The model of a row, a queryset, a manager, a form or a serializer."""
-    if (found := receiver.definition) and found.extends(*_MODELS):
-        return found
-    if found := receiver.member("model").definition:
-        return found
-    if found := receiver.member("Meta").member("model").definition:
-        return found
-    for each in receiver.chain:  # A manager that a model inherits.
+    if receiver.definition and receiver.definition.extends(*_MODELS):
+        return receiver
+    for each in (receiver.member("model"), receiver.member("Meta").member("model")):
+        if each.definition:
+            return each
+    for each in receiver.chain:  # A model that has no manager of the types that are supplied.
         if not each.call:
-            model = each.owner.definition
-            return model if model and last_name(each) in ("objects", "_default_manager") else None
-        if each.call.name not in GIVING_ROWS:
-            break
-    return None
+            return each.owner if last_name(each) in ("objects", "_default_manager") else each
+        if each.call.name not in _KEEPING_MODEL:
+            return each
+    return receiver
+
+
+def _uses(model: Value, call: Call, *, writes: bool) -> Findings:
+    label, made = "", model.call
+    if model.definition:
+        yield uses_model(call.source, model.definition.end, call.at, writes=writes)
+    elif model.is_a("django.contrib.auth*.User", "django.contrib.auth*.User()"):
+        label = _USER
+    elif model.is_a("django.contrib.auth.get_user_model()"):
+        label = call.file.module(SETTINGS).member("AUTH_USER_MODEL").literal or _USER
+    elif made and made.name == "get_model":
+        label = ".".join(each.text for each in made.arguments)
+    if label == _USER:
+        yield from uses_table(call.source, "auth_user", call.at, writes=writes)
+    elif label:
+        yield Relation(
+            "writes_to" if writes else "reads_from", call.source, _labelled(label), call.at
+        )
 
 
 def _query(call: Call) -> Findings:
@@ -73,18 +99,16 @@ def _query(call: Call) -> Findings:
     name = name if name in _QUERIES else name.removeprefix("a")
     if name != "save" and receiver.is_a(*_NEAR_MODELS):
         return
-    if model := _model_of(receiver):
-        yield uses_model(call.source, model.end, call.at, writes=name in _WRITES)
-        change = "save" if name in _SAVES else "delete" if name == "delete" else ""
-        for moment in ("pre", "post") if change else ():
-            yield publishes(call.source, "event", _event(f"{moment}_{change}", model), call.at)
-    elif receiver.is_a("django.contrib.auth*.User()", "django.contrib.auth*.User.objects*"):
-        yield from uses_table(call.source, "auth_user", call.at, writes=name in _WRITES)
+    model = _class_of(receiver)
+    yield from _uses(model, call, writes=name in _WRITES)
+    change = "save" if name in _SAVES else "delete" if name == "delete" else ""
+    if change and model.definition:
+        for signal in (f"pre_{change}", f"post_{change}"):
+            yield publishes(call.source, "event", _event(signal, model.definition), call.at)
 
 
 def _shortcut(call: Call) -> Findings:
-    if model := call[0].definition:
-        yield uses_model(call.source, model.end, call.at, writes=False)
+    return _uses(call[0], call, writes=False)
 
 
 def _event(signal: str, model: Definition) -> str:

@@ -98,7 +98,7 @@ def _module(file: File) -> Findings:
 
 
 def _registered(call: Call) -> Findings:
-    router, prefix = call.receiver, _readable(call.argument(0, "prefix").text)
+    router, prefix = call.receiver, _readable(paths(call.argument(0, "prefix"))[0])
     if (viewset := call.argument(1, "viewset").definition) is None:
         yield Route(router.identity, ANY_METHOD, f"{prefix}/*", Handler(), call.at)
         return
@@ -150,7 +150,14 @@ def _actions(viewset: Definition) -> Iterator[tuple[str, str, bool, str, str, Ca
                     ending = _readable(action["url_path"].text) or first.name
                     name = action["url_name"].literal or first.name.replace("_", "-")
                     for verb in [mark.name.upper()] if is_mapping else listed:
-                        yield verb, function.name, is_true(action["detail"]), ending, name, action
+                        yield (
+                            verb,
+                            function.name,
+                            is_true(action.argument(1, "detail")),
+                            ending,
+                            name,
+                            action,
+                        )
 
 
 def _default_router(call: Call) -> Findings:

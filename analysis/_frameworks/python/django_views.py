@@ -6,24 +6,31 @@ from dataclasses import dataclass
 from ..._application.code import Call, Definition, Value
 from ..._application.findings import ANY_METHOD, Guard, Handler
 from ..._application.names import fits
+from .django_settings import SETTINGS
 from .values import last_name, methods
 from .views import Decorator, View, decorators, guards, verb_methods
 
 _ONLY = {"require_GET": ["GET"], "require_POST": ["POST"], "require_safe": ["GET", "HEAD"]}
 _LISTING = ("require_http_methods", "api_view")
+_FORMS = (
+    "django.*FormView", "django.*CreateView", "django.*UpdateView", "django.*.LoginView",
+    "django.*.PasswordChangeView", "django.*.PasswordResetView", "django.*ResetConfirmView",
+)  # fmt: skip
+_REDIRECT = "django.*.RedirectView"
 # The verbs that the libraries' own classes answer, by patterns of their names.
 _INHERITED = {
     "GET": ("django.*View", "rest_framework.generics.*List*", "rest_framework.generics.Retrieve*"),
     "POST": (
-        "django.*FormView", "django.*CreateView", "django.*UpdateView", "django.*DeleteView",
-        "django.*.LoginView", "django.*.LogoutView", "django.*.PasswordChangeView",
-        "django.*.PasswordResetView", "django.*.PasswordResetConfirmView",
+        *_FORMS,
+        _REDIRECT,
+        "django.*DeleteView",
+        "django.*.LogoutView",
         "rest_framework.generics.*Create*",
     ),
-    "PUT": ("rest_framework.generics.*Update*",),
-    "PATCH": ("rest_framework.generics.*Update*",),
-    "DELETE": ("django.*DeleteView", "rest_framework.generics.*Destroy*"),
-}  # fmt: skip
+    "PUT": (*_FORMS, _REDIRECT, "rest_framework.generics.*Update*"),
+    "PATCH": (_REDIRECT, "rest_framework.generics.*Update*"),
+    "DELETE": (_REDIRECT, "django.*DeleteView", "rest_framework.generics.*Destroy*"),
+}
 _WITHOUT_GET = ("View", "LogoutView")
 # What the libraries' methods call, for a subclass to override.
 _SHARED_HOOKS = ("get_queryset", "get_object", "get_serializer_class")
@@ -54,8 +61,10 @@ def answers(view: View, call: Call) -> Iterator[Answer]:
     wrappers = [*view.wrappers, *(decorators(found) if found else ())]
     handler = Handler((found.end,)) if found else call.handler(view.value)
     verbs = _allowed(wrappers) or _inherited(view.value.names) or [ANY_METHOD]
-    stated = (each.call[0] for each in wrappers if each.call and each.name in _POLICIES)
-    before = guards(wrappers) + _policy_guards(stated)
+    before = guards(wrappers)
+    stated = {each.name: each.call[0] for each in wrappers if each.call}
+    if found and "api_view" in stated:
+        before += tuple(g for p in _POLICIES for g in _policy_guards(p, stated.get(p), found))
     yield from (Answer(verb, handler, before) for verb in verbs)
 
 
@@ -98,8 +107,8 @@ def allows(cls: Definition, verb: str) -> bool:
 def class_answer(cls: Definition, verb: str, name: str, options: Call | None, line: int) -> Answer:
     """The answer of a class's method. `options` is a call whose keywords override the class's."""
     method, before = cls.method(name), list(_class_guards(cls, name))
-    for policy in _POLICIES:
-        before += _policy_guards([(options and options[policy]) or cls.member(policy)])
+    for policy in _POLICIES if cls.extends("rest_framework*") else ():
+        before += _policy_guards(policy, (options and options[policy]) or cls.member(policy), cls)
     if method:
         before += guards(_on_method(decorators(method), ""))
         return Answer(verb, Handler((method.end,)), tuple(before))
@@ -135,6 +144,13 @@ def _on_method(wrappers: Iterable[Decorator], method: str) -> Iterator[Decorator
             yield from map(Decorator.of, each.call[0].items)
 
 
-def _policy_guards(lists: Iterable[Value]) -> tuple[Guard, ...]:
-    classes = (each for listed in lists for item in listed.items for each in item.items)
-    return tuple(each.guard for each in classes if last_name(each) not in ("", "AllowAny"))
+def _policy_guards(policy: str, listed: Value | None, view: Definition) -> Iterator[Guard]:
+    """The classes that a view lists for a policy, or else those that the settings do."""
+    if not listed:
+        defaults = view.file.module(SETTINGS).member("REST_FRAMEWORK")
+        listed = defaults[f"DEFAULT_{policy.upper()}"]
+    for each in (each for item in listed.items for each in item.items):  # `A | B` has two.
+        module, _, name = each.literal.rpartition(".")
+        found = view.file.module(module).member(name).definition if module else each.definition
+        if (name := name or last_name(each)) not in ("", "AllowAny"):
+            yield Guard(found.name, found.end) if found else Guard(name)

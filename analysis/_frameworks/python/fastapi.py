@@ -15,10 +15,11 @@ from ..._application.findings import (
     Unread,
 )
 from ..._application.origins import UNTYPED
+from ..._application.routes import joined
 from ..._application.rules import Findings, Framework, OnAnnotation, OnCall
 from ..._facts import expressions as ex
 from ..keys import links_to_route
-from .values import VERBS, in_turn, is_untyped, methods, option, paths
+from .values import VERBS, is_untyped, methods, option, paths, route_paths, with_prefixes
 from .views import decorators, guards, verb_methods
 
 _PACKAGES = ("fastapi*", "starlette*")
@@ -87,8 +88,14 @@ def _aliased(function: Definition, parameter: str) -> list[Value]:
     return []
 
 
-def _placed(router: Value, call: Call) -> Findings:
+def _router(call: Call) -> Value:
+    """The router that a call is on. A factory may also give it from a cache, which has no type."""
+    return next((each for each in call.receiver.options if not is_untyped(each)), call.receiver)
+
+
+def _placed(call: Call) -> Findings:
     """What a router was made with. It may be of a subclass, whose making no rule sees."""
+    router = _router(call)
     if router.is_a(*_ROUTERS) and router.call:
         before = _Dependencies()
         before.add_listed(option(router, "dependencies"))
@@ -98,10 +105,10 @@ def _placed(router: Value, call: Call) -> Findings:
 
 
 def _routes(call: Call, router: str, view: Definition | None, handler: Handler) -> Findings:
-    path = call.argument(0, "path")
-    if path.text == HOLE and paths(path) == [HOLE]:
-        if not (call.definition and call.definition.name == call.name):  # An override passes it on.
-            yield Unread("a route whose path is computed", call.at)
+    is_decorator = isinstance(call, Annotation)
+    spelt = (paths if is_decorator else route_paths)(call.argument(0, "path"))
+    if spelt == [HOLE]:
+        yield Unread("a route whose path is computed", call.at)
         return
     before = _Dependencies()
     before.add_listed(call["dependencies"])
@@ -114,36 +121,44 @@ def _routes(call: Call, router: str, view: Definition | None, handler: Handler) 
         answers = dict.fromkeys(verbs or ["GET"], handler)
     if view:
         before.add_parameters(view)
-        before.guards += guards(
-            decorators(view, call.at.line if isinstance(call, Annotation) else 0)
-        )
+        before.guards += guards(decorators(view, call.at.line if is_decorator else 0))
     yield from before.relations
     name = call["name"].literal or (view.name if view else "")
     for method, answer in answers.items():
-        for each in paths(path):
+        for each in spelt:
             yield Route(router, method, each, answer, call.at, tuple(before.guards), name)
 
 
 def _is_ours(call: Call) -> bool:
     """Whether a call is on a router, which a function that is given one seldom says."""
     return not is_untyped(call.receiver) or (
-        call.file.imports(*_PACKAGES) and call.argument(0, "path").text.startswith("/")
+        call.file.imports(*_PACKAGES) and paths(call.argument(0, "path"))[0].startswith("/")
     )
 
 
 def _decorated(route: Annotation) -> Findings:
     if _is_ours(route):
-        yield from _placed(route.receiver, route)
+        yield from _placed(route)
         yield from _routes(
-            route, route.receiver.identity, route.definition, Handler((route.source,))
+            route, _router(route).identity, route.definition, Handler((route.source,))
         )
 
 
+def _applied(route: Call) -> Findings:
+    """`router.get("/")(view)`"""
+    for call in route.after[:1]:
+        if call.callee.written_call:
+            yield from _placed(route)
+            router = _router(route).identity
+            yield from _routes(route, router, call[0].definition, call.handler(call[0]))
+
+
 def _added(call: Call) -> Findings:
-    if _is_ours(call):
+    is_override = call.definition and call.definition.name == call.name
+    if _is_ours(call) and not is_override:
         view = call.argument(1, "endpoint", "route")
-        yield from _placed(call.receiver, call)
-        yield from _routes(call, call.receiver.identity, view.definition, call.handler(view))
+        yield from _placed(call)
+        yield from _routes(call, _router(call).identity, view.definition, call.handler(view))
 
 
 def _listed_route(call: Call) -> Findings:
@@ -162,32 +177,35 @@ def _listing(call: Call) -> Findings:
 
 
 def _included(call: Call) -> Findings:
-    before, parent = _Dependencies(), call.receiver.identity
+    before, parent = _Dependencies(), _router(call).identity
     before.add_listed(call["dependencies"])
     yield from before.relations
-    yield from _placed(call.receiver, call)
-    for router in in_turn(call.argument(0, "router")):
-        if not is_untyped(router):
-            for prefix in paths(call["prefix"]):
-                yield Mount(router.identity, parent, prefix, call.at, tuple(before.guards))
-        elif not is_untyped(call.receiver):
-            yield Unread("a router that is chosen at run time", call.at)
+    yield from _placed(call)
+    routers = with_prefixes(call.argument(0, "router"), call["prefix"])
+    if not routers and not is_untyped(call.receiver):
+        yield Unread("a router that is chosen at run time", call.at)
+    for router, prefix in routers:
+        if not router.is_a(*_ROUTERS):
+            yield Unread("a router that a library makes", call.at)
+        own = option(router, "prefix")  # Here the arguments of a factory are known.
+        whole = joined(prefix, paths(own)[0])
+        yield Mount(router.identity, parent, whole, call.at, tuple(before.guards), "", bool(own))
 
 
 def _mounted(call: Call) -> Findings:
-    if _is_ours(call):
-        for prefix in paths(call.argument(0, "path")):
-            yield Mount(call.argument(1, "app").identity, call.receiver.identity, prefix, call.at)
+    mounted, parent = call.argument(1, "app"), _router(call).identity
+    for app, prefix in with_prefixes(mounted, call.argument(0, "path")) if _is_ours(call) else ():
+        yield Mount(app.identity, parent, prefix, call.at, is_fallback=HOLE in prefix)
 
 
 def _middleware(hook: Annotation) -> Findings:
     if hook.definition:
-        yield Guarding(hook.receiver.identity, (hook.definition.value.guard,), hook.at)
+        yield Guarding(_router(hook).identity, (hook.definition.value.guard,), hook.at)
 
 
 def _added_middleware(call: Call) -> Findings:
     if call[0].definition:
-        yield Guarding(call.receiver.identity, (call[0].guard,), call.at)
+        yield Guarding(_router(call).identity, (call[0].guard,), call.at)
 
 
 def _url_for(call: Call) -> Findings:
@@ -200,7 +218,8 @@ FRAMEWORKS = (
         "routes, guards, dependencies",
         (
             OnAnnotation((*_ROUTERS, UNTYPED), _DECORATORS, _decorated),
-            OnCall((*_ROUTERS, UNTYPED), _ADDERS, _added),
+            OnCall((*_ROUTERS, UNTYPED), _ADDERS, _added, through_wrappers=True),
+            OnCall(_ROUTERS, _DECORATORS, _applied),
             OnCall((*_ROUTERS, UNTYPED), "include_router", _included),
             OnCall((*_ROUTERS, UNTYPED), "mount", _mounted),
             OnCall(_PACKAGES, ("Route", "APIRoute", "WebSocketRoute"), _listed_route),

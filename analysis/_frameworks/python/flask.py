@@ -7,15 +7,15 @@ from ..._application.findings import Guard, Guarding, Handler, Mount, Prefix, Ro
 from ..._application.origins import UNTYPED
 from ..._application.rules import Findings, Framework, OnAnnotation, OnCall
 from ..keys import links_to_route
-from .values import VERBS, in_turn, is_untyped, methods, option, paths
+from .values import VERBS, is_untyped, methods, option, paths, route_paths, with_prefixes
 from .views import Decorator, decorators, guards, unwrapped, verb_methods
 
 _PACKAGES = ("flask*", "quart*", "apiflask*")
 _BLUEPRINTS = tuple(f"{each}Blueprint()" for each in _PACKAGES)
 _APIS = ("flask_rest*.Api()", "flask_rest*.Namespace()", "flask_rest*.Api().namespace()")
-APPLICATIONS = ("flask*.Flask()", "quart*.Quart()", "apiflask*.APIFlask()")
+_APPLICATIONS = ("flask*.Flask()", "quart*.Quart()", "apiflask*.APIFlask()")
 # A function that is given the application seldom says so.
-_ROUTERS = (*APPLICATIONS, *_BLUEPRINTS, *_APIS, "flask_smorest.Api()", UNTYPED)
+_ROUTERS = (*_APPLICATIONS, *_BLUEPRINTS, *_APIS, "flask_smorest.Api()", UNTYPED)
 
 
 def _is_ours(call: Call) -> bool:
@@ -58,8 +58,19 @@ def _placed(router: Value, call: Call) -> Findings:
 
 
 def _decorated(route: Annotation) -> Findings:
-    rule, view, router = route.argument(0, "rule"), route.definition, route.receiver
-    if view is None or (is_untyped(router) and not rule.text.startswith("/")):
+    # A decorator above the route's wraps the function too late to guard it.
+    return _routed(route, route.definition, route.at.line)
+
+
+def _applied(route: Call) -> Findings:
+    """`app.route("/")(view)`"""
+    for call in route.after[:1]:
+        yield from _routed(route, call[0].definition, 0) if call.callee.written_call else ()
+
+
+def _routed(route: Call, view: Definition | None, after_line: int) -> Findings:
+    rule, router = route.argument(0, "rule"), route.receiver
+    if view is None or (is_untyped(router) and not paths(rule)[0].startswith("/")):
         return
     if not _is_ours(route):
         if route.name == "route":
@@ -67,8 +78,7 @@ def _decorated(route: Annotation) -> Findings:
         return
     yield from _placed(router, route)
     name = route["endpoint"].literal or view.name
-    # A decorator above the route's wraps the function too late to guard it.
-    for method, handler, own in _answers(view, route["methods"], route.at.line):
+    for method, handler, own in _answers(view, route["methods"], after_line):
         verb = method if route.name == "route" else route.name.upper()
         for path in paths(rule):
             yield Route(router.identity, verb, path, handler, route.at, own, name)
@@ -88,21 +98,20 @@ def _added(call: Call) -> Findings:
         for method, handler, own in _answers(found, call["methods"]):
             before = guards(view.wrappers) + own
             handler = handler if found else call.handler(given)
-            for path in paths(rule):
+            for path in route_paths(rule):
                 yield Route(router.identity, method, path, handler, call.at, before, name)
 
 
 def _registered(call: Call) -> Findings:
-    prefix = call.argument(1, "url_prefix", "path")
+    prefix, parent = call.argument(1, "url_prefix", "path"), call.receiver.identity
     yield from _placed(call.receiver, call)
-    for each in in_turn(call.argument(0, "blueprint")):
-        if is_untyped(each):
-            yield Unread("a blueprint that is chosen at run time", call.at)
-            continue
+    if not (blueprints := with_prefixes(call.argument(0, "blueprint"), prefix)):
+        yield Unread("a blueprint that is chosen at run time", call.at)
+    for each, given in blueprints:
         name = call["name"].literal or option(each, 0, "name").literal
-        for path in paths(prefix) if prefix else [""]:
-            parent = call.receiver.identity
-            yield Mount(each.identity, parent, path, call.at, (), f"{name}.", bool(prefix))
+        own = option(each, "url_prefix")  # Here the arguments of a factory are known.
+        path = given if prefix else paths(own)[0]
+        yield Mount(each.identity, parent, path, call.at, (), f"{name}.", bool(prefix or own))
 
 
 def _initialized(call: Call) -> Findings:
@@ -134,7 +143,9 @@ FRAMEWORKS = (
         "routes, guards",
         (
             OnAnnotation(_ROUTERS, ("route", "websocket", *VERBS), _decorated),
-            OnCall(_ROUTERS, ("add_url_rule", "add_resource"), _added),
+            OnCall((*_APPLICATIONS, *_BLUEPRINTS), VERBS, _applied),
+            OnCall(_ROUTERS, "route", _applied),
+            OnCall(_ROUTERS, ("add_url_rule", "add_resource"), _added, through_wrappers=True),
             OnCall(_ROUTERS, "register_blueprint", _registered),
             OnCall(_APIS, "add_namespace", _registered),
             OnCall(_APIS, "init_app", _initialized),

@@ -33,7 +33,10 @@ _WRITES = word_set(
 )
 # The start of a query on `Model.query`.
 _QUERY_READS = word_set("all count filter filter_by first first_or_404 one order_by paginate")
-_GIVING_ROWS = word_set("aliased exec execute get get_one get_or_404 query scalar scalars select")
+_GIVING_ROWS = word_set(
+    "aliased exec execute first_or_404 get get_one get_or_404 one_or_404 query scalar scalars "
+    "select"
+)
 _ON_RECEIVER = ("delete", "insert", "select", "update")  # As in `query(User).delete()`.
 _SESSION = re.compile(r"(?:^|_)(?:db|sess|session)$")
 _TAKING_SQL = (
@@ -55,10 +58,17 @@ def _own_table(model: Definition) -> str:
         return made[0].text if (made := model.member("__table__").call) else HOLE
     if model.extends("sqlmodel*"):
         return model.name.lower() if re.search(r"\btable ?= ?True", model.fact.header) else ""
-    if model.method("__tablename__"):
-        return "" if "__tablename__" in own else HOLE
+    if naming := model.method("__tablename__"):
+        return "" if "__tablename__" in own else _derived_name(model, naming)
     is_derived = model.extends("flask_sqlalchemy*") and _has_own_key(model)
     return snake_case(model.name) if is_derived else ""
+
+
+def _derived_name(model: Definition, naming: Definition) -> str:
+    """What a base class's `__tablename__` gives, if it is just `cls.__name__.lower()`."""
+    made = naming.value.result.written_call
+    is_lowered = made and made.callee.written == "lower" and made.receiver.written == "__name__"
+    return model.name.lower() if is_lowered else HOLE
 
 
 def _has_own_key(model: Definition) -> bool:

@@ -30,16 +30,31 @@ def entered(*patterns: str) -> tuple[str, ...]:
 
 
 def in_turn(value: Value) -> list[Value]:
-    """Each value that a loop's variable takes. Anything else takes only its own."""
+    """Each thing that a value may be, as a loop's variable is each item of a list."""
     step = value.call
     start = step.receiver.written_call if step and step.callee.written == "__next__" else None
-    return start.receiver.items if start else [value]
+    return start.receiver.items if start else value.options
+
+
+def with_prefixes(routers: Value, prefix: Value) -> list[tuple[Value, str]]:
+    """Routers with their prefixes. Several of each come from one loop, and so go in pairs."""
+    found = [each for each in in_turn(routers) if not is_untyped(each)]
+    texts = [paths(each) for each in in_turn(prefix)]
+    if len(found) == len(texts):
+        return [(router, each) for router, own in zip(found, texts, strict=True) for each in own]
+    return [(router, each) for router in found for each in paths(prefix)]
 
 
 def paths(value: Value) -> list[str]:
     """The texts of a path. Where some are known, one with holes is taken for a rare setting."""
-    texts = [text for each in in_turn(value) for text in each.texts]
+    texts = [text for each in in_turn(value) for text in each.texts] if value else []
     return [each for each in texts if HOLE not in each] or texts[:1] or [""]
+
+
+def route_paths(value: Value) -> list[str]:
+    """The paths of a route, or none if the callers of the function around it are to give them."""
+    found = paths(value)
+    return [] if HOLE in found[0] and value.depends_on_caller else found
 
 
 def methods(listed: Value) -> list[str]:

@@ -22,6 +22,8 @@ _TOKEN = re.compile(
 )
 _TAG = re.compile(rb"\s*(\w+)")
 _INCLUDING = (b"extends", b"from", b"import", b"include")
+_CONTROL = (b"block", b"elif", b"else", b"for", b"if", b"set", b"with")
+_LIQUID_FILE = re.compile(rb"\s*[\w/-]+\.(?:html|liquid|md|svg)\b")  # Jekyll's tags look alike.
 _FIRST_TEXT = re.compile(rb"""\s*["']([^"']*)["'](?!\s*[~+|%])""")
 _LISTED_TEXTS = re.compile(rb"""\s*\[([^]]*)\]""")
 
@@ -66,7 +68,7 @@ class _Template:
 
     def _tag(self, name: bytes, start: int, end: int) -> None:
         source = self._source
-        if name in _INCLUDING:
+        if name in _INCLUDING and not _LIQUID_FILE.match(source, start, end):
             listed = _LISTED_TEXTS.match(source, start, end)
             for each in listed[1].split(b",") if listed else [source[start:end]]:
                 self._call(
@@ -79,7 +81,7 @@ class _Template:
                 self._call("load", library, start)
         elif name == b"filter" and (first := _TAG.match(source, start, end)):
             self._call("filter", first[1], start)
-        elif not name.startswith(b"end"):
+        elif name not in _CONTROL and not name.startswith(b"end"):
             self._call("function", name, start)
 
     def _url(self, start: int, end: int) -> None:

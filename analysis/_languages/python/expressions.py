@@ -189,7 +189,7 @@ def on_list_comprehension(walk: PythonWalker, node: Node) -> Ref:
         for clause in clauses:
             parts = operands(clause)
             if clause.type == "for_in_clause" and len(parts) > 1:
-                element = walk.element(walk.visit(parts[-1]), walk.starts_with(clause, b"async"))
+                element = walk.loop_value(parts[-1], walk.starts_with(clause, b"async"))
                 # A scope for each clause lets the body, which stands first, see all their names.
                 walk.scope = frame.outer_scope = out.scope(walk.scope)
                 assign(walk, parts[0], element, 0)
@@ -199,7 +199,8 @@ def on_list_comprehension(walk: PythonWalker, node: Node) -> Ref:
         value = walk.visit(body)
     if node.type == "dictionary_comprehension":
         return out.builtin("dict", UNKNOWN, value)
-    return out.builtin("_Iterator" if node.type == "generator_expression" else "list", value)
+    type_ = out.builtin("_Iterator" if node.type == "generator_expression" else "list", value)
+    return out.collection(type_, (value,)) if body.type == "call" else type_
 
 
 on_set_comprehension = on_dictionary_comprehension = on_list_comprehension

@@ -35,6 +35,8 @@ class PythonImports(ImportRules):
         self._roots = list(dict.fromkeys(self._declared_roots()))
 
     def resolve(self, importer: str, specifier: str) -> Module | None:
+        if specifier.startswith("<"):  # No import, but a namespace that a framework's rules fill.
+            return Module(specifier, None, specifier)
         key = (importer.rpartition("/")[0], specifier)
         if key not in self._found:
             self._found[key] = self._find(*key)

@@ -41,7 +41,7 @@ on_elif_clause = on_while_statement = on_if_statement
 
 def on_for_statement(walk: PythonWalker, node: Node) -> None:
     target, iterable, *blocks = operands(node)
-    element = walk.element(walk.visit(iterable), walk.starts_with(node, b"async"))
+    element = walk.loop_value(iterable, walk.starts_with(node, b"async"))
     assign(walk, target, element, iterable.end_byte)
     walk.visit_each(blocks)
 

@@ -3,7 +3,7 @@
 from msgspec import Struct
 from tree_sitter import Node
 
-from ..._facts.expressions import ANY, UNKNOWN, Ref
+from ..._facts.expressions import ANY, EACH, UNKNOWN, Ref
 from ..._facts.model import NONE, Binding
 from ..._lowering.frames import Frame, Nested
 from ..._lowering.syntax import operands
@@ -86,6 +86,12 @@ class PythonWalker(Walker[PythonFrame]):
         """What a loop over the value gives."""
         start, step = ("__aiter__", "__anext__") if asynchronous else ("__iter__", "__next__")
         return self.out.result_of(self.out.result_of(iterable, start), step)
+
+    def loop_value(self, iterable: Node, asynchronous: bool) -> Ref:
+        """What a loop's target is given. The tracer may know the very items of a list."""
+        value = self.visit(iterable)
+        written = self.out.item(value, EACH) if iterable.type != "call" else UNKNOWN
+        return self.out.first_of(written, self.element(value, asynchronous))
 
     def last_name(self, node: Node) -> str:
         """`b`, for both `b` and `a.b`."""
