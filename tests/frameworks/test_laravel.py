@@ -175,4 +175,5 @@ def test_templates_are_rendered_and_call_code(graph):
 
 def test_an_untyped_call_in_a_template_is_a_possible_use_at_its_own_place(graph):
     answer = Codebase.open(graph.root).references("Person.wave").to_json()
-    print(answer)
+    places = [(each["filePath"], each["line"], each["column"]) for each in answer["possible"]]
+    assert places == [(f"{VIEWS}layout.blade.php", 1, 40)]

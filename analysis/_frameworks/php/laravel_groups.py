@@ -19,7 +19,8 @@ _TYPED_ROUTERS = (
     "Illuminate.Contracts.Routing.Registrar()",
     "Laravel.Lumen.Routing.Router()",
 )
-ROUTERS = (*_TYPED_ROUTERS, *(f"{each}.*()" for each in _TYPED_ROUTERS), "$router", "?")
+_CHAINS = (*_TYPED_ROUTERS, *(f"{each}.*()" for each in _TYPED_ROUTERS))
+ROUTERS = (*_CHAINS, "$router", "?")
 """What may be a router. `is_on_router` says whether it is."""
 
 _ATTRIBUTES = lower(
@@ -85,7 +86,11 @@ class Attributes:
 
 def is_on_router(call: Call) -> bool:
     if call.is_to(("$router", "?"), "*"):
-        return call.receiver.written == "$router" and _is_about_routes(call.file)
+        # Other frameworks have a `$router` too, with groups of another form.
+        if call.receiver.written != "$router" or not _is_about_routes(call.file):
+            return False
+        in_group = any(each.is_to(_CHAINS, "group") for each in call.around)
+        return in_group or bool(call.file.module("/artisan"))
     makers = call.before[:-1] if call.is_to("*Router().*()", "*") else call.before
     return call.is_to(_TYPED_ROUTERS, "*") or all(each.name in _ATTRIBUTES for each in makers)
 

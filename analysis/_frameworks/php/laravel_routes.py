@@ -101,7 +101,8 @@ def _route(call: Call) -> Findings:
     if not (is_on_router(call) and is_to_read(call)):
         return
     first = int(call.name == "match")
-    methods = tuple(each.literal.upper() or ANY_METHOD for each in call[0].items) if first else ()
+    verbs = [each.literal for each in call[0].items] if first else [_METHODS[call.name]]
+    methods = tuple(each.upper() or ANY_METHOD for each in verbs)
     given, outer = call.argument(first + 1, "action"), attributes_around(call)
     chain = [*reversed(call.before), *call.after]
     own = replace(outer, prefixes=("",)).with_array(given).with_calls(chain)
@@ -113,7 +114,7 @@ def _route(call: Call) -> Findings:
             yield Unread("a route's path could not be read", call.at)
         else:
             handler = _action(call, action, attributes)
-            yield from _routes(call, methods or (_METHODS[call.name],), path, handler, attributes)
+            yield from _routes(call, methods, path, handler, attributes)
 
 
 def _fallback(call: Call) -> Findings:

@@ -107,7 +107,7 @@ class Template:
                 if name not in _LOOPS:
                     self._calls[start + 1] = f"@{name.decode().lower()}", ""
                 return each.end()
-        return len(self._text)
+        return self._keep(start, bracket, len(self._text))  # So that the error is reported.
 
     def _end_of(self, closer: bytes, start: int) -> int:
         found = self._text.find(closer, start)
