@@ -3,13 +3,13 @@
 import re
 
 from ..._application.code import Call, Definition, File
-from ..._application.findings import HOLE, At, Relation, Unread
+from ..._application.findings import HOLE, At, Provision, Relation, Unread
 from ..._application.rules import Findings, Framework, OnCall, OnFile, OnSubclass
 from ..._describe.wording import word_set
 from ..inflection import plural, singular, snake_case
 from ..keys import IN_MIGRATION, IN_SCHEMA, maps_table, table, table_key, uses_model
 from ..sql import sql_uses
-from .conventions import MODELS, beside, constant
+from .conventions import MODELS, beside, constant, isolated_namespace
 from .members import ASSOCIATION, FINDERS, FINDERS_OR_BUILDERS, RELATION_METHODS, SCOPE
 from .statements import statements
 
@@ -29,6 +29,7 @@ _RECORD_WRITES = word_set(
     "decrement! delete destroy destroy! increment! save save! toggle! touch update update! "
     "update_attribute update_attributes update_attributes! update_column update_columns"
 )
+_QUERIES = _READS | _WRITES | _RECORD_WRITES
 _RUN_SQL = (
     "delete", "exec_delete", "exec_insert", "exec_query", "exec_update", "execute",
     "insert", "query", "select_all", "select_one", "select_rows", "select_value",
@@ -78,8 +79,8 @@ def _engine_prefix(file: File, modules: list[str]) -> str:
     """An engine that isolates its namespace puts that before its tables' names."""
     for count in range(len(modules), 0, -1):
         engine = constant(file, "::".join([*modules[:count], "Engine"])).definition
-        if engine and any(each.callee.written == "isolate_namespace" for each in engine.calls):
-            return "".join(f"{snake_case(each)}_" for each in modules[:count])
+        if names := isolated_namespace(engine):
+            return "".join(f"{snake_case(each)}_" for each in names)
     return ""
 
 
@@ -93,18 +94,17 @@ def _model(model: Definition) -> Findings:
 
 def _queries(file: File) -> Findings:
     for call in file.calls:
+        name, roles = call.callee.written, {each.role for each in call.targets}
+        is_query = name in _QUERIES or ASSOCIATION in roles or SCOPE in roles
         # In a class's body, `where` is part of an association's declaration.
-        if call.source.kind != "class":
-            yield from _query(call, call.callee.written)
+        if is_query and call.source.kind != "class":
+            yield from _query(call, name, roles)
 
 
-def _query(call: Call, name: str) -> Findings:
-    roles = {each.role for each in call.targets}
+def _query(call: Call, name: str, roles: set[str]) -> Findings:
     if ASSOCIATION in roles:
         for model in call.result.definitions if not name.startswith("build_") else ():
             yield uses_model(call.source, model.end, call.at, writes=name.startswith("create_"))
-        return
-    if not (name in _READS or name in _WRITES or name in _RECORD_WRITES or SCOPE in roles):
         return
     receiver = call.receiver
     is_relation, is_record = receiver.is_a(*MODELS), receiver.is_a(*_RECORDS)
@@ -125,9 +125,15 @@ def _also_read(call: Call, name: str, model: Definition) -> Findings:
                 yield uses_model(call.source, other.end, call.at, writes=False)
     for text in given if name in _JOINS else given[:1]:
         if name in _JOINS and re.search(r"(?i)\bjoin\s", text):
-            yield from sql_uses(call.source, f"SELECT 1 FROM (SELECT 1) own {text}", call.at)
+            yield from _in_fragment(call, f"SELECT 1 FROM (SELECT 1) own {text}")
         elif name in ("where", "not", "having") and re.search(r"(?i)\bselect\s", text):
-            yield from sql_uses(call.source, f"SELECT 1 WHERE {text}", call.at)
+            yield from _in_fragment(call, f"SELECT 1 WHERE {text}")
+
+
+def _in_fragment(call: Call, statement: str) -> Findings:
+    """A name in a piece of SQL may be an alias from another piece, so it makes no table."""
+    found = sql_uses(call.source, statement, call.at)
+    return (each for each in found if not isinstance(each, Provision))
 
 
 def _sql(call: Call) -> Findings:

@@ -31,7 +31,8 @@ def _urls(given: Value) -> list[str]:
 def _requests(call: Call, verb: str, url: Value, base: str = "") -> Findings:
     # A function that sends by several verbs picks one by its arguments.
     beside = call.definition.calls if call.definition else ()
-    named = (c for c in beside if c.callee.written.lower() in set(_VERBS) - {verb.lower()})
+    rivals = set(_VERBS) - {verb.lower()}
+    named = (each for each in beside if each.callee.written.lower() in rivals)
     others = (each for each in named if each.is_to(_CLIENTS, _SENDERS))
     verb = "" if any(each[0].identity == url.identity for each in others) else verb
     for text in _urls(url):

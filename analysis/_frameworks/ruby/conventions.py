@@ -12,11 +12,24 @@ MAILERS = ("ActionMailer.Base", "ApplicationMailer")
 MODELS = ("ActiveRecord.Base", "ApplicationRecord")
 
 _TEST = re.compile(r"(?:^|/)(?:spec|test|features)/")
+_ROOT = re.compile(r"((?:[^/]+/)*?)(?:app|config|lib|spec|test)/")
 _VIEW = re.compile(r"(?:^|/)app/views/((?:[^/]+/)*[^/.]+)[^/]*$")
 
 
 def is_test(file: File) -> bool:
     return _TEST.search(file.path) is not None
+
+
+def root_of(path: str) -> str:
+    """The folder of the application or the engine that a file is in, with its final slash."""
+    return found[1] if (found := _ROOT.match(path)) else ""
+
+
+def isolated_namespace(engine: Definition | None) -> list[str]:
+    """The names of the modules that an engine keeps its classes in, from the outermost."""
+    calls = engine.calls if engine else ()
+    is_isolated = any(each.callee.written == "isolate_namespace" for each in calls)
+    return engine.key.split(".")[:-1] if engine and is_isolated else []
 
 
 def view_name(path: str) -> str:

@@ -3,9 +3,10 @@
 import re
 
 from ..._application.code import Call, File
+from ..._application.findings import Provision, key
 from ..._application.rules import Findings, Framework, OnFile
 from ..keys import links_to_route
-from .conventions import is_test
+from .conventions import is_test, root_of
 
 _HELPER = re.compile(r"(\w+)_(?:path|url)")
 _HAS_HELPERS = re.compile(r"(?:^|/)app/(?:components|controllers|helpers|mailers|views)/")
@@ -19,8 +20,11 @@ def _uses(file: File) -> Findings:
         return
     for call in file.calls:
         if (helper := _HELPER.fullmatch(call.callee.written)) and _is_rails(call):
-            for verb in _verbs(call):
-                yield links_to_route(call.source, f"{verb} {helper[1]}".strip(), call.at)
+            engine = "" if call.receiver.written == "main_app" else root_of(file.path)
+            for name in (f"{verb} {helper[1]}".strip() for verb in _verbs(call)):
+                yield links_to_route(call.source, engine + name, call.at)
+                if engine:  # Unless it is an engine with a route of that name, the application's.
+                    yield Provision(key("route", engine + name), key("route", name), call.at)
 
 
 def _is_rails(call: Call) -> bool:

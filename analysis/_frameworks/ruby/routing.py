@@ -4,14 +4,26 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
+from msgspec import structs
+
 from ..._application.code import File
-from ..._application.findings import ANY_METHOD, HOLE, At, Finding, Guard, Mount, Route, Unread
+from ..._application.findings import (
+    ANY_METHOD,
+    HOLE,
+    At,
+    Finding,
+    Guard,
+    Handler,
+    Mount,
+    Route,
+    Unread,
+)
 from ..._application.rules import Findings, Framework, OnFile
 from ..._describe.wording import word_set
 from ..._facts.model import NONE
-from ..inflection import plural
+from ..inflection import plural, snake_case
 from .controllers import Controllers
-from .conventions import beside, path_for
+from .conventions import beside, isolated_namespace, root_of
 from .route_arguments import Options, Place, Symbol, listed, text
 from .route_options import constraints, is_given, scoped, target_of
 from .route_scopes import Resource, Scope
@@ -150,13 +162,14 @@ class _Mapper:
     # Scopes
 
     def _scope(self, step: _Step) -> None:
-        name, options = step.statement.name, step.options
+        name = step.statement.name
+        options: Options = step.options
         if name == "shallow":
             options = {"shallow": "true"}
         elif name == "defaults":
             options = {"defaults": options}
         elif step.arguments:
-            options = options | {"path" if name == "scope" else name: "/".join(step.texts)}
+            options = {**options, "path" if name == "scope" else name: "/".join(step.texts)}
         self._enter(step, scoped(step.scope, options))
 
     def _namespace(self, step: _Step) -> None:
@@ -284,14 +297,13 @@ def _with_names_by_verb(routes: list[Route]) -> Iterator[Route]:
     for each in routes:
         yield each if first.get(each.name) is each else _named(each, "")
         methods = map(str.upper, _VERBS) if each.method == ANY_METHOD else [each.method]
+        alias = structs.replace(each, handler=Handler(), guards=())
         for method in methods:
-            yield from (_named(each, f"{method} {name}") for name in names.get(each.path, ()))
+            yield from (_named(alias, f"{method} {name}") for name in names.get(each.path, ()))
 
 
 def _named(route: Route, name: str) -> Route:
-    return Route(
-        route.router, route.method, route.path, route.handler, route.at, route.guards, name
-    )
+    return structs.replace(route, name=name)
 
 
 def _body_of(file: File, definition: int) -> list[Statement]:
@@ -322,11 +334,12 @@ def _drawn(file: File, draw: Statement) -> Findings:
     owner, scope, router = call.receiver, Scope(), ""
     if not owner.is_a("Rails.application()", "Rails.Application"):
         engine = owner.definition
-        router = engine.key.replace(".", "::") if engine else "::".join(owner.names[0].split("."))
-        isolating = (c for c in engine.calls if c.name == "isolate_namespace") if engine else ()
-        modules = (module for each in isolating if (module := each[0].definition))
-        scope = Scope(module="".join(map(path_for, modules)))
-    yield from _Mapper(file, router).read(draw, scope)
+        router = (engine.key if engine else "".join(owner.names[:1])).replace(".", "::")
+        scope = Scope(module="/".join(map(snake_case, isolated_namespace(engine))))
+    # An isolated engine's names are its own, and may repeat the application's.
+    namespace = root_of(file.path) if scope.module else ""
+    for each in _Mapper(file, router).read(draw, scope):
+        yield _named(each, namespace + each.name) if isinstance(each, Route) and each.name else each
 
 
 FRAMEWORKS = (

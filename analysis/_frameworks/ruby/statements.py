@@ -112,5 +112,6 @@ def constant_name(facts: FileFacts, ref: ex.Ref) -> str:
     while isinstance(written, ex.Member):
         names.append(written.name)
         written = facts.expressions[written.of]
-    is_constant = isinstance(written, ex.Name) and written.name[:1].isupper()
-    return "::".join([written.name, *reversed(names)]) if is_constant else ""
+    if isinstance(written, ex.Name) and written.name[:1].isupper():
+        return "::".join([written.name, *reversed(names)])
+    return ""

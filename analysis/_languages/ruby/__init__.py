@@ -6,8 +6,7 @@ from ..._facts.model import FileFacts
 from ..._lowering.syntax import parse
 from ..._lowering.visitor import handlers_in
 from ..language import Language
-from . import calls, declarations, definitions, expressions, literals, macros, statements
-from .erb import ruby_in
+from . import calls, declarations, definitions, erb, expressions, haml, literals, macros, statements
 from .imports import RubyImports
 from .walker import RubyWalker
 
@@ -18,7 +17,9 @@ _HANDLERS = handlers_in(calls, declarations, definitions, expressions, literals,
 def _extract(text: str, path: str) -> FileFacts:
     walk = RubyWalker(text, is_prelude=path == _PRELUDE_NAME)
     if path.endswith(".erb"):
-        walk.source = ruby_in(walk.source)
+        walk.source = erb.ruby_in(walk.source)
+    elif path.endswith((".haml", ".slim")):
+        walk.source = haml.ruby_in(walk.source, is_slim=path.endswith(".slim"))
     return walk.extract(parse("ruby", walk.source), _HANDLERS)
 
 

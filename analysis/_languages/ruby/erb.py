@@ -6,12 +6,12 @@ _TAG = re.compile(rb"<%%|(<%(?:==?|[-#])?)(.*?)(?:-?%>|\Z)", re.DOTALL)
 _STRING_OR_COMMENT = re.compile(
     rb""""(?:[^"\\]|\\.)*+"?|'(?:[^'\\]|\\.)*+'?|(\#(?!\{).*)""", re.DOTALL
 )
-_BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
+BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 
 
 def ruby_in(template: bytes) -> bytes:
     """Blank all but the code, and end each tag's code with a semicolon."""
-    code = bytearray(template.translate(_BLANKS))
+    code = bytearray(template.translate(BLANKS))
     for tag in _TAG.finditer(template):
         if tag[1] in (None, b"<%#"):
             continue
