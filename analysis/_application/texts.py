@@ -57,7 +57,8 @@ class Texts:
 
     def _result(self, spot: Spot, call: ex.Call) -> list[str]:
         callee = spot.at(call.callee).expression
-        if isinstance(method := ex.written_callee(spot.unit.facts.expressions, call), ex.Member):
+        method = ex.written_callee(spot.unit.facts.expressions, call)
+        if isinstance(method, ex.Member) and type(spot.at(method.of).expression) is not ex.Record:
             callee = method
         elif isinstance(callee, ex.FirstOf):  # A function that is sought in several namespaces.
             names = (each.name for each in self._tracer.trace(spot.at(call.callee)))
