@@ -5,8 +5,12 @@ Most lead from what depends to what it depends on, as a call does. The exception
 
 from collections.abc import Iterable, Iterator
 
+from msgspec.structs import replace
+
 from .._index.rows import Link, Node
+from .._index.uses import Occurrence
 from .context import Context
+from .uses import from_declarations
 
 INVOKING = frozenset({"routes", "middleware", "publishes"})
 """Kinds of link along which a framework runs the target."""
@@ -16,7 +20,21 @@ DECLARING = frozenset({"defines_schema", "configures"})
 """Kinds from a model to its table, and from a manifest to a variable that it sets."""
 HTTP = "http"
 """The `how` of a link from a request, and the kind of an unmatched one."""
+REMOTE = frozenset({HTTP, "rpc"})
+"""The `how` of links that cross a network."""
 
+_PAGES = (
+    ".html",
+    ".erb",
+    ".cshtml",
+    ".blade.php",
+    ".twig",
+    ".jinja",
+    ".jinja2",
+    ".j2",
+    ".tmpl",
+    ".gohtml",
+)
 _CODE = ("file", "class", "function")
 
 
@@ -52,6 +70,44 @@ def unsure_links_from(context: Context, sources: set[int]) -> list[Link]:
     index = context.index
     ids = {id for each in index.unmatched if each.source in sources for id in each.candidates}
     return [each for each in unsure_links(context, index.with_ids(ids)) if each.source in sources]
+
+
+def only_names(context: Context, link: Link) -> bool:
+    """Whether a link's source names its target and never runs it or reads it.
+
+    So it is with a manifest and a variable, a migration and a table, a page and a URL, and a
+    list of routes and a handler. A test that makes a URL is taken to request it.
+    """
+    if link.kind in ("configures", "migrates"):
+        return True
+    if link.kind == "mentions":
+        return _only_registers(context, link)
+    is_url = link.how == "route" or (link.how == HTTP and link.path.endswith(_PAGES))
+    return is_url and context.index.purposes.get(link.path) != "test"
+
+
+def _only_registers(context: Context, mention: Link) -> bool:
+    """Whether a mention only gives a handler its routes, and those lead on to the tests.
+
+    If no test is known to request them, those that set the routes up are the next best.
+    """
+    index = context.index
+    links = index.links_to([mention.target], "routes")
+    routes = index.nodes(each.source for each in links if each.path == mention.path)
+    if not all(any(e.first <= n <= e.last for e in routes.values()) for n in mention.lines or [0]):
+        return False
+    return any(index.purposes.get(each.path) == "test" for each in index.links_to(routes, "calls"))
+
+
+def by_declarations(context: Context, link: Link, target: Node) -> list[Link]:
+    """Give the reading of a variable to the constant or the field that holds its value, if any."""
+    if target.type != "config" or link.kind != "depends_on" or not link.lines:
+        return [link]
+    source = context.index.nodes([link.source])[link.source].id
+    reads = [Occurrence(link.path, line, 1, "", "read", source, target.id) for line in link.lines]
+    reads = from_declarations(context, reads)
+    holders = context.index.find({each.source for each in reads})
+    return [replace(link, source=holders[each.source].key, lines=[each.line]) for each in reads]
 
 
 def set_or_served_by(context: Context, changed: list[Node]) -> Iterator[tuple[Link, str]]:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
+from ...analysis._test_files import is_test_name
 from .._index.rows import Node
 from .context import Context
 
@@ -18,6 +19,13 @@ _REQUESTS = ("usefixtures", "getfixturevalue", "lazy_fixture")
 _QUOTED_NAME = re.compile(r"""["'](\w+)["']""")
 # A request that is spread over lines has its arguments within this many of its site.
 _REQUEST_LINES = 3
+
+
+def is_runnable(node: Node) -> bool:
+    """A test file stands for its top-level code, which is where `it("…", …)` cases are."""
+    if node.is_file:
+        return is_test_name(node.path) and not node.name.startswith(("conftest.", "setupTests."))
+    return bool(node.is_test)
 
 
 class Fixtures:

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from ...analysis._test_files import is_test_name
 from .._answers.answers import Impact, Tests
 from .._answers.parts import Affected, FileCount
 from .._index.rows import Node
 from .context import Context, symbol
+from .fixtures import is_runnable
 from .neighbours import with_members
 from .pytest_arguments import pytest_arguments
 from .reach import Reach
@@ -63,7 +63,7 @@ class Selection:
         else:
             reach.infer()
         starts = sorted((reach.nodes[key] for key in reach.starts), key=lambda each: each.place)
-        found = [each for each in [*starts, *reach.reached()] if _is_runnable(each)]
+        found = [each for each in [*starts, *reach.reached()] if is_runnable(each)]
         covering = sorted(self._covering.values(), key=lambda each: each.place)
         self._tests = list({each.key: each for each in [*found, *covering]}.values())
         self._importers = self._by_imports()
@@ -112,7 +112,7 @@ class Selection:
             for link in sorted(links, key=lambda each: level[each.target].place):
                 imports.setdefault(link.source, level[link.target])
             level = index.nodes(each.source for each in links)
-            fresh = [n for n in level.values() if _is_runnable(n) and n.path not in selected]
+            fresh = [n for n in level.values() if is_runnable(n) and n.path not in selected]
             found += sorted(fresh, key=lambda each: each.place)
 
         def shown(file: Node) -> Affected:
@@ -136,17 +136,10 @@ def _whole(context: Context, node: Node) -> set[int]:
     return keys | {key for key, parent in parents.items() if parent in holders}
 
 
-def _is_runnable(node: Node) -> bool:
-    """A test file stands for its top-level code, which is where `it("…", …)` cases are."""
-    if node.is_file:
-        return is_test_name(node.path) and not node.name.startswith(("conftest.", "setupTests."))
-    return bool(node.is_test)
-
-
 def _suite_size(context: Context) -> int:
     index = context.index
     unnamed = (n for n in index.file_nodes.values() if n.path not in index.test_files)
-    return len(index.test_keys) + sum(n.purpose == "test" and _is_runnable(n) for n in unnamed)
+    return len(index.test_keys) + sum(n.purpose == "test" and is_runnable(n) for n in unnamed)
 
 
 def _by_file(nodes: Iterable[Node]) -> list[FileCount]:

@@ -14,10 +14,19 @@ from .._answers.parts import Affected, Symbol, TrailEnd
 from .._answers.text import LINK_VERBS
 from .._index.reader import Site
 from .._index.rows import Link, Node
-from .application import HTTP, declared_within, invoking_whole, set_or_served_by, unsure_links
+from .application import (
+    HTTP,
+    REMOTE,
+    by_declarations,
+    declared_within,
+    invoking_whole,
+    only_names,
+    set_or_served_by,
+    unsure_links,
+)
 from .context import MAX_NAME_CHARACTERS, Context, clipped, symbol
 from .dispatch import lineage, overridden_by
-from .fixtures import Fixtures
+from .fixtures import Fixtures, is_runnable
 from .namesakes import may_be_called_by
 from .neighbours import CALLING, could_name
 from .uses import (
@@ -38,7 +47,7 @@ _NOT_USES = frozenset(
 _RUNNING = CALLING | {"mentions"}
 _CONSTRUCTORS = ("__init__", "constructor")
 _MEMBERS = ("field", "enum_member")
-_RESHAPING = (USE_KINDS["type"], LINK_VERBS["defines_schema"])
+_USES_THE_TYPE = USE_KINDS["type"]
 _IMPLICIT = re.compile("property|setter|deleter|validator|serializer")
 
 
@@ -50,6 +59,10 @@ class Hop(NamedTuple):
     relation: str
     path: str = ""
     line: int = 0
+    is_last: bool = False
+    """Whether `source` only names `target`, so that what depends on `source` is not affected."""
+    is_remote: bool = False
+    """Whether `source` reaches `target` over a network."""
 
 
 class Reach:
@@ -65,6 +78,9 @@ class Reach:
         """Reached nodes that something outside the tests is known to run."""
         self._named: set[int] = set()
         """Those that something outside the tests reads, writes or names as a type."""
+        self._dead_ends: set[int] = set()
+        self._clients: set[int] = set()
+        """Those outside the tests that lead to the start only over a network, and their users."""
         self._parents: dict[str, dict[int, int]] = {}
         self._removed: dict[str, int] = {}
         self._owners: dict[int, Node] = {}
@@ -91,7 +107,9 @@ class Reach:
 
     def infer(self) -> None:
         """Go on from everything that `follow` reached."""
-        hops = list(self._guessed(dict(self.nodes)))
+        hops = list(
+            self._guessed({k: n for k, n in self.nodes.items() if k not in self._dead_ends})
+        )
         while level := self._advance(hops):
             self.inferred.update(level)
             hops = [*self._resolved(level), *self._guessed(level)]
@@ -99,7 +117,15 @@ class Reach:
     def reached(self) -> list[Node]:
         """The nodes reached, nearest first, without the starts."""
         found = [self.nodes[key] for key in self._hops]
-        return sorted(found, key=lambda n: (n.key in self.inferred, self.depths[n.key], n.place))
+        return sorted(
+            found,
+            key=lambda n: (
+                n.key in self.inferred,
+                n.key in self._dead_ends,
+                self.depths[n.key],
+                n.place,
+            ),
+        )
 
     def shown(self, node: Node) -> Affected:
         steps, key = [], node.key
@@ -125,6 +151,7 @@ class Reach:
     def trail_ends(self) -> list[TrailEnd]:
         """The nodes that may have callers which no resolved link shows, nearest first."""
         found = [n for n in self.nodes.values() if n.key > 0 and n.key not in self.inferred]
+        found = [n for n in found if n.key not in self._dead_ends]
         found = [
             n for n in found if n.purpose != "test" or (n.key in self.starts and not n.is_test)
         ]
@@ -186,18 +213,32 @@ class Reach:
         return self._parents[declared.path][declared.key] not in self.starts
 
     def _advance(self, hops: list[Hop]) -> dict[int, Node]:
-        """Keep the best hop of each node that is new."""
+        """Keep the best hop of each node that is new, and give the nodes to go on from."""
         best: dict[int, tuple[object, Hop]] = {}
         for hop in hops:
-            if hop.source not in self.nodes:
-                rank = (self.depths[hop.target], self.nodes[hop.target].place, hop[2:])
+            if hop.source not in self.nodes or (hop.source in self._dead_ends and not hop.is_last):
+                rank = (
+                    hop.is_last,
+                    self._is_from_client(hop),
+                    self.depths[hop.target],
+                    self.nodes[hop.target].place,
+                    hop[2:],
+                )
                 if hop.source not in best or rank < best[hop.source][0]:  # pyright: ignore
                     best[hop.source] = rank, hop
         for key, (_, hop) in best.items():
             self._hops[key], self.depths[key] = hop, self.depths[hop.target] + 1
+            if self._is_from_client(hop):
+                self._clients.add(key)
+        self._dead_ends -= best.keys()
+        self._dead_ends |= {key for key, (_, hop) in best.items() if hop.is_last}
         level = self._index.nodes(best)
         self.nodes |= level
-        return level
+        return {key: node for key, node in level.items() if key not in self._dead_ends}
+
+    def _is_from_client(self, hop: Hop) -> bool:
+        is_new = hop.is_remote and self._index.purposes.get(hop.path) != "test"
+        return is_new or hop.target in self._clients
 
     def _from_starts(self) -> Iterator[Hop]:
         """What only a change of the thing itself reaches, and not one of what it uses."""
@@ -211,7 +252,7 @@ class Reach:
                 yield Hop(endpoint.key, holder.key, "is declared in")
 
     def _resolved(self, level: dict[int, Node]) -> Iterator[Hop]:
-        index, level = self._index, self._without_setters(level)
+        index = self._index
         incoming = index.links_to(level)
         owners = index.nodes(each.source for each in incoming if each.kind == "contains")
         for link in incoming:
@@ -221,7 +262,8 @@ class Reach:
                     self._used.add(link.target)
                     yield _hop(link, "defines")
             elif link.kind not in _NOT_USES or self._is_changed_under(link):
-                yield self._use(link, link.target, _verb(link))
+                for each in by_declarations(self._context, link, level[link.target]):
+                    yield self._use(each, link.target, _verb(link))
         functions = [node for node in level.values() if node.type == "function"]
         yield from self._with_their_classes(functions)
         overriders: dict[int, list[int]] = defaultdict(list)
@@ -239,14 +281,6 @@ class Reach:
             if node.purpose == "test" and not node.is_test:
                 yield from self._in_tests(node)
         yield from self._by_uses(level, overriders)
-
-    def _without_setters(self, level: dict[int, Node]) -> dict[int, Node]:
-        """A manifest sets a variable that was changed. Nothing that needs the manifest changes."""
-        return {
-            key: node
-            for key, node in level.items()
-            if not (key in self._hops and self._hops[key].relation == LINK_VERBS["configures"])
-        }
 
     def _with_their_classes(self, methods: list[Node]) -> Iterator[Hop]:
         """A framework that is given a class, as a guard or a job, may run any of its methods."""
@@ -282,12 +316,13 @@ class Reach:
             for target, relation in landings.items():
                 if link.kind != "imports" and index.purposes[link.path] != "test":
                     self._named.add(target)
-                yield Hop(link.source, target, relation, link.path, min(link.lines))
+                is_last = only_names(self._context, link)
+                yield Hop(link.source, target, relation, link.path, min(link.lines), is_last)
 
     def _is_reshaped(self, node: Node) -> bool:
         if node.key in self.starts:
             return node.is_in_graph and not node.is_file
-        return node.type == "class" and self._hops[node.key].relation in _RESHAPING
+        return node.type == "class" and self._hops[node.key].relation == _USES_THE_TYPE
 
     def _is_changed_under(self, link: Link) -> bool:
         return link.kind in ("overrides", "imports") and link.target in self.starts
@@ -295,7 +330,10 @@ class Reach:
     def _use(self, link: Link, target: int, relation: str) -> Hop:
         if self._index.purposes.get(link.path) != "test" and link.kind != "overrides":
             self._used.add(target)
-        return Hop(link.source, target, relation, link.path, min(link.lines, default=0))
+        hop = _hop(link, relation)._replace(target=target, is_remote=link.how in REMOTE)
+        if not only_names(self._context, link):
+            return hop
+        return hop._replace(relation="links to" if link.kind == "calls" else relation, is_last=True)
 
     def _in_tests(self, node: Node) -> Iterator[Hop]:
         if node.type == "function":
@@ -307,8 +345,10 @@ class Reach:
                     yield Hop(link.target, node.key, "is a test of")
 
     def _guessed(self, level: dict[int, Node]) -> Iterator[Hop]:
-        level = self._without_setters(level)
-        yield from (_hop(each, each.kind) for each in unsure_links(self._context, level.values()))
+        for link in unsure_links(self._context, level.values()):
+            yield self._use(link, link.target, link.kind)
+        # A client's own tests seldom reach the real server, so they are not worth guessing at.
+        level = {key: node for key, node in level.items() if key not in self._clients}
         yield from self._by_name(level)
         yield from self._by_value(level)
         for node in level.values():
@@ -316,7 +356,9 @@ class Reach:
             if owner and owner.type == "class" and self._may_be_called_for_it(node, owner):
                 yield Hop(owner.key, node.key, "may run")
             elif node.is_file and self._holds_a_value(node):
-                others = self._index.in_files([node.path])
+                others = (
+                    e for e in self._index.in_files([node.path]) if e.type in ("function", "class")
+                )
                 yield from (Hop(each.key, node.key, "may use a value of") for each in others)
 
     def _by_value(self, level: dict[int, Node]) -> Iterator[Hop]:
@@ -361,7 +403,11 @@ class Reach:
 
     def _holds_a_value(self, file: Node) -> bool:
         hop = self._hops.get(file.key)
-        return file.path not in self._index.test_files and (not hop or hop.relation != "imports")
+        return (
+            not is_runnable(file)
+            and file.path not in self._index.test_files
+            and (not hop or hop.relation != "imports")
+        )
 
     def _by_name(self, level: dict[int, Node]) -> Iterator[Hop]:
         named: dict[str, list[Node]] = defaultdict(list)

@@ -52,9 +52,10 @@ def resolve(context: Context, text: str) -> Node:
     outside_tests = [node for node in found if node.purpose != "test"]
     if len(found) > 1 and len(outside_tests) != 1:
         cut = f" The {CANDIDATES_SHOWN} most used follow." if len(found) > CANDIDATES_SHOWN else ""
+        table = ", `table:name`" * any(node.type == "table" for node in found)
         raise UnknownNodeError(
             f'"{shown}" is ambiguous: it fits {len(found):,} nodes.{cut} '
-            "Give an id, `Class.method` or `path:name`:",
+            f"Give an id{table}, `Class.method` or `path:name`:",
             [symbol(node) for node in found[:CANDIDATES_SHOWN]],
         )
     if len(found) > 1:

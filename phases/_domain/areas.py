@@ -14,8 +14,8 @@ from ...schemas._vocabulary import kebab
 from .flows import Flow
 
 USUAL_DOMAINS = 12
-# Rather more domains than that, than more than this share of the flows in none of their own.
-_MOST_LEFT_OVER = 0.2
+# No domain of this many flows is merged into another.
+_ENOUGH = 6
 # Up to this many flows, one alone may make a domain.
 _FEW = 12
 # A file such as `views.py` with more flows than this is about more than its folder's subject.
@@ -25,7 +25,12 @@ _TECHNICAL = CONTAINER_FOLDERS | word_set(
     "api base bin blueprint cli cmd command common controller core cron dao endpoint exe handler "
     "helper http impl index init listener manage mod model receiver repository resource rest route "
     "router schema server service url util view viewset web "
-    "add all by create delete edit for get list new of post put read remove set show to update"
+    "application asset component console id js page ui"
+)
+# Only in the singular, as `posts` and `lists` are subjects.
+_FILLERS = word_set(
+    "add all by create delete edit fetch for get list new of post put read remove set show to "
+    "update"
 )
 # A file of this name says how its jobs are run, though endpoints in it would be about its subject.
 _MECHANISMS = word_set("job run signal task worker")
@@ -59,13 +64,12 @@ def derive_domains(flows: Sequence[Flow]) -> list[Domain]:
     in_file = Counter(flow.path for flow in flows)
     subjects = {flow.id: list(_subjects(flow, shared, in_file[flow.path])) for flow in flows}
     least = 1 if len(flows) <= _FEW else 2
-    groups = _grouped(flows, subjects, least)
-    while len(groups) > USUAL_DOMAINS:
-        fewer = _grouped(flows, subjects, least := least + 1)
-        left_over = sum(len(fewer.get(_key(name), ())) for name in set(_GENERAL.values()))
-        if left_over > _MOST_LEFT_OVER * len(flows):
-            break
-        groups = fewer
+    homes = {flow.id: _GENERAL[flow.entry_type] for flow in flows}
+    groups = _grouped(flows, subjects, homes, least)
+    # From here on, a flow that finds no larger domain stays in the one that it has.
+    homes = {flow.id: name for members in groups.values() for name, flow in members}
+    while len(groups) > USUAL_DOMAINS and least < _ENOUGH:
+        groups = _grouped(flows, subjects, homes, least := least + 1)
     domains = []
     for members in groups.values():
         name = Counter(name for name, _ in members).most_common(1)[0][0]
@@ -85,10 +89,13 @@ def subject_of(path: str) -> str:
 
 
 def _grouped(
-    flows: Sequence[Flow], subjects: dict[str, list[str]], least: int
+    flows: Sequence[Flow], subjects: dict[str, list[str]], homes: dict[str, str], least: int
 ) -> dict[str, list[tuple[str, Flow]]]:
-    """Flows in too small a group move on to their next subject, the smallest groups first."""
-    choices = {flow.id: [*subjects[flow.id], _GENERAL[flow.entry_type]] for flow in flows}
+    """Flows in too small a group move on to their next subject, the smallest groups first.
+
+    One that has no subject left goes to its home.
+    """
+    choices = {flow.id: [*subjects[flow.id], homes[flow.id]] for flow in flows}
     while True:
         groups: dict[str, list[tuple[str, Flow]]] = defaultdict(list)
         for flow in flows:
@@ -111,12 +118,19 @@ def _subjects(flow: Flow, shared: int, in_file: int) -> Iterator[str]:
     *folders, name = flow.path.split("/")
     is_named_for_itself = flow.entry_type == COMMAND and in_file == 1
     own = "" if is_named_for_itself else _subject(stem_of(name))
-    places = [_subject(each) for each in reversed(folders[shared:]) if each != "management"]
+    places = [
+        _subject(each)
+        for each in reversed(folders[shared:])
+        if each != "management" and "[" not in each
+    ]
     if flow.entry_type != REQUEST:
-        found = (own, own.partition(" ")[0], *places)
+        models = map(_subject, flow.entities[:1] if flow.entry_type != COMMAND else ())
+        found = (own, *own.split(), *models, *places)
         yield from (each for each in found if each and _singular(each) not in _MECHANISMS)
         return
-    in_url = next(filter(None, map(_subject, _FIXED_SEGMENT.findall(flow.entry_point))), "")
+    in_url, *later = [*filter(None, map(_subject, _FIXED_SEGMENT.findall(flow.entry_point)))] or [
+        ""
+    ]
     in_name = _subject(flow.handler.rpartition(":")[2].partition(".")[0]).split()[::-1]
     if own:
         found = [own, own.partition(" ")[0], *places, in_url]
@@ -124,12 +138,15 @@ def _subjects(flow: Flow, shared: int, in_file: int) -> Iterator[str]:
         found = [*places, in_url]
     else:
         found = [in_url, *in_name, *places]
-    yield from filter(None, [*found, *(_subject(each) for each in flow.entities[:1])])
+    related = [*own.split()[1:], *later, *map(_subject, flow.entities)]
+    yield from filter(None, [*found, *related])
 
 
 def _subject(name: str) -> str:
     said = (w for w in words(name) if _TECHNICAL.isdisjoint((w, _singular(w))))
-    return " ".join(word for word in said if not re.fullmatch(r"v?\d+", word))
+    return " ".join(
+        word for word in said if word not in _FILLERS and not re.fullmatch(r"v?\d+", word)
+    )
 
 
 def _key(subject: str) -> str:

@@ -161,7 +161,9 @@ def _names(entries: Sequence[Entry]) -> tuple[list[str], list[str]]:
 
 def _name(entry: Entry) -> str:
     handler = entry.handler
-    if handler.type == "endpoint":
+    if handler.type == "endpoint" or (
+        not handler.owner and entry.point.startswith(handler.name + " ")
+    ):
         return entry.point
     if handler.owner and _is_whole(handler):
         handler = handler.owner

@@ -124,8 +124,13 @@ def _next(symbol: Symbol, is_handler: bool) -> list[Symbol]:
     if symbol.type == "table":
         return []
     kinds = ("routes", *_RUNNING) if symbol.type == "endpoint" else _RUNNING
-    found = dict.fromkeys(map(_implementation, symbol.targets(*kinds)))
-    return [each for each in found if each.type in ("function", "file", "endpoint", "table")]
+    # A page only links to the URLs in it, and each database's schema may have the same table.
+    types = ("function", "file", "table", "endpoint" if symbol.key else "")
+    found = (each for each in map(_implementation, symbol.targets(*kinds)) if each.type in types)
+    distinct: dict[object, Symbol] = {}
+    for each in found:
+        distinct.setdefault(each.name.lower() if each.type == "table" else each, each)
+    return list(distinct.values())
 
 
 def _is_action(method: Symbol) -> bool:
