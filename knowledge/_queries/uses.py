@@ -25,6 +25,7 @@ _FAMILIES = {
     **dict.fromkeys(("h", "cc", "cpp", "cxx", "hh", "hpp", "hxx"), "c"),
     **dict.fromkeys(("kt", "kts", "scala"), "java"),
     **dict.fromkeys(("cshtml", "razor"), "cs"),
+    **dict.fromkeys(("builder", "erb", "gemspec", "haml", "jbuilder", "rake", "ru", "slim"), "rb"),
     "pyi": "py",
 }
 _TEMPLATES = frozenset({"htm", "html", "j2", "jinja", "jinja2", "txt"})
