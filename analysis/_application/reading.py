@@ -157,6 +157,8 @@ class _Reader:
         unit, index = function.unit, implementation(_callee(function))
         for position in positions:
             signature = unit.facts.signatures[index]
+            if position >= len(signature.parameters):
+                continue  # In an update, the wrappers may be those from before the edit.
             given = Value(self._view, self._tracer.argument(call, signature, position))
             router = parameter_identity(self._view, Passed(unit, index, position))
             yield Mount(router, given.identity, "", Call(self._view, call).at)
