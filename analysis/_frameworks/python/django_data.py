@@ -8,7 +8,7 @@ from ..._linker.ends import End
 from ..keys import handles, maps_table, model_key, publishes, uses_model, uses_table
 from .django_settings import SETTINGS
 from .django_types import GIVING_PAIR, GIVING_ROW, GIVING_ROWS
-from .values import is_true, last_name
+from .values import is_false, is_true, last_name
 
 _MODELS = (
     "django*.db.models*.Model", "django.contrib.auth*.Abstract*User", "django.contrib.auth*.User",
@@ -30,7 +30,7 @@ _MODEL_SIGNALS = "django.db.models.signals.*"
 def _meta(model: Definition, name: str) -> Value:
     """An option in a model's own `Meta`."""
     meta = next((each for each in model.children if each.name == "Meta"), None)
-    return meta.member(name) if meta and name in meta.member_names else model.value[""]
+    return meta.value.member(name) if meta and name in meta.member_names else model.value[""]
 
 
 def _application_label(file: File) -> str:
@@ -51,7 +51,7 @@ def _labelled(label: str) -> End:
 
 
 def _model(model: Definition) -> Findings:
-    if is_true(_meta(model, "proxy")):
+    if (proxy := _meta(model, "proxy")) and not is_false(proxy):
         for parent in model.lineage[1:2]:
             yield Provision(model_key(model.end), model_key(parent.end), model.at)
     elif not is_true(_meta(model, "abstract")):
@@ -116,7 +116,9 @@ def _event(signal: str, model: Definition) -> str:
 
 
 def _listens(listener: Definition | None, signals: Value, sender: Value, call: Call) -> Findings:
-    for signal in signals.items if listener else ():
+    if listener is None:
+        return
+    for signal in signals.items:
         if signal.is_a(_MODEL_SIGNALS) and sender.definition:
             name = _event(last_name(signal), sender.definition)
             yield handles(listener.end, "event", name, call.at)

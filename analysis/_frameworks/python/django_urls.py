@@ -5,6 +5,7 @@ Each call of `path` is a router of its own, which the lists that hold it mount.
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from ..._application.code import Call, Definition, File, Value
 from ..._application.findings import ANY_METHOD, HOLE, Handler, Mount, Prefix, Route, Unread
@@ -19,7 +20,7 @@ _ROUTERS = ("rest_framework*Router()",)
 _NAMED_GROUP = re.compile(r"\(\?P<(\w+)>(?:[^()]|\([^()]*\))*\)")
 _MAX_NESTING = 8
 # A viewset's actions: the verb, whether it is on one object, and the mixin that supplies it.
-_ACTIONS = {
+_STANDARD_ACTIONS = {
     "list": ("GET", False, "List"),
     "create": ("POST", False, "Create"),
     "retrieve": ("GET", True, "Retrieve"),
@@ -27,6 +28,17 @@ _ACTIONS = {
     "partial_update": ("PATCH", True, "Update"),
     "destroy": ("DELETE", True, "Destroy"),
 }
+
+
+class _Action(NamedTuple):
+    """A viewset's route. One that `is_detail` is on one object. `options` is its `@action`."""
+
+    verb: str
+    method: str
+    is_detail: bool
+    ending: str
+    name: str
+    options: Call | None
 
 
 def _readable(pattern: str) -> str:
@@ -129,35 +141,30 @@ def _model_name(viewset: Definition) -> str:
     return next((each.name.lower() for each in models if each), "")
 
 
-def _actions(viewset: Definition) -> Iterator[tuple[str, str, bool, str, str, Call | None]]:
-    """Each verb and method, whether it is on one object, its path, its name and its options."""
-    for method, (verb, is_detail, mixin) in _ACTIONS.items():
+def _actions(viewset: Definition) -> Iterator[_Action]:
+    for method, (verb, is_detail, mixin) in _STANDARD_ACTIONS.items():
         bases = [f"*.{mixin}ModelMixin", "*.ModelViewSet"]
         bases += ["*.ReadOnlyModelViewSet"] if verb == "GET" else []
         if viewset.method(method) or viewset.extends(*bases):
-            yield verb, method, is_detail, "", "detail" if is_detail else "list", None
-    functions = [each for cls in viewset.lineage for each in cls.children]
-    for function in functions:
-        if viewset.method(function.name) != function:
-            continue
-        for mark in function.annotations:
-            # `@action.mapping.delete` adds a verb to another method's action.
-            is_mapping = mark.receiver.written == "mapping"
-            first = mark.receiver.owner.definition if is_mapping else function
-            for action in first.annotated("rest_framework*", "action") if first else ():
-                if is_mapping or mark.name == "action":
-                    listed = methods(action.argument(0, "methods")) or ["GET"]
-                    ending = _readable(action["url_path"].text) or first.name
-                    name = action["url_name"].literal or first.name.replace("_", "-")
-                    for verb in [mark.name.upper()] if is_mapping else listed:
-                        yield (
-                            verb,
-                            function.name,
-                            is_true(action.argument(1, "detail")),
-                            ending,
-                            name,
-                            action,
-                        )
+            yield _Action(verb, method, is_detail, "", "detail" if is_detail else "list", None)
+    for function in (each for cls in viewset.lineage for each in cls.children):
+        for mark in function.annotations if viewset.method(function.name) == function else ():
+            if mark.name == "action":
+                verbs = methods(mark.argument(0, "methods")) or ["GET"]
+                yield from _extra_actions(function, function, verbs)
+            elif mark.receiver.written == "mapping" and (first := mark.receiver.owner.definition):
+                yield from _extra_actions(first, function, [mark.name.upper()])
+
+
+def _extra_actions(marked: Definition, handler: Definition, verbs: list[str]) -> Iterator[_Action]:
+    """What a method's `@action` routes. By `@marked.mapping.delete`, another may handle a verb."""
+    for mark in marked.annotated("rest_framework*", "action"):
+        ending = _readable(mark["url_path"].text) or marked.name
+        name = mark["url_name"].literal or marked.name.replace("_", "-")
+        for verb in verbs:
+            yield _Action(
+                verb, handler.name, is_true(mark.argument(1, "detail")), ending, name, mark
+            )
 
 
 def _default_router(call: Call) -> Findings:
