@@ -42,6 +42,9 @@ _GENERAL = {
 }
 _FIXED_SEGMENT = re.compile(r"(?<=/)[^\W\d][\w-]*(?=[/;]|$)")
 
+_Groups = dict[str, list[tuple[str, Flow]]]
+"""By a subject's key, its flows, each with its own spelling of the subject."""
+
 
 class Domain(Struct):
     name: str
@@ -64,12 +67,13 @@ def derive_domains(flows: Sequence[Flow]) -> list[Domain]:
     in_file = Counter(flow.path for flow in flows)
     subjects = {flow.id: list(_subjects(flow, shared, in_file[flow.path])) for flow in flows}
     least = 1 if len(flows) <= _FEW else 2
-    homes = {flow.id: _GENERAL[flow.entry_type] for flow in flows}
-    groups = _grouped(flows, subjects, homes, least)
-    # From here on, a flow that finds no larger domain stays in the one that it has.
-    homes = {flow.id: name for members in groups.values() for name, flow in members}
-    while len(groups) > USUAL_DOMAINS and least < _ENOUGH:
-        groups = _grouped(flows, subjects, homes, least := least + 1)
+    catch_alls = {flow.id: _GENERAL[flow.entry_type] for flow in flows}
+    groups = _grouped(flows, subjects, catch_alls, least)
+    if len(groups) > USUAL_DOMAINS:
+        groups = _merged(flows, subjects, groups)
+        # Merging may leave a flow alone in what was its domain.
+        choices = {id: [name, *subjects[id]] for id, name in _homes(groups).items()}
+        groups = _grouped(flows, choices, catch_alls, least)
     domains = []
     for members in groups.values():
         name = Counter(name for name, _ in members).most_common(1)[0][0]
@@ -88,16 +92,29 @@ def subject_of(path: str) -> str:
     return _key(_subject(stem_of(path)))
 
 
+def _merged(flows: Sequence[Flow], subjects: dict[str, list[str]], groups: _Groups) -> _Groups:
+    """Flows of small domains move to larger ones. One that finds none stays where it is."""
+    homes = _homes(groups)
+    for least in range(3, _ENOUGH + 1):
+        if len(groups := _grouped(flows, subjects, homes, least)) <= USUAL_DOMAINS:
+            break
+    return groups
+
+
+def _homes(groups: _Groups) -> dict[str, str]:
+    return {flow.id: name for members in groups.values() for name, flow in members}
+
+
 def _grouped(
     flows: Sequence[Flow], subjects: dict[str, list[str]], homes: dict[str, str], least: int
-) -> dict[str, list[tuple[str, Flow]]]:
+) -> _Groups:
     """Flows in too small a group move on to their next subject, the smallest groups first.
 
     One that has no subject left goes to its home.
     """
     choices = {flow.id: [*subjects[flow.id], homes[flow.id]] for flow in flows}
     while True:
-        groups: dict[str, list[tuple[str, Flow]]] = defaultdict(list)
+        groups: _Groups = defaultdict(list)
         for flow in flows:
             groups[_key(choices[flow.id][0])].append((choices[flow.id][0], flow))
         movable = [

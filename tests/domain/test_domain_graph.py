@@ -212,7 +212,11 @@ APPLICATIONS = {
     ),
     "rails": (
         {
-            "config/routes.rb": "Rails.application.routes.draw do\n  get 'teas', to: 'teas#index'\nend\n",
+            "config/routes.rb": """
+                Rails.application.routes.draw do
+                  get 'teas', to: 'teas#index'
+                end
+            """,
             "app/controllers/teas_controller.rb": """
                 class TeasController < ActionController::Base
                   before_action :sign_in
