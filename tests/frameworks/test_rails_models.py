@@ -34,6 +34,7 @@ FILES = {
           scope :afloat, -> {
             where(sunk: limit_depth)
           }
+          scope nil, -> { all }
           def self.limit_depth; end
           def paint; end
         end

@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.building import build_repo
+from support.building import build_repo, run_cli
 
 VIEWS = "app/views/"
 FILES = {
@@ -57,7 +57,7 @@ FILES = {
           a.b href=badge title="x" = icon
           p hidden #{@note.summary}
     """,
-    f"{VIEWS}application/_flash.html.erb": "",
+    f"{VIEWS}application/_flash.html.erb": "<%= item.summary %>",
     f"{VIEWS}layouts/application.html.erb": "<%= yield %>",
     f"{VIEWS}layouts/wide.html.erb": "<%= yield %>",
 }
@@ -80,6 +80,10 @@ def test_a_view_calls_helpers_and_what_its_controller_gives_it(graph, view, more
     called = {end for start, end in graph.links("calls") if start == f"{VIEWS}notes/{view}"}
     assert called == {"NotesHelper.badge", "ApplicationController.viewer", "Note.summary", *more}
     assert graph.skipped == {}
+
+
+def test_a_call_on_what_has_no_type_is_a_possible_use(graph):
+    assert "_flash.html.erb:1" in run_cli("callers", "Note.summary", cwd=graph.root).stdout
 
 
 def test_a_helper_calls_another_modules_helper(graph):

@@ -4,7 +4,7 @@ from ..._application.code import Call, Definition, Value
 from ..._application.findings import Relation
 from ..._application.origins import PROJECT, UNTYPED
 from ..._application.rules import Findings, Framework, OnCall
-from ..._facts.model import CALLS, MENTIONS
+from ..._facts.model import CALLS
 from .conventions import MAILERS
 
 JOBS = ("ActiveJob.Base", "ApplicationJob", "Sidekiq.Job", "Sidekiq.Worker")
@@ -22,7 +22,6 @@ def _perform(call: Call) -> Findings:
     kind = CALLS if call.callee.written in _NOW else "publishes"
     for job in _job_of(call.receiver):
         yield Relation(kind, call.source, (job.method("perform") or job).end, call.at)
-        yield Relation(MENTIONS, call.source, job.end, call.at)
 
 
 def _deliver_later(call: Call) -> Findings:

@@ -61,7 +61,7 @@ def _supply(out: FactsBuilder, text: str, path: str) -> None:
     for macro in (each for body in macros(facts).values() for each in body):
         if macro.name in (*_TO_ONE, *_TO_MANY) and macro.words:
             _association(supplier, macro, macro.words[0])
-        elif macro.name == "scope" and macro.words and (macro.arguments[1:] or macro.block):
+        elif macro.name == "scope" and macro.words and macro.arguments[1:]:
             _scope(supplier, macro, macro.words[0], lines)
         else:
             _named_methods(supplier, macro)
@@ -132,7 +132,7 @@ def _scope(supplier: Supplier, macro: Statement, name: str, lines: list[str]) ->
     if name in facts.scopes[statics].names:
         return
     last = _last_line(lines, macro.line, [facts.sites[n].line for n in macro.inner_sites])
-    if any(each.name == name and each.parent == cls for each in facts.definitions):
+    if name in facts.scopes[facts.definitions[cls].members].names:
         _hidden_scope(supplier, cls, name)
         return
     index = out.define(
@@ -175,7 +175,7 @@ def _named_methods(supplier: Supplier, macro: Statement) -> None:
     if _HAS_CONDITIONS.fullmatch(macro.name):
         names = ("if", "unless", "with") if macro.name == "rescue_from" else ("if", "unless")
         refs += [macro.keywords.get(each, ex.UNKNOWN) for each in names]
-    for name in (word for ref in refs for word in words_in(facts, ref) if word):
+    for name in (word for ref in refs for word in words_in(facts, ref)):
         method = supplier.name_method(macro, name)
         if macro.name == "helper_method":
             members = facts.definitions[macro.source].members

@@ -99,7 +99,8 @@ def words_in(facts: FileFacts, ref: ex.Ref) -> list[str]:
     written = facts.expressions[ref]
     refs = written.items if isinstance(written, ex.Collection | ex.Tuple) else (ref,)
     texts = (facts.expressions[each] for each in refs)
-    return [each.pieces[0] for each in texts if isinstance(each, ex.Text) and not each.parts]
+    words = (each.pieces[0] for each in texts if isinstance(each, ex.Text) and not each.parts)
+    return list(filter(None, words))
 
 
 def constant_name(facts: FileFacts, ref: ex.Ref) -> str:
