@@ -10,6 +10,7 @@ from .._test_files import is_test_name
 from .definitions import Describer, is_async, marks_of, role_name
 from .other_files import describe_other
 from .prose import doc_summary
+from .provenance import Provenance, provenance_of
 from .purpose import CONTAINER_FOLDERS, FRONT_STEMS, Purpose, locale_of, purpose_of
 from .source_files import is_migration, source_summary
 from .wording import capitalized, listing, stem_of, words
@@ -60,6 +61,8 @@ def describe_file(file: InventoryFile, text: str, facts: FileFacts | None) -> li
         if not is_quoted and (parts := [each.name for each in definitions if not each.hidden]):
             summary += f" It declares {listing(parts)}."
         traits += [described.tag, locale_of(path).lower() if purpose is Purpose.TRANSLATION else ""]
+    if (provenance := provenance_of(path, text)) is not Provenance.OWN:
+        traits.insert(0, provenance.value)
     lines = facts.code_lines if facts else sum(map(bool, map(str.strip, text.split("\n"))))
     own: NodeDict = {
         "id": f"{file.node_type}:{path}",

@@ -10,6 +10,7 @@ import msgspec
 
 from ...analysis._analysis import decode_joined, decode_links
 from ...analysis._describe.nodes import describe_parts
+from ...analysis._describe.provenance import provenance_of, tagged_provenance
 from ...analysis._describe.purpose import Purpose, purpose_of
 from ...analysis._facts.model import NONE, Declaration, Definition, FileFacts, Part, Signature
 from ...analysis._secrets import redact
@@ -96,7 +97,8 @@ def rows_from_graph(
                 node.details.doc = words.get(digests.get(path, ""), node.details.doc)
         # A wiki's pages are what it is about, and not its documentation.
         purpose = _purpose("" if graph.get("kind") == "knowledge" else path)
-        _add_nodes(files.setdefault(path, FileRows(path, digests.get(path, ""), purpose)), nodes)
+        files[path] = FileRows(path, digests.get(path, ""), purpose, provenance_of(path))
+        _add_nodes(files[path], nodes)
     for source, target, type in sorted({_key(edge) for edge in graph["edges"]}):
         if type != "contains" or source.partition(":")[2] != paths[target]:
             files[paths[source]].links += (0, type, source, target, "", _NO_LINES)
@@ -114,6 +116,7 @@ def _encode_file(file: FileInput, structure: Structure) -> FileRows:
     found.links += joined.links
     derived: list[NodeDict] = msgspec.msgpack.decode(file.nodes)
     nodes = [overlay.nodes.get(node["id"], node) for node in derived]
+    rows.provenance = provenance = tagged_provenance(derived)
     facts = cast(FileFacts, _OUTLINE.decode(file.facts)) if file.facts else FileFacts()
     callers = _add_definitions(rows, facts, derived, nodes)
     parts = [overlay.nodes.get(node["id"], node) for node in describe_parts(path, joined.parts)]
@@ -156,7 +159,8 @@ def _encode_file(file: FileInput, structure: Structure) -> FileRows:
     rows.blocks += _blocks(
         EDGES, [(block_of[e[0]], written.get(e) or make_edge(*e)) for e in edges]
     )
-    rows.tally = nodes[0]["id"], sealed(_pack(tally_of(path, nodes, edges, places.get)))
+    tally = tally_of(path, provenance, nodes, edges, places.get)
+    rows.tally = nodes[0]["id"], sealed(_pack(tally))
     return rows
 
 

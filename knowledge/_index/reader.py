@@ -17,12 +17,12 @@ from .rows import FIRST_DECLARED, SLOT_BITS, Details, Link, Node
 from .uses import CODE, DATA, UNRESOLVED, FileUses, Occurrence, marks_of, read_marks
 
 _NODES = (
-    "SELECT n.key, id, type, name, qualified, first, last, summary, is_test, path, purpose "
-    "FROM nodes n JOIN files f ON f.key = n.file"
+    "SELECT n.key, id, type, name, qualified, first, last, summary, is_test, path, purpose, "
+    "provenance FROM nodes n JOIN files f ON f.key = n.file"
 )
 _DECLARED = (
     f"SELECT slot + {FIRST_DECLARED}, type || ':' || path || ':' || qualified, type, name, "
-    "qualified, first, last, doc, 0, path, purpose FROM declared JOIN files f"
+    "qualified, first, last, doc, 0, path, purpose, provenance FROM declared JOIN files f"
 )
 _OF_ITS_FILE = f"f.key = slot >> {SLOT_BITS}"
 _IN_THE_FILE = f"slot >= f.key << {SLOT_BITS} AND slot < (f.key + 1) << {SLOT_BITS}"

@@ -64,6 +64,7 @@ class FileRows(Struct, gc=False):
     path: str
     digest: str
     purpose: str
+    provenance: str = "own"
     nodes: list[Any] = []
     words: list[Any] = []
     links: list[Any] = []
@@ -119,6 +120,12 @@ class Node(Struct, gc=False):
     is_test: int
     path: str
     purpose: str
+    provenance: str = "own"
+
+    @property
+    def is_own(self) -> bool:
+        """False in generated, vendored and copied UI-kit code."""
+        return self.provenance == "own"
 
     @property
     def is_file(self) -> bool:
@@ -130,9 +137,9 @@ class Node(Struct, gc=False):
         return self.key < FIRST_DECLARED
 
     @property
-    def place(self) -> tuple[bool, str, int, str]:
-        """The usual order: source first, then by file and line."""
-        return self.purpose != "source", self.path, self.first, self.id
+    def place(self) -> tuple[bool, bool, str, int, str]:
+        """The usual order: the project's own source first, then by file and line."""
+        return not self.is_own, self.purpose != "source", self.path, self.first, self.id
 
 
 class Link(Struct, gc=False):

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from msgspec import Struct
 
+from ...analysis._describe.provenance import Provenance
 from ...analysis._describe.purpose import Purpose, purpose_of
 from ...analysis._structure import Edge
 from ...schemas._graph_types import NodeDict
@@ -28,6 +29,7 @@ class Tally(Struct, array_like=True, gc=False):
     """A file's nodes, and the edges that it makes. Most start in it, but a test's end in it."""
 
     purpose: Purpose
+    provenance: Provenance
     file_level: list[NodeDict]
     members: int
     """How many nodes the file has, its own included."""
@@ -44,7 +46,11 @@ class Tally(Struct, array_like=True, gc=False):
 
 
 def tally_of(
-    path: str, nodes: Sequence[NodeDict], edges: Sequence[Edge], place_of: PlaceOf
+    path: str,
+    provenance: Provenance,
+    nodes: Sequence[NodeDict],
+    edges: Sequence[Edge],
+    place_of: PlaceOf,
 ) -> Tally:
     """The nodes and edges are sorted."""
     places = {
@@ -53,6 +59,7 @@ def tally_of(
     users = {places[source][0] for source, _, type in edges if type in USES and source in places}
     return Tally(
         purpose=purpose_of(path),
+        provenance=provenance,
         file_level=[node for node in nodes if node["type"] in FILE_LEVEL_TYPES],
         members=len(nodes),
         last_line=max([1, *(node["lineRange"][1] for node in nodes if "lineRange" in node)]),

@@ -21,7 +21,7 @@ from .terms import COLUMNS, TOKENIZER, searchable
 
 _TABLES = {
     "files": """CREATE TABLE files (
-        key INTEGER PRIMARY KEY, path TEXT UNIQUE, stamp, digest, purpose, prose
+        key INTEGER PRIMARY KEY, path TEXT UNIQUE, stamp, digest, purpose, provenance, prose
     )""",
     "nodes": """CREATE TABLE nodes (
         key INTEGER PRIMARY KEY, id TEXT, type, name TEXT COLLATE NOCASE, qualified,
@@ -117,8 +117,8 @@ class Writer:
 
     def add(self, rows: FileRows, stamp: str, prose: bytes | None = None) -> None:
         draft, key_of = self._draft, self._keys.__getitem__
-        values = rows.path, stamp, rows.digest, rows.purpose, prose
-        draft.run("INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?)", *values)
+        values = rows.path, stamp, rows.digest, rows.purpose, rows.provenance, prose
+        draft.run("INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?)", *values)
         [(file,)] = draft.run("SELECT last_insert_rowid()")
         nodes, words, links, sites = rows.nodes, rows.words, rows.links, rows.sites
         keys = nodes[::NODE_WIDTH] = words[::WORDS_WIDTH] = list(map(key_of, rows.ids))

@@ -4,15 +4,12 @@ import re
 from collections.abc import Callable
 
 from ...analysis._describe.manifests import reader_for
+from ...analysis._describe.provenance import Provenance, provenance_of
 from ...analysis._describe.purpose import Purpose, purpose_of
 from ...analysis._inventory import classify
 
 SOURCE, CONFIG, TEST, DOCS, GENERATED = "source", "config", "test", "docs", "generated"
 
-_GENERATED = re.compile(
-    r"(?:^|/)(?:generated|__generated__|[^/]+\.egg-info)/|(?:^|/)pkg-info$"
-    r"|(?:_pb2(?:_grpc)?\.pyi?|\.pb(?:\.gw)?\.(?:go|cc|h)|_pb\.[jt]s|[._]gen(?:erated)?\.\w+)$"
-)
 # Tools apply these to the folder that holds them.
 _FOLDER_SETTINGS = re.compile(r"[jt]sconfig.*\.json|.*\.(?:config|conf)\.[cm]?[jt]s|tox\.ini")
 _DATA_FOLDERS = frozenset({"fixtures", "jinja2", "static", "templates"})
@@ -21,7 +18,7 @@ _OWN_WORLDS = (Purpose.EXAMPLE, Purpose.TRANSLATION, Purpose.VENDORED)
 
 def kind_of(path: str) -> str:
     purpose, category = purpose_of(path), classify(path).category
-    if _GENERATED.search(path.lower()):
+    if provenance_of(path) is Provenance.GENERATED:
         return GENERATED
     if purpose is Purpose.TEST:
         return TEST

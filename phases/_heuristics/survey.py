@@ -7,6 +7,7 @@ from functools import cached_property
 from operator import itemgetter
 from typing import Protocol
 
+from ...analysis._describe.provenance import tagged_provenance
 from ...analysis._describe.purpose import CONTAINER_FOLDERS, FRONT_STEMS, Purpose
 from ...analysis._describe.wording import stem_of, words
 from ...analysis._test_files import is_test_name
@@ -44,7 +45,8 @@ class _GraphInMemory:
                 self._edges[maker[0]].append(edge)
                 made[maker[0]].append(key(edge))
         self.tallies = {
-            p: tally_of(p, each, made[p], places.get) for p, each in self._nodes.items()
+            p: tally_of(p, tagged_provenance(each), each, made[p], places.get)
+            for p, each in self._nodes.items()
         }
 
     def nodes_of(self, path: str) -> list[NodeDict]:
