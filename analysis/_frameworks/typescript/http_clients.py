@@ -28,6 +28,7 @@ _AGENTS = (
 )
 _ANGULAR = "@angular/common/http.HttpClient"
 _ANGULAR_CLIENTS = (f"{_ANGULAR}()", "@angular/core.inject()")
+_NAMES_A_PATH = re.compile(r"(?:endpoint|path|route|ur[il])$", re.IGNORECASE)
 _ABSOLUTE = re.compile(r"\w+://")
 
 
@@ -40,7 +41,11 @@ def _urls(value: Value) -> list[str]:
             return []
         bases = made[1].texts if made.name == "URL" and made[1] else [""]
         return [_under(base, each) for base in bases for each in made[0].texts]
-    return value.texts
+    texts = value.texts
+    last = (value.parts or [value])[-1]
+    if _NAMES_A_PATH.search(last.written) and last.text == HOLE and last.depends_on_caller:
+        return []  # A wrapper's requests are those of its callers.
+    return [each for each in texts if each != HOLE]
 
 
 def _under(base: str, url: str) -> str:

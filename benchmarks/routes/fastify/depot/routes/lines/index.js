@@ -1,0 +1,4 @@
+export default async function lines(app) {
+  app.get("/", async () => []);
+  app.get("/:line", async () => ({}));
+}
