@@ -85,6 +85,10 @@ class Tracer:
         """A member of something, or the entry of a record."""
         if owner.name and name in self.evaluator.language.transparent_members:
             return (owner,)
+        if name == self.evaluator.language.element_member and (spot := owner.spot):
+            items = getattr(spot.expression, "items", ())
+            if 0 < len(items) <= MAX_ORIGINS:
+                return _few(each for item in items for each in self.trace(spot.at(item)))
         own, frame = owner.own, owner.spot and owner.spot.frame
         if isinstance(own, Fields) and name not in own.unit.facts.scopes[own.scope].names:
             spread = (Spot(own.unit, ref, frame) for ref in own.unit.facts.scopes[own.scope].opens)

@@ -123,6 +123,7 @@ class Language:
     in_wildcard: whether a wildcard import takes a name, when the file gives no list.
     declared_encoding: the codec that a file names for itself.
     outside_name: the dotted name by which framework rules know a module from outside the project.
+    element_member: the member by which a loop takes each item of a list.
     transparent_members: those that, of something outside the project, go by that thing's own name.
     """
 
@@ -141,4 +142,5 @@ class Language:
     in_wildcard: Callable[[str], bool] = lambda name: True
     declared_encoding: Callable[[bytes], str] = lambda data: "utf-8"
     outside_name: Callable[[str], str] = lambda specifier: specifier
+    element_member: str = ""
     transparent_members: tuple[str, ...] = ()
