@@ -109,6 +109,22 @@ def routes(
     return (code.unmatched_requests if unmatched else code.routes)(text, limit=limit).to_text()
 
 
+def overview(code: Codebase, limit: Limit = None) -> str:
+    """Start here in a project that is new to you: what it is, how to run and test it, its layers,
+    services, routes, tables, jobs and settings, and what to read first."""
+    return code.overview(limit=limit).to_text()
+
+
+def diff(
+    code: Codebase,
+    revision: Annotated[Text, Meta(description="A branch or commit to compare with.")] = "HEAD",
+    limit: Limit = None,
+) -> str:
+    """List the functions and classes that have changed, uncommitted work included, with what they
+    can affect and the tests to run. Use it after editing, and to review a branch."""
+    return code.diff(revision, limit=limit).to_text()
+
+
 CODE_TOOLS: tuple[CodeTool, ...] = tuple(
     map(
         Tool,
@@ -124,6 +140,8 @@ CODE_TOOLS: tuple[CodeTool, ...] = tuple(
             references,
             definition,
             routes,
+            overview,
+            diff,
         ),
     )
 )

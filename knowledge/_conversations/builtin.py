@@ -1,12 +1,7 @@
 """What suits conversations to a codebase: the profile's fields, three skills and the tools."""
 
-from typing import Annotated
-
-from msgspec import Meta
-
 from ...prompts._templates import template
-from .._code_tools import CODE_TOOLS, CodeTool, Text
-from .._tools import Tool
+from .._code_tools import CODE_TOOLS, CodeTool
 from ..queries import Codebase
 from .keywords import keywords_of
 from .skills import plain_width
@@ -62,20 +57,4 @@ def skills_for(code: Codebase) -> list[Skill]:
     ]
 
 
-def overview(code: Codebase) -> str:
-    """Describe the whole project: its layers, entry points, hubs and what to read first."""
-    return code.overview().to_text()
-
-
-def diff(
-    code: Codebase,
-    revision: Annotated[Text, Meta(description="A branch or commit to compare with.")] = "HEAD",
-) -> str:
-    """List the functions and classes that the user has changed, uncommitted work included, with
-    what they can affect and the tests to run."""
-    return code.diff(revision).to_text()
-
-
-QUERY_TOOLS: dict[str, CodeTool] = {
-    tool.name: tool for tool in (*CODE_TOOLS, Tool(overview), Tool(diff))
-}
+QUERY_TOOLS: dict[str, CodeTool] = {tool.name: tool for tool in CODE_TOOLS}
