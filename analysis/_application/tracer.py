@@ -99,6 +99,8 @@ class Tracer:
             found = self._follow(values, frame if isinstance(own, Fields) else None, space)
             if found:
                 return tuple(each if each.of else replace(each, of=owner) for each in found)
+        if own and name in self.evaluator.language.transparent_members:
+            return ()
         if "." in name or "::" in name:  # A guess at the full name of an extension or a trait's.
             return ()
         if isinstance(own, Namespace) and own.module.files is None and not owner.name:
