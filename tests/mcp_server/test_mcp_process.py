@@ -1,6 +1,7 @@
 """How the server starts, what it prints, and how it ends."""
 
 import json
+import os
 import subprocess
 from contextlib import contextmanager
 
@@ -54,6 +55,41 @@ def test_an_unknown_set_is_bad_usage(capsys):
     assert main(["mcp", "--tools", "code,graphs"]) == 2
     out, err = capsys.readouterr()
     assert out == "" and "'graphs'" in err and "code, kg" in err
+
+
+def replies_to(root, *lines, count, **environment):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen([INSIGHT, "mcp"], cwd=root, env=os.environ | environment, **pipes) as mcp:
+        print(*lines, sep="\n", file=mcp.stdin, flush=True)
+        return [json.loads(mcp.stdout.readline()) for _ in range(count)]
+
+
+def hello(version):
+    client = {"capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
+    request = {"jsonrpc": "2.0", "id": 0, "method": "initialize"}
+    return json.dumps(request | {"params": {"protocolVersion": version} | client})
+
+
+def test_the_handshake_needs_no_sdk_and_says_what_the_sdk_would(tmp_path):
+    root = make_repo(tmp_path / "project", FILES)
+    (negotiated,) = replies_to(root, hello("1999-01-01"), count=1)
+    write(tmp_path / "shadow", {"mcp.py": "raise SystemExit"})
+    path = os.pathsep.join([str(tmp_path / "shadow"), os.environ.get("PYTHONPATH", "")])
+    offer = hello(negotiated["result"]["protocolVersion"])
+    assert replies_to(root, offer, count=1, PYTHONPATH=path) == [negotiated]
+
+
+def test_a_malformed_request_gets_a_protocol_error_and_the_server_goes_on(tmp_path):
+    lines = [
+        *("{not json", "", "[]", '{"jsonrpc": "2.0", "id": 1}', '{"id": 2, "method": "ping"}'),
+        '{"jsonrpc": "2.0", "id": 3, "method": "tools/call", "params": {"name": 5}}',
+        '{"jsonrpc": "2.0", "id": 4, "method": "ping"}',
+    ]
+    replies = replies_to(make_repo(tmp_path, FILES), hello("2025-06-18"), *lines, count=7)
+    assert {(each["id"], each.get("error", {}).get("code")) for each in replies} == {
+        *((0, None), (None, -32700), (None, -32600)),
+        *((1, -32600), (2, -32600), (3, -32602), (4, None)),
+    }
 
 
 @pytest.mark.parametrize("while_building", [False, True])

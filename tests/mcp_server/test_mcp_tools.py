@@ -1,6 +1,7 @@
 """What the tools offer and answer, through one server that starts with no graph."""
 
 import pytest
+from mcp import MCPError
 
 from insight.knowledge._code_tools import CODE_TOOLS
 from support.mcp_client import agent_in
@@ -56,6 +57,8 @@ def test_every_tool_is_described_and_says_whether_it_writes(agent):
         ("references", {"node": "Cart.total", "role": "call"}, "call in checkout"),
         ("definition", {"position": "shop/hub.py:1:5"}, "hub is declared at"),
         ("path", {"source": "checkout", "target": "tax"}, "Cart.total calls tax"),
+        ("overview", {}, "Read in this order"),
+        ("diff", {"revision": "HEAD"}, "HEAD"),
     ],
 )
 def test_code_tools_answer(agent, tool, arguments, expected):
@@ -81,7 +84,6 @@ def test_no_answer_about_a_hub_passes_4000_tokens(agent, node):
         ("callers", {"node": "tax", "depth": 2}, "unknown field `depth`"),
         ("callers", {"node": "chekout"}, "checkout"),
         ("search", {"text": "x" * 100_000}, "length <= 1000"),
-        ("caller", {"node": "tax"}, "Call one of: "),
         ("kg_walk", {"lib": "code"}, "missing required field `start`"),
         ("kg_walk", {"lib": "code", "start": "a", "direction": "up"}, "out, in or both"),
         ("kg_add_node", {"lib": "code", "id": "a", "type": "t"}, "read-only"),
@@ -89,6 +91,12 @@ def test_no_answer_about_a_hub_passes_4000_tokens(agent, node):
 )
 def test_a_mistake_is_a_tool_error_that_says_what_to_do(agent, tool, arguments, advice):
     assert advice in agent.ask(tool, fails=True, **arguments)
+
+
+def test_an_unknown_tool_is_a_protocol_error_that_lists_the_others(agent):
+    with pytest.raises(MCPError, match=r"Call one of: .*callers") as raised:
+        agent.ask("caller", node="tax")
+    assert raised.value.code == -32602
 
 
 def test_calls_at_once_get_their_own_answers_and_lose_no_write(agent):

@@ -48,6 +48,11 @@ def mcp(
         How many seconds a call waits for a build before it says to call again. The default is 45.
     """
     from ....knowledge._project import find_project
+    from ...mcp._wire import Wire
+
+    project, wire = find_project(root), Wire()
+    wire.shake_hands()
+    # The SDK and the builder are slow to import, so the client has had its answer by now.
     from ...mcp._server import serve
 
-    serve(find_project(root), _split(tools or ["code"]), kbs_dir, wait)
+    serve(wire, project, _split(tools or ["code"]), kbs_dir, wait)
