@@ -39,6 +39,17 @@ FILES = {
     "legacy.js": "function old() {}\nmodule.exports = (app) => { app.get('/old', old); };",
     "warm.js": "function miss() {}\nmodule.exports = (store) => { store.get('/key', miss); };",
     "typed.ts": "import { Router } from 'express'; function f(r: Router) { r.post('/a', f) }",
+    "classes.ts": """
+        import express, { Router } from "express";
+        interface Area { router: Router }
+        class Pots implements Area { router = Router(); add() { this.router.get("/pots", this.add); } }
+        function serve(areas: Area[]) { for (const area of areas) express().use("/in", area.router); }
+        function mount(parent, prefix, router) { parent.use(prefix, router); }
+        function cup() {}
+        const cups = Router();
+        for (const size of ["big", "small"]) cups.get(`/${size}`, cup);
+        mount(express(), "/cups", cups);
+    """,
     "other.js": "const app = require('koa')(); app.get('/express', () => {});",
 }
 
@@ -58,6 +69,9 @@ def test_routes_have_their_full_paths_and_nothing_else_is_one(graph):
         "ANY /api/teas/ping": "brew",
         "GET /old": "old",
         "POST /a": "f",
+        "GET /in/pots": "Pots.add",
+        "GET /cups/big": "cup",
+        "GET /cups/small": "cup",
     }
 
 

@@ -14,8 +14,8 @@ FRAMEWORKS = (
         (
             OnCall("", ("express", "express-promise-router"), routers.made),
             OnCall("express", "Router", routers.made),
-            OnCall(_OWNERS, routers.METHODS, routers.verb),
-            OnCall(_OWNERS, "use", routers.use),
+            OnCall(_OWNERS, routers.METHODS, routers.verb, through_wrappers=True),
+            OnCall(_OWNERS, "use", routers.use, through_wrappers=True),
         ),
         packages=("express",),
     ),

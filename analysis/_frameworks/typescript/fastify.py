@@ -8,17 +8,18 @@ from ..._application.rules import Findings, Framework, OnCall, OnFile
 from ..._paths import join
 from . import routers
 from .routers import router_of, routes
-from .values import SCRIPTS, UNTYPED, first_entry, literals, path
+from .values import SCRIPTS, UNTYPED, first_entry, literals, path, rounds
 
 _OWNERS = ("fastify*", UNTYPED)
 _AUTOLOAD = ("@fastify/autoload*", "fastify-autoload*")
 
 
 def _route(call: Call) -> Findings:
-    options = call[0]
-    if options.entries and (router := router_of(call.receiver)):
-        url = first_entry(options, "url", "path")
-        yield from routes(call, router, literals(options["method"]), url, [options])
+    if call[0] and (router := router_of(call.receiver)):
+        for options, *_ in rounds(call):
+            if options.entries:
+                url = first_entry(options, "url", "path")
+                yield from routes(call, router, literals(options["method"]), url, [options])
 
 
 def _add_hook(call: Call) -> Findings:
@@ -81,7 +82,7 @@ FRAMEWORKS = (
         "routes, plugins, hooks",
         (
             OnCall(("", "fastify"), ("fastify", "Fastify"), routers.made),
-            OnCall("fastify*", routers.METHODS, routers.verb),
+            OnCall("fastify*", routers.METHODS, routers.verb, through_wrappers=True),
             OnCall(_OWNERS, "route", _route),
             OnCall(_OWNERS, "addHook", _add_hook),
             OnCall(_OWNERS, "register", _register),

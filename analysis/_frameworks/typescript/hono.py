@@ -43,8 +43,8 @@ FRAMEWORKS = (
         "routes, middleware",
         (
             OnCall(_OWNERS, ("Hono", "OpenAPIHono"), routers.made),
-            OnCall(_OWNERS, routers.METHODS, routers.verb),
-            OnCall(_OWNERS, "use", routers.use),
+            OnCall(_OWNERS, routers.METHODS, routers.verb, through_wrappers=True),
+            OnCall(_OWNERS, "use", routers.use, through_wrappers=True),
             OnCall(_OWNERS, "basePath", _base_path),
             OnCall((*_OWNERS, UNTYPED), "route", _route),
             OnCall(_OWNERS, "on", _on),

@@ -22,7 +22,13 @@ _INSTANCES = (
 )
 _CLIENTS = (*_LIBRARIES, *_INSTANCES)
 _AGENTS = (
-    *("superagent", "superagent.agent()", "supertest()", "supertest.agent()"),
+    *(
+        "superagent",
+        "superagent.agent()",
+        "superagent-promise()",
+        "supertest()",
+        "supertest.agent()",
+    ),
     *("supertest.Agent()", "supertest.SuperTest()", "supertest.SuperAgentTest()"),
     *("supertest/lib/agent()", "chai.request()"),
 )
@@ -63,6 +69,8 @@ def _methods(options: Value) -> list[str]:
 
 
 def requests(call: Call, methods: list[str], texts: list[str]) -> Findings:
+    if len(methods) > 1 and call.definition and call.definition.end != call.source:
+        methods = [""]  # A wrapper chooses among them, and each of its calls makes only one.
     return (Request(call.source, each, url, call.at) for each in methods for url in texts)
 
 

@@ -11,7 +11,7 @@ from ..._facts.builder import FactsBuilder
 from ..._facts.expressions import Builtin
 from ..._facts.model import IMPORTED
 from ..._linker.ends import End
-from .values import first_entry, path
+from .values import first_entry, listed, path
 
 COMMON = "@nestjs/common*"
 
@@ -69,10 +69,10 @@ def modules_of(root: Value) -> Modules:
             found.classes.append(cls)
             records += [(each[0], cls) for each in cls.annotated(COMMON, "Module")]
         for record, cls in records:
-            waiting += record["imports"].items
+            waiting += listed(record["imports"])
             found.providers += record["providers"].items
-            listed = (each for item in record["controllers"].items for each in item.definitions)
-            found.controllers |= dict.fromkeys(listed, cls)
+            for each in listed(record["controllers"]):
+                found.controllers |= dict.fromkeys(each.definitions, cls)
     return found
 
 

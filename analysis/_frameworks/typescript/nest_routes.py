@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ..._application.code import Annotation, Call, Definition, Value
-from ..._application.findings import ANY_METHOD, HOLE, Guard, Handler, Mount, Route, Unread
+from ..._application.findings import ANY_METHOD, HOLE, Guard, Handler, Mount, Prefix, Route, Unread
 from ..._application.routes import joined
 from ..._application.rules import Findings, Framework, OnAnnotation, OnCall
 from ..._describe.purpose import Purpose, purpose_of
@@ -12,6 +12,8 @@ from .nest_modules import COMMON, Modules, modules_of
 from .values import VERBS, first_entry, path, paths
 
 _METHODS = {each.capitalize(): each.upper() for each in VERBS} | {"All": ANY_METHOD, "Sse": "GET"}
+_PREFIXED = "nest:prefixed"
+"""A router that exists if some application puts anything before its controllers' paths."""
 _SETTERS = ("enableVersioning", "setGlobalPrefix", "useGlobalGuards")
 
 
@@ -71,6 +73,8 @@ def _controller(annotation: Annotation) -> Findings:
         at = handler.at if handler.end.path == annotation.at.path else annotation.at
         guards = (*shared, *_guards(handler))
         yield Route(action.router, action.method, action.path, Handler((handler.end,)), at, guards)
+        # If no module is seen to list the controller, its path must not look complete.
+        yield Mount(action.router, _PREFIXED, HOLE, at, is_fallback=True, is_tentative=True)
 
 
 def _application(call: Call) -> Findings:
@@ -82,6 +86,8 @@ def _application(call: Call) -> Findings:
     prefix = _setting(prefixing[0], modules) if prefixing else ""
     if HOLE in prefix:
         yield Unread("the global prefix of a NestJS application is not known", call.at)
+    if prefixing or versioning or modules.paths:
+        yield Prefix(_PREFIXED, "")
     guards, middleware = _global_guards(modules, setters), list(_middleware(modules))
     for controller, module in modules.controllers.items():
         for action in _actions(controller):

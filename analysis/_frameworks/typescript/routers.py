@@ -55,8 +55,14 @@ def router_of(value: Value) -> Router | None:
 
 
 def made(call: Call) -> Findings:
-    """Says that a new object is a router."""
-    yield Prefix(call.result.fresh_identity, "")
+    """Says that a new object is a router. In a field, it goes wherever its interface's goes."""
+    yield Prefix(identity := call.result.fresh_identity, "")
+    holder = call.definition
+    cls = holder.parent if holder and holder.role == "constructor" else holder
+    if cls and cls.kind == "class" and (bases := cls.lineage[1:]):
+        names = [each for each in cls.member_names if cls.member(each).identity == identity]
+        for router in filter(None, (router_of(b.member(name)) for b in bases for name in names)):
+            yield Mount(identity, router.identity, "", call.at, is_fallback=True)
 
 
 def guards(middleware: Iterable[Value]) -> tuple[Guard, ...]:
@@ -80,8 +86,8 @@ def routes(
     options = [each for each in listed if not each.is_function and each.entries]
     listed = [each for each in listed if each not in options]
     listed += [each["handler"] for each in options if each["handler"]]
-    if not listed:
-        return
+    if not listed or (HOLE in path.text and path.depends_on_caller):
+        return  # A function that is handed the path is read again for each call.
     hooks = [each[hook] for each in options for hook in HOOKS]
     before, handler = guards([*hooks, *listed[:-1]]), call.handler(listed[-1])
     for text in paths(path):
@@ -108,12 +114,24 @@ def verb(call: Call) -> Findings:
             yield from routes(call, router, [call.name], path, handlers)
 
 
+def _is_unknown(value: Value) -> bool:
+    is_ours = any(each.own for each in value.origins)
+    return not is_ours and all(name.startswith(("?", "require()")) for name in value.names)
+
+
 def use(call: Call) -> Findings:
     """`router.use(path, …)` mounts routers, and adds middleware to what follows."""
     if not (call[0] and (parent := router_of(call.receiver))):
         return
     for arguments in rounds(call):
         prefixes = paths(arguments.pop(0)) if is_path(arguments[0]) else [""]
+        if (
+            prefixes != [""]
+            and arguments
+            and not parent.is_tentative
+            and _is_unknown(arguments[-1])
+        ):
+            yield Unread("what is mounted under a path could not be followed", call.at)
         middleware: list[Value] = []
         for each in (item for value in arguments for item in value.items):
             if (router := router_of(each)) is None or router.is_tentative:

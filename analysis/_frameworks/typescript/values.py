@@ -40,15 +40,31 @@ def callbacks(call: Call, argument: Value) -> list[End]:
 
 
 def rounds(call: Call) -> list[list[Value]]:
-    """A call's arguments, once for each row if it is in a loop over a table of records."""
+    """A call's arguments, once for each row if it is in a loop over a list that is written out."""
     arguments = call.arguments
-    fields = [each.writings[0] if each.writings else each for each in arguments]
-    holders = (holder for each in fields for holder in each.written_owner.writings)
+    fields = [next(iter(each.writings), each) for each in arguments]
+    holders = (*fields, *(holder for each in fields for holder in each.written_owner.writings))
     table = next((each.written_owner for each in holders if each.written == ELEMENT), None)
+    is_row = [each.written == ELEMENT for each in fields]
     if table is None and (around := call.around) and around[0].name in ("forEach", "map"):
-        table = around[0].receiver
-    rows = [entries for row in (table.items if table else ()) if (entries := row.entries)]
+        table, row = around[0].receiver, around[0][0].parameter(0).identity
+        is_row = [bool(row) and each.identity == row for each in arguments]
     return [
-        [row.get(field.written, given) for field, given in zip(fields, arguments, strict=True)]
-        for row in rows
+        [
+            row if is_whole else row.entries.get(field.written, given)
+            for is_whole, field, given in zip(is_row, fields, arguments, strict=True)
+        ]
+        for row in (table.items if table else ())
+        if row is not table
     ] or [arguments]
+
+
+def listed(value: Value) -> list[Value]:
+    """The items of a list, also of one that `Object.values` makes of a record or a module."""
+    found = value.items
+    for call in (each.call for each in (value, *value.parts)):
+        if call and call.is_to("Object", "values"):
+            module = call[0].file
+            found += map(module.variable, module.facts.exports) if module else ()
+            found += call[0].entries.values()
+    return found

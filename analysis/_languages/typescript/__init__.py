@@ -8,7 +8,7 @@ from ..language import Language
 from . import classes, expressions, functions, modules, program, statements, variables
 from .dialects import COMPONENTS, parse_script
 from .imports import TypeScriptImports
-from .walker import AWAITED, CALL, KEYED, WHOLE_MODULE, Markup, ScriptWalker
+from .walker import AWAITED, CALL, ELEMENT, KEYED, WHOLE_MODULE, Markup, ScriptWalker
 
 _HANDLERS = handlers_in(classes, expressions, functions, modules, program, statements, variables)
 
@@ -30,6 +30,7 @@ LANGUAGE = Language(
     prelude_name="prelude.d.ts",
     constructors=("constructor",),
     call_member=CALL,
+    element_member=ELEMENT,
     keys_member=KEYED,
     in_wildcard=lambda name: name not in ("default", WHOLE_MODULE),
     outside_name=lambda specifier: specifier.removeprefix("node:"),
