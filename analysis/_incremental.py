@@ -16,6 +16,7 @@ from ._analysis import Analysis, Asked, decode_findings
 from ._application.findings import Wrappers
 from ._application.homes import Homes
 from ._application.join import join
+from ._application.services import is_deployed
 from ._chunk_linker import ChunkLinker, Layout, LinkedChunk
 from ._extraction import Extract, extract_file
 from ._inventory import Inventory, InventoryFile
@@ -240,7 +241,10 @@ def _callers_of_changed_wrappers(analysis: Analysis, before: dict[str, Wrappers]
 def _join(analysis: Analysis) -> None:
     """Join the findings of all files, unless they are what they were."""
     findings, homes = analysis.encoded_findings(), Homes(analysis.digests)
-    manifests = msgspec.msgpack.encode((homes.manifests, homes.recipes))
+    if len(homes.manifests) > 1:
+        imports = analysis.imports().items()
+        homes.note_imports((path, each.paths) for path, each in imports if is_deployed(path))
+    manifests = msgspec.msgpack.encode((homes.manifests, homes.recipes, homes.users))
     given = hashlib.sha256(b"".join(findings) + manifests).hexdigest()
     if given != analysis.state.joined:
         analysis.put_joined(join(decode_findings(findings), homes))

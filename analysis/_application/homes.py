@@ -17,6 +17,8 @@ class Homes:
         """The first manifest in each home."""
         self.recipes: dict[str, str] = {}
         """Each home's Dockerfile."""
+        self.users: dict[str, list[str]] = {}
+        """For a home, the others that import its code."""
         self._known: dict[str, str] = {}
         for path in paths:
             folder, _, name = path.rpartition("/")
@@ -24,6 +26,13 @@ class Homes:
                 self.recipes.setdefault(folder, path)
             elif _MANIFEST.fullmatch(name):
                 self.manifests.setdefault(folder, path)
+
+    def note_imports(self, imports: Iterable[tuple[str, list[str]]]) -> None:
+        """Learn which homes use which, from the files that each source file imports."""
+        pairs = {(self.of(path), self.of(each)) for path, paths in imports for each in paths}
+        for user, used in sorted(pairs):
+            if user != used:
+                self.users.setdefault(used, []).append(user)
 
     def of(self, path: str) -> str:
         if path not in self._known:

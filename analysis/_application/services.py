@@ -22,10 +22,10 @@ Made = tuple[str, End, End]
 def service_links(links: Iterable[Link], homes: Homes) -> list[Made]:
     """Each service's links to its code, its endpoints and the services that it calls.
 
-    A home is a service if it has a Dockerfile, or if it has code at either end of a request to
-    another. A lone one with no Dockerfile is just the project, and gets no node.
+    A home is a service if it has a Dockerfile, is at either end of an arrow, or is one of several
+    that have endpoints. A lone one with no Dockerfile is just the project, and gets no node.
     """
-    return _Services([each for each in links if _is_source(each.source.path)], homes).links()
+    return _Services([each for each in links if is_deployed(each.source.path)], homes).links()
 
 
 class _Services:
@@ -34,16 +34,17 @@ class _Services:
         self._servers: dict[End, set[str]] = {}
         """For each endpoint, the homes that answer it."""
         for each in links:
-            if each.kind == "routes" and each.how == "rpc" and _is_source(each.target.path):
+            if each.kind == "routes" and each.how == "rpc" and is_deployed(each.target.path):
                 self._servers.setdefault(each.source, set()).add(homes.of(each.target.path))
             elif each.kind == "contains" and each.target.kind == "endpoint":
                 self._servers.setdefault(each.target, set()).add(homes.of(each.target.path))
+        self._listening = set[str]().union(*self._servers.values())
 
     def links(self) -> list[Made]:
         homes = self._homes
-        packaged = {home for home, recipe in homes.recipes.items() if _is_source(recipe)}
-        arrows = dict.fromkeys(self._arrows(packaged.union(*self._servers.values())))
-        services = packaged.union(*arrows)
+        packaged = {home for home, recipe in homes.recipes.items() if is_deployed(recipe)}
+        arrows = dict.fromkeys(self._arrows())
+        services = packaged.union(*arrows, self._listening if len(self._listening) > 1 else ())
         made = [("depends_on", self._end(user), self._end(used)) for user, used in arrows]
         for home in sorted(packaged):
             if (recipe := End(homes.recipes[home])) != self._end(home):
@@ -51,25 +52,40 @@ class _Services:
         for endpoint, servers in self._servers.items():
             made += [("serves", self._end(each), endpoint) for each in sorted(servers & services)]
         for path in dict.fromkeys(self._code()):
-            if (home := homes.of(path)) in services:
-                made.append(("deploys", self._end(home), End(path)))
+            running = (each for each in self._running({homes.of(path)}) if each in services)
+            made += [("deploys", self._end(each), End(path)) for each in running]
         return made
 
-    def _arrows(self, running: set[str]) -> Iterator[tuple[str, str]]:
+    def _running(self, homes: set[str]) -> list[str]:
+        """The homes that run some homes' code. A library's runs in those that import it."""
+        users, seen, waiting, running = self._homes.users, set(homes), list(homes), []
+        while waiting:
+            home = waiting.pop()
+            if home in self._homes.recipes or home in self._listening or home not in users:
+                running.append(home)
+            else:
+                waiting += set(users[home]) - seen
+                seen.update(users[home])
+        return sorted(running or homes)
+
+    def _arrows(self) -> Iterator[tuple[str, str]]:
+        home_of = self._homes.of
         for each in self._links:
-            user, used = self._homes.of(each.source.path), set()
             if _is_request(each):
-                used = self._servers.get(each.target, used)
-            elif each.kind == "publishes" and user in running and _is_source(each.target.path):
-                used = {self._homes.of(each.target.path)} & running
+                used = list(self._servers.get(each.target, ()))
+            elif each.kind == "publishes" and is_deployed(each.target.path):
+                used = self._running({home_of(each.target.path)})
+            else:
+                continue
             # With several servers, as for a health check, the code does not say which is called.
-            if len(used) == 1 and user not in used:
-                yield user, *used
+            if len(used) == 1:
+                users = self._running({home_of(each.source.path)})
+                yield from ((user, used[0]) for user in users if used[0] not in users)
 
     def _code(self) -> Iterator[str]:
         """The files in which a service meets the world."""
         for each in self._links:
-            if each.kind in ("routes", "publishes") and _is_source(each.target.path):
+            if each.kind in ("routes", "publishes") and is_deployed(each.target.path):
                 yield each.target.path
             if each.kind == "publishes" or _is_request(each):
                 yield each.source.path
@@ -87,5 +103,5 @@ def _is_request(link: Link) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def _is_source(path: str) -> bool:
+def is_deployed(path: str) -> bool:
     return purpose_of(path) not in _NOT_DEPLOYED

@@ -19,7 +19,9 @@ _STATEMENT = re.compile(
     re.IGNORECASE | re.DOTALL,
 )
 _PLACEHOLDER = re.compile(r"%(?:\(\w+\))?[sd]|[$?]\d+|\$\0|[#$]\{[^{}]*\}|(?<![\w'])\{\d+\}")
-_REPLACE = re.compile(r"(?<!OR )\bREPLACE\s+INTO", re.IGNORECASE)  # MySQL's, which is not parsed.
+# Two of MySQL's forms, which the parser does not know.
+_REPLACE = re.compile(r"(?<!OR )\bREPLACE\s+INTO", re.IGNORECASE)
+_MODIFIER = re.compile(r"(?<=update|insert|delete)(?:\s+(?:\w+_priority|ignore|quick))+\b", re.I)
 _DIALECTS = ("postgres", "mysql", "sqlite", "tsql")
 _STAND_IN = "insight_unknown"
 # What is not known may be a name or a value, a clause that can be left out, or a condition.
@@ -34,7 +36,8 @@ def sql_uses(source: End, text: str, at: At) -> Iterator[Finding]:
     """What a statement or a script does with tables. A text that is no SQL gives nothing."""
     if not _STATEMENT.match(text):
         return
-    if (uses := _uses_in(_REPLACE.sub("INSERT INTO", _PLACEHOLDER.sub("?", text)))) is None:
+    plain = _REPLACE.sub("INSERT INTO", _MODIFIER.sub("", _PLACEHOLDER.sub("?", text)))
+    if (uses := _uses_in(plain)) is None:
         yield Unread("an SQL statement could not be parsed", at)
     for name, use in uses or ():
         if _STAND_IN in name:

@@ -118,3 +118,15 @@ def test_a_table_reads_from_those_that_it_is_filled_from(tmp_path):
         "etl.sql": "insert into daily select sum(mm) from raw;\n",
     }
     assert build_repo(tmp_path, files).links("reads_from") == {("etl.sql", "raw"), ("daily", "raw")}
+
+
+def test_a_librarys_requests_are_those_of_the_service_that_imports_it(tmp_path):
+    files = {
+        "api/requirements.txt": "fastapi\n",
+        "api/main.py": f"{APP}@app.get('/notes')\ndef notes(): ...\n",
+        "kit/package.json": '{"name": "kit"}',
+        "kit/index.js": "export const load = () => fetch('/notes');\n",
+        "web/package.json": '{"name": "web"}',
+        "web/page.js": "import { load } from '../kit/index.js';\nload();\n",
+    }
+    assert build_repo(tmp_path, files).links("depends_on") == {("web", "api")}
