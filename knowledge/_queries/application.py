@@ -3,6 +3,7 @@
 Most lead from what depends to what it depends on, as a call does. The exceptions are here.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
@@ -124,17 +125,16 @@ def set_or_served_by(context: Context, changed: list[Node]) -> Iterator[tuple[Li
 
 
 def declared_within(context: Context, changed: list[Node]) -> Iterator[tuple[Node, Node]]:
-    """Each route that some of this code declares, with that code."""
-    index, by_key = context.index, {each.key: each for each in changed}
-    beside = index.in_files({each.path for each in changed if each.type in _CODE})
-    code: dict[str, list[Node]] = {}
-    for each in beside:
-        if each.type in _CODE:
-            code.setdefault(each.path, []).append(each)
+    """Each route that some of this code declares, with that code, which may be a variable."""
+    keys, declared = {each.key for each in changed}, [e for e in changed if not e.is_in_graph]
+    beside = context.index.in_files({each.path for each in changed})
+    code: dict[str, list[Node]] = defaultdict(list)
+    for each in declared + [each for each in beside if each.type in _CODE]:
+        code[each.path].append(each)
     for endpoint in (each for each in beside if each.type == "endpoint"):
         around = (e for e in code[endpoint.path] if e.is_file or e.first <= endpoint.last <= e.last)
         holder = min(around, key=lambda e: (e.is_file, e.last - e.first, e.id), default=None)
-        if holder and holder.key in by_key:
+        if holder and holder.key in keys:
             yield endpoint, holder
 
 

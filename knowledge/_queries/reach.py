@@ -242,7 +242,7 @@ class Reach:
 
     def _from_starts(self) -> Iterator[Hop]:
         """What only a change of the thing itself reaches, and not one of what it uses."""
-        starts = [each for each in self.nodes.values() if each.is_in_graph]
+        starts = list(self.nodes.values())
         for link, relation in set_or_served_by(self._context, starts):
             yield Hop(link.target, link.source, relation)
         for endpoint, holder in declared_within(self._context, starts):

@@ -6,7 +6,7 @@ Framework rules find nearly all of these. Only programs and the timetables of ma
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 
 from ...analysis._application.findings import ANY_METHOD, COMMAND, EVENT, REQUEST, SCHEDULE
@@ -32,7 +32,9 @@ class Entry:
 def find_entries(code: Code, read: Read, programs: list[str]) -> list[Entry]:
     """One for each handler. `programs` are the files that manifests name as entry points."""
     entries: dict[Symbol, Entry] = {}
-    for found in (_routed(code), _by_rules(code), _published_to(code), _programs(code, programs)):
+    routed = list(_routed(code))
+    by_rules = _by_rules(code, [each.handler for each in routed])
+    for found in (routed, by_rules, _published_to(code), _programs(code, programs)):
         for entry in found:
             handler = entry.handler
             is_covered = not entry.routes and (
@@ -71,10 +73,16 @@ def _routed(code: Code) -> Iterator[Entry]:
         yield Entry(REQUEST, "; ".join(points), handler, own)
 
 
-def _by_rules(code: Code) -> Iterator[Entry]:
-    """A job that is also on a timetable counts as scheduled."""
+def _by_rules(code: Code, routed: Collection[Symbol]) -> Iterator[Entry]:
+    """A job that is also on a timetable counts as scheduled.
+
+    A method that looks like an action is none if its class is a base, or has known routes.
+    """
+    known = {each.owner for each in routed}
     for found, handler in sorted(code.entries, key=lambda each: each[0].kind == EVENT):
-        yield Entry(found.kind, found.name or handler.key or handler.path, handler)
+        owner = handler.owner
+        if not (found.kind == REQUEST and owner and (owner.heirs or owner in known)):
+            yield Entry(found.kind, found.name or handler.key or handler.path, handler)
 
 
 def _published_to(code: Code) -> Iterator[Entry]:

@@ -72,7 +72,7 @@ class Tracer:
 
     def _guards(self, entry: Entry) -> list[Symbol]:
         guards = _all_guards(entry)
-        rarest = sorted(guards[::-1], key=self._guarded.__getitem__)[:MAX_GUARDS]
+        rarest = sorted(guards, key=lambda each: -self._guarded[each])[-MAX_GUARDS:]
         return [each for each in guards if each in rarest]
 
     def entities(self, entry: Entry) -> list[str]:

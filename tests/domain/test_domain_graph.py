@@ -247,9 +247,19 @@ APPLICATIONS = {
                     protected $signature = 'teas:prune {--all}';
                     public function handle() {}
                 }
-            """
+            """,
+            "app/Http/Controllers/TeaController.php": """
+                <?php
+                class TeaController {
+                    public function index() {}
+                    private function sort() {}
+                }
+            """,
         },
-        {("cli", "artisan teas:prune"): ["Prune", "Prune.handle"]},
+        {
+            ("cli", "artisan teas:prune"): ["Prune", "Prune.handle"],
+            ("http", "TeaController.index"): ["TeaController.index"],
+        },
     ),
     "go": (
         {

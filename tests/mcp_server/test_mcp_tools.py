@@ -56,6 +56,7 @@ def test_every_tool_is_described_and_says_whether_it_writes(agent):
         ("callees", {"node": "checkout", "limit": 5}, "Cart.total"),
         ("references", {"node": "Cart.total", "role": "call"}, "call in checkout"),
         ("definition", {"position": "shop/hub.py:1:5"}, "hub is declared at"),
+        ("routes", {"unmatched": True}, "No unmatched request"),
         ("path", {"source": "checkout", "target": "tax"}, "Cart.total calls tax"),
         ("overview", {}, "Read in this order"),
         ("diff", {"revision": "HEAD"}, "HEAD"),

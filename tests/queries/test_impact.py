@@ -64,12 +64,12 @@ def test_impact_is_exactly_what_leads_to_a_function_at_its_distance(code_of):
         assert code.path(f"f{other}", f"f{start}").total == distances[other]
 
 
-def test_tests_are_resolved_inferred_or_only_possible(code):
+def test_tests_are_resolved_or_only_possible(code):
     answer = code.tests("rate")
-    assert bases(answer) == {"test_total": "resolved", "test_checkout": "inferred"}
-    assert chains(answer)["test_checkout"][0] == "may request GET /checkout"
+    assert bases(answer) == {"test_total": "resolved", "test_checkout": "resolved"}
+    assert chains(answer)["test_checkout"][0] == "requests GET /checkout"
     assert [each.name for each in answer.possible] == ["tests/test_imports.py"]
-    assert (answer.total, answer.resolved_total, answer.suite_total) == (2, 1, 5)
+    assert (answer.total, answer.resolved_total, answer.suite_total) == (2, 2, 5)
 
 
 def test_fixtures_reach_only_the_tests_that_get_them(code_of):
