@@ -110,16 +110,13 @@ def call_line(reference: Reference) -> str:
 
 
 def route_line(route: Route) -> str:
-    more = route.caller_total - len(route.callers)
-    parts = (
-        route.name,
-        ", ".join(route.handlers),
-        place(route),
-        route.guards and f"guards: {', '.join(route.guards)}",
-        route.callers
-        and f"callers: {', '.join(route.callers)}{f' and {more:,} more' * bool(more)}",
-    )
-    return "  ".join(part for part in parts if part)
+    parts = [route.name, ", ".join(route.handlers), place(route)]
+    if route.guards:
+        parts.append(f"guards: {', '.join(route.guards)}")
+    if route.callers:
+        more = route.caller_total - len(route.callers)
+        parts.append(f"callers: {', '.join(route.callers)}" + f" and {more:,} more" * bool(more))
+    return "  ".join(filter(None, parts))
 
 
 def request_line(request: UnmatchedRequest) -> str:

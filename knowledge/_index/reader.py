@@ -279,7 +279,7 @@ class Reader:
             f"JOIN files f ON {_OF_ITS_FILE} ORDER BY path, line, name, slot"
         )
         rows = self._db.execute(query)
-        return [Unmatched(*row, msgspec.msgpack.decode(ids)) for *row, ids in rows]
+        return [Unmatched._make((*row, msgspec.msgpack.decode(ids))) for *row, ids in rows]
 
     @cached_property
     def unmatched_by_candidate(self) -> dict[str, list[Unmatched]]:

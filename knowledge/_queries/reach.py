@@ -6,8 +6,7 @@ is run without being named: by the language, a framework or a table of functions
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
-from functools import cache
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from .._answers.parts import Affected, Symbol, TrailEnd
@@ -27,7 +26,7 @@ from .application import (
 from .context import MAX_NAME_CHARACTERS, Context, clipped, symbol
 from .dispatch import lineage, overridden_by
 from .fixtures import Fixtures, is_runnable
-from .namesakes import may_be_called_by
+from .namesakes import Namesakes
 from .neighbours import CALLING, could_name
 from .uses import (
     USE_KINDS,
@@ -68,7 +67,7 @@ class Hop(NamedTuple):
 class Reach:
     def __init__(self, context: Context, starts: Iterable[int]) -> None:
         self._context, self._index = context, context.index
-        self._fixtures = Fixtures(context)
+        self._fixtures, self._namesakes = Fixtures(context), Namesakes(context)
         self.nodes = self._index.nodes(starts)
         self.starts = frozenset(self.nodes)
         self.depths = dict.fromkeys(self.nodes, 0)
@@ -420,15 +419,12 @@ class Reach:
                 named[node.name].append(node)
         sites = [e for e in self._index.sites_with_receivers(named) if e[0][1] not in self.nodes]
         callers = self._index.nodes({source for (_, source, _), _ in sites})
-
-        @cache
-        def test_for(key: int) -> Callable[[Node, str], bool]:
-            return may_be_called_by(self._context, level[key], self._owners.get(key))
-
         for (name, source, line), receiver in sites:
             caller = callers[source]
-            if node := next((n for n in named[name] if test_for(n.key)(caller, receiver)), None):
-                yield Hop(source, node.key, "may call", caller.path, line)
+            for node in named[name]:
+                if self._namesakes.may_call(caller, receiver, node, self._owners.get(node.key)):
+                    yield Hop(source, node.key, "may call", caller.path, line)
+                    break
 
 
 def _verb(link: Link) -> str:

@@ -48,7 +48,7 @@ class Tracer:
     def steps(self, entry: Entry) -> list[Symbol]:
         """In running order: guards, the handler, and each call before those that it makes."""
         handler, route = entry.handler, next(iter(entry.routes), None)
-        lead = [route] if route and _lies_apart(route, handler) else []
+        lead = [route] if route and (route is handler or _lies_apart(route, handler)) else []
         callers: dict[Symbol, Symbol | None] = {}
         ticket = count()
         frontier: list[tuple[float, int, int, Symbol, Symbol | None]] = [(0, 0, 0, handler, None)]
@@ -66,8 +66,6 @@ class Tracer:
             own = (each for each in _next(symbol, symbol is handler) if callers.get(each) is symbol)
             return [symbol, *(step for each in own for step in in_order(each))]
 
-        if handler is route:
-            lead = [route]
         return [*dict.fromkeys([*lead, *self._guards(entry), *in_order(handler)])]
 
     def _guards(self, entry: Entry) -> list[Symbol]:

@@ -272,6 +272,10 @@ APPLICATIONS = {
         },
         {("cron", "sweep"): ["sweep"]},
     ),
+    "rocket": (
+        {"src/teas.rs": '#[macro_use] extern crate rocket;\n#[get("/teas")]\nfn teas() {}\n'},
+        {("http", "teas"): ["teas"]},
+    ),
     "click": (
         {
             "cli.py": """

@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from support.building import OUTPUT, Graph
+from support.building import OUTPUT, Graph, rebuild
 from support.commands import SavedGraph, command, domain
 from support.model_server import Failure
 from support.repos import git, make_repo
@@ -167,3 +167,17 @@ def test_a_store_gives_the_prose_to_another_worker_and_to_a_pull(server, root, t
     for path in ("orders", "billing", "cli"):
         (mine / f"store/{path}.py").write_text("")
     assert "The domain graph was not pulled: No endpoint" in command("pull", mine, *store)
+
+
+def test_a_build_keeps_the_models_words_in_the_domain_graph_and_asks_nothing(server, root):
+    domain(root, "--llm")
+    server.take()
+    edit(root, "store/billing.py", "charge(None)", "charge(0)")
+    rebuild(root)
+    nodes = SavedGraph(root, "domain-graph.json", {}).nodes
+    assert (nodes["flow:refund"]["name"], nodes["flow:refund"]["stale"]) == (
+        "Model flow:refund",
+        True,
+    )
+    assert "domain:sales" in nodes
+    assert server.requests == []
