@@ -65,7 +65,8 @@ def _stated_type(evaluator: Evaluator, unit: Unit, ref: Ref) -> str:
                 found = evaluator.members.of_any(owners, name, (space or ANY) | AS_WRITTEN)
             case _:
                 break
-        if not found or len(found) > 1 or type(only := found[0]) is not Written:
+        only = next(iter(found or ()), None)
+        if len(found or ()) > 1 or type(only) is not Written:
             break
         unit, ref = only.unit, only.ref
     return ""
