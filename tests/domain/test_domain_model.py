@@ -174,10 +174,9 @@ def test_a_build_keeps_the_models_words_in_the_domain_graph_and_asks_nothing(ser
     server.take()
     edit(root, "store/billing.py", "charge(None)", "charge(0)")
     rebuild(root)
-    nodes = SavedGraph(root, "domain-graph.json", {}).nodes
-    assert (nodes["flow:refund"]["name"], nodes["flow:refund"]["stale"]) == (
-        "Model flow:refund",
-        True,
-    )
+    saved = json.loads((root / OUTPUT / "domain-graph.json").read_text())
+    nodes = {node["id"]: node for node in saved["nodes"]}
+    assert nodes["flow:refund"]["name"] == "Model flow:refund"
+    assert nodes["flow:refund"]["stale"]
     assert "domain:sales" in nodes
     assert server.requests == []
