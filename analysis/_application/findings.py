@@ -11,6 +11,8 @@ HOLE = "\0"
 ANY_METHOD = "ANY"
 COMMAND, SCHEDULE, EVENT, REQUEST = "cli", "cron", "event", "http"
 """The kinds of `Entry`. A `REQUEST` is for a handler whose path no rule reads."""
+FAILED = "Insight failed on this file's framework code"
+"""Starts the reason of the `Unread` for a rule that raised."""
 
 
 def key(kind: str, name: str) -> End:

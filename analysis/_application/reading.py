@@ -12,7 +12,7 @@ from .._linker.evaluator import Evaluator
 from .._linker.questions import WRAPPERS
 from .._linker.values import PRELUDE, Callee, Symbol, Unit
 from .code import Annotation, Call, Definition, File, Value, View, parameter_identity
-from .findings import Finding, Guarding, Mount, Route, Wrapper, Wrappers
+from .findings import FAILED, At, Finding, Guarding, Mount, Route, Unread, Wrapper, Wrappers
 from .names import as_tuple
 from .origins import Frame, Passed, Spot
 from .rules import EVERY_NAME, Framework, OnAnnotation, OnCall, OnFile, OnSubclass, Supplies
@@ -44,9 +44,16 @@ class RuleBook:
 def read_file(
     book: RuleBook, evaluator: Evaluator, unit: Unit, called: dict[ex.Ref, list[Symbol]]
 ) -> tuple[list[Finding], Wrappers]:
-    """What the rules find in a file, and its wrappers. `called` is from `link_file`."""
+    """What the rules find in a file, and its wrappers. `called` is from `link_file`.
+
+    This never raises: a fault in a rule costs this file's findings, and says so.
+    """
     reader = _Reader(book, evaluator, unit, called)
-    return reader.run(), dict(sorted(reader.wrappers.items()))
+    try:
+        return reader.run(), dict(sorted(reader.wrappers.items()))
+    except Exception as error:
+        cause = f"{type(error).__name__}: {error}".encode(errors="replace").decode()
+        return [Unread(f"{FAILED} ({cause})", At(unit.path, 1, 1))], {}
 
 
 class _Reader:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from ...analysis._analysis import Analysis
+from ...analysis._application.findings import FAILED
 from ...analysis._application.join import HTTP
 from ...analysis._describe.purpose import Purpose, purpose_of
 from ...analysis._frameworks.uncovered import lacking_rules
@@ -27,11 +28,14 @@ def summarize(analysis: Analysis, frameworks: Sequence[str]) -> Application:
     summary, tables = Application(unread_frameworks=lacking_rules(frameworks)), set()
     for path, joined in analysis.all_joined():
         summary.unmatched_requests += sum(each.kind == HTTP for each in joined.unmatched)
-        if purpose_of(path) is not Purpose.TEST:
+        is_test = purpose_of(path) is Purpose.TEST
+        summary.unread += [
+            Note(path, f"line {n}: {why}")
+            for n, why in sorted({*joined.unread})
+            if not is_test or why.startswith(FAILED)
+        ]
+        if not is_test:
             summary.routes += sum(each.definition.role == "route" for each in joined.parts)
-            summary.unread += [
-                Note(path, f"line {n}: {why}") for n, why in sorted({*joined.unread})
-            ]
             made = [(each.definition.kind, each.definition.key) for each in joined.parts]
             ends = made + [(each.target.kind, each.target.key) for each in joined.links]
             tables |= {name.lower() for kind, name in ends if kind == "table"}

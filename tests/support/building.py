@@ -63,7 +63,8 @@ def _short(node_id):
 def rebuild(root, **options):
     report = insight.build(root, insight.BuildOptions(**{"engine": "inline"} | options))
     assert report.issues == []
-    assert [note for note in report.skipped if "Insight failed" in note.reason] == []
+    notes = [*report.skipped, *report.application.unread]
+    assert [note for note in notes if "Insight failed" in note.reason] == []
     return Graph(root, report)
 
 
