@@ -17,7 +17,7 @@ RootOption = Annotated[
 ]
 
 # File names and source text must not be able to drive the terminal.
-_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 def say(text: str, stream: TextIO | None = None, end: str = "\n") -> None:

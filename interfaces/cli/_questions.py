@@ -1,6 +1,7 @@
 """What the commands that ask about code share."""
 
 import sys
+from collections.abc import Iterator
 from typing import Annotated
 
 from cyclopts import Parameter, validators
@@ -29,6 +30,8 @@ PytestFlag = Annotated[
     Parameter(name="--pytest", help="Print only arguments for pytest, one to a line and uncut."),
 ]
 
+_PATH_KEYS = ("path", "paths", "file", "files", "name", "stale")
+
 
 def show_for_pytest(answer: Answer, tests: Tests) -> None:
     if tests.pytest_arguments:
@@ -48,4 +51,19 @@ def show(answer: Answer, json: bool) -> None:
     if json:
         say_json(answer.to_json())
     else:
-        say(answer.to_text())
+        text = answer.to_text()
+        for path in sorted(set(_broken_paths(answer.to_json())), key=len, reverse=True):
+            text = text.replace(path, path.replace("\n", "\\n"))
+        say(text)
+
+
+def _broken_paths(value: object, key: str = "") -> Iterator[str]:
+    """The paths in an answer that hold a line break, and so could pass for lines of it."""
+    if isinstance(value, dict):
+        for name, each in value.items():
+            yield from _broken_paths(each, name.lower())
+    elif isinstance(value, list):
+        for each in value:
+            yield from _broken_paths(each, key)
+    elif isinstance(value, str) and "\n" in value and key.endswith(_PATH_KEYS):
+        yield value
