@@ -18,6 +18,7 @@ _PACKAGES = {
     "erb": "ruby",
     "go": "go",
     "haml": "ruby",
+    "ipynb": "python",
     "java": "java",
     "javascript": "typescript",
     "kotlin": "kotlin",
@@ -32,6 +33,13 @@ _PACKAGES = {
     "typescript": "typescript",
     "vue": "typescript",
 } | dict.fromkeys(_FORMATS + _TEMPLATES, "formats")
+
+# Languages that see each other's declarations go by the name of one of them.
+_FAMILIES = {"kotlin": "java"}
+
+
+def family_of(package: str) -> str:
+    return _FAMILIES.get(package, package)
 
 
 def package_for(inventory_language: str) -> str | None:

@@ -108,7 +108,7 @@ class ImportRules:
 
 @dataclass(frozen=True)
 class Language:
-    """Everything particular to one language. Calls never cross from one of these to another.
+    """Everything particular to one language. Calls cross only within a `family_of` them.
 
     extract: facts from a file's text and its path, which may only select a dialect.
     prelude: declarations of the built-in types, written in the language, under `prelude_name`.

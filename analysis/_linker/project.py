@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from .._facts.builder import FactsBuilder
 from .._facts.model import NONE, Extension, FileFacts
-from .._languages import language_named
+from .._languages import family_of, language_named
 from .._languages.language import ImportRules, Module
 from .._languages.namesakes import Namesakes
 from .._paths import folders_above
@@ -115,7 +115,7 @@ class Project:
         return _prelude_facts(language, self._added_prelude(language))
 
     def namespaces(self, language: str) -> Collection[str]:
-        return self._declared[language].keys()
+        return self._declared[family_of(language)].keys()
 
     def report(self, path: str, problem: str) -> None:
         self.problems.setdefault(path, problem)
@@ -155,28 +155,29 @@ class Project:
             is_few = sum(map(len, lists)) <= FEW
             return tuple(self.extending(language, first, second)) if is_few else None
         if kind == QUALIFYING:
-            return page_of(self._prefixes.get((language, second), ()), *unpack(first))
+            return page_of(self._prefixes.get((family_of(language), second), ()), *unpack(first))
         if kind == FILES:
             return tuple(self.rules(language).files_in(first))
         assert kind == IS_LOCAL
         return self.rules(language).is_local(first, second)
 
     def facts_in(self, language: str, path: str) -> FileFacts | None:
-        """A file's facts, or None if it is in another language, so that calls never cross over."""
+        """A file's facts, or None if it is in a language that this one cannot call."""
         surface = self.surfaces.get(path)
-        return self.facts_of(path) if surface and surface.language == language else None
+        is_seen = surface and family_of(surface.language) == family_of(language)
+        return self.facts_of(path) if is_seen else None
 
     def declared_in(self, language: str, namespace: str) -> Collection[str]:
         """The names in a shared namespace."""
-        return self._declared[language].get(namespace, ())
+        return self._declared[family_of(language)].get(namespace, ())
 
     def files_declaring(self, language: str, namespace: str) -> list[str]:
         """The files that add to a shared namespace, in order."""
-        return sorted(set().union(*self._declared[language].get(namespace, {}).values()))
+        return sorted(set().union(*self._declared[family_of(language)].get(namespace, {}).values()))
 
     def added_to(self, language: str, class_name: str) -> Collection[str]:
         """What extensions add to the classes of a name."""
-        return self._extended[language].get(class_name, ())
+        return self._extended[family_of(language)].get(class_name, ())
 
     def extending(self, language: str, class_name: str, wanted: str) -> Sequence[str]:
         """The files that may add a member or `BASES` to a class of a name, or with "", anything."""
@@ -184,14 +185,14 @@ class Project:
         return lists[0] if len(lists) == 1 else sorted(set().union(*lists))
 
     def _extending(self, language: str, class_name: str, wanted: str) -> list[list[str]]:
-        added = self._extended[language].get(class_name, {})
+        added = self._extended[family_of(language)].get(class_name, {})
         names = (wanted,) if wanted in ("", BASES) else (wanted, ANY_MEMBER)
         return [added.get(name, []) for name in names]
 
     def _declaring_in(self, language: str, module: str, name: str) -> Namesakes:
         """The files of a module that declare a name."""
         namespace, part, files = _unpack_module(module)
-        paths = self._declared[language].get(namespace, {}).get(name)
+        paths = self._declared[family_of(language)].get(namespace, {}).get(name)
         if paths is None:
             return _NO_FILES
         everywhere = self._shared((language, namespace, name), lambda: Namesakes(paths))
@@ -214,7 +215,7 @@ class Project:
         found: dict[str, _Index] = defaultdict(dict)
         for path, surface in self.surfaces.items():
             for namespace, names in surface.declares.items():
-                _note(found[surface.language].setdefault(namespace, {}), names, path)
+                _note(found[family_of(surface.language)].setdefault(namespace, {}), names, path)
         return found
 
     @cached_property
@@ -222,7 +223,7 @@ class Project:
         found: dict[str, _Index] = defaultdict(dict)
         for path, surface in self.surfaces.items():
             for name, added in surface.extends.items():
-                _note(found[surface.language].setdefault(name, {}), {"", *added}, path)
+                _note(found[family_of(surface.language)].setdefault(name, {}), {"", *added}, path)
         return found
 
     @cached_property

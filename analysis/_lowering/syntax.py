@@ -4,7 +4,8 @@ import re
 from functools import cache
 from typing import Any, cast
 
-from tree_sitter import Node, Parser
+import tree_sitter_swift
+from tree_sitter import Language, Node, Parser
 from tree_sitter_language_pack import get_language
 
 _COMMENT_OPENER = re.compile(r"^\s*(?:/\*+!?|//[/!]*|#+|\*+(?=\s|$)) ?")
@@ -16,6 +17,8 @@ fields = Node.children_by_field_name
 
 @cache
 def parser(grammar: str) -> Parser:
+    if grammar == "swift":
+        return Parser(Language(tree_sitter_swift.language()))
     return Parser(get_language(cast(Any, grammar)))
 
 

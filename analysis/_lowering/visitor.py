@@ -1,5 +1,6 @@
 """The walk over a tree: a handler for each type of node, a limit on depth, and the source text."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from types import ModuleType
@@ -9,11 +10,12 @@ from tree_sitter import Node
 
 from .._facts.builder import FactsBuilder
 from .._facts.expressions import UNKNOWN, Ref
-from .._facts.model import FileFacts
-from .._facts.uses import Positions
+from .._facts.model import NONE, FileFacts
+from .._facts.uses import Positions, Role
 from .inferred_uses import infer_uses
+from .recovery import contain_errors, errors_in
 from .syntax import comment_text, field, first_line, last_line, last_operand, operands
-from .uses import UseLog, unescape
+from .uses import Use, UseLog, unescape
 
 MAX_NESTING = 400
 """Syntax nested deeper than this is reported and not read."""
@@ -21,6 +23,7 @@ MAX_NESTING = 400
 _TOO_DEEP = f"syntax nested over {MAX_NESTING} levels deep was not read"
 # Each step back along a run of comments rescans the run.
 _MAX_COMMENT_LINES = 500
+_NAME = re.compile(rb"[A-Za-z_\x80-\xff][\w\x80-\xff]*")
 
 Handler = Callable[[Any, Node], Ref | None]
 _Arguments = TypeVarTuple("_Arguments")
@@ -73,7 +76,7 @@ class Visitor:
         """
         self._handlers = handlers
         if error := self.first_error(root):
-            self.out.problem(f"syntax error at line {first_line(error)}; read around it")
+            self._could_not_read(first_line(error))
         if "root" in handlers:
             self.descend(handlers["root"], self, root)
         else:
@@ -88,17 +91,27 @@ class Visitor:
         self.facts.uses = log.pack(uses, written, self.positions, is_doubtful)
         return self.out.finish()
 
+    def recovered(self, grammar: str, root: Node, parsed: bytes) -> Node:
+        """The tree of `parsed`, or one with less in it if an error there cost declarations."""
+        root, left_out = contain_errors(grammar, parsed, root)
+        for span in left_out:
+            names = _NAME.finditer(self.source, *span)
+            self.log.also += [Use(*each.span(), UNKNOWN, NONE, Role.READ) for each in names]
+        if left_out:
+            self._could_not_read(self.source.count(b"\n", 0, left_out[0][0]) + 1)
+        return root
+
+    def _could_not_read(self, line: int) -> None:
+        # The code may well be valid, and only newer than the grammar.
+        self.out.problem(f"Insight could not read a part from line {line}, and read around it")
+
     def may_have_skipped(self, root: Node) -> bool:
         """Whether names are left to infer, though the rules record every use that they meet."""
         return root.has_error
 
     def first_error(self, root: Node) -> Node | None:
-        """The syntax error to report, if there is one."""
-        if not (node := root).has_error:
-            return None
-        while not node.is_error and (inner := [c for c in node.children if c.has_error]):
-            node = inner[0]
-        return node
+        """The first part that could not be parsed, if there is one to report."""
+        return next(errors_in(root), None)
 
     def visit(self, node: Node | None) -> Ref:
         if node is None:
@@ -212,10 +225,10 @@ class Visitor:
             end = last_line(child)
         return "\n".join(lines)
 
-    def comment_above(self, node: Node) -> str:
-        """The comments on the lines just above a node."""
+    def comment_above(self, node: Node, line: int = 0) -> str:
+        """The comments on the lines just above a node, or above an earlier `line`."""
         comments: list[str] = []
-        line, previous = first_line(node), node.prev_named_sibling
+        line, previous = line or first_line(node), node.prev_named_sibling
         while previous and "comment" in previous.type and len(comments) < _MAX_COMMENT_LINES:
             before = previous.prev_named_sibling
             trails_code = before is not None and last_line(before) == first_line(previous)

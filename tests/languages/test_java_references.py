@@ -133,10 +133,10 @@ def test_declarations(tmp_path):
             assert found.lines[path][line - 1].startswith(each.name, column - 1)
 
 
-def test_a_kotlin_class_of_the_project_is_a_possible_use(tmp_path):
+def test_a_kotlin_class_of_the_project_is_a_use(tmp_path):
     user = """
-        import k.Tool;  // => Tool: import possible
+        import k.Tool;  // => Tool: import k/Tool.kt:Tool
         import outside.Till;  // => Till: none
-        class A { Tool t; Till u; }  // => Tool: type possible; Till: none
+        class A { Tool t; Till u; }  // => Tool: type k/Tool.kt:Tool; Till: none
     """
     References(tmp_path, {"k/Tool.kt": "package k\nclass Tool", "A.java": user}).check()

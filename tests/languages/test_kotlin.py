@@ -97,7 +97,7 @@ CALLS = {
     "unknown receiver": ("fun f(x: Thing) { x.polish()\n x.toast()\n x.let { it.lift() } }", ""),
     "shadowed": ("fun f(crate: (Int) -> Unit) = crate(1)", ""),
     "reference": ("fun f(x: List<Lid>) = x.forEach(Lid::lift)", ""),
-    "into Java": ("fun f() = Old.run()", ""),
+    "into Java": ("fun f() = Old.run()", "Old.run"),
 }  # fmt: skip
 CONTROLLER = """package web
 import org.springframework.web.bind.annotation.*

@@ -74,10 +74,10 @@ def test_uses_and_declarations(tmp_path):
     ]
 
 
-def test_a_java_class_of_the_project_is_a_possible_use(tmp_path):
+def test_a_java_class_of_the_project_is_a_use(tmp_path):
     uses = """
-        import j.Tool  // => Tool: import possible
+        import j.Tool  // => Tool: import j/Tool.java:Tool
         import outside.Till  // => Till: none
-        fun f(t: Tool) = Till()  // => Tool: type possible
+        fun f(t: Tool) = Till()  // => Tool: type j/Tool.java:Tool
     """
     References(tmp_path, {"j/Tool.java": "package j; class Tool {}", "a.kt": uses}).check()

@@ -117,7 +117,7 @@ def test_bad_files_are_listed_and_stop_nothing(tmp_path):
     }
     cookie = "# coding: cp1252\ndef café(): ...\n".encode("cp1252")
     graph = build_repo(tmp_path, SHOP | bad | {"cookie.py": cookie})
-    causes = ["syntax error", "nested", "nested", "UTF-8", "minified", "4 MiB", "binary", "secret"]
+    causes = ["read around", "nested", "nested", "UTF-8", "minified", "4 MiB", "binary", "secret"]
     assert graph.skipped.keys() == bad.keys()
     assert all(cause in graph.skipped[name] for name, cause in zip(bad, causes, strict=True))
     kept = {"broken.py:good", "deep.py:shallow", "deep.ts:shallow", "legacy.py:menu", "huge.py"}

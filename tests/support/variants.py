@@ -83,6 +83,12 @@ VERSIONS = {
         "class Box(size: Int, n: Int) { val size: Int = 1\n val most: Int = 1 }\n",
     ],
     "k/Use.kt": ["fun pack() = Box(size = 1, n = 2).most\n"],
+    # Java's getters for Kotlin's properties, and a class that moves from one language to the other.
+    "k/Crate.java": [
+        "class Crate { Box box; int go() { return box.getMost() + UseKt.pack(); } }\n",
+        None,
+    ],
+    "k/Ship.kt": ["fun ship() = Crate().go()\n", "class Crate {\n fun go() = 1\n}\n"],
     # Rust: the module tree, and an impl block in another file.
     "rs/Cargo.toml": ['[package]\nname = "rs"\nedition = "2021"\n'],
     "rs/src/lib.rs": [

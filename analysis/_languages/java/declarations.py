@@ -10,7 +10,7 @@ from ..._lowering.syntax import child_of, children_of, field, fields, first_line
 from ..._lowering.walker import Named
 from .annotations import ANNOTATIONS, annotate, read_annotations
 from .expressions import PARAMETERS, PRIVATE, arguments_of, read_parameters
-from .imports import DEFAULT_PACKAGE, file_of, split_import
+from .imports import DEFAULT_PACKAGE, split_import
 from .types import array_of, class_of, name_in, or_standard, simple_name, type_arguments_of
 from .walker import JavaWalker
 
@@ -71,13 +71,9 @@ def on_import_declaration(walk: JavaWalker, node: Node) -> None:
     package, names = split_import(holder, int(static or not wildcard))
     target = walk.out.module(package or ROOT)
     value = target
-    for position, name in enumerate(written[len(holder) - len(names) : len(holder)]):
+    for name in written[len(holder) - len(names) : len(holder)]:
         value = walk.member(value, name, TYPE)
         target = out.member(target, walk.text(name), TYPE)
-        if position == 0:
-            # Found nowhere, a name is from outside, unless a Kotlin file of the project has it.
-            in_kotlin = out.member(out.module(file_of(holder)), names[0], TYPE)
-            walk.refer(name, value := out.first_of(in_kotlin, value))
     value = or_standard(walk, value, ".".join(holder))
     if wildcard:
         out.open(0, walk.names_in(value))
@@ -86,8 +82,6 @@ def on_import_declaration(walk: JavaWalker, node: Node) -> None:
         walk.member(value, written[-1])
     else:
         walk.bind_in(0, segments[-1], value, spaces=TYPE, declaration=IMPORTED)
-    if names:
-        target = out.first_of(target, walk.out.module(file_of(holder)))
     source, taken = (f"{dotted}.*", []) if wildcard else (dotted, segments[-1:])
     walk.add_import(node, source, taken, target)
 
@@ -131,7 +125,7 @@ def on_class_declaration(walk: JavaWalker, node: Node) -> None:
         return
     out, index = walk.out, _define(walk, node, "class", _ROLES[node.type])
     definition, cls = walk.definitions[index], out.add(Defined(index))
-    walk.declare(name, cls, TYPE, node.start_byte)
+    walk.declare(name, cls, TYPE | METHOD, node.start_byte)  # Kotlin calls it, with no `new`.
     if walk.scope == 0 and walk.frame.members:
         out.bind(0, name, cls, spaces=TYPE)
     with walk.block():
@@ -182,6 +176,8 @@ def _supply_members(walk: JavaWalker, node: Node, role: str, instance: Ref) -> N
         and len(abstract := walk.abstract_methods.get(walk.frame.owner, ())) == 1
     ):
         walk.declare(FUNCTIONAL_METHOD, walk.out.add(Function(abstract[0])), METHOD)
+        # Kotlin's name for it, in a space where it hides no method of Java's.
+        walk.declare("invoke", walk.out.add(Function(abstract[0])), TYPE)
 
 
 def _anonymous(walk: JavaWalker, body: Node, name: str, base: Ref) -> Ref:

@@ -16,6 +16,7 @@ from ..._facts.expressions import (
 from ..._facts.model import NONE, Parameter
 from ..._facts.uses import Role
 from ..._lowering.syntax import child_of, children_of, field, fields, last_operand, operands
+from ..._lowering.uses import Use
 from ..._lowering.visitor import literal
 from ..._lowering.walker import Argument, positional
 from .annotations import annotate, read_annotations
@@ -265,13 +266,26 @@ def on_type_pattern(walk: JavaWalker, node: Node, component: Ref = UNKNOWN) -> N
 
 
 def on_record_pattern(walk: JavaWalker, node: Node) -> None:
-    record = walk.out.instance(class_of(walk, node.named_child(0)))
+    record = walk.out.instance(_record_named(walk, node.named_child(0)))
     components = walk.out.member(record, "<components>")
     for position, part in enumerate(operands(child_of(node, "record_pattern_body"))):
         if part.type == "record_pattern_component":
             on_type_pattern(walk, part, walk.out.parameter_of(components, position))
         else:
             walk.visit(part)
+
+
+def _record_named(walk: JavaWalker, name: Node | None) -> Ref:
+    """`repaired` makes one identifier of `A.B`, which the grammar does not take here."""
+    if name is None or name.type != "identifier" or "." not in walk.text(name):
+        return class_of(walk, name)
+    cls, start = UNKNOWN, name.start_byte
+    for word in walk.text(name).split("."):
+        cls = walk.out.member(cls, word, TYPE) if cls else walk.look_up(word, TYPE, start)
+        end = start + len(word.encode())
+        walk.log.noted[end] = Use(start, end, walk.uses(word, cls), walk.definition, Role.TYPE)
+        start = end + 1
+    return cls
 
 
 def on_switch_expression(walk: JavaWalker, node: Node) -> Ref:

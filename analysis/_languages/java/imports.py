@@ -1,20 +1,16 @@
 """Packages, and the Maven and Gradle modules that hold them. Kotlin follows the same rules."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from ..._paths import folders_above, join
-from ..language import Module
 from ..namesakes import Namesakes
 from ..namespace_imports import NamespaceImports
 from ..xml_manifests import read_xml
 
 DEFAULT_PACKAGE = "<default>"
-_FILE_OF = "<file>"
 _DESCRIBED = ("java.util.", "kotlin.collections.")
-_SUFFIXES = {"java": ".java", "kotlin": ".kt"}
 _GRADLE_BUILDS = ("build.gradle", "build.gradle.kts")
 _GRADLE_SETTINGS = ("settings.gradle", "settings.gradle.kts")
 _GRADLE_COMMENT = re.compile(r"(?m)^[ \t]*//.*")
@@ -33,12 +29,6 @@ def split_import(segments: list[str], members: int) -> tuple[str, list[str]]:
     return ".".join(segments[:count]), segments[count:]
 
 
-def file_of(segments: list[str]) -> str:
-    """The specifier of the file, in the other JVM language, that holds an imported class."""
-    package, names = split_import(segments, 1)
-    return f"{_FILE_OF}{package}.{names[0]}"
-
-
 def outside_name(specifier: str) -> str:
     """A package's name for framework rules. What the prelude describes goes by its own name."""
     return "" if specifier.startswith("<") or f"{specifier}.".startswith(_DESCRIBED) else specifier
@@ -46,28 +36,14 @@ def outside_name(specifier: str) -> str:
 
 class JvmImports(NamespaceImports):
     language = "java"
-    sibling = "kotlin"
-
-    def resolve(self, importer: str, specifier: str) -> Module | None:
-        if not specifier.startswith(_FILE_OF):
-            return super().resolve(importer, specifier)
-        package, _, name = specifier.removeprefix(_FILE_OF).rpartition(".")
-        folder = "/" + package.replace(".", "/")
-        paths = [
-            path
-            for path in self._sibling_files.get(name, ())
-            if f"/{path}".rpartition("/")[0].endswith(folder)
-        ]
-        return Module.of_file(self.prefer(importer, Namesakes(paths))[0]) if paths else None
 
     def is_local(self, importer: str, source: str) -> bool:
         package, names = split_import(source.split("."), 1)
-        # Only a class is sure to be missing, and the other language may hold it under any name.
+        # Only a class is sure to be missing.
         return (
             names[0][:1].isupper()
             and names[0] not in ("R", "BuildConfig")  # Android's build generates these.
             and package in self.project.namespaces(self.language)
-            and package not in self.project.namespaces(self.sibling)
         )
 
     def prefer(self, asker: str, declaring: Namesakes) -> Sequence[str]:
@@ -111,15 +87,6 @@ class JvmImports(NamespaceImports):
             for path in paths
             if path.endswith(".xml")
         }
-
-    @cached_property
-    def _sibling_files(self) -> dict[str, list[str]]:
-        found: dict[str, list[str]] = defaultdict(list)
-        suffix = _SUFFIXES[self.sibling]
-        for path in self.project.paths:
-            if path.endswith(suffix):
-                found[path.rpartition("/")[2].removesuffix(suffix)].append(path)
-        return found
 
 
 def _is_main(path: str) -> bool:

@@ -4,10 +4,10 @@ from tree_sitter import Node
 
 from ..._facts.expressions import UNKNOWN, Call, Ref
 from ..._facts.uses import Role
-from ..._lowering.syntax import child_of, children_of, operands
-from ..._lowering.walker import Argument, positional
+from ..._lowering.syntax import child_of, children_of
+from ..._lowering.walker import Argument
 from .expressions import arguments_of, labelled
-from .types import after, class_of
+from .types import class_of
 from .walker import KotlinWalker
 
 
@@ -45,19 +45,3 @@ def _argument(walk: KotlinWalker, node: Node) -> Ref:
         return walk.visit(node)
     items = arguments_of(walk, child_of(node, "call_suffix"))
     return walk.out.collection(UNKNOWN, [walk.visit(each) for _, each in items])
-
-
-def stray_annotations(walk: KotlinWalker, node: Node) -> tuple[Node, list[Node]]:
-    """The grammar may read `@A("x")` above a declaration as an annotated expression.
-
-    Gives where the declaration really starts, and such annotations.
-    """
-    first = part = node.prev_named_sibling
-    found: list[Node] = []
-    while part and part.type == "prefix_expression" and (mark := child_of(part, "annotation")):
-        found.append(mark)
-        part = after(mark)
-    if not (first and found and part and part.type == "parenthesized_expression"):
-        return node, []
-    _lower(walk, found[-1], positional(operands(part)))
-    return first, found

@@ -18,9 +18,10 @@ from ..._facts.model import NONE, Base, Parameter, Signature
 from ..._facts.uses import Role
 from ..._lowering.namespaces import CONSTRUCTOR, ROOT
 from ..._lowering.syntax import child_of, children_of, first_line, operands
-from ..java.imports import DEFAULT_PACKAGE, file_of, split_import
+from ..java.imports import DEFAULT_PACKAGE, split_import
 from .annotations import mark_type
 from .expressions import arguments_of, labelled
+from .for_java import declare_accessors, declare_file_class, declare_instance
 from .members import BODIES, DECLARED_IN, declare_as, define, doc_of, initializer_code
 from .types import (
     TYPES,
@@ -48,6 +49,7 @@ def on_root(walk: KotlinWalker, node: Node) -> None:
     walk.out.open(0, walk.own_package)
     _find_private_extensions(walk, node)
     walk.visit_children(node)
+    declare_file_class(walk, node)
     walk.out.open(0, walk.out.module(ROOT))
     walk.import_what_is_used(walk.package)
 
@@ -84,16 +86,13 @@ def on_import_header(walk: KotlinWalker, node: Node) -> None:
     found: list[Ref] = []
     if names:
         found = [out.member(value, prefix + names[0]) for prefix in (DECLARED_IN, "")]
-        target = out.first_of(*found, walk.out.module(file_of(segments)))
+        target = out.first_of(*found)
     written = operands(child_of(node, "identifier"))
     for position, name in enumerate(written[len(written) - len(names) :], 1):
         value = walk.member(value, name, TYPE if wildcard or position < len(names) else AS_ASKED)
         if position == 1:
-            # Found nowhere, a name is from outside, unless a Java file of the project has it.
-            in_java = out.member(out.module(file_of(segments)), names[0], AS_ASKED)
             # An extension is no member of its package.
-            walk.refer(name, out.first_of(in_java, value, found[0]))
-            value = value if wildcard else out.first_of(in_java, value)
+            walk.refer(name, out.first_of(value, found[0]))
     for each in (*written, identifier_in(child_of(node, "import_alias"))):
         walk.no_use(each)
     if wildcard:
@@ -187,6 +186,9 @@ def _read_class(walk: KotlinWalker, node: Node, index: int, cls: Ref) -> None:
 
 def _delegate_to(walk: KotlinWalker, base: Node, type_: Node | None) -> None:
     if base.type == "constructor_invocation" and type_ is not None:
+        if walk.source.startswith(b" by ", type_.end_byte):  # `normalised` wrote it as a call.
+            walk.visit_each(each for _, each in arguments_of(walk, base))
+            return
         name, type_arguments = simple_name(walk, type_), type_arguments_of(walk, type_)
         cls = class_of(walk, type_)
         walk.call(cls, name, type_, labelled(walk, cls, arguments_of(walk, base)), type_arguments)
@@ -210,6 +212,8 @@ def _primary_constructor(walk: KotlinWalker, node: Node) -> None:
             name, doc = identifier_in(each), doc_of(walk, each)
             parameter.declaration = field = walk.declaration(each, name, "field", doc=doc)
             walk.declare(name, value, spaces_of(each), declaration=field)
+            if "private" not in modifiers_of(walk, each):
+                declare_accessors(walk, each, parameter.name, value, field)
             for binding in walk.scopes[scope].names.get(parameter.name, ()):
                 binding.declaration = field
         if is_data:
@@ -226,6 +230,8 @@ def _supply_members(walk: KotlinWalker, node: Node, cls: Ref) -> None:
         walk.declare("entries", entries, VALUE)
         walk.declare("values", walk.out.function([], entries), METHOD)
         walk.declare("valueOf", walk.out.function([Parameter("name")], instance), METHOD)
+    elif node.type == "object_declaration":
+        declare_instance(walk)
     elif child_of(node, "fun"):
         walk.declare(CONSTRUCTOR, walk.out.function([Parameter("f", instance)], UNKNOWN), METHOD)
 

@@ -13,6 +13,7 @@ from ..._lowering.syntax import child_of, children_of, field, last_operand, oper
 from ..._lowering.visitor import literal
 from ..._lowering.walker import Argument, Named, positional
 from ..java.assignments import assign_field, assign_local
+from .for_java import accessor_names
 from .types import (
     RECEIVER,
     after,
@@ -67,7 +68,14 @@ def _members(walk: KotlinWalker, owner: Ref, name: Named, spaces: int) -> list[R
 
 
 def _property(walk: KotlinWalker, owner: Ref, name: Node | None) -> Ref:
-    return walk.use(name, walk.out.first_of(*_members(walk, owner, name, VALUE | TYPE)))
+    """`owner.name`, which on a Java class may stand for a call of its getter."""
+    out, word = walk.out, walk.word(name)
+    found = out.first_of(*_members(walk, owner, name, VALUE | TYPE))
+    if not (owner and word[:1].islower()):
+        return walk.use(name, found)
+    getter = out.member(owner, accessor_names(word)[0], METHOD)
+    walk.use(name, out.first_of(found, getter))
+    return out.first_of(found, out.add(Call(getter)))
 
 
 def on_simple_identifier(walk: KotlinWalker, node: Node) -> Ref:

@@ -26,8 +26,9 @@ from ..._lowering.syntax import (
     operands,
 )
 from ..._lowering.walker import Named
-from .annotations import annotation_type, stray_annotations
+from .annotations import annotation_type
 from .expressions import bind_declared
+from .for_java import declare_accessors
 from .types import (
     INVOKE,
     TYPES,
@@ -52,11 +53,12 @@ DECLARED_IN = "@"
 def doc_of(walk: KotlinWalker, node: Node) -> str:
     # The grammar puts a comment that follows the imports inside the last of them.
     previous = node.prev_named_sibling
+    line = first_line(walk.detached.get(node.start_byte, [node])[0])
     if previous is None or previous.type not in ("import_list", "package_header"):
-        return walk.comment_above(node)
+        return walk.comment_above(node, line)
     while previous.named_child_count:
         previous = previous.named_children[-1]
-    is_above = previous.is_extra and last_line(previous) >= first_line(node) - 1
+    is_above = previous.is_extra and last_line(previous) >= line - 1
     return comment_text(walk.text(previous)) if is_above else ""
 
 
@@ -64,21 +66,19 @@ def define(
     walk: KotlinWalker, node: Node, name: Named, kind: str, role: str, qualifier: str = ""
 ) -> int:
     keyword = child_of(node, "constructor", "companion") if isinstance(name, str) else None
-    index = walk.define(node, name, kind, role, qualifier=qualifier, keyword=keyword)
-    listed = child_of(node, "modifiers")
-    walk.visit(listed)
+    first = walk.detached.get(node.start_byte, [node])[0]
+    index = walk.define(node, name, kind, role, qualifier=qualifier, keyword=keyword, first=first)
+    walk.visit_each(annotations := walk.annotations_on(node))
     start = node.start_byte
-    first, annotations = stray_annotations(walk, node)
-    for each in children_of(listed, "annotation"):
-        annotations.append(each)
-        if not walk.source[start : each.start_byte].strip():
+    for each in annotations:
+        if each.start_byte >= start and not walk.source[start : each.start_byte].strip():
             start = each.end_byte
     walk.decorate(index, [(simple_name(walk, annotation_type(each)), each) for each in annotations])
     for each in annotations:
         walk.out.annotate(walk.annotations.get(each.start_byte, UNKNOWN), lines_of(each), index)
     header = walk.header(node, child_of(node, *BODIES, "function_body", "getter", "{"), start)
     public = walk.frame.members != NONE and not modifiers_of(walk, node) & {"private", "internal"}
-    walk.describe(index, header, doc_of(walk, first), public)
+    walk.describe(index, header, doc_of(walk, node), public)
     return index
 
 
@@ -190,7 +190,7 @@ def on_property_declaration(walk: KotlinWalker, node: Node) -> None:
             bind_declared(walk, each, value, node.end_byte)
         return
     name = walk.name_of(declared)
-    walk.visit(child_of(node, "modifiers"))
+    walk.visit_each(walk.annotations_on(node))
     with initializer_code(walk):
         type_ = declared_type(walk, declared)
         value = walk.visit_as(written, type_)
@@ -206,8 +206,10 @@ def on_property_declaration(walk: KotlinWalker, node: Node) -> None:
         declaration = _stored_property(walk, node, named) if index == NONE else ACCESSORS - index
         declare_as(walk, node, named, value, spaces, node.end_byte, declaration)
         _note_file_of(walk, name, declaration)
+        if not modifiers_of(walk, node) & {"private", "const"}:
+            declare_accessors(walk, node, name, value, declaration)
         if declaration >= 0:
-            walk.annotate(child_of(node, "modifiers"), declaration)
+            walk.annotate(walk.annotations_on(node), declaration)
 
 
 def _stored_property(walk: KotlinWalker, node: Node, name: Node | None) -> int:

@@ -3,7 +3,7 @@
 from tree_sitter import Node
 
 from ..._facts.expressions import METHOD, TYPE, UNKNOWN, VALUE, Record, Ref
-from ..._facts.model import Parameter
+from ..._facts.model import NONE, Parameter
 from ..._lowering.narrowing import CONNECTIVES, Connective, implied_tests
 from ..._lowering.syntax import child_of, children_of, operands
 from .walker import KotlinWalker, identifier_in
@@ -133,7 +133,7 @@ def read_parameters(walk: KotlinWalker, listed: Node | None) -> list[Parameter]:
             else:
                 walk.local(identifier_in(node), value, spaces=spaces_of(node))
             read_modifiers(walk, child_of(node, "modifiers"))
-            walk.annotate(marks or child_of(node, "modifiers"), parameter=name)
+            walk.annotate(children_of(marks, "annotation") or walk.annotations_on(node), NONE, name)
             default, marks = initializer(node), None
             walk.visit_as(default, type_)
             parameters.append(Parameter(name, type_, default is not None, variadic))

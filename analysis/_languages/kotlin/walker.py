@@ -26,8 +26,9 @@ class KotlinWalker(NamespaceWalker[KotlinFrame]):
     declares_every_name = True
     target_typed = frozenset({"lambda_literal"})
 
-    def __init__(self, text: str, is_prelude: bool) -> None:
-        super().__init__(text, KotlinFrame(), is_prelude)
+    def __init__(self, text: str, path: str) -> None:
+        super().__init__(text, KotlinFrame(), is_prelude=not path)
+        self.file_name = path.rpartition("/")[2]
         self.package = ""
         self.own_package: Ref = UNKNOWN
         self.imported: dict[str, list[str]] = defaultdict(list)
@@ -46,6 +47,8 @@ class KotlinWalker(NamespaceWalker[KotlinFrame]):
         """What the lambda that was read last gives."""
         self.annotations: dict[int, Ref] = {}
         """The value of each annotation that has been read, by its first byte."""
+        self.detached: dict[int, list[Node]] = {}
+        """Annotations that were parsed apart, by the first byte of their declaration."""
 
     def import_extensions(self, package: str, at: int) -> None:
         if not self.wildcards:
@@ -58,11 +61,15 @@ class KotlinWalker(NamespaceWalker[KotlinFrame]):
         bindings = self.scopes[scope].names[name] if scope != NONE else ()
         return any(each.declaration == LOCAL for each in bindings)
 
+    def annotations_on(self, declaration: Node) -> list[Node]:
+        attached = children_of(child_of(declaration, "modifiers"), "annotation")
+        return self.detached.get(declaration.start_byte, []) + attached
+
     def annotate(
-        self, modifiers: Node | None, declaration: int = NONE, parameter: str = ""
+        self, annotations: list[Node], declaration: int = NONE, parameter: str = ""
     ) -> None:
         """Put annotations, once read, on a property or a parameter of the current definition."""
-        for each in children_of(modifiers, "annotation"):
+        for each in annotations:
             value = self.annotations.get(each.start_byte, UNKNOWN)
             self.out.annotate(value, lines_of(each), self.definition, declaration, parameter)
 

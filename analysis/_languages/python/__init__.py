@@ -5,20 +5,26 @@ import tokenize
 from importlib.resources import files
 
 from ..._facts.model import FileFacts
-from ..._lowering.syntax import parse
+from ..._lowering.recovery import parse_repaired
 from ..._lowering.visitor import handlers_in
 from ..language import Language
 from . import definitions, expressions, modules, statements, variables
 from .imports import PythonImports
+from .notebooks import NotebookPositions, read_notebook
+from .repair import repaired
 from .walker import PythonWalker
 
 _HANDLERS = handlers_in(definitions, expressions, modules, statements, variables)
 
 
 def _extract(text: str, path: str) -> FileFacts:
-    walk = PythonWalker(text)
+    notebook = read_notebook(text) if path.lower().endswith(".ipynb") else None
+    walk = PythonWalker(notebook.code if notebook else text)
+    if notebook:
+        walk.positions = NotebookPositions(notebook)
+        walk.facts.problems += notebook.problems
     walk.facts.is_script = path.rpartition("/")[2] == "__main__.py"
-    return walk.extract(parse("python", walk.source), _HANDLERS)
+    return walk.extract(parse_repaired("python", walk.source, repaired)[0], _HANDLERS)
 
 
 def _declared_encoding(data: bytes) -> str:

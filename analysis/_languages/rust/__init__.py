@@ -3,12 +3,13 @@
 from importlib.resources import files
 
 from ..._facts.model import FileFacts
-from ..._lowering.syntax import parse
+from ..._lowering.recovery import parse_repaired
 from ..._lowering.visitor import handlers_in
 from ..language import Language
 from . import expressions, items, macros, modules
 from .imports import RustImports, outside_name
 from .items import DEREF_TARGET
+from .repair import repaired
 from .walker import PUBLIC, RustWalker
 
 _HANDLERS = handlers_in(expressions, items, macros, modules)
@@ -16,7 +17,8 @@ _HANDLERS = handlers_in(expressions, items, macros, modules)
 
 def _extract(text: str, path: str) -> FileFacts:
     walk = RustWalker(text)
-    return walk.extract(parse("rust", walk.source), _HANDLERS)
+    root, parsed = parse_repaired("rust", walk.source, repaired)
+    return walk.extract(walk.recovered("rust", root, parsed), _HANDLERS)
 
 
 LANGUAGE = Language(

@@ -3,12 +3,12 @@
 from importlib.resources import files
 
 from ..._facts.model import FileFacts
-from ..._lowering.syntax import parse
+from ..._lowering.recovery import parse_repaired
 from ..._lowering.visitor import handlers_in
 from ..language import Language
 from . import declarations, expressions, statements
 from .imports import SwiftImports
-from .repair import repaired
+from .repair import normalised, repaired
 from .walker import SwiftWalker
 
 _HANDLERS = handlers_in(declarations, expressions, statements)
@@ -16,7 +16,8 @@ _HANDLERS = handlers_in(declarations, expressions, statements)
 
 def _extract(text: str, path: str) -> FileFacts:
     walk = SwiftWalker(text)
-    return walk.extract(parse("swift", repaired(walk.source)), _HANDLERS)
+    root, parsed = parse_repaired("swift", normalised(walk.source), repaired)
+    return walk.extract(walk.recovered("swift", root, parsed), _HANDLERS)
 
 
 LANGUAGE = Language(

@@ -98,7 +98,7 @@ class SwiftImports(ImportRules):
     def _read_package(self, path: str, folder: str) -> None:
         root = parse("swift", (self.project.read(path) or "").encode())
         if root.has_error:
-            self.project.report(path, "has a syntax error; some of its targets may be unknown")
+            self.project.report(path, "Insight could not read a part; targets may be missing")
         for kind, settings in _targets(root):
             name = settings["name"][0]
             usual = [join(folder, each, name) for each in _TARGET_FOLDERS[kind]]
