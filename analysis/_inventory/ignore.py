@@ -1,6 +1,7 @@
 """Insight's ignore rules: the defaults, then the user's two files, decided once for each folder."""
 
 import errno
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -21,8 +22,10 @@ DEFAULT_RULES = (
 )  # fmt: skip
 # The defaults that are also natural names for a package of source code.
 PACKAGE_LIKE_RULES = frozenset(
-    {"vendor/", "dist/", "build/", "out/", "coverage/", "target/", "obj/", "LICENSE"}
+    {"vendor/", "dist/", "build/", "out/", "coverage/", "target/", "obj/"}
 )
+# In the source folders of Maven and Gradle, every folder is a package.
+_JVM_SOURCES = re.compile(r"(?:^|/)src/\w+/(?:groovy|java|kotlin|scala)/")
 
 
 class Hidden(NamedTuple):
@@ -80,7 +83,7 @@ class IgnoreRules:
 
     def _decide(self, path: str, parent: Hidden | None, *, is_folder: bool) -> Hidden | None:
         rule = self._patterns.last_match(path, is_folder=is_folder)
-        if rule is None:
+        if rule is None or (is_folder and _spares_folder(rule, path)):
             return parent
         if rule.negated:
             return None if parent is None or self._reaches_into(rule, parent) else parent
@@ -94,6 +97,14 @@ class IgnoreRules:
     def _reaches_into(self, rule: Rule, hidden: Hidden) -> bool:
         inside = self._patterns.normalise(f"{hidden.path}/")
         return rule.position > hidden.rule.position and (rule.anchor or "").startswith(inside)
+
+
+def _spares_folder(rule: Rule, path: str) -> bool:
+    """Whether a default rule matches a folder that it is not meant for, such as `License/`."""
+    if rule.position >= len(DEFAULT_RULES):
+        return False
+    is_package = rule.line in PACKAGE_LIKE_RULES and _JVM_SOURCES.search(path) is not None
+    return is_package or not rule.folders_only
 
 
 def load_rules(checkout: Checkout) -> tuple[IgnoreRules, list[Skipped]]:

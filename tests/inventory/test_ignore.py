@@ -6,6 +6,7 @@ import pytest
 from insight.analysis._inventory import locate
 from insight.analysis._inventory.ignore_file import ensure_ignore_file
 from insight.analysis._inventory.scan import take_inventory
+from support.building import build_repo
 from support.repos import git, make_repo, write
 
 RULES = ".agentteam-insightignore"
@@ -115,3 +116,10 @@ def test_the_starter_file_only_suggests_and_is_made_once(tmp_path):
     write(tmp_path, {INNER_RULES: "b.py"})
     assert not ensure_ignore_file(locate(tmp_path))
     assert paths(tmp_path) == ["Tests/a.py"]
+
+
+def test_default_rules_spare_folders_that_they_are_not_meant_for(tmp_path):
+    kept = ["app/License/a.py", "Shop.Pdf/A.cs", "Geo.Map/B.cs", "src/main/java/port/out/C.java"]
+    hidden = ["LICENSE", "app/License/b.pdf", "out/src/main/java/D.java", "src/build/e.py"]
+    graph = build_repo(tmp_path, dict.fromkeys(kept + hidden, "\n"))
+    assert sorted(graph.nodes) == sorted(kept)
