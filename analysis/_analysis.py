@@ -18,9 +18,10 @@ from ._extraction import Extract
 from ._facts.model import FileFacts, decode_facts
 from ._linker.links import FileLinks
 from ._linker.project import Surface
-from ._linker.questions import CONTENT, DETAILS, LACKS, WRAPPERS, Question
+from ._linker.questions import OFFERING, ON_A_FILE, Question
 
-_ON_A_FILE = f"kind IN ('{CONTENT}', '{DETAILS}', '{LACKS}', '{WRAPPERS}')"
+_ON_A_FILE = f"kind IN {ON_A_FILE}"
+_OFFERING = f"kind = '{OFFERING}'"
 # Large values have tables of their own, so that reading one column of every file stays quick.
 _TABLES = {
     "sources": """CREATE TABLE sources (
@@ -34,7 +35,8 @@ _TABLES = {
     "joined": "CREATE TABLE joined (path TEXT UNIQUE, checksum, joined)",
     "questions": f"""
         CREATE TABLE questions (id INTEGER PRIMARY KEY, kind, language, first, second, answer);
-        CREATE INDEX questions_by_file ON questions (first) WHERE {_ON_A_FILE}""",
+        CREATE INDEX questions_by_file ON questions (first) WHERE {_ON_A_FILE};
+        CREATE INDEX offerings ON questions (id) WHERE {_OFFERING}""",
 }
 _LINKS = msgspec.msgpack.Decoder(FileLinks)
 _SURFACE = msgspec.msgpack.Decoder(Surface)
@@ -170,14 +172,20 @@ class Analysis:
         }
         return found | self.state.manifest_problems.items()
 
-    def questions(self, kinds: Iterable[str] = (), about: Iterable[str] = ()) -> Iterator[Asked]:
-        """Those of these kinds, and those on the content of these files. With neither, all."""
-        query = "SELECT * FROM questions"
-        rows = [self.draft.run(f"{query} WHERE kind = ?", kind) for kind in kinds]
-        on_file = f"{query} WHERE {_ON_A_FILE} AND first = ?"
-        rows += [self.draft.run(on_file, path) for path in about]
-        for found in rows or [self.draft.each(query)]:
-            yield from ((row[0], row[1:5], row[5]) for row in found)
+    def questions_on(self, paths: Iterable[str]) -> list[Asked]:
+        """Those whose answers follow from one of these files."""
+        return [each for p in paths for each in self._questions(f"{_ON_A_FILE} AND first = ?", p)]
+
+    def questions_on_layout(self) -> list[Asked]:
+        """All those whose answers follow from no one file."""
+        return self._questions(f"NOT {_ON_A_FILE}")
+
+    def offerings(self) -> list[Asked]:
+        return self._questions(_OFFERING)
+
+    def _questions(self, condition: str, *values: object) -> list[Asked]:
+        rows = self.draft.run(f"SELECT * FROM questions WHERE {condition}", *values)
+        return [(row[0], row[1:5], row[5]) for row in rows]
 
     def askers(self) -> Iterator[tuple[str, memoryview]]:
         """Each linked file, with the ids of the questions that its links rest on."""
@@ -239,8 +247,12 @@ class Analysis:
             self.draft.run_for(f"DELETE FROM {table} WHERE path = ?", rows)
         self._forget()
 
-    def remove_questions(self, ids: Iterable[int]) -> None:
-        self.draft.run_for("DELETE FROM questions WHERE id = ?", [(id,) for id in ids])
+    def remove_unneeded_questions(self) -> None:
+        """Forget those that no file's links rest on any longer."""
+        unneeded = {id for (id,) in self.draft.run("SELECT id FROM questions")}
+        for _, ids in self.askers():
+            unneeded.difference_update(ids)
+        self.draft.run_for("DELETE FROM questions WHERE id = ?", [(id,) for id in unneeded])
 
     def _forget(self) -> None:
         for name in ("digests", "surfaces"):

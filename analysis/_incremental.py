@@ -28,9 +28,8 @@ from ._linker.questions import (
     IS_LOCAL,
     LACKS,
     MODULE,
-    OFFERING,
     SUBMODULE,
-    WRAPPERS,
+    WRAPPER,
     Question,
 )
 from ._orphaned_calls import Orphan, find_orphans
@@ -98,6 +97,7 @@ def update_analysis(
     new_facts = {path: analysis.facts(path) for path in compared if path in surfaces}
     change = _Change(
         files=set(work.parsed),
+        removed=work.removed,
         same_layout=same_place
         and not (work.added or work.removed)
         and state.manifests.isdisjoint(edited)
@@ -143,6 +143,7 @@ def link_files(host: Host, paths: list[str]) -> LinkedChunk:
 class _Change:
     files: set[str]
     """Those that were edited or added."""
+    removed: set[str]
     same_layout: bool
     """Whether all that import rules and shared namespaces go by is as it was."""
     same_interface: set[str]
@@ -192,19 +193,17 @@ def _extract(
 def _affected_files(analysis: Analysis, change: _Change, linker: ChunkLinker) -> Collection[str]:
     """The changed files, and those that asked a question whose answer is now different."""
     if change.same_layout:
-        doubtful = analysis.questions(() if change.same_names else [OFFERING], about=change.files)
-        unneeded: set[int] = set()
+        doubtful = [] if change.same_names else analysis.offerings()
     else:
-        needed = {id for _, ids in analysis.askers() for id in ids}
-        everything = list(analysis.questions())
+        analysis.remove_unneeded_questions()
         names_in = cache(lambda language: linker.names_affected_by(language, change.came_or_went))
-        doubtful = (
+        doubtful = [
             (id, question, before)
-            for id, question, before in everything
-            if id in needed and _may_differ(question, names_in(question[1]))
-        )
-        unneeded = {id for id, _, _ in everything} - needed
+            for id, question, before in analysis.questions_on_layout()
+            if _may_differ(question, names_in(question[1]))
+        ]
         analysis.state.manifests, analysis.state.manifest_problems = set(), {}
+    doubtful += analysis.questions_on(change.files | change.removed)
     renewed: list[Asked] = []
     changed: set[int] = set()
     for id, question, before in doubtful:
@@ -216,7 +215,6 @@ def _affected_files(analysis: Analysis, change: _Change, linker: ChunkLinker) ->
             renewed.append((id, question, answer))
             if not (is_harmless and question[0] == CONTENT):
                 changed.add(id)
-    analysis.remove_questions(unneeded)
     analysis.put_answers(renewed)
     analysis.put_links(linker.link([]))  # The manifests that were read for those answers.
     askers = analysis.askers() if changed else ()
@@ -224,15 +222,15 @@ def _affected_files(analysis: Analysis, change: _Change, linker: ChunkLinker) ->
 
 
 def _callers_of_changed_wrappers(analysis: Analysis, before: dict[str, Wrappers]) -> set[str]:
-    """Linking a file finds its wrappers, and so those who call into it may need linking again."""
+    """Linking a file finds its wrappers, and so those who call one may need linking again."""
     now = analysis.wrappers()
     changed = [path for path in before.keys() | now.keys() if before.get(path) != now.get(path)]
-    asked = analysis.questions(about=changed) if changed else ()
-    renewed = [
-        (id, question, msgspec.msgpack.encode(now.get(question[2])))
-        for id, question, _ in asked
-        if question[0] == WRAPPERS
-    ]
+    renewed: list[Asked] = []
+    for id, question, earlier in analysis.questions_on(changed):
+        kind, _, path, key = question
+        if kind == WRAPPER:
+            answer = msgspec.msgpack.encode(now.get(path, {}).get(key))
+            renewed += [(id, question, answer)] if answer != earlier else ()
     analysis.put_answers(renewed)
     ids = {id for id, _, _ in renewed}
     return {path for path, asks in (analysis.askers() if ids else ()) if not ids.isdisjoint(asks)}

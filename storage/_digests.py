@@ -3,6 +3,7 @@
 import hashlib
 import os
 from functools import cache
+from io import FileIO
 from pathlib import Path
 
 import msgspec
@@ -23,5 +24,7 @@ def code_version(*folders: str) -> str:
         for parent, children, names in os.walk(_PACKAGE / folder):
             children[:] = sorted(set(children) - {"__pycache__"})
             for name in sorted(names):
-                digest.update(name.encode() + Path(parent, name).read_bytes())
+                # Every build reads hundreds of these, and a `Path` for each doubles the time.
+                with FileIO(f"{parent}/{name}") as file:
+                    digest.update(name.encode() + file.read())
     return digest.hexdigest()

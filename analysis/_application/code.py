@@ -5,7 +5,6 @@ write `call[1]["prefix"].text`, and get the empty string if there is no such arg
 """
 
 from collections.abc import Iterator
-from functools import cached_property
 from itertools import islice, zip_longest
 
 from .._facts import expressions as ex
@@ -13,7 +12,6 @@ from .._facts import model
 from .._facts.builder import MAX_ITEMS
 from .._facts.expressions import ANY, TRAILING, written_callee
 from .._facts.model import END, NONE
-from .._facts.uses import unpack_uses
 from .._linker.ends import End
 from .._linker.questions import MODULE
 from .._linker.values import (
@@ -29,7 +27,7 @@ from .._linker.values import (
     Unit,
 )
 from .findings import HOLE, At, Guard, Handler
-from .names import Patterns, fits, spellings
+from .names import Patterns, fits, fits_member, spellings
 from .origins import Origin, Origins, Passed, Spot
 from .sites import Sites
 from .texts import Texts
@@ -57,14 +55,20 @@ class View:
 class Value:
     """All that an expression may be. It is false if nothing is written there."""
 
+    # Most values are read once, and `cached_property` costs more than the reading.
+    _origins: Origins | None = None
+    _names: list[str] | None = None
+
     def __init__(
         self, view: View, origins: Origins | None = None, spot: Spot | None = None
     ) -> None:
         self._view, self._given, self._spot = view, origins, spot
 
-    @cached_property
+    @property
     def origins(self) -> Origins:
-        return self._view.tracer.trace(self._spot) if self._spot else self._given or ()
+        if self._origins is None:
+            self._origins = self._view.tracer.trace(self._spot) if self._spot else self._given or ()
+        return self._origins
 
     def __bool__(self) -> bool:
         return self._spot is not None or bool(self._given)
@@ -178,11 +182,13 @@ class Value:
 
     # What it is
 
-    @cached_property
+    @property
     def names(self) -> list[str]:
         """The dotted names that it goes by. See `Origin`."""
-        found = (name for each in self.origins for name in self._view.tracer.names(each))
-        return [spelt for name in found for spelt in spellings(*name)]
+        if self._names is None:
+            names = self._view.tracer.names
+            self._names = [s for each in self.origins for n in names(each) for s in spellings(*n)]
+        return self._names
 
     def is_a(self, *patterns: str) -> bool:
         return any(fits(patterns, name) for name in self.names)
@@ -375,15 +381,12 @@ class Call:
         written = spot.expression
         self._view, self._spot = view, spot
         self._call = written if isinstance(written, ex.Call) else ex.Call(spot.ref)
+        self.callee = Value(view, spot=spot.at(self._call.callee))
 
     def _value(self, ref: ex.Ref) -> Value:
         return Value(self._view, spot=self._spot.at(ref))
 
-    @cached_property
-    def callee(self) -> Value:
-        return self._value(self._call.callee)
-
-    @cached_property
+    @property
     def name(self) -> str:
         """The callee's own name, whatever it was imported as."""
         names = self.callee.names
@@ -391,8 +394,7 @@ class Call:
 
     def is_to(self, of: Patterns, named: Patterns) -> bool:
         """Whether the callee is a member of one of some things, by one of some names."""
-        split = (name.rpartition(".") for name in self.callee.names)
-        return any(fits(named, last) and fits(of, owner) for owner, _, last in split)
+        return any(fits_member(of, named, name) for name in self.callee.names)
 
     @property
     def receiver(self) -> Value:
@@ -711,10 +713,10 @@ class File:
             for each in self.facts.stores
         ]
 
-    @cached_property
+    @property
     def words(self) -> frozenset[str]:
         """The names that it uses."""
-        return frozenset(unpack_uses(self.facts.uses).names)
+        return self._view.sites(self._unit).words
 
     def imports(self, *patterns: str) -> bool:
         return any(fits(patterns, each.source) for each in self.facts.imports)

@@ -1,6 +1,6 @@
 """What the tracer finds that an expression may be."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from .._facts.expressions import Expression, Ref
 from .._linker.values import Unit, Value
@@ -11,8 +11,7 @@ PROJECT = "<project>"
 """Starts the name of one of the project's own definitions: `<project>.Cart.add`."""
 
 
-@dataclass(slots=True, eq=False)
-class Frame:
+class Frame(Struct, eq=False):
     """One call of a function, in which its parameters are that call's arguments.
 
     `outer` is the frame in which a closure was made.
@@ -25,8 +24,7 @@ class Frame:
     depth: int
 
 
-@dataclass(slots=True, frozen=True)
-class Spot:
+class Spot(Struct, frozen=True):
     """An expression, as it is in some call of the function around it."""
 
     unit: Unit
@@ -41,8 +39,7 @@ class Spot:
         return Spot(self.unit, ref, self.frame)
 
 
-@dataclass(slots=True, frozen=True)
-class Passed:
+class Passed(Struct, frozen=True):
     """A parameter whose argument is not known. The receiver's position is -1."""
 
     unit: Unit
@@ -50,8 +47,7 @@ class Passed:
     position: int
 
 
-@dataclass(slots=True, eq=False)
-class Origin:
+class Origin(Struct, eq=False):
     """One thing that an expression may be.
 
     Something from outside the project has a dotted `name`, with `()` for each call or instance on

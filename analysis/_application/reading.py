@@ -9,7 +9,7 @@ from .._facts.builder import FactsBuilder
 from .._facts.expressions import written_callee
 from .._facts.model import CALLS, NONE, FileFacts, Site
 from .._linker.evaluator import Evaluator
-from .._linker.questions import WRAPPERS
+from .._linker.questions import WRAPPER
 from .._linker.values import PRELUDE, Callee, Symbol, Unit
 from .code import Annotation, Call, Definition, File, Value, View, parameter_identity
 from .findings import FAILED, At, Finding, Guarding, Mount, Route, Unread, Wrapper, Wrappers
@@ -32,7 +32,7 @@ class RuleBook:
                 self.on_call[name].append(rule)
         self.on_annotation = [each for each in rules if isinstance(each, OnAnnotation)]
         self.on_subclass = [each for each in rules if isinstance(each, OnSubclass)]
-        self.on_file = [each for each in rules if isinstance(each, OnFile)]
+        self.on_file = [(re.compile(each.path), each) for each in rules if isinstance(each, OnFile)]
         self._supplies = [each for each in rules if isinstance(each, Supplies)]
 
     def supply(self, facts: FileFacts, text: str, path: str) -> None:
@@ -62,19 +62,21 @@ class _Reader:
     ) -> None:
         self.wrappers: Wrappers = defaultdict(Wrapper)
         self._book, self._unit, self._called = book, unit, called
-        self._tracer = Tracer(evaluator, book.claimed)
+        self._tracer = Tracer(evaluator, unit, book.claimed)
         self._view = View(self._tracer)
         self._file = File(self._view, unit)
         self._applies: dict[tuple[int, Unit], bool] = {}
-        self._true_names: dict[tuple[Unit, str, int], set[str]] = {}
-        self._wrappers_in: dict[Unit, Wrappers] = {}
+        self._true_names: dict[tuple[Unit, str, int], tuple[str, ...]] = {}
+        self._candidates: dict[tuple[Unit, str, tuple[str, ...], bool], list[OnCall]] = {}
+        self._subclass_rules: dict[Definition, set[int]] = {}
+        self._known_wrappers: dict[Symbol, Wrapper | None] = {}
         self._unwrapped: dict[tuple[Unit, int], set[tuple[object, ...]]] = {}
         self._unwrapping = 0
 
     def run(self) -> list[Finding]:
         found = dict.fromkeys([*self._in_definitions(), *self._in_calls()])
-        for rule in self._book.on_file:
-            if re.search(rule.path, self._unit.path):
+        for pattern, rule in self._book.on_file:
+            if pattern.search(self._unit.path):
                 found |= dict.fromkeys(rule.read(self._file))
         self._note_routers(found)
         return list(found)
@@ -91,10 +93,15 @@ class _Reader:
         for index, each in enumerate(unit.facts.definitions if book.on_subclass else ()):
             if each.bases:
                 cls = Definition(self._view, unit.symbol(index))
-                lineage = [ancestor.value for ancestor in cls.lineage]
-                for rule in book.on_subclass:
-                    if any(ancestor.is_a(*as_tuple(rule.bases)) for ancestor in lineage):
-                        yield from rule.read(cls)
+                for position in sorted(set().union(*map(self._rules_about, cls.lineage))):
+                    yield from book.on_subclass[position].read(cls)
+
+    def _rules_about(self, cls: Definition) -> set[int]:
+        """The positions of the rules for subclasses that go by one of a class's names."""
+        if cls not in self._subclass_rules:
+            value, rules = cls.value, enumerate(self._book.on_subclass)
+            self._subclass_rules[cls] = {n for n, r in rules if value.is_a(*as_tuple(r.bases))}
+        return self._subclass_rules[cls]
 
     def _in_calls(self) -> Iterator[Finding]:
         unit, parameters_read = self._unit, self._tracer.parameters_read
@@ -115,32 +122,43 @@ class _Reader:
                     self._note_forwarding(site)
 
     def _rules_for(self, site: Site, spot: Spot, is_resolved: bool) -> list[OnCall]:
-        on_call, written = self._book.on_call, spot.expression
-        if not isinstance(written, ex.Call):
+        expressions = spot.unit.facts.expressions
+        if type(written := expressions[spot.ref]) is not ex.Call:
             return []
-        callee = spot.unit.facts.expressions[written.callee]
         # A call that the syntax only implies, such as a setter's, has no name at its site.
-        implied = None if site.name else written_callee(spot.unit.facts.expressions, written)
+        implied = None if site.name else written_callee(expressions, written)
         name = implied.name if type(implied) is ex.Member else site.name
-        # A language that ignores case has its members, and so its rules, in lower case.
-        rules = [
-            *(on_call.get(name) or on_call.get(name.lower(), ())),
-            *on_call.get(EVERY_NAME, ()),
-        ]
-        if type(callee) is ex.Name and not is_resolved:  # It may be an alias.
-            key = (spot.unit, callee.name, callee.scope)
-            if key not in self._true_names:
-                names = Call(self._view, spot).callee.names
-                self._true_names[key] = {name.rpartition(".")[2] for name in names} - {site.name}
-            rules += [
-                rule for name in sorted(self._true_names[key]) for rule in on_call.get(name, ())
-            ]
-        if spot.frame:
-            rules = [each for each in rules if each.through_wrappers]
-        if not (rules := [each for each in rules if self._applies_in(each, spot.unit)]):
+        callee = expressions[written.callee]
+        is_named = type(callee) is ex.Name
+        others = self._other_names(site, spot, callee) if is_named and not is_resolved else ()
+        key = (spot.unit, name, others, spot.frame is not None)
+        if (rules := self._candidates.get(key)) is None:
+            rules = self._candidates[key] = self._rules_named(*key)
+        if not rules:
             return rules
         call = Call(self._view, spot)
         return [each for each in rules if call.is_to(each.of, each.named)]
+
+    def _other_names(self, site: Site, spot: Spot, callee: ex.Name) -> tuple[str, ...]:
+        """What a function is named where it comes from, if it was imported under another name."""
+        if (key := (spot.unit, callee.name, callee.scope)) not in self._true_names:
+            names = {name.rpartition(".")[2] for name in Call(self._view, spot).callee.names}
+            self._true_names[key] = tuple(sorted(names - {site.name}))
+        return self._true_names[key]
+
+    def _rules_named(
+        self, unit: Unit, name: str, others: tuple[str, ...], is_in_wrapper: bool
+    ) -> list[OnCall]:
+        """The rules that may be about a call, going by its name and its file alone."""
+        on_call = self._book.on_call
+        # A language that ignores case has its members, and so its rules, in lower case.
+        rules = [*(on_call.get(name) or on_call.get(name.lower(), ()))]
+        rules += [rule for each in (EVERY_NAME, *others) for rule in on_call.get(each, ())]
+        return [
+            each
+            for each in rules
+            if (each.through_wrappers or not is_in_wrapper) and self._applies_in(each, unit)
+        ]
 
     def _applies_in(self, rule: OnCall, unit: Unit) -> bool:
         if rule.only_in is None:
@@ -151,13 +169,12 @@ class _Reader:
         return self._applies[key]
 
     def _wrapper(self, function: Symbol) -> Wrapper | None:
-        if (unit := function.unit) not in self._wrappers_in:
-            is_ours = unit.path != PRELUDE
-            self._wrappers_in[unit] = (
-                is_ours and self._tracer.evaluator.ask(WRAPPERS, unit.path)
-            ) or {}
-        is_function = function.definition.kind == "function"
-        return self._wrappers_in[unit].get(function.definition.key) if is_function else None
+        if function not in self._known_wrappers:
+            path, definition = function.unit.path, function.definition
+            can_be = path != PRELUDE and definition.kind == "function"
+            ask = self._tracer.evaluator.ask
+            self._known_wrappers[function] = ask(WRAPPER, path, definition.key) if can_be else None
+        return self._known_wrappers[function]
 
     def _mounts(self, call: Spot, function: Symbol, positions: list[int]) -> Iterator[Mount]:
         """What a function adds to a router that it is passed, it adds to the argument."""

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from .._facts import expressions as ex
 from .._facts.model import CALLS, NONE, Annotation, FileFacts, Site
+from .._facts.uses import unpack_uses
 from .._linker.ends import End, enclosing_ends
 
 
@@ -68,6 +69,10 @@ class Sites:
         for index, definition in enumerate(self._facts.definitions):
             found[definition.parent].append(index)
         return found
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return frozenset(unpack_uses(self._facts.uses).names)
 
     @cached_property
     def positions(self) -> dict[int, int]:

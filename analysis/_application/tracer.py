@@ -5,10 +5,11 @@ look-ups, but keeps what frameworks go by: literals, outside names, and the call
 object. What it cannot follow further has the evaluator's value.
 """
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
-from itertools import chain, islice
-from typing import Any
+from collections.abc import Callable, Iterable
+from itertools import chain
+from typing import Any, get_args
+
+from msgspec.structs import replace
 
 from .._facts import expressions as ex
 from .._facts.expressions import ANY
@@ -44,16 +45,19 @@ MAX_FRAMES_PER_FILE = 20_000
 MAX_NAME_LENGTH = 1000
 
 _NOTHING, _PRELUDE, _OUTSIDE, _OURS = range(4)
+_LITERALS = frozenset({*get_args(ex.Detailed), ex.Tuple})
 
 
 class Tracer:
     """Traces for the linking of one file. `claimed` packages count as outside, even if inside."""
 
-    def __init__(self, evaluator: Evaluator, claimed: tuple[str, ...]) -> None:
+    def __init__(self, evaluator: Evaluator, unit: Unit, claimed: tuple[str, ...]) -> None:
         self.evaluator = evaluator
         self.parameters_read: set[Passed] = set()
         """Those whose arguments a rule would have read, had they been known."""
         self._claimed = claimed
+        # A file that has changed is linked again anyway, so it need not ask about itself.
+        self._detailed = {unit, evaluator.prelude}
         self._memo: dict[tuple[Unit, int, Frame | None, int], Origins] = {}
         self._bases: dict[Symbol, Origins] = {}
         self._signatures: dict[Unit, dict[int, int]] = {}
@@ -61,7 +65,8 @@ class Tracer:
 
     def details(self, unit: Unit) -> FileFacts:
         """A file's facts, for one who reads more of them than its interface."""
-        if unit.path != PRELUDE:
+        if unit not in self._detailed:
+            self._detailed.add(unit)
             self.evaluator.ask(DETAILS, unit.path)
         return unit.facts
 
@@ -74,9 +79,10 @@ class Tracer:
             self._depth += 1
             rule = _RULES.get(type(expression := spot.expression))
             found = rule(self, spot, expression, space) if rule else ()
-            if _weight(found) == _NOTHING:
-                values = self.evaluator.evaluate(spot.unit, spot.ref, space)
-                found = _few(Origin(own=each, spot=spot) for each in values) or found
+            if _weight(found) == _NOTHING and (
+                values := self.evaluator.evaluate(spot.unit, spot.ref, space)
+            ):
+                found = _few([Origin(own=each, spot=spot) for each in values])
             self._depth -= 1
             self._memo[key] = found
         return found
@@ -113,7 +119,7 @@ class Tracer:
         )
 
     def members(self, owners: Origins, name: str, space: int = ANY) -> Origins:
-        return _few(each for owner in owners for each in self.member(owner, name, space))
+        return _few([each for owner in owners for each in self.member(owner, name, space)])
 
     def look_up(self, unit: Unit, name: ex.Name) -> Origins:
         """A name that is not written in the file."""
@@ -217,21 +223,20 @@ class Tracer:
         return ()
 
     def _follow(self, values: Values, frame: Frame | None, space: int) -> Origins:
-        return _few(
-            origin
-            for each in values
-            for origin in (
-                self.trace(Spot(each.unit, each.ref, frame), space)
-                if isinstance(each, Written)
-                else (Origin(own=each),)
-            )
-        )
+        found: list[Origin] = []
+        for each in values:
+            if type(each) is Written:
+                found += self.trace(Spot(each.unit, each.ref, frame), space)
+            else:
+                found.append(Origin(own=each))
+        return _few(found)
 
     def _name(self, spot: Spot, name: ex.Name, space: int) -> Origins:
         unit, space, scopes = spot.unit, name.space or space, spot.unit.facts.scopes
         index, opened = name.scope, []
         while index != NONE:
-            if any(each.spaces & space for each in scopes[index].names.get(name.name, ())):
+            bindings = scopes[index].names.get(name.name)
+            if bindings and any(each.spaces & space for each in bindings):
                 break
             opened += scopes[index].opens
             index = scopes[index].parent
@@ -284,7 +289,7 @@ class Tracer:
         for earlier in reversed(self._untraced_receivers(spot, call)):
             self.trace(earlier)
         callees = self.trace(spot.at(call.callee)) or (Origin(UNTYPED),)
-        return _few(each for callee in callees for each in self._result(spot, callee))
+        return _few([each for callee in callees for each in self._result(spot, callee)])
 
     def _untraced_receivers(self, spot: Spot, call: ex.Call) -> list[Spot]:
         """The calls before this in `a().b().c()`. Traced from the first, they do not nest."""
@@ -420,12 +425,13 @@ _RULES: dict[type, Callable[[Tracer, Spot, Any, int], Origins]] = {
 
 def symbol_of(value: Value | None) -> Symbol | None:
     """The function or the class that a value is, or is an instance of."""
-    match value:
-        case Callee(symbol=symbol) | Object(cls=symbol):
-            return symbol
-        case Class(inner) | Self(inner) | Parent(inner):
-            return symbol_of(inner)
-    return None
+    if type(value) is Object:
+        return value.cls
+    if type(value) is Callee:
+        return value.symbol
+    if type(value) is Class or type(value) is Self:
+        return symbol_of(value.instance)
+    return symbol_of(value.receiver) if type(value) is Parent else None
 
 
 def implementation(callee: Callee, call: Spot | None = None) -> int:
@@ -458,12 +464,15 @@ def _shortened(name: str) -> str:
 
 
 def _few(origins: Iterable[Origin]) -> Origins:
-    return tuple(islice(dict.fromkeys(origins), MAX_ORIGINS))
+    found = tuple(origins)
+    return found if len(found) < 2 else tuple(dict.fromkeys(found))[:MAX_ORIGINS]
 
 
 def _weight(origins: Origins) -> int:
     """How much the best of some origins says."""
-    return max(_weights(origins), default=_NOTHING)
+    if len(origins) == 1:
+        return _weight_of(origins[0])
+    return max(map(_weight_of, origins)) if origins else _NOTHING
 
 
 def _evidence(origins: Origins) -> tuple[int, bool]:
@@ -471,20 +480,12 @@ def _evidence(origins: Origins) -> tuple[int, bool]:
     return _weight(origins), any(each.spot for each in origins)
 
 
-def _weights(origins: Origins) -> Iterator[int]:
-    for each in origins:
-        if each.name:
-            yield _NOTHING if each.name.startswith(UNTYPED) else _OUTSIDE
-        elif each.spot and isinstance(each.spot.expression, ex.Detailed | ex.Tuple):
-            yield _OURS
-        elif each.own is None or isinstance(each.own, Variable):
-            yield _NOTHING
-        elif isinstance(each.own, Namespace):
-            yield _OURS
-        else:
-            holder = symbol_of(each.own) or each.own
-            yield (
-                _PRELUDE
-                if getattr(getattr(holder, "unit", None), "path", None) == PRELUDE
-                else _OURS
-            )
+def _weight_of(origin: Origin) -> int:
+    if origin.name:
+        return _NOTHING if origin.name.startswith(UNTYPED) else _OUTSIDE
+    if origin.spot and type(origin.spot.expression) in _LITERALS:
+        return _OURS
+    if (own := origin.own) is None or type(own) is Variable:
+        return _NOTHING
+    unit = getattr(symbol_of(own) or own, "unit", None)
+    return _PRELUDE if unit and unit.path == PRELUDE else _OURS

@@ -29,7 +29,7 @@ from .questions import (
     PREFERRED,
     QUALIFYING,
     SUBMODULE,
-    WRAPPERS,
+    WRAPPER,
     Question,
     pack,
     page_of,
@@ -99,7 +99,7 @@ class Project:
         self.surfaces = surfaces
         self.facts_of = facts_of
         self.problems: dict[str, str] = {}
-        self.wrappers: Mapping[str, Any] = {}
+        self.wrappers: Mapping[str, Mapping[str, Any]] = {}
         self._digests = digests
         self._read = read
         self._added_prelude = added_prelude
@@ -134,8 +134,8 @@ class Project:
         kind, language, first, second = question
         if kind in (CONTENT, DETAILS):
             return self._digests.get(first)
-        if kind == WRAPPERS:
-            return self.wrappers.get(first)
+        if kind == WRAPPER:
+            return self.wrappers.get(first, {}).get(second)
         if kind == LACKS:
             facts = self.facts_of(first)
             return [second not in facts.scopes[each].names for each in facts.namespaces.values()]

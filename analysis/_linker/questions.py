@@ -32,11 +32,14 @@ QUALIFYING = "qualifying"  # ((page,), name): each prefix for which an extension
 EXTENDING = "extending"  # (class name, "" or what is added): such files. None if more than `FEW`
 
 # This one follows from the linking of one file.
-WRAPPERS = "wrappers"  # (path, ""): its functions that pass an argument on to a framework
+WRAPPER = "wrapper"  # (path, a function's key): how it passes arguments to a framework, if it does
 
 # This one follows from all of those, and from the interfaces of any number of files.
 OFFERING = "offering"  # ((page, *place), name): which of its many sources could supply the name
 # It also asks which interfaces a set of methods meets.
+
+ON_A_FILE = (CONTENT, DETAILS, LACKS, WRAPPER)
+"""The kinds whose answers change only with the file that they name first."""
 
 BASES, ANY_MEMBER = "<bases>", "<any>"
 """What an extension may add, besides a member of some name."""
