@@ -14,8 +14,9 @@ _MAX_SEGMENTS = 40
 _MAX_OPTIONAL = 4
 _ADDRESS = re.compile(r"(?:(?:https?|wss?|\0):)?//(?P<host>[^/]*)(?P<path>.*)", re.DOTALL)
 _OWN_HOST = re.compile(
-    r"[^.]*|127\.0\.0\.1|0\.0\.0\.0|.*\.(?:local|localhost|internal|svc|test)|.*\0.*"
+    r"[^.]*|(?:0|10|127|192\.168)\.[\d.\0]*|.*\.(?:local|localhost|internal|svc|test|)"
 )
+_NOT_SENT = ("about:", "blob:", "data:", "file:", "javascript:", "mailto:", "tel:")
 _SEGMENT = re.compile(r"(?:\([^()]*\)|\{[^{}]*\}|<[^<>]*>|\[[^][]*\]|[^/])+")
 _PARAMETER = re.compile(
     r"\((?:[^()]|\([^()]*\))*\)[?+*]?|\{(?:[^{}]|\{[^{}]*\})*\}|<[^<>]*>|\[+[^][]*\]+[+*]?"
@@ -44,7 +45,7 @@ class Url:
     @property
     def is_foreign(self) -> bool:
         """Whether it names a host on the internet."""
-        return _OWN_HOST.fullmatch(self.host) is None
+        return _OWN_HOST.fullmatch(self.host.rstrip(HOLE)) is None
 
     @property
     def says_nothing(self) -> bool:
@@ -55,10 +56,15 @@ class Url:
 
 def parse_url(text: str) -> Url:
     path, host = re.split(r"[?#]", text, maxsplit=1)[0], ""
-    if address := _ADDRESS.fullmatch(path):
-        host, path = address["host"].rpartition("@")[2].partition(":")[0], address["path"] or "/"
+    if path.startswith(_NOT_SENT):
+        path = ""
+    elif address := _ADDRESS.fullmatch(path):
+        host = address["host"].rpartition("@")[2].partition(":")[0].lower()
+        path = address["path"] or "/"
     is_partial = not path.startswith("/") or HOLE in host
-    segments = [each for each in re.sub("\0+", HOLE, path).lstrip(HOLE).split("/") if each]
+    segments = [
+        each for each in re.sub("\0+", HOLE, path).lstrip(HOLE).split("/") if each.strip(".")
+    ]
     if goes_on := bool(segments) and re.search(r"\w\0$", segments[-1]) is not None:
         segments[-1] = segments[-1][:-1]
     return Url(host, segments[:_MAX_SEGMENTS], is_partial, path.endswith("/"), goes_on)
