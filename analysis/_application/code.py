@@ -302,6 +302,11 @@ class Value:
         spots = self._view.tracer.writings(self._spot) if self._spot else ()
         return [Value(self._view, spot=each) for each in spots]
 
+    def unpacked_from(self, position: int) -> "Value":
+        """The tuple whose item at a position it names, as in `for key, item in …`."""
+        spot = self._spot and self._view.tracer.unpacked_from(self._spot, position)
+        return Value(self._view, spot=spot)
+
     @property
     def written_owner(self) -> "Value":
         """What is written before its dot."""

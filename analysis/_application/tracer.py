@@ -135,6 +135,16 @@ class Tracer:
             seen.update(earlier)
         return found
 
+    def unpacked_from(self, spot: Spot, position: int) -> Spot | None:
+        """The tuple whose item at a position was bound to a name, as by `for key, item in …`."""
+        for _ in range(MAX_FRAMES):
+            if isinstance(item := spot.expression, ex.Item):
+                return spot.at(item.of) if item.position == position else None
+            if len(earlier := self._written_before(spot)) != 1:
+                break
+            spot = earlier[0]
+        return None
+
     def _written_before(self, spot: Spot) -> list[Spot]:
         self.details(unit := spot.unit)
         match spot.expression:
