@@ -3,26 +3,40 @@
 import re
 from collections.abc import Iterator
 
-from .._application.findings import HOLE, At, Choice, Finding, Provision, Relation, key
+from .._application.findings import HOLE, At, Choice, Finding, Provision, Relation, Unread, key
 from .._facts.model import CALLS
 from .._linker.ends import End
+from .._secrets import redact
 
 # Where a table's node is: a schema that creates it, else a model, else the first query to name it.
 IN_SCHEMA, IN_MIGRATION, IN_MODEL, IN_QUERY = range(4)
 _SET, _READ = range(2)
 _VARIABLE_NAME = re.compile(r"[A-Za-z_][\w.:-]{0,120}")
+_TABLE_NAME = re.compile(r"[\w$#@][\w$#@ -]{0,127}")
+_FIELD_NAME = re.compile(r"\w{1,120}")
+
+
+def _is_name(shape: re.Pattern[str], text: str) -> bool:
+    """Whether a text from the source is fit for a node's id, which is never redacted."""
+    return shape.fullmatch(text) is not None and not redact(text)[1]
+
+
+def _bare(name: str) -> str:
+    return name.rpartition(".")[2].strip('"`[]')
 
 
 def table_key(name: str) -> End:
     """A table is known by its bare name, in any case."""
-    return key("table", name.rpartition(".")[2].strip('"`[]').lower())
+    return key("table", _bare(name).lower())
 
 
 def table(name: str, at: At, rank: int) -> Iterator[Finding]:
     """A table exists, and has its node here unless a better place has it."""
-    if name and HOLE not in name:
-        end = End(at.path, "table", name.rpartition(".")[2])
+    if _is_name(_TABLE_NAME, bare := _bare(name)):
+        end = End(at.path, "table", bare)
         yield Provision(table_key(name), end, at, Choice.NEAREST, rank, "table")
+    elif name and HOLE not in name:
+        yield Unread("a text that is no table's name stands for one", at)
 
 
 def model_key(model: End) -> End:
@@ -56,7 +70,7 @@ def reads_variable(
     source: End, name: str, at: At, role: str = "environment variable"
 ) -> Iterator[Finding]:
     """Code reads an environment variable or, in another `role`, a setting."""
-    if _VARIABLE_NAME.fullmatch(name):
+    if _is_name(_VARIABLE_NAME, name):
         yield _variable(name, at, _READ, role)
         yield Relation("depends_on", source, key("env", name), at)
 
@@ -65,7 +79,7 @@ def sets_variable(
     source: End, name: str, at: At, role: str = "environment variable"
 ) -> Iterator[Finding]:
     """A manifest or a file of settings gives a variable its value, which is never kept."""
-    if _VARIABLE_NAME.fullmatch(name):
+    if _is_name(_VARIABLE_NAME, name):
         yield _variable(name, at, _SET, role)
         yield Relation("configures", source, key("env", name), at)
 
@@ -83,9 +97,15 @@ def serves_rpc(handler: End, service: str, method: str, at: At) -> Relation:
     return Relation("routes", rpc_key(service, method), handler, at)
 
 
+def field_key(type_: str, name: str) -> End:
+    return key("graphql", f"{type_}.{name}")
+
+
 def resolves_field(root: str, name: str, resolver: End | None, at: At) -> Iterator[Finding]:
     """A GraphQL field has its node beside its resolver, unless a schema file declares it."""
-    field = key("graphql", f"{root}.{name}")
+    if not (root and _is_name(_FIELD_NAME, name)):
+        return
+    field = field_key(root, name)
     node = End(at.path, "endpoint", field.key)
     yield Provision(field, node, at, rank=1, role=f"GraphQL {root.lower()}")
     if resolver:

@@ -24,6 +24,19 @@ REQUESTS = {
     "unknown_base": ("x.base + '/tags/3/notes'", "/api/tags/{id}/notes"),
     "formatted": ("'{}/notes/{}'.format(x.base, x.id)", "/api/notes/{id}"),
     "catch_all": ("'/files/a/b.txt'", "/files/{rest:path}"),
+    "joined": ("'/'.join(['/api', 'notes', x])", "/api/notes/{id}"),
+    "joined_ids": ("'/api/notes/' + ','.join(x)", "/api/notes/{id}"),
+    "joined_path": ("os.path.join('/api/tags', x, 'notes')", "/api/tags/{id}/notes"),
+    "replaced": (
+        "'/api/tags/ID/WHAT'.replace('ID', x).replace('WHAT', 'notes')",
+        "/api/tags/{id}/notes",
+    ),
+    "resolved_from_root": ("urljoin('http://shop/old/page', '/api/notes')", "/api/notes"),
+    "resolved_beside": ("urljoin('http://shop/api/tags', 'notes')", "/api/notes"),
+    "relative": ("'./notes/new'", "/api/notes/new"),
+    "private_address": ("'http://192.168.1.4/api/notes'", "/api/notes"),
+    "other_subdomain": ("f'https://{x}.example.com/api/notes'", None),
+    "other_host_then_hole": ("f'https://example.com{x}/api/notes'", None),
     "other_host": ("'https://example.com/api/notes'", None),
     "ambiguous": ("x.base + '/pens'", None),
     "missing_prefix": ("'/notes/new'", None),
@@ -37,7 +50,8 @@ def requests(tmp_path_factory):
     calls = "".join(f"def {name}(x): requests.get({url})\n" for name, (url, _) in REQUESTS.items())
     files = {
         "api.py": APP + routes,
-        "client.py": f"import requests\n{calls}def wrong_method(): requests.put('/api/notes')\n",
+        "client.py": f"import os, requests\nfrom urllib.parse import urljoin\n{calls}"
+        "def wrong_method(): requests.put('/api/notes')\n",
         "send.py": "import requests\ndef send(path): requests.get('/api' + path)\ndef relay(p): send(p)\n",
         "page.py": "from send import relay\ndef show(n): relay(f'/notes/{n}')\n",
     }

@@ -18,6 +18,15 @@ QUERIES = {
     "replace": ("replace into `b` values (?)", "", "b"),
     "extract": ("select extract(year from born) from a", "a", ""),
     "catalogue": ("select * from information_schema.tables", "", ""),
+    "alias_deleted": ("delete x from a x join b y on x.id = y.id", "b", "a"),
+    "common_table_of_its_name": ("with a as (select * from a) select * from a", "a", ""),
+    "recursion": (
+        "with recursive c as (select x from a union select x from c) select * from c",
+        "a",
+        "",
+    ),
+    "dual": ("select 1 from dual", "", ""),
+    "sentence": ("delete everything", "", ""),
     "unknown_table": ("select * from {x}", "", ""),
 }
 

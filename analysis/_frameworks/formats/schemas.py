@@ -6,7 +6,7 @@ from ..._application.code import Annotation, File
 from ..._application.findings import HOLE, Choice, Provision, Relation, Request, key
 from ..._application.rules import Findings, Framework, OnAnnotation, OnFile
 from ..._languages.formats.outline import FILLS
-from ..keys import IN_SCHEMA, rpc_key, table_key
+from ..keys import IN_SCHEMA, field_key, rpc_key, table_key
 
 
 def _rpcs(file: File) -> Findings:
@@ -24,7 +24,7 @@ def _graphql_fields(file: File) -> Findings:
     for each in file.definitions:
         if each.kind == "endpoint":
             root = each.role.removeprefix("GraphQL ").capitalize()
-            yield Provision(key("graphql", f"{root}.{each.name}"), each.end, each.at)
+            yield Provision(field_key(root, each.name), each.end, each.at)
 
 
 def _operations(file: File) -> Findings:

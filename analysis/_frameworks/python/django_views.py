@@ -101,7 +101,7 @@ def _of_class(cls: Definition, view: View, as_view: Call, call: Call) -> Iterato
 
 def allows(cls: Definition, verb: str) -> bool:
     listed = methods(cls.member("http_method_names"))
-    return not listed or verb in listed
+    return not listed or verb in listed or ANY_METHOD in listed
 
 
 def class_answer(cls: Definition, verb: str, name: str, options: Call | None, line: int) -> Answer:

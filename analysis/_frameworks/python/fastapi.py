@@ -19,7 +19,17 @@ from ..._application.routes import joined
 from ..._application.rules import Findings, Framework, OnAnnotation, OnCall
 from ..._facts import expressions as ex
 from ..keys import links_to_route
-from .values import VERBS, is_untyped, methods, option, paths, route_paths, with_prefixes
+from ..mounts import needs_mount, unfollowed_mount
+from .values import (
+    VERBS,
+    is_untyped,
+    methods,
+    option,
+    paths,
+    unread_methods,
+    with_paths,
+    with_prefixes,
+)
 from .views import decorators, guards, verb_methods
 
 _PACKAGES = ("fastapi*", "starlette*")
@@ -104,9 +114,16 @@ def _placed(call: Call) -> Findings:
         yield Guarding(router.identity, tuple(before.guards), call.at)
 
 
-def _routes(call: Call, router: str, view: Definition | None, handler: Handler) -> Findings:
+def _given_routes(call: Call, router: str, views: Value, passing: Call) -> Findings:
+    """The routes of a view that is an argument, of this call or of the one after it."""
+    for view, spelt in with_paths(views, call.argument(0, "path")):
+        yield from _routes(call, router, spelt, view.definition, passing.handler(view))
+
+
+def _routes(
+    call: Call, router: str, spelt: list[str], view: Definition | None, handler: Handler
+) -> Findings:
     is_decorator = isinstance(call, Annotation)
-    spelt = (paths if is_decorator else route_paths)(call.argument(0, "path"))
     if spelt == [HOLE]:
         yield Unread("a route whose path is computed", call.at)
         return
@@ -118,6 +135,7 @@ def _routes(call: Call, router: str, view: Definition | None, handler: Handler) 
         answers = {verb: Handler((method.end,)) for verb, method in verb_methods(view)}
     else:
         verbs = [call.name.upper()] if call.name in VERBS else methods(call["methods"])
+        yield from unread_methods(call["methods"], call.at)
         answers = dict.fromkeys(verbs or ["GET"], handler)
     if view:
         before.add_parameters(view)
@@ -139,9 +157,8 @@ def _is_ours(call: Call) -> bool:
 def _decorated(route: Annotation) -> Findings:
     if _is_ours(route):
         yield from _placed(route)
-        yield from _routes(
-            route, _router(route).identity, route.definition, Handler((route.source,))
-        )
+        router, spelt = _router(route).identity, paths(route.argument(0, "path"))
+        yield from _routes(route, router, spelt, route.definition, Handler((route.source,)))
 
 
 def _applied(route: Call) -> Findings:
@@ -149,8 +166,7 @@ def _applied(route: Call) -> Findings:
     for call in route.after[:1]:
         if call.callee.written_call:
             yield from _placed(route)
-            router = _router(route).identity
-            yield from _routes(route, router, call[0].definition, call.handler(call[0]))
+            yield from _given_routes(route, _router(route).identity, call[0], call)
 
 
 def _added(call: Call) -> Findings:
@@ -158,17 +174,18 @@ def _added(call: Call) -> Findings:
     if _is_ours(call) and not is_override:
         view = call.argument(1, "endpoint", "route")
         yield from _placed(call)
-        yield from _routes(call, _router(call).identity, view.definition, call.handler(view))
+        yield from _given_routes(call, _router(call).identity, view, call)
 
 
 def _listed_route(call: Call) -> Findings:
-    view = call.argument(1, "endpoint")
-    return _routes(call, call.result.identity, view.definition, call.handler(view))
+    return _given_routes(call, call.result.identity, call.argument(1, "endpoint"), call)
 
 
 def _listing(call: Call) -> Findings:
     """An application, a router or a mount that is made with its routes."""
     is_mount, parent = call.name == "Mount", call.result.identity
+    if call.name == "APIRouter":
+        yield needs_mount(parent, "fastapi", call.at)
     listed = call["routes"] or call.argument(*((1, "app") if is_mount else (0,)))
     prefix = call.argument(0, "path").text if is_mount else ""
     namespace = f"{name}:" if (name := call["name"].literal) else ""
@@ -183,7 +200,7 @@ def _included(call: Call) -> Findings:
     yield from _placed(call)
     routers = with_prefixes(call.argument(0, "router"), call["prefix"])
     if not routers and not is_untyped(call.receiver):
-        yield Unread("a router that is chosen at run time", call.at)
+        yield from unfollowed_mount("fastapi", call.at, has_prefix=bool(call["prefix"]))
     for router, prefix in routers:
         if not router.is_a(*_ROUTERS):
             yield Unread("a router that a library makes", call.at)

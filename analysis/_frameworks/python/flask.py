@@ -3,11 +3,31 @@
 from collections.abc import Iterator
 
 from ..._application.code import Annotation, Call, Definition, Value
-from ..._application.findings import Guard, Guarding, Handler, Mount, Prefix, Route, Unread
+from ..._application.findings import (
+    ANY_METHOD,
+    HOLE,
+    Guard,
+    Guarding,
+    Handler,
+    Mount,
+    Prefix,
+    Route,
+    Unread,
+)
 from ..._application.origins import UNTYPED
 from ..._application.rules import Findings, Framework, OnAnnotation, OnCall
 from ..keys import links_to_route
-from .values import VERBS, is_untyped, methods, option, paths, route_paths, with_prefixes
+from ..mounts import needs_mount, unfollowed_mount
+from .values import (
+    VERBS,
+    is_untyped,
+    methods,
+    option,
+    paths,
+    unread_methods,
+    with_paths,
+    with_prefixes,
+)
 from .views import Decorator, decorators, guards, unwrapped, verb_methods
 
 _PACKAGES = ("flask*", "quart*", "apiflask*")
@@ -34,7 +54,7 @@ def _answers(
     stated = (view.member(name).items for name in ("decorators", "method_decorators"))
     shared = guards(Decorator.of(each) for items in stated for each in reversed(items))
     allowed, by_verb = methods(listed or view.member("methods")), dict(verb_methods(view))
-    for method in allowed or by_verb or ["GET"]:
+    for method in (ANY_METHOD in allowed and by_verb) or allowed or by_verb or ["GET"]:
         found = by_verb.get(method) or view.method("dispatch_request")
         if found or not by_verb:
             own = guards(decorators(found)) if found else ()
@@ -45,6 +65,7 @@ def _placed(router: Value, call: Call) -> Findings:
     """What a router was made with: its prefix, and for an API the blueprint that it is on."""
     if router.is_a(*_BLUEPRINTS):
         yield Prefix(router.identity, paths(option(router, "url_prefix"))[0])
+        yield needs_mount(router.identity, "flask", call.at)
     elif router.is_a("flask_rest*.Api()"):
         yield Prefix(router.identity, option(router, "prefix").text)
         if parent := option(router, 0, "app"):
@@ -76,7 +97,11 @@ def _routed(route: Call, view: Definition | None, after_line: int) -> Findings:
         if route.name == "route":
             yield Unread("a route on an object of an unknown type", route.at)
         return
+    if paths(rule) == [HOLE]:
+        yield Unread("a route whose path is computed", route.at)
+        return
     yield from _placed(router, route)
+    yield from unread_methods(route["methods"], route.at)
     name = route["endpoint"].literal or view.name
     for method, handler, own in _answers(view, route["methods"], after_line):
         verb = method if route.name == "route" else route.name.upper()
@@ -89,24 +114,32 @@ def _added(call: Call) -> Findings:
     given = call[0] if is_resource else call.argument(2, "view_func")
     if not given or (is_untyped(call.receiver) and is_resource and not _is_ours(call)):
         return
-    view, router = unwrapped(given), call.receiver
-    found = view.value.definition
+    yield from _placed(call.receiver, call)
+    yield from unread_methods(call["methods"], call.at)
     named = call["endpoint"] if is_resource else call.argument(1, "endpoint")
-    name = named.literal or (view.as_view[0].literal if view.as_view else view.value.written)
-    yield from _placed(router, call)
     for rule in call.arguments[1:] if is_resource else [call.argument(0, "rule")]:
-        for method, handler, own in _answers(found, call["methods"]):
-            before = guards(view.wrappers) + own
-            handler = handler if found else call.handler(given)
-            for path in route_paths(rule):
-                yield Route(router.identity, method, path, handler, call.at, before, name)
+        for view, spelt in with_paths(given, rule):
+            yield from _added_view(call, view, spelt, named.literal)
+
+
+def _added_view(call: Call, given: Value, spelt: list[str], name: str) -> Findings:
+    if spelt == [HOLE]:
+        yield Unread("a route whose path is computed", call.at)
+        return
+    view, router = unwrapped(given), call.receiver.identity
+    found = view.value.definition
+    own_name = view.value.written or (found.name if found else "")
+    name = name or (view.as_view[0].literal if view.as_view else own_name)
+    for method, handler, own in _answers(found, call["methods"]):
+        before, handler = guards(view.wrappers) + own, handler if found else call.handler(given)
+        yield from (Route(router, method, path, handler, call.at, before, name) for path in spelt)
 
 
 def _registered(call: Call) -> Findings:
     prefix, parent = call.argument(1, "url_prefix", "path"), call.receiver.identity
     yield from _placed(call.receiver, call)
     if not (blueprints := with_prefixes(call.argument(0, "blueprint"), prefix)):
-        yield Unread("a blueprint that is chosen at run time", call.at)
+        yield from unfollowed_mount("flask", call.at, has_prefix=bool(prefix))
     for each, given in blueprints:
         name = call["name"].literal or option(each, 0, "name").literal
         own = option(each, "url_prefix")  # Here the arguments of a factory are known.

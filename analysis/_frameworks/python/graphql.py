@@ -3,9 +3,9 @@
 import re
 
 from ..._application.code import Annotation, Call, Definition, Value
-from ..._application.findings import At, Provision, Relation, key
+from ..._application.findings import At
 from ..._application.rules import Findings, Framework, OnAnnotation, OnCall, OnSubclass
-from ..._linker.ends import End
+from ..keys import resolves_field
 from .values import last_name
 
 _ROOT = re.compile(r"(Quer|Mutation|Subscription)(?:y|ies|s)?(?:Type|Root)?$")
@@ -23,13 +23,7 @@ def _camel_case(name: str) -> str:
 
 
 def _resolves(root: str, field: str, resolver: Definition | None, at: At) -> Findings:
-    """Where the schema is written in Python, a field's node is beside its resolver."""
-    if root and field:
-        name = f"{root}.{field}"
-        node, role = End(at.path, "endpoint", name), f"GraphQL {root.lower()}"
-        yield Provision(key("graphql", name), node, at, rank=1, role=role)
-        if resolver:
-            yield Relation("routes", key("graphql", name), resolver.end, at)
+    return resolves_field(root, field, resolver and resolver.end, at)
 
 
 def _fields(cls: Definition) -> list[tuple[str, Call, At]]:

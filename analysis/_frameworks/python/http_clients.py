@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from ..._application.code import Call, Definition, File, Value
 from ..._application.findings import HOLE, Request
 from ..._application.origins import UNTYPED
-from ..._application.routes import joined
 from ..._application.rules import Findings, Framework, OnCall
+from ..http import under
 from .values import VERBS, entered, option
 
 _CLIENTS = entered(
@@ -30,7 +30,7 @@ def _request(call: Call, client: Value | None = None) -> Findings:
         verbs = call.argument(0, "method").texts
     base = _base_url(client or call.receiver)
     for url in call.argument(int(name in _WITH_METHOD), "url", "path").texts:
-        whole = url if "://" in url else joined(base, url)
+        whole = under(base, url)
         for verb in verbs:
             yield Request(call.source, "" if HOLE in verb else verb.upper(), whole, call.at)
 

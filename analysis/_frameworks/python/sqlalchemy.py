@@ -18,7 +18,7 @@ from ..keys import (
     uses_model,
     uses_table,
 )
-from ..sql import sql_uses
+from ..sql import driver_uses, sql_uses
 from .values import is_true, is_untyped
 
 _PACKAGES = ("sqlalchemy*", "sqlmodel*", "flask_sqlalchemy*")
@@ -42,6 +42,10 @@ _SESSION = re.compile(r"(?:^|_)(?:db|sess|session)$")
 _TAKING_SQL = (
     "exec_driver_sql", "execute", "executemany", "executescript", "fetch", "fetch_all", "fetch_one",
     "fetchrow", "fetchval", "raw", "read_sql", "read_sql_query", "RunSQL",
+)  # fmt: skip
+_DRIVERS = (
+    "aiomysql*", "aiosqlite*", "asyncpg*", "django.db.connection*", "mysql.connector*", "MySQLdb*",
+    "psycopg*", "pymysql*", "pyodbc*", "sqlite3*",
 )  # fmt: skip
 _MIGRATING = ("create_table", "drop_table", "add_column", "drop_column", "alter_column")
 _MAX_NESTING = 4
@@ -134,8 +138,10 @@ def _unless_column(value: Value) -> Value:
 
 
 def _statement(call: Call) -> Findings:
-    for text in call.argument(0, "sql", "text", "query", "statement").texts:
-        yield from sql_uses(call.source, text, call.at)
+    query = call.argument(0, "sql", "text", "query", "statement")
+    if call.is_to(_DRIVERS, ("execute", "executemany", "executescript")):
+        return driver_uses(call, query)
+    return (each for text in query.texts for each in sql_uses(call.source, text, call.at))
 
 
 def _migration(call: Call) -> Findings:

@@ -1,9 +1,12 @@
 """Python's idioms, as several frameworks' rules need them read."""
 
 from ..._application.code import Value
-from ..._application.findings import HOLE
+from ..._application.findings import ANY_METHOD, HOLE, At, Unread
+from ..._application.rules import Findings
+from .. import http
+from ..mounts import path_in_row
 
-VERBS = ("get", "post", "put", "patch", "delete", "head", "options", "trace")
+VERBS = (*http.VERBS, "trace")
 
 
 def is_true(value: Value) -> bool:
@@ -31,18 +34,38 @@ def entered(*patterns: str) -> tuple[str, ...]:
 
 def in_turn(value: Value) -> list[Value]:
     """Each thing that a value may be, as a loop's variable is each item of a list."""
+    listed = _looped_over(value)
+    return listed.items if listed else value.options
+
+
+def _looped_over(value: Value) -> Value | None:
+    """What the loop goes through whose variable a value is."""
     step = value.call
     start = step.receiver.written_call if step and step.callee.written == "__next__" else None
-    return start.receiver.items if start else value.options
+    return start.receiver if start else None
 
 
 def with_prefixes(routers: Value, prefix: Value) -> list[tuple[Value, str]]:
     """Routers with their prefixes. Several of each come from one loop, and so go in pairs."""
-    found = [each for each in in_turn(routers) if not is_untyped(each)]
+    pairs = _looped_over(routers.unpacked_from(1))
+    if pairs and (view := pairs.written_call) and view.callee.written == "items":
+        rows = view.receiver.entries.items()
+        return [(each, path_in_row(prefix, key)) for key, each in rows if _is_found(each)]
+    found = [each for each in in_turn(routers) if _is_found(each)]
     texts = [paths(each) for each in in_turn(prefix)]
     if len(found) == len(texts):
         return [(router, each) for router, own in zip(found, texts, strict=True) for each in own]
     return [(router, each) for router in found for each in paths(prefix)]
+
+
+def _is_found(value: Value) -> bool:
+    return not (is_untyped(value) or value.is_a("importlib.*", "__import__()*", "getattr()*"))
+
+
+def with_paths(view: Value, path: Value) -> list[tuple[Value, list[str]]]:
+    """A view with the paths of its routes or, in a loop over paths and views, each with its own."""
+    pairs = with_prefixes(view, path) if view.unpacked_from(1) else []
+    return [(each, [text]) for each, text in pairs] or [(view, route_paths(path))]
 
 
 def paths(value: Value) -> list[str]:
@@ -58,7 +81,17 @@ def route_paths(value: Value) -> list[str]:
 
 
 def methods(listed: Value) -> list[str]:
-    return [each.literal.upper() or each.written.upper() for each in listed.items]
+    """The HTTP methods in a list, with `ANY_METHOD` for what is computed."""
+    return [
+        each.literal.upper()
+        or (each.written if each.written in map(str.upper, VERBS) else ANY_METHOD)
+        for each in listed.items
+    ]
+
+
+def unread_methods(listed: Value, at: At) -> Findings:
+    if ANY_METHOD in methods(listed):
+        yield Unread("a route whose methods are computed", at)
 
 
 def option(made: Value, *ways: int | str) -> Value:

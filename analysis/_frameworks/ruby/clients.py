@@ -8,13 +8,13 @@ from ..._application.routes import joined
 from ..._application.rules import Findings, Framework, OnCall
 from ..._facts.model import CALLS
 from ..._languages.ruby.calls import BLOCK
+from ..http import VERBS, under
 from .conventions import CONTROLLERS, constant, is_test
 
-_VERBS = ("get", "post", "put", "patch", "delete", "head", "options")
 _NET_HTTP = ("Net.HTTP", "Net.HTTP()", "Net.HTTP.start()")
-_NET_HTTP_VERBS = {"get_response": "get", "post_form": "post"} | {each: each for each in _VERBS}
+_NET_HTTP_VERBS = {"get_response": "get", "post_form": "post"} | {each: each for each in VERBS}
 _CLIENTS = (*_NET_HTTP, "Faraday*", "HTTParty", "RestClient", "HTTP", "HTTP.*")
-_SENDERS = (*_VERBS, *map(str.title, _VERBS))
+_SENDERS = (*VERBS, *map(str.title, VERBS))
 _TESTS = ("", "ActionDispatch.*", "ActionController.TestCase()", "Rack.Test.*", "Capybara.*")
 
 
@@ -31,13 +31,12 @@ def _urls(given: Value) -> list[str]:
 def _requests(call: Call, verb: str, url: Value, base: str = "") -> Findings:
     # A function that sends by several verbs picks one by its arguments.
     beside = call.definition.calls if call.definition else ()
-    rivals = set(_VERBS) - {verb.lower()}
+    rivals = set(VERBS) - {verb.lower()}
     named = (each for each in beside if each.callee.written.lower() in rivals)
     others = (each for each in named if each.is_to(_CLIENTS, _SENDERS))
     verb = "" if any(each[0].identity == url.identity for each in others) else verb
     for text in _urls(url):
-        whole = text if "://" in text else joined(base, text)
-        yield Request(call.source, verb.upper(), whole, call.at)
+        yield Request(call.source, verb.upper(), under(base, text), call.at)
 
 
 def _request(call: Call) -> Findings:
@@ -104,20 +103,16 @@ FRAMEWORKS = (
         "requests",
         (
             _client(_NET_HTTP, tuple(_NET_HTTP_VERBS), _net_http),
-            _client("Net.HTTP", tuple(map(str.title, _VERBS)), _net_http_request),
-            _client(("Faraday", "RestClient", "HTTP", "HTTP.*()"), _VERBS, _request),
-            _client(("Faraday()", "Faraday.Connection()"), _VERBS, _faraday),
-            _client("HTTParty", _VERBS, _httparty),
+            _client("Net.HTTP", tuple(map(str.title, VERBS)), _net_http_request),
+            _client(("Faraday", "RestClient", "HTTP", "HTTP.*()"), VERBS, _request),
+            _client(("Faraday()", "Faraday.Connection()"), VERBS, _faraday),
+            _client("HTTParty", VERBS, _httparty),
         ),
         packages=("Net", "Faraday"),
     ),
     Framework(
         "Rails tests, Rack::Test, Capybara",
         "requests",
-        (
-            OnCall(
-                _TESTS, (*_VERBS, "visit"), _test_request, through_wrappers=True, only_in=is_test
-            ),
-        ),
+        (OnCall(_TESTS, (*VERBS, "visit"), _test_request, through_wrappers=True, only_in=is_test),),
     ),
 )

@@ -5,9 +5,9 @@ from ..._application.findings import HOLE, Mount, Route, Unread
 from ..._application.routes import joined
 from ..._application.rules import Findings, Framework, OnCall, OnSubclass
 from ..._languages.ruby.calls import BLOCK
+from ..http import VERBS
 
 _APPLICATIONS = ("Sinatra.Base", "Sinatra.Application")
-_VERBS = ("get", "post", "put", "patch", "delete", "head", "options")
 
 
 def _router(cls: Definition | None) -> str:
@@ -48,8 +48,8 @@ FRAMEWORKS = (
         "Sinatra",
         "routes",
         (
-            OnCall(_APPLICATIONS, _VERBS, _route),
-            OnCall("", _VERBS, _route, only_in=_is_classic),
+            OnCall(_APPLICATIONS, VERBS, _route),
+            OnCall("", VERBS, _route, only_in=_is_classic),
             OnCall("", "run", _run, only_in=lambda file: file.path.endswith(".ru")),
             OnSubclass(("Grape.API", "Grape.API.Instance"), _grape),
         ),

@@ -1,8 +1,8 @@
 """Express: routes, routers and middleware."""
 
-from ..._application.rules import Framework, OnCall
+from ..._application.rules import Framework, OnCall, OnFile
 from . import routers
-from .values import UNTYPED
+from .values import SCRIPTS, UNTYPED
 
 # What is untyped is read here for Fastify and Hono too, whose calls have the same shape.
 _OWNERS = ("express*", UNTYPED)
@@ -16,6 +16,7 @@ FRAMEWORKS = (
             OnCall("express", "Router", routers.made),
             OnCall(_OWNERS, routers.METHODS, routers.verb, through_wrappers=True),
             OnCall(_OWNERS, "use", routers.use, through_wrappers=True),
+            OnFile(SCRIPTS, routers.computed_verbs),
         ),
         packages=("express",),
     ),

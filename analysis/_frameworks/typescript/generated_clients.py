@@ -6,8 +6,9 @@ from ..._application.code import Call, File, Value
 from ..._application.findings import HOLE, Request
 from ..._application.routes import joined
 from ..._application.rules import Findings, Framework, OnCall, OnFile
+from ..http import VERBS
 from .http_clients import bases_of, requests
-from .values import SCRIPTS, VERBS, first_entry
+from .values import SCRIPTS, first_entry
 
 # What a file of operations imports, for Hey API, openapi-typescript-codegen and OpenAPI Generator.
 _RUNTIMES = (

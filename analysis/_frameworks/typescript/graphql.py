@@ -1,21 +1,12 @@
 """GraphQL resolvers, in a map or as decorated methods."""
 
 from ..._application.code import Annotation, File
-from ..._application.findings import At, Provision, Relation, key
 from ..._application.rules import Findings, Framework, OnAnnotation, OnFile
 from ..._facts.model import NONE
-from ..._linker.ends import End
+from ..keys import resolves_field
 from .values import SCRIPTS, first_entry
 
 _ROOTS = ("Query", "Mutation", "Subscription")
-
-
-def _resolves(handler: End, root: str, name: str, at: At) -> Findings:
-    """A field has its node beside its resolver, unless a schema file declares it."""
-    field = key("graphql", f"{root}.{name}")
-    own = End(at.path, "endpoint", field.key)
-    yield Provision(field, own, at, rank=1, role=f"GraphQL {root.lower()}")
-    yield Relation("routes", field, handler, at)
 
 
 def _maps(file: File) -> Findings:
@@ -29,13 +20,13 @@ def _maps(file: File) -> Findings:
             resolver = first_entry(value, "subscribe", "resolve") or value
             at = next((d.at for d in resolver.definitions if d.end.path == file.path), file.at)
             for handler in resolver.ends:
-                yield from _resolves(handler, root, name, at)
+                yield from resolves_field(root, name, handler, at)
 
 
 def _method(annotation: Annotation) -> Findings:
     if method := annotation.definition:
         name = annotation[0].literal or annotation[-1]["name"].literal or method.name
-        yield from _resolves(method.end, annotation.name, name, method.at)
+        yield from resolves_field(annotation.name, name, method.end, method.at)
 
 
 FRAMEWORKS = (

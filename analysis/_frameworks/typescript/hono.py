@@ -1,11 +1,11 @@
 """Hono: routes, sub-applications, base paths and middleware."""
 
 from ..._application.code import Call
-from ..._application.findings import Mount, Prefix
+from ..._application.findings import Mount, Prefix, Unread
 from ..._application.rules import Findings, Framework, OnCall
 from . import routers
 from .routers import router_of, routes
-from .values import UNTYPED, literals, path, rounds
+from .values import UNTYPED, keyed_rows, literals, path, rounds
 
 _OWNERS = ("hono*", "@hono/*")
 
@@ -20,9 +20,12 @@ def _base_path(call: Call) -> Findings:
 
 def _route(call: Call) -> Findings:
     if len(call.arguments) == 2 and (parent := router_of(call.receiver)):
-        for prefix, application in rounds(call):
+        rows = keyed_rows(call) or [(path(first), rest) for first, *rest in rounds(call)]
+        for prefix, (application,) in rows:
             if router := router_of(application):
-                yield Mount(router.identity, parent.identity, path(prefix), call.at)
+                yield Mount(router.identity, parent.identity, prefix, call.at)
+            elif not parent.is_tentative:
+                yield Unread("a router that is chosen at run time", call.at)
 
 
 def _on(call: Call) -> Findings:

@@ -4,10 +4,10 @@ import re
 
 from ..._application.code import Call, File, Value
 from ..._application.findings import HOLE, Request
-from ..._application.routes import joined
 from ..._application.rules import EVERY_NAME, Findings, Framework, OnCall
+from ..http import VERBS, under
 from .routers import FASTIFY, HONO
-from .values import UNTYPED, VERBS, first_entry
+from .values import UNTYPED, first_entry
 
 _FETCHES = ("fetch", "cross-fetch", "isomorphic-fetch", "isomorphic-unfetch", "node-fetch")
 _FETCH_OWNERS = ("", "window", "globalThis", "self", "undici", "cross-fetch", "expo/fetch")
@@ -35,7 +35,6 @@ _AGENTS = (
 _ANGULAR = "@angular/common/http.HttpClient"
 _ANGULAR_CLIENTS = (f"{_ANGULAR}()", "@angular/core.inject()")
 _NAMES_A_PATH = re.compile(r"(?:endpoint|path|route|ur[il])$", re.IGNORECASE)
-_ABSOLUTE = re.compile(r"\w+://")
 
 
 def _urls(value: Value) -> list[str]:
@@ -46,16 +45,12 @@ def _urls(value: Value) -> list[str]:
         if made[1].is_a("import.meta.url"):  # A file beside this one.
             return []
         bases = made[1].texts if made.name == "URL" and made[1] else [""]
-        return [_under(base, each) for base in bases for each in made[0].texts]
+        return [under(base, each) for base in bases for each in made[0].texts]
     texts = value.texts
     last = (value.parts or [value])[-1]
     if _NAMES_A_PATH.search(last.written) and last.text == HOLE and last.depends_on_caller:
         return []  # A wrapper's requests are those of its callers.
     return [each for each in texts if each != HOLE]
-
-
-def _under(base: str, url: str) -> str:
-    return url if _ABSOLUTE.match(url) else joined(base, url)
 
 
 def _methods(options: Value) -> list[str]:
@@ -78,7 +73,7 @@ def _fetch(call: Call) -> Findings:
     made = call[0].call
     options = made[1] if made and made.is_to("", "Request") and not call[1] else call[1]
     bases = (call[1]["baseURL"].texts if call.name in _NUXT else []) or [""]
-    texts = [_under(base, each) for base in bases for each in _urls(call[0])]
+    texts = [under(base, each) for base in bases for each in _urls(call[0])]
     return requests(call, _methods(options), texts)
 
 
@@ -102,7 +97,7 @@ def _send(call: Call, client: Value, method: str = "") -> Findings:
     url, options = (call[0], call[1]) if has_url else (call[0]["url"], call[0])
     own = call[-1].entries.get("baseURL")
     bases = own.texts if own else bases_of(client)
-    texts = [_under(base, each) for base in bases for each in _urls(url)]
+    texts = [under(base, each) for base in bases for each in _urls(url)]
     return requests(call, [method] if method else _methods(options), texts)
 
 

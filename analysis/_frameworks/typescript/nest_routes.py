@@ -8,8 +8,9 @@ from ..._application.findings import ANY_METHOD, HOLE, Guard, Handler, Mount, Pr
 from ..._application.routes import joined
 from ..._application.rules import Findings, Framework, OnAnnotation, OnCall
 from ..._describe.purpose import Purpose, purpose_of
+from ..http import VERBS
 from .nest_modules import COMMON, Modules, modules_of
-from .values import VERBS, first_entry, path, paths
+from .values import first_entry, path, paths
 
 _METHODS = {each.capitalize(): each.upper() for each in VERBS} | {"All": ANY_METHOD, "Sse": "GET"}
 _PREFIXED = "nest:prefixed"

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from ..._application.code import File
 from ..._application.findings import ANY_METHOD, Guard, Handler, Route
 from ..._application.rules import Findings, Framework, OnFile
-from .values import VERBS, literals
+from ..http import VERBS
+from .values import literals
 
 _ROUTED = r"(?:^|/)(?:app/(?:.*/)?(?:route|page)|pages/.*)\.[jt]sx?$"
 _UNSEEN = re.compile(r"\(.*\)|@.*")

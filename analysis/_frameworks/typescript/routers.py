@@ -8,10 +8,12 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from ..._application.code import Call, Value
+from ..._application.code import Call, File, Value
 from ..._application.findings import ANY_METHOD, HOLE, Guard, Guarding, Mount, Prefix, Route, Unread
 from ..._application.rules import Findings
-from .values import VERBS, paths, rounds
+from ..http import VERBS
+from ..mounts import needs_mount, unfollowed_mount
+from .values import keyed_rows, paths, rounds
 
 EXPRESS = (
     *(f"express{name}()" for name in ("", ".Router", ".Express", ".Application", ".IRouter")),
@@ -63,6 +65,8 @@ def made(call: Call) -> Findings:
         names = [each for each in cls.member_names if cls.member(each).identity == identity]
         for router in filter(None, (router_of(b.member(name)) for b in bases for name in names)):
             yield Mount(identity, router.identity, "", call.at, is_fallback=True)
+    if call.name in ("Router", "express-promise-router"):
+        yield needs_mount(identity, "express", call.at)
 
 
 def guards(middleware: Iterable[Value]) -> tuple[Guard, ...]:
@@ -82,15 +86,23 @@ def routes(
     call: Call, router: Router, methods: Iterable[str], path: Value, handlers: Sequence[Value]
 ) -> Findings:
     """The routes of a call. The last of `handlers` answers, and any may be a record of options."""
+    if HOLE in path.text and path.depends_on_caller:
+        return ()  # A function that is handed the path is read again for each call.
+    return _routes_at(call, router, methods, paths(path), handlers)
+
+
+def _routes_at(
+    call: Call, router: Router, methods: Iterable[str], texts: list[str], handlers: Sequence[Value]
+) -> Findings:
     listed = [each for value in handlers for each in value.items]
     options = [each for each in listed if not each.is_function and each.entries]
     listed = [each for each in listed if each not in options]
     listed += [each["handler"] for each in options if each["handler"]]
-    if not listed or (HOLE in path.text and path.depends_on_caller):
-        return  # A function that is handed the path is read again for each call.
+    if not listed:
+        return
     hooks = [each[hook] for each in options for hook in HOOKS]
     before, handler = guards([*hooks, *listed[:-1]]), call.handler(listed[-1])
-    for text in paths(path):
+    for text in texts:
         if text == HOLE and not router.is_tentative:
             yield Unread("a route's path is a pattern, or is worked out at run time", call.at)
         elif text != HOLE:
@@ -109,9 +121,20 @@ def verb(call: Call) -> Findings:
     shared = next((each[0] for each in earlier if is_path(each[0])), None)
     if shared and not is_path(call[0]):
         yield from routes(call, router, [call.name], shared, call.arguments)
+    elif rows := keyed_rows(call):
+        for text, handlers in rows:
+            yield from _routes_at(call, router, [call.name], [text], handlers)
     else:
         for path, *handlers in rounds(call):
             yield from routes(call, router, [call.name], path, handlers)
+
+
+def computed_verbs(file: File) -> Findings:
+    """`router[method](path, handler)`"""
+    for call in file.calls if file.imports("express", "fastify", "hono") else ():
+        is_computed = call.callee.written.startswith("[") and call[1]
+        if is_computed and (router := router_of(call.receiver)) and not router.is_tentative:
+            yield Unread("a route's method is worked out at run time", call.at)
 
 
 def _is_unknown(value: Value) -> bool:
@@ -123,21 +146,31 @@ def use(call: Call) -> Findings:
     """`router.use(path, …)` mounts routers, and adds middleware to what follows."""
     if not (call[0] and (parent := router_of(call.receiver))):
         return
+    if rows := keyed_rows(call):
+        for prefix, arguments in rows:
+            yield from _used(call, parent, [prefix], arguments)
+        return
     for arguments in rounds(call):
-        prefixes = paths(arguments.pop(0)) if is_path(arguments[0]) else [""]
-        if (
-            prefixes != [""]
-            and arguments
-            and not parent.is_tentative
-            and _is_unknown(arguments[-1])
-        ):
-            yield Unread("what is mounted under a path could not be followed", call.at)
-        middleware: list[Value] = []
-        for each in (item for value in arguments for item in value.items):
-            if (router := router_of(each)) is None or router.is_tentative:
-                middleware.append(each)
-                continue
-            for prefix in prefixes:
-                yield Mount(router.identity, parent.identity, prefix, call.at, guards(middleware))
-        for prefix in prefixes if middleware else ():
+        has_path = is_path(arguments[0]) or (len(arguments) > 1 and _is_computed(arguments[0]))
+        prefixes = paths(arguments.pop(0)) if has_path else [""]
+        yield from _used(call, parent, prefixes, arguments)
+
+
+def _is_computed(value: Value) -> bool:
+    """Whether it is a text that is put together, or the key of a loop."""
+    return bool(value.parts or value.unpacked_from(0))
+
+
+def _used(call: Call, parent: Router, prefixes: list[str], arguments: list[Value]) -> Findings:
+    if prefixes != [""] and arguments and not parent.is_tentative and _is_unknown(arguments[-1]):
+        yield from unfollowed_mount("express", call.at, has_prefix=True)
+    middleware: list[Value] = []
+    for each in (item for value in arguments for item in value.items):
+        if (router := router_of(each)) is None or router.is_tentative:
+            middleware.append(each)
+            continue
+        for prefix in prefixes:
+            yield Mount(router.identity, parent.identity, prefix, call.at, guards(middleware))
+    for prefix in prefixes if middleware else ():
+        if HOLE not in prefix or not _is_unknown(middleware[-1]):
             yield Guarding(parent.identity, guards(middleware), call.at, prefix, is_ordered=True)

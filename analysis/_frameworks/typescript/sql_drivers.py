@@ -4,7 +4,7 @@ import re
 
 from ..._application.code import Call
 from ..._application.rules import Findings, Framework, OnCall
-from ..sql import sql_uses
+from ..sql import driver_uses, sql_uses
 from .values import UNTYPED, first_entry
 
 _DRIVERS = (
@@ -23,8 +23,10 @@ _CLAUSE = re.compile(r"\s(?:from|into|set|table)\s", re.IGNORECASE)
 
 def _statement(call: Call) -> Findings:
     given = first_entry(call[0], "text", "sql") if call[0].entries else call[0]
-    for text in filter(_CLAUSE.search, given.texts):
-        yield from sql_uses(call.source, text, call.at)
+    if call.is_to(_DRIVERS, ("prepare", "query")):
+        return driver_uses(call, given)
+    texts = filter(_CLAUSE.search, given.texts)
+    return (each for text in texts for each in sql_uses(call.source, text, call.at))
 
 
 FRAMEWORKS = (

@@ -4,11 +4,12 @@ from ..._application.code import Call, Value
 from ..._application.findings import HOLE
 from ..._languages.typescript.walker import ELEMENT
 from ..._linker.ends import End
+from ..mounts import path_in_row
 
-VERBS = ("get", "post", "put", "patch", "delete", "head", "options")
 SCRIPTS = r"\.(?:[cm]?[jt]sx?|vue|svelte)$"
 UNTYPED = "?*"
 """The pattern of whatever has no known type."""
+_LOOPS = ("forEach", "map")
 
 
 def paths(value: Value) -> list[str]:
@@ -34,9 +35,29 @@ def first_entry(record: Value, *names: str) -> Value:
 
 
 def callbacks(call: Call, argument: Value) -> list[End]:
-    """What runs for a callback: the function itself or, as a lambda has no node, what it calls."""
+    """What runs for a callback. A lambda has no node, so it is the code that the lambda is in.
+
+    One that only passes its work on, as `job => send(job)`, stands for what it calls.
+    """
     handler = call.handler(argument)
-    return list(handler.ends) or [end for end, _ in handler.callees]
+    if handler.ends or not argument.is_function:
+        return list(handler.ends)
+    passes_on = len(call.inside) == len(handler.callees) == 1
+    return [handler.callees[0][0] if passes_on else call.source]
+
+
+def keyed_rows(call: Call) -> list[tuple[str, list[Value]]]:
+    """A call's path and its other arguments, for each round of `for (const [key, item] of …)`."""
+    if not (call[1] and (row := call[-1].unpacked_from(1))):
+        return []
+    loops = (each.receiver for each in call.around[:1] if each.name in _LOOPS)
+    if not (table := row.written_owner if row.written == ELEMENT else next(loops, None)):
+        return []
+    if (made := table.call) and made.is_to("Object", "entries"):
+        rows = list(made[0].entries.items())
+    else:
+        rows = [(cells[0].text, cells[1]) for each in table.items if len(cells := each.items) > 1]
+    return [(path_in_row(call[0], key), [*call.arguments[1:-1], item]) for key, item in rows]
 
 
 def rounds(call: Call) -> list[list[Value]]:
@@ -46,7 +67,7 @@ def rounds(call: Call) -> list[list[Value]]:
     holders = (*fields, *(holder for each in fields for holder in each.written_owner.writings))
     table = next((each.written_owner for each in holders if each.written == ELEMENT), None)
     is_row = [each.written == ELEMENT for each in fields]
-    if table is None and (around := call.around) and around[0].name in ("forEach", "map"):
+    if table is None and (around := call.around) and around[0].name in _LOOPS:
         table, row = around[0].receiver, around[0][0].parameter(0).identity
         is_row = [bool(row) and each.identity == row for each in arguments]
     return [

@@ -1,0 +1,14 @@
+"""What the rules for HTTP have in common, whatever their language."""
+
+import re
+
+from .._application.routes import joined
+
+VERBS = ("get", "post", "put", "patch", "delete", "head", "options")
+
+_ABSOLUTE = re.compile(r"[\w+\0]+://")
+
+
+def under(base: str, url: str) -> str:
+    """A URL as a client with a base URL sends it."""
+    return url if _ABSOLUTE.match(url) else joined(base, url)
