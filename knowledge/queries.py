@@ -37,6 +37,7 @@ from ._answers.answers import (
 from ._answers.parts import (
     Affected,
     Change,
+    Command,
     Cycle,
     Declaration,
     Excerpt,
@@ -44,14 +45,18 @@ from ._answers.parts import (
     Finding,
     Group,
     Hub,
+    Job,
     Layer,
     NodeClaim,
     Reference,
     Role,
     Route,
+    RouteGroup,
+    Service,
     Step,
     Stop,
     Symbol,
+    Table,
     TrailEnd,
     UnmatchedRequest,
     Use,
@@ -68,6 +73,7 @@ __all__ = [
     "Calls",
     "Change",
     "Codebase",
+    "Command",
     "Connection",
     "Cycle",
     "Declaration",
@@ -82,6 +88,7 @@ __all__ = [
     "Group",
     "Hub",
     "Impact",
+    "Job",
     "Layer",
     "NodeClaim",
     "Overview",
@@ -89,12 +96,15 @@ __all__ = [
     "References",
     "Role",
     "Route",
+    "RouteGroup",
     "Routes",
     "ScipIndex",
     "Search",
+    "Service",
     "Step",
     "Stop",
     "Symbol",
+    "Table",
     "Tests",
     "TrailEnd",
     "UnknownNodeError",
@@ -233,7 +243,7 @@ class Codebase:
         return self._session.ask(lambda context: diff(context, revision, pytest, limit))
 
     def overview(self, *, limit: int | None = None) -> Overview:
-        """Layers, entry points, hubs, import cycles and what to read first."""
+        """What the project consists of, how to run and test it, and what to read first."""
         from ._queries.overview import overview
 
         return self._session.ask(lambda context: overview(context, limit))

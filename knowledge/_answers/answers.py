@@ -13,6 +13,7 @@ from .markdown import as_code, list_section, name_and_place, quoted, with_chain
 from .parts import (
     Affected,
     Change,
+    Command,
     Cycle,
     Declaration,
     Excerpt,
@@ -20,13 +21,17 @@ from .parts import (
     Finding,
     Group,
     Hub,
+    Job,
     Layer,
     NodeClaim,
     Reference,
     Route,
+    RouteGroup,
+    Service,
     Step,
     Stop,
     Symbol,
+    Table,
     TrailEnd,
     UnmatchedRequest,
     Use,
@@ -36,8 +41,11 @@ from .text import (
     affected_line,
     call_line,
     claim_line,
+    command_source,
+    count_of,
     declaration_line,
     described,
+    job_trigger,
     located,
     reference_line,
     request_line,
@@ -400,14 +408,29 @@ class Overview(Answer, kw_only=True):
     reading_total: int
     reading: list[Stop]
     """What to read first: the tour."""
+    commands: list[Command] = []
+    service_total: int = 0
+    services: list[Service] = []
+    route_total: int = 0
+    route_group_total: int = 0
+    route_groups: list[RouteGroup] = []
+    table_total: int = 0
+    tables: list[Table] = []
+    job_total: int = 0
+    jobs: list[Job] = []
+    setting_total: int = 0
+    settings: list[Hub] = []
+    """The environment variables and settings that the source reads. Values are never given."""
 
     def _lines(self) -> Iterator[str]:
         yield f"{self.name}: {self.description}"
         sizes = f"Files: {self.file_total:,}. Nodes: {self.node_total:,}."
         yield f"{sizes} {', '.join(self.languages + self.frameworks)}".rstrip()
+        yield from (f"To {e.purpose}: {e.command}  ({command_source(e)})" for e in self.commands)
         yield from section(
             "Layers", self.layer_total, self.layers, lambda e: f"{e.name}: {e.description}"
         )
+        yield from self._application_lines()
         yield from section("Entry points", self.entry_point_total, self.entry_points, described)
         yield from section(
             "Most used", self.hub_total, self.hubs, lambda e: f"{e.users:,} × {described(e)}"
@@ -424,6 +447,35 @@ class Overview(Answer, kw_only=True):
             self.reading,
             lambda e: f"{e.title}: {', '.join(e.nodes)}{', …' * (e.total > len(e.nodes))}",
         )
+
+    def _application_lines(self) -> Iterator[str]:
+        yield from section(
+            "Services",
+            self.service_total,
+            self.services,
+            lambda e: f"{e.name}  {e.file_path}" + f"  calls {', '.join(e.calls)}" * bool(e.calls),
+        )
+        yield from section(
+            f"Groups of the {self.route_total:,} routes",
+            self.route_group_total,
+            self.route_groups,
+            lambda e: f"{e.total:,} × {e.prefix}  {e.handled_in}".rstrip(),
+        )
+        yield from section(
+            "Tables, by use",
+            self.table_total,
+            self.tables,
+            lambda e: f"{e.users:,} × {e.name}  {', '.join(e.models)}".rstrip(),
+        )
+        yield from section(
+            "Jobs and commands",
+            self.job_total,
+            self.jobs,
+            lambda e: f"{located(e)}  {job_trigger(e)}",
+        )
+        if self.settings:
+            shown = count_of(len(self.settings), self.setting_total)
+            yield f"Settings ({shown}): {', '.join(each.name for each in self.settings)}"
 
 
 class Document(Answer, kw_only=True):

@@ -177,6 +177,42 @@ class Hub(Symbol, kw_only=True):
     """How many places outside tests use it."""
 
 
+class Command(Value, kw_only=True):
+    """A way to `run` or `test` a project. With no `line`, it is only the usual one for the file."""
+
+    purpose: str
+    command: str
+    file_path: str
+    line: int | None
+
+
+class Service(Value, kw_only=True):
+    id: str
+    name: str
+    file_path: str
+    calls: list[str]
+    """The services that its code requests."""
+
+
+class RouteGroup(Value, kw_only=True):
+    """The routes whose paths start alike, or the RPCs of one service."""
+
+    prefix: str
+    total: int
+    handled_in: str
+    """The file or the folder that holds their handlers. The root is empty."""
+
+
+class Table(Hub, kw_only=True):
+    models: list[str]
+
+
+class Job(Symbol, kw_only=True):
+    trigger: Literal["schedule", "event", "command"]
+    when: str
+    """Its timetable or its command's name, if that is known."""
+
+
 class Cycle(Value, kw_only=True):
     """Files that all import each other, directly or not, and one short loop among them."""
 

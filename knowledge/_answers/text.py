@@ -6,8 +6,10 @@ from typing import TypeVar
 
 from .parts import (
     Affected,
+    Command,
     Declaration,
     Excerpt,
+    Job,
     NodeClaim,
     Reference,
     Route,
@@ -117,6 +119,17 @@ def route_line(route: Route) -> str:
         more = route.caller_total - len(route.callers)
         parts.append(f"callers: {', '.join(route.callers)}" + f" and {more:,} more" * bool(more))
     return "  ".join(filter(None, parts))
+
+
+def command_source(command: Command) -> str:
+    return (
+        f"{command.file_path}:{command.line}" if command.line else f"implied by {command.file_path}"
+    )
+
+
+def job_trigger(job: Job) -> str:
+    said = {"schedule": "on a schedule", "event": "queued or on an event", "command": "a command"}
+    return said[job.trigger] + f": {job.when}" * bool(job.when)
 
 
 def request_line(request: UnmatchedRequest) -> str:

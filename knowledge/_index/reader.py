@@ -11,7 +11,7 @@ import msgspec
 from ...schemas._graph_types import LayerDict, ProjectDict, TourStepDict
 from ...schemas._json import Json
 from ...schemas._vocabulary import TESTED_TAG
-from ...storage._store import read_about
+from ...storage._store import read_about, unsealed
 from .origin import read_origin
 from .rows import FIRST_DECLARED, SLOT_BITS, Details, Link, Node
 from .uses import CODE, DATA, UNRESOLVED, FileUses, Occurrence, marks_of, read_marks
@@ -288,6 +288,23 @@ class Reader:
             for id in each.candidates:
                 found.setdefault(id, []).append(each)
         return found
+
+    @cached_property
+    def entries(self) -> list[tuple[str, str, str]]:
+        """Each command, schedule and event handler: its kind, any name, and its node's id."""
+        from ...analysis._application.joined import Joined
+
+        rows = self._db.execute("SELECT joined FROM joined") if self.origin.analysis else ()
+        return [
+            (
+                each.kind,
+                each.name,
+                f"{end.kind}:{end.path}:{end.key}" if end.kind else f"file:{end.path}",
+            )
+            for (row,) in rows
+            for each in msgspec.msgpack.decode(unsealed(row), type=Joined).entries
+            for end in [each.handler]
+        ]
 
     def matching(self, column: str, word: str, *, as_prefix: bool = False) -> list[int]:
         """The nodes that have a form of this word, which is letters and digits, in a column."""

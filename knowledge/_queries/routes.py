@@ -21,8 +21,8 @@ def routes(context: Context, text: str, limit: int | None) -> Routes:
     index, text = context.index, writable(text)
     endpoints = index.of_type("endpoint")
     keys = [each.key for each in endpoints]
-    handlers = _others(context, index.links_from(keys, "routes"), inward=False)
-    callers = _others(context, index.links_to(keys, "calls"), inward=True)
+    handlers = other_ends(context, index.links_from(keys, "routes"), inward=False)
+    callers = other_ends(context, index.links_to(keys, "calls"), inward=True)
     served = [
         each
         for each in endpoints
@@ -130,7 +130,7 @@ def _split(name: str) -> tuple[str, str]:
     return (method, path) if path and method.isupper() else ("", name)
 
 
-def _others(context: Context, links: list[Link], *, inward: bool) -> dict[int, list[Node]]:
+def other_ends(context: Context, links: list[Link], *, inward: bool) -> dict[int, list[Node]]:
     """For the node at one end of some links, the nodes at the other, in the usual order."""
     pairs = [(e.target, e.source) if inward else (e.source, e.target) for e in links]
     nodes = context.index.nodes(other for _, other in pairs)

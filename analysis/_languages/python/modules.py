@@ -1,5 +1,6 @@
 """A Python module as a whole: its description, its imports and what it exports."""
 
+import re
 from inspect import cleandoc
 
 from tree_sitter import Node
@@ -16,6 +17,8 @@ _IN_PRELUDE = frozenset(
     {"asyncio", "collections", "collections.abc", "concurrent.futures", "contextlib", "contextvars"}
     | {"copy", "dataclasses", "queue", "typing", "typing_extensions", "weakref"}
 )
+# Others, such as `\n`, are more often spoken of than meant. Surrogates are no characters.
+_ESCAPE = re.compile(r"""\\(?:(["'\\])|u(?![dD][89a-fA-F]|00[01])([0-9a-fA-F]{4})|\r?\n)""")
 _DIRECTIVES = (
     "#!", "# -*-", "# coding", "# type:", "# noqa", "# flake8", "# pylint", "# ruff", "# mypy",
 )  # fmt: skip
@@ -45,7 +48,14 @@ def docstring(walk: PythonWalker, body: Node) -> str:
     first = first_operand(body)
     if first is not None and first.type == "expression_statement":
         first = first.child(0)
-    return cleandoc(text) if first and (text := walk.string_value(first)) else ""
+    if not first or not (text := walk.string_value(first)):
+        return ""
+    is_raw = b"r" in walk.source[first.start_byte : first.start_byte + 1].lower()
+    return cleandoc(text if is_raw else _ESCAPE.sub(_unescaped, text))
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    return chr(int(escape[2], 16)) if escape[2] else escape[1] or ""
 
 
 def _prose_of(comment: str) -> str | None:
