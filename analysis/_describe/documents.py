@@ -21,6 +21,12 @@ _NOT_PROSE = re.compile(
     r"|!!!|:::|> ?\[!"
 )
 _LINK = re.compile(r"\[[^\[\]]*\](?:\([^()]*\)|\[[^\[\]]*\])|<a\s[^<>]*>[^<>]*</a>")
+_INTRODUCTION = re.compile(
+    r"about|intro|overview|description|summary|synopsis|what|why|welcome|purpose|motivation"
+    r"|an? |the |[^\x00-\x7f]",
+    re.IGNORECASE,
+)
+_POINTER = re.compile(r"(?:See|Click|Please|Visit|Check out) (?!is |lets )|Note:|Warning\b")
 _EMOJI = re.compile(r"(?<!\S):[a-z_]+:(?!\S)|[\u2600-\u27bf\ufe0f\U0001f300-\U0001faff]")
 
 
@@ -29,8 +35,11 @@ class Opening(NamedTuple):
     sentences: str
 
 
-def read_opening(text: str, limit: int) -> Opening:
-    """What the first `limit` characters say, past badges, notices and directives."""
+def read_opening(text: str, limit: int, *, is_readme: bool = False) -> Opening:
+    """What the first `limit` characters say, past badges, notices and directives.
+
+    A README must say what the project is, so its instructions and pointers are passed over too.
+    """
     if len(text) > limit:
         # Half a secret no longer looks like one, so the cut falls between lines if it can.
         text = text[:limit].rpartition("\n")[0] or redact(text[: 2 * limit])[0][:limit]
@@ -42,10 +51,13 @@ def read_opening(text: str, limit: int) -> Opening:
     title = _clean(fields.get("title", ""))
     if description := opening(_clean(fields.get("description", ""))):
         return Opening(title[:_MAX_TITLE_LENGTH], description)
+    is_aside = False
     for is_heading, block, _ in _blocks(_HIDDEN.sub("\n", text)):
         if is_heading:
-            title = title or _clean(block).strip("# ")
-        elif _is_prose(block):
+            heading = _clean(block).strip("# ")
+            is_aside = is_readme and bool(title) and not _introduces(heading, title)
+            title = title or heading
+        elif _is_prose(block) and not (is_aside or (is_readme and _POINTER.match(_clean(block)))):
             return Opening(title[:_MAX_TITLE_LENGTH], opening(_clean(block)))
     return Opening(title[:_MAX_TITLE_LENGTH], "")
 
@@ -65,6 +77,11 @@ def headings(text: str) -> Iterator[tuple[str, int]]:
 
 def _clean(markup: str) -> str:
     return " ".join(_EMOJI.sub("", plain(redact(markup)[0])).split())
+
+
+def _introduces(heading: str, title: str) -> bool:
+    """Whether what follows a README's later heading may still say what the project is."""
+    return bool(_INTRODUCTION.match(heading)) or heading.casefold() in title.casefold()
 
 
 def _is_prose(block: str) -> bool:

@@ -76,7 +76,7 @@ def describe_other(file: InventoryFile, text: str) -> Described:
     if purpose is Purpose.TRANSLATION or name.endswith((".po", ".pot")):
         return _translation(path, text)
     is_template = "templates" in folders or "jinja2" in folders
-    if file.category == "docs" and not is_template and (described := _document(text)):
+    if file.category == "docs" and not is_template and (described := _document(path, text)):
         return described
     if is_template or (
         file.category == "markup" and _TEMPLATE_SYNTAX.search(text, 0, _HEAD_LENGTH)
@@ -113,8 +113,9 @@ def _kind(file: InventoryFile, purpose: Purpose) -> tuple[str, str]:
     return f"{written} {'data' if file.category == 'data' else 'file'}", "data"
 
 
-def _document(text: str) -> Described | None:
-    title, sentences = read_opening(text, _HEAD_LENGTH)
+def _document(path: str, text: str) -> Described | None:
+    is_readme = "/" not in path and stem_of(path).lower() == "readme"
+    title, sentences = read_opening(text, _HEAD_LENGTH, is_readme=is_readme)
     if not sentences:
         return Described(f"Document titled “{title}”.", "guide", True) if title else None
     if title and not sentences.casefold().startswith(title.casefold()):

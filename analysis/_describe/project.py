@@ -57,7 +57,9 @@ def describe_project(
     own = [each for folder, each in manifests if not folder or held[folder] > _MOST * len(source)]
     readme = find_readme(paths)
     title, sentences = (
-        read_opening(read(readme) or "", README_LENGTH) if readme else Opening("", "")
+        read_opening(read(readme) or "", README_LENGTH, is_readme=True)
+        if readme
+        else Opening("", "")
     )
     names = [*(each.name for each in own), _TAGLINE.split(title)[0], _sole_package(source)]
     # The packages of a monorepo often share a scope or a prefix.
@@ -76,7 +78,7 @@ def describe_project(
     )
     return {
         "name": " ".join(redact(name)[0].split())[:_MAX_NAME_LENGTH],
-        "description": description or _outline(len(files), languages),
+        "description": description or _outline(title, len(files), languages),
         "languages": languages,
         "frameworks": frameworks_among(dependencies),
         "entryPoints": list(dict.fromkeys(entry_points)),
@@ -141,9 +143,10 @@ def _languages(source: Sequence[InventoryFile]) -> list[str]:
     return sorted(language for language, count in lines.items() if count >= least)
 
 
-def _outline(file_count: int, languages: list[str]) -> str:
+def _outline(title: str, file_count: int, languages: list[str]) -> str:
     written = f", written in {listing([*map(language_name, languages)])}" if languages else ""
-    return f"A project of {counted(file_count, 'file')}{written}."
+    said = f"project of {counted(file_count, 'file')}{written}."
+    return f"{title}: a {said}" if " " in title else f"A {said}"
 
 
 def _entry_points(folder: str, manifest: Manifest, paths: Collection[str]) -> Iterator[str]:

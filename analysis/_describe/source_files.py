@@ -102,7 +102,7 @@ def _without_definitions(path: str, facts: FileFacts) -> str:
     if not facts.code_lines:
         return f"Empty file that marks {place}." if is_front else "Empty source file."
     imported = dict.fromkeys(n for each in facts.imports for n in each.names if n.isidentifier())
-    sources = list(dict.fromkeys(each.source for each in facts.imports))
+    sources = list(dict.fromkeys(each.source for each in facts.imports if each.source != "*"))
     own = [
         name
         for name in (facts.scopes[0].names if facts.scopes else ())
