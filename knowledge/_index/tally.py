@@ -12,6 +12,9 @@ from ...schemas._graph_types import NodeDict
 from ...schemas._vocabulary import FILE_LEVEL_TYPES
 
 USES = frozenset({"imports", "calls", "inherits", "implements", "routes"})
+PROGRAM_STEMS = ("__main__", "main", "program", "manage", "cli", "server", "app")
+"""The usual names of the file at which a program starts."""
+_OF_TABLES = ("defines_schema", "reads_from", "writes_to")
 
 PlaceOf = Callable[[str], tuple[str, str] | None]
 """Gives a node's file, and its key there."""
@@ -22,6 +25,7 @@ class Use(Struct, array_like=True, gc=False):
 
     edges: int = 0
     has_call: bool = False
+    has_heir: bool = False
     names: set[str] = set()
 
 
@@ -43,6 +47,8 @@ class Tally(Struct, array_like=True, gc=False):
     """The files whose own nodes are at an end of one of its edges."""
     lends_to: list[str]
     """The files whose `uses` it adds to, as an extension does to its class's."""
+    wiring: list[Edge]
+    """Its edges from routes, to routes and to tables. A test's are left out."""
 
 
 def tally_of(
@@ -57,8 +63,9 @@ def tally_of(
         id: place for id in {e[end] for e in edges for end in (0, 1)} if (place := place_of(id))
     }
     users = {places[source][0] for source, _, type in edges if type in USES and source in places}
+    purpose = purpose_of(path)
     return Tally(
-        purpose=purpose_of(path),
+        purpose=purpose,
         provenance=provenance,
         file_level=[node for node in nodes if node["type"] in FILE_LEVEL_TYPES],
         members=len(nodes),
@@ -69,6 +76,18 @@ def tally_of(
         tested=[source for source, _, type in edges if type == "tested_by"],
         touches=sorted({place for place, key in places.values() if not key}),
         lends_to=sorted(users - {path}),
+        wiring=[] if purpose is Purpose.TEST else [*filter(_is_wiring, edges)],
+    )
+
+
+def _is_wiring(edge: Edge) -> bool:
+    source, target, type = edge
+    if type == "routes":
+        return source.startswith("endpoint:")
+    return (
+        target.startswith("endpoint:")
+        if type == "calls"
+        else (type in _OF_TABLES and target.startswith("table:"))
     )
 
 
@@ -82,5 +101,6 @@ def uses_of(path: str, edges: Iterable[Edge], place_of: PlaceOf) -> dict[str, Us
                 use = uses.get(end[0]) or uses.setdefault(end[0], Use())
                 use.edges += 1
                 use.has_call |= type == "calls"
+                use.has_heir |= type in ("inherits", "implements")
                 use.names.add(end[1].partition("~")[0].partition(".")[0])
     return uses

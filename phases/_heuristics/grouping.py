@@ -3,6 +3,7 @@
 import heapq
 import math
 import posixpath
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from ...analysis._describe.purpose import CONTAINER_FOLDERS
@@ -75,14 +76,38 @@ def group_parts(survey: Survey, parts: list[Part], limit: int) -> list[Group]:
     """At most `limit` groups, outermost first."""
     parts = sorted(parts, key=lambda part: (-part.weight, part.place))
     groups = [Group([part], part.weight, part.file_share) for part in parts]
-    holder = {path: group for group in groups for path in group.lead.paths}
-    for user, targets in survey.strengths.items():
-        for used, strength in targets.items():
-            holder[user].depend(holder[used], strength)
+    _tie(survey, groups)
     groups = _join_lightest(_gather(groups), limit)
     for group in groups:
         group.parts[1:] = sorted(group.parts[1:], key=lambda part: (-part.weight, part.place))
     return _outside_in(groups)
+
+
+def order_apart(
+    survey: Survey, units: list[list[Group]], requests: Sequence[tuple[str, str]]
+) -> list[Group]:
+    """Put in order groups that were made apart. Those of one unit stay together as they are."""
+    wholes = {Group([p for group in each for p in group.parts], 1.0, 1.0): each for each in units}
+    _tie(survey, list(wholes), requests)
+    ordered = _outside_in(list(wholes), by_custom=False)
+    ordered.sort(key=lambda whole: not (whole.uses or whole.used_by))
+    groups = [group for whole in ordered for group in wholes[whole]]
+    _tie(survey, groups, requests)
+    return groups
+
+
+def _tie(survey: Survey, groups: list[Group], requests: Sequence[tuple[str, str]] = ()) -> None:
+    """Work out afresh how these groups depend on each other, also by requests between files."""
+    holder = {path: group for group in groups for part in group.parts for path in part.paths}
+    for group in groups:
+        group.uses, group.used_by, group.total_uses, group.total_used = {}, {}, 0.0, 0.0
+    for user, targets in survey.strengths.items():
+        for used, strength in targets.items() if user in holder else ():
+            if used in holder:
+                holder[user].depend(holder[used], strength)
+    for user, used in requests:
+        if user in holder and used in holder:
+            holder[user].depend(holder[used], 1.0)
 
 
 def _gather(groups: list[Group]) -> list[Group]:
@@ -173,14 +198,14 @@ def are_namesakes(one: str, other: str) -> bool:
     return shared >= _MIN_SHARED_PREFIX or len("url") <= shared == min(len(first), len(second))
 
 
-def _outside_in(groups: list[Group]) -> list[Group]:
+def _outside_in(groups: list[Group], *, by_custom: bool = True) -> list[Group]:
     """Each time, take the group that the remaining ones lean on least."""
     ordered, left = [], list(groups)
 
     def rank(group: Group) -> float:
         uses = sum(group.uses.get(other, 0.0) for other in left)
         used = sum(group.used_by.get(other, 0.0) for other in left)
-        is_telling = group.lead.is_folder or group.lead.theme in _GATHERED
+        is_telling = by_custom and (group.lead.is_folder or group.lead.theme in _GATHERED)
         custom = _CUSTOMARY_OUTWARDNESS.get(group.lead.theme, 0.0) if is_telling else 0.0
         return custom + (uses + group.outwardness) / (uses + used + 1)
 

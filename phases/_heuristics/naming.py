@@ -9,14 +9,15 @@ from .parts import ENTRY, TESTING, Part
 _MIN_RELATIVE_WEIGHTS = (0.0, 0.1, 0.25)
 
 _ACRONYMS = word_set(
-    "ajax api asgi ast cli css dns dom dto fs gis grpc gui html http io json jwt orm rpc sdk sql "
-    "ssh tcp tls ui url wasm wsgi xml yaml"
+    "ai ajax api asgi ast cli css dns dom dto fs gis grpc gui html http io json jwt orm rpc sdk "
+    "sql ssh tcp tls ui url wasm wsgi xml yaml"
 )
 _SPELLED_OUT = {
     "apis": "APIs", "cmd": "commands", "conf": "configuration", "config": "configuration",
     "ctx": "context", "db": "database", "urls": "URLs", "util": "utilities", "utils": "utilities",
     "public": "static files", "static": "static files", "template": "templates",
-    "configs": "configuration", "test": "testing tools", "testing": "testing tools",
+    "configs": "configuration", "scss": "styles",
+    "test": "testing tools", "testing": "testing tools",
 }  # fmt: skip
 _PROGRAM_STEMS = word_set("bin cli cmd exe main manage program")
 

@@ -11,6 +11,8 @@ from .survey import Survey
 
 MAX_SHARE = 0.5
 """No layer should hold more of the source than this, by files or by weight."""
+# A folder of so few files is not cut into them merely because they are long.
+_MAX_SMALL_FOLDER = 20
 
 ENTRY, FOUNDATION, ASSETS = "entry", "foundation", "assets"
 WEB, DATA, TESTING = "web", "data", "testing"
@@ -60,17 +62,20 @@ def theme_of(name: str) -> str:
     return _THEMES.get("".join(words(name)[-1:]), "")
 
 
-def cut_into_parts(survey: Survey, paths: Sequence[str]) -> list[Part]:
+def cut_into_parts(
+    survey: Survey, paths: Sequence[str], max_share: float = MAX_SHARE
+) -> list[Part]:
     """Parts whose weights add up to 1, and which hold each of the paths once."""
-    return list(_Cutter(survey, paths).parts())
+    return list(_Cutter(survey, paths, max_share).parts())
 
 
 class _Cutter:
-    def __init__(self, survey: Survey, paths: Sequence[str]) -> None:
-        self._survey = survey
+    def __init__(self, survey: Survey, paths: Sequence[str], max_share: float) -> None:
+        self._survey, self._max_share = survey, max_share
         self._paths = list(paths)
         self._weights = {path: survey.weight(path) for path in paths}
         self._total = sum(self._weights.values())
+        self._source_total = sum(path in survey.uses for path in paths) or 1
 
     def parts(self) -> Iterator[Part]:
         pending = [("", "", self._paths)] if self._paths else []
@@ -95,7 +100,8 @@ class _Cutter:
         if not paths:
             return
         whole = self._part(folder, name, paths)
-        if not self._is_too_big(whole):
+        is_small = name and len(paths) <= _MAX_SMALL_FOLDER and whole.file_share <= MAX_SHARE
+        if is_small or not self._is_too_big(whole):
             fronts = [path for path in paths if _is_entry(path)] if not name else []
             if rest := sorted(set(paths).difference(fronts)):
                 yield self._part(folder, name, rest)
@@ -118,10 +124,10 @@ class _Cutter:
         elif not source and theme != DATA:
             theme = ASSETS
         weight = sum(self._weights[path] for path in paths) / self._total
-        return Part(place, name, theme, paths, weight, len(source) / len(self._survey.source))
+        return Part(place, name, theme, paths, weight, len(source) / self._source_total)
 
     def _is_too_big(self, part: Part) -> bool:
-        return max(part.weight, part.file_share) > MAX_SHARE
+        return max(part.weight, part.file_share) > self._max_share
 
     def _is_wide(self, part: Part) -> bool:
         """Whether a folder has source in folders of its own, which name things better."""

@@ -1,12 +1,13 @@
 """Choose the source files that a tour stops at, and the order to see them in."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
 
 from ...analysis._describe.purpose import FRONT_STEMS
 from ...analysis._describe.wording import stem_of
+from ...knowledge._index.tally import PROGRAM_STEMS
 from ...schemas._graph_types import LayerDict
 from .parts import FOUNDATION, TESTING, theme_of
 from .survey import Survey
@@ -19,8 +20,8 @@ _REPEAT_DISCOUNT = 0.87
 _AID_DISCOUNT = 0.4
 # A file that is worth less than this beside the best is no stop, unless the tour would be short.
 _MIN_RELATIVE_WORTH = 0.1
+_MIN_WORTH_AFTER_STORY = 0.4
 _CANDIDATES_PER_LAYER = 12
-_PROGRAM_STEMS = ("__main__", "main", "program", "manage", "cli", "server", "app")
 
 
 @dataclass
@@ -38,7 +39,7 @@ class Stop:
         return self.depth, self.path.rpartition("/")[0]
 
 
-def entry_files(survey: Survey, named: Sequence[str]) -> list[str]:
+def entry_files(survey: Survey, layers: Sequence[LayerDict], named: Sequence[str]) -> list[str]:
     """What the manifests name, else the outermost programs and front files."""
     found = [path for path in dict.fromkeys(named) if path in survey.uses]
     # An empty package file leads nowhere.
@@ -46,25 +47,39 @@ def entry_files(survey: Survey, named: Sequence[str]) -> list[str]:
     if len(found) > _MAX_ENTRY_FILES:
         found.sort(key=lambda path: (path.count("/"), -len(survey.uses[path])))
     if found:
+        depths = {id: at for at, layer in enumerate(layers) for id in layer["nodeIds"]}
+        found.sort(key=lambda path: (path.count("/"), depths.get(survey.files[path]["id"], 0)))
         return found[:_MAX_ENTRY_FILES]
     top = min((path.count("/") for path in survey.source), default=0)
     for path in survey.source:
         stem, depth = stem_of(path).lower(), path.count("/")
-        is_program = "entry-point" in survey.files[path].get("tags", ()) or (
-            stem in _PROGRAM_STEMS and not survey.users[path]
-        )
-        if survey.uses[path] and (is_program or (depth == top and stem in FRONT_STEMS)):
+        is_program = survey.is_program(path) or (stem in PROGRAM_STEMS and not survey.users[path])
+        leads_on = survey.uses[path] or (survey.is_program(path) and stem in PROGRAM_STEMS)
+        if leads_on and (is_program or (depth == top and stem in FRONT_STEMS)):
             found.append(path)
+    # Beside a main program, the other scripts are chores.
+    found = [path for path in found if survey.is_own(path)]
+    if any(stem_of(path).lower() in PROGRAM_STEMS for path in found):
+        found = [path for path in found if stem_of(path).lower() in {*PROGRAM_STEMS, *FRONT_STEMS}]
     found.sort(key=lambda path: (path.count("/"), -len(survey.uses[path])))
     return found[:3]
 
 
 def choose_stops(
-    survey: Survey, layers: Sequence[LayerDict], entries: Sequence[str], least: int, most: int
+    survey: Survey,
+    layers: Sequence[LayerDict],
+    entries: Sequence[str],
+    told: Collection[str],
+    least: int,
+    most: int,
 ) -> list[Stop]:
-    """From `least` to `most` stops, if there are the files, spread over the layers."""
+    """From `least` to `most` stops, if there are the files, spread over the layers.
+
+    `told` are the files that earlier steps have shown.
+    """
     # An entry point with much code of its own, such as a command line, still deserves a stop.
-    taken = {path for path in entries if survey.tallies[path].members < _MIN_ENTRY_DEFINITIONS}
+    taken = {path for path in entries if survey.definition_count(path) < _MIN_ENTRY_DEFINITIONS}
+    taken.update(told)
     candidates: list[Stop] = []
     entered = set(entries).union(
         used for path in entries for used, use in survey.uses[path].items() if use.has_call
@@ -80,7 +95,15 @@ def choose_stops(
         ]
         taken.update(ranked)
     candidates.sort(key=attrgetter("worth"), reverse=True)
-    floor = _MIN_RELATIVE_WORTH * max((stop.worth for stop in candidates), default=0.0)
+    if told:  # The services of one system often have copies of a file.
+        copies = {
+            (stem_of(s.path), survey.tallies[s.path].last_line): s for s in reversed(candidates)
+        }
+        candidates = list(copies.values())
+        candidates.sort(key=lambda stop: (-stop.worth, stop.path))
+    floor = (_MIN_WORTH_AFTER_STORY if told else _MIN_RELATIVE_WORTH) * max(
+        (stop.worth for stop in candidates), default=0.0
+    )
     worthy = [stop for at, stop in enumerate(candidates) if stop.worth >= floor or at < least]
     visits: Counter[int | tuple[int, str]] = Counter()
 
@@ -107,6 +130,7 @@ def _worth(survey: Survey, path: str) -> float:
     """Helpers are used everywhere, and test tools by every test, but neither explains much."""
     names = [*path.split("/")[-2:-1], stem_of(path)]
     is_aid = any(theme_of(name) in (FOUNDATION, TESTING) for name in names)
+    is_aid = is_aid or path.endswith((".rake", ".sh"))
     return survey.centrality[path] * (_AID_DISCOUNT if is_aid else 1)
 
 
@@ -143,6 +167,7 @@ def _add_companions(survey: Survey, stops: list[Stop], others: list[Stop]) -> No
             stop
             for stop in stops
             if stop.depth == other.depth
+            and survey.is_own(other.path)
             and other.path in survey.uses[stop.path]
             and len(stop.companions) < _MAX_COMPANIONS
         ]

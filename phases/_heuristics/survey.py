@@ -7,21 +7,28 @@ from functools import cached_property
 from operator import itemgetter
 from typing import Protocol
 
-from ...analysis._describe.provenance import tagged_provenance
+from ...analysis._describe.provenance import Provenance, tagged_provenance
 from ...analysis._describe.purpose import CONTAINER_FOLDERS, FRONT_STEMS, Purpose
-from ...analysis._describe.wording import stem_of, words
+from ...analysis._describe.wording import stem_of, word_set, words
+from ...analysis._structure import Structure
 from ...analysis._test_files import is_test_name
 from ...knowledge._index.tally import USES, Tally, Use, tally_of
 from ...schemas._graph_types import EdgeDict, NodeDict
+from ...schemas._vocabulary import FILE_LEVEL_TYPES
 
 _COMPLEXITY_WEIGHTS = {"simple": 1.0, "moderate": 2.0, "complex": 3.0}
 _ASSET_WEIGHT = 0.2
 # Use from the same folder says less about a file's place in the whole.
 _NEIGHBOUR_DISCOUNT = 0.4
+# Generated code, copied code and migrations may be long, but say little about the project.
+_BORROWED_DISCOUNT = 0.02
 # How much more a definition counts if it is exported, and again if its file is named for it.
 _STANDS_OUT = 4
 # In a project with no source, the commonest of these is its subject.
 _STAND_INS = (Purpose.EXAMPLE, Purpose.ASSET, Purpose.DOCUMENTATION, Purpose.TOOLING, Purpose.TEST)
+# A top folder with such a name is tooling, unless more than this share of it is source.
+_DEPLOYMENT = word_set("ansible contrib helm k8s kubernetes kustomize manifests release terraform")
+_MAX_SCRIPT_SHARE = 0.25
 
 
 class GraphByFile(Protocol):
@@ -94,6 +101,32 @@ class Survey:
     def members(self, path: str) -> dict[str, NodeDict]:
         return {node["id"]: node for node in self._graph.nodes_of(path)}
 
+    def edges_from(self, path: str) -> list[EdgeDict]:
+        return self._graph.edges_from(path) if path in self.tallies else []
+
+    def path_of(self, id: str) -> str:
+        """A node's file, or nothing for a concept."""
+        return (self._structure.place_of(id) or ("", ""))[0]
+
+    def key_of(self, id: str) -> str:
+        """A node's name within its file, or nothing for the file's own node."""
+        return (self._structure.place_of(id) or ("", ""))[1]
+
+    @cached_property
+    def _structure(self) -> Structure:
+        return Structure({path: node["type"] for path, node in self.files.items()})
+
+    def is_own(self, path: str) -> bool:
+        """False for generated, vendored and copied UI-kit code."""
+        return self.tallies[path].provenance is Provenance.OWN
+
+    def definition_count(self, path: str) -> int:
+        types = self.tallies[path].node_types
+        return types.get("function", 0) + types.get("class", 0)
+
+    def is_program(self, path: str) -> bool:
+        return "entry-point" in self.files[path].get("tags", ())
+
     def ties(self, user: str, used: str) -> list[tuple[str, NodeDict, NodeDict]]:
         """The type, source and target of each edge by which one file uses another."""
         sources, targets = self.members(user), self.members(used)
@@ -105,7 +138,7 @@ class Survey:
 
     def weight(self, path: str) -> float:
         """How much there is to read. It grows slower than length, so no one file decides."""
-        if path not in self.uses:
+        if path not in self.uses or not self.is_own(path):
             return _ASSET_WEIGHT
         by_length = _COMPLEXITY_WEIGHTS.get(self.files[path].get("complexity", ""), 1.0)
         return by_length * math.sqrt(self.tallies[path].members)
@@ -143,6 +176,8 @@ class Survey:
             reach = 1 + sum(self.strengths[path].values())
             lines = self.tallies[path].last_line
             scores[path] = math.sqrt((1 + used) * math.sqrt(lines * reach))
+            if not self.is_own(path) or "migration" in self.files[path].get("tags", ()):
+                scores[path] *= _BORROWED_DISCOUNT
         top = max(scores.values(), default=1.0)
         return {path: round(score / top, 6) for path, score in scores.items()}
 
@@ -155,10 +190,12 @@ class Survey:
         """A source file's outermost definitions that stand out by size and by use, best first."""
         uses = Counter(name for user in self.users[path] for name in self.uses[user][path].names)
         name = words(stem_of(path))
+        path_is_code = self.files[path]["type"] == "file"
         named = {
             dotted_name(node): node
             for node in self.members(path).values()
             if "lineRange" in node and "test-case" not in node["tags"]
+            if node["type"] not in FILE_LEVEL_TYPES or not path_is_code
         }
         holding = {(key.rpartition(".")[0], node["type"]) for key, node in named.items()}
         for key in sorted(named):
@@ -190,14 +227,20 @@ class Survey:
     def short_name(self, path: str) -> str:
         """A file's name, with its folder where the name alone would not tell which."""
         *folders, name = path.split("/")
-        if self._namesakes[name] < 2 and stem_of(path) not in FRONT_STEMS:
+        if len(self._namesakes[name]) < 2 and stem_of(path) not in FRONT_STEMS:
             return name
         telling = [at for at, each in enumerate(folders) if each.lower() not in CONTAINER_FOLDERS]
-        return "/".join([*folders[max(telling, default=0) :], name])
+        short = "/".join([*folders[max(telling, default=0) :], name])
+        return (
+            path if sum(each.endswith(f"/{short}") for each in self._namesakes[name]) > 1 else short
+        )
 
     @cached_property
-    def _namesakes(self) -> Counter[str]:
-        return Counter(path.rpartition("/")[2] for path in self.source)
+    def _namesakes(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for path in self.source:
+            found[path.rpartition("/")[2]].append(path)
+        return found
 
 
 def dotted_name(node: NodeDict) -> str:
@@ -215,9 +258,18 @@ def _purposes(purposes: dict[str, Purpose]) -> dict[str, Purpose]:
     nested = [path for path in paths if "/test/" in path]
     suites = {path.partition("/test/")[0] for path in nested if is_test_name(path)}
     purposes |= {path: Purpose.TEST for path in nested if path.partition("/test/")[0] in suites}
+    for top in filter(_is_for_deployment, {path.partition("/")[0] for path in paths}):
+        held = [path for path in paths if path.startswith(f"{top}/")]
+        if sum(purposes[path] is Purpose.SOURCE for path in held) < _MAX_SCRIPT_SHARE * len(held):
+            used = (path for path in held if purposes[path] in (Purpose.SOURCE, Purpose.ASSET))
+            purposes |= dict.fromkeys(used, Purpose.TOOLING)
     present = set(purposes.values())
     if Purpose.SOURCE not in present:
         counts = Counter(purposes.values())
         subject = max(_STAND_INS, key=lambda purpose: counts[purpose])
         purposes |= {path: Purpose.SOURCE for path in paths if purposes[path] is subject}
     return purposes
+
+
+def _is_for_deployment(folder: str) -> bool:
+    return not _DEPLOYMENT.isdisjoint(words(folder))

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from ...analysis._describe.project import find_readme
 from ...analysis._describe.prose import opening
@@ -10,11 +9,14 @@ from ...analysis._describe.purpose import Purpose
 from ...analysis._describe.wording import counted, listing, words
 from ...analysis._test_files import is_test_name
 from ...schemas._graph_types import EdgeDict, LayerDict, NodeDict, TourStepDict
+from .application import Application
 from .stops import Stop, choose_stops, entry_files
+from .story import Step, story_steps
 from .survey import Survey, dotted_name, is_public
 
 MIN_STEPS, MAX_STEPS = 5, 15
 _MAX_TESTS = 3
+_MAX_STOPS_AFTER_STORY = 4
 _MAX_KEY_DEFINITIONS = 2
 
 # In the order in which an edge is preferred as the reason for a stop.
@@ -24,12 +26,6 @@ _VERBS = {
     "routes": "routes to",
     "calls": "calls",
 }
-
-
-class _Step(NamedTuple):
-    title: str
-    description: str
-    node_ids: list[str]
 
 
 def centrality(nodes: Sequence[NodeDict], edges: Sequence[EdgeDict]) -> dict[str, float]:
@@ -42,12 +38,16 @@ def derive_tour(
     survey: Survey, layers: Sequence[LayerDict], entry_points: Sequence[str]
 ) -> list[TourStepDict]:
     """Five to fifteen steps, or fewer if the project has too few files."""
-    entries = entry_files(survey, entry_points)
+    entries = entry_files(survey, layers, entry_points)
     steps = [*_readme_step(survey, layers), *_entry_step(survey, entries)]
+    story = story_steps(Application(survey))[: MAX_STEPS - len(steps) - 1]
+    steps += story
+    told = list(dict.fromkeys(survey.path_of(step.node_ids[0]) for step in story))
     has_tests = Purpose.TEST in survey.purposes.values()
     fixed = len(steps) + has_tests
-    stops = choose_stops(survey, layers, entries, MIN_STEPS - fixed, MAX_STEPS - fixed)
-    seen = list(entries)
+    most = min(MAX_STEPS - fixed, _MAX_STOPS_AFTER_STORY if story else MAX_STEPS)
+    stops = choose_stops(survey, layers, entries, told, MIN_STEPS - fixed, most)
+    seen = entries + [path for path in told if path in survey.uses]
     for position, stop in enumerate(stops):
         is_new_layer = not position or stops[position - 1].depth != stop.depth
         latest: set[str] = set(layers[stops[position - 1].depth]["nodeIds"] if position else ())
@@ -64,32 +64,36 @@ def derive_tour(
     ]
 
 
-def _readme_step(survey: Survey, layers: Sequence[LayerDict]) -> list[_Step]:
+def _readme_step(survey: Survey, layers: Sequence[LayerDict]) -> list[Step]:
     readme = find_readme(survey.files)
     if readme is None:
         return []
     node = survey.files[readme]
-    said = f"Start with {readme}, where the project introduces itself. {node['summary']}"
+    said = f"Start with {readme}, where the project introduces itself."
+    if not node["summary"].startswith("Document titled"):
+        said += f" {node['summary']}"
     route = [each["name"] for each in layers if survey.source_paths.keys() & each["nodeIds"]]
     if len(route) > 1:
         said += f" Its source lies in {len(route)} layers, from “{route[0]}” in to “{route[-1]}”."
-    return [_Step("What the project is", said, [node["id"]])]
+    return [Step("What the project is", said, [node["id"]])]
 
 
-def _entry_step(survey: Survey, entries: list[str]) -> list[_Step]:
+def _entry_step(survey: Survey, entries: list[str]) -> list[Step]:
     if not entries:
         return []
     first = entries[0]
     said = f"Users and programs come in through {listing(entries)}, so the code is read from there."
     said += f" {survey.short_name(first)}: {survey.files[first]['summary']}"
-    reached = {used for path in entries for used in survey.uses[path]}.difference(entries)
+    reached = {
+        used for path in entries for used in survey.uses[path] if survey.is_own(used)
+    }.difference(entries)
     if reached:
         names = [survey.short_name(path) for path in survey.most_central(sorted(reached))]
         said += f" From here the code leads to {listing(names, 3)}."
-    return [_Step("Entry points", said, [survey.files[path]["id"] for path in entries])]
+    return [Step("Entry points", said, [survey.files[path]["id"] for path in entries])]
 
 
-def _source_step(survey: Survey, stop: Stop, reason: str, is_new_layer: bool) -> _Step:
+def _source_step(survey: Survey, stop: Stop, reason: str, is_new_layer: bool) -> Step:
     path = stop.path
     key = survey.key_definitions(path)[:_MAX_KEY_DEFINITIONS]
     summary = survey.files[path]["summary"]
@@ -109,7 +113,7 @@ def _source_step(survey: Survey, stop: Stop, reason: str, is_new_layer: bool) ->
     if key:
         title = f"{listing([node['name'] for node in key])} ({title})"
     ids = [survey.files[each]["id"] for each in (path, *stop.companions)]
-    return _Step(title, " ".join(sentences), ids + [node["id"] for node in key])
+    return Step(title, " ".join(sentences), ids + [node["id"] for node in key])
 
 
 def _reason(survey: Survey, path: str, seen: list[str]) -> str:
@@ -156,7 +160,7 @@ def _tie(ties: list[tuple[str, NodeDict, NodeDict]], source_place: str, target_p
     return ""
 
 
-def _test_step(survey: Survey, seen: list[str]) -> list[_Step]:
+def _test_step(survey: Survey, seen: list[str]) -> list[Step]:
     tests = [path for path, purpose in survey.purposes.items() if purpose is Purpose.TEST]
     visited = {survey.files[path]["id"]: path for path in survey.most_central(seen)}
     paired = [(id, test) for test in tests for id in survey.tallies[test].tested if id in visited]
@@ -178,12 +182,13 @@ def _test_step(survey: Survey, seen: list[str]) -> list[_Step]:
     if shown:
         said += f": {listing([chosen[test] for test in shown])}."
     else:
-        shown = sorted(tests, key=lambda test: not is_test_name(test))[:_MAX_TESTS]
+        shown = [test for test in tests if survey.files[test]["type"] == "file"] or tests
+        shown = sorted(shown, key=lambda test: not is_test_name(test))[:_MAX_TESTS]
         said += f", such as {listing(shown)}."
-    return [_Step("How it is tested", said, [survey.files[path]["id"] for path in shown])]
+    return [Step("How it is tested", said, [survey.files[path]["id"] for path in shown])]
 
 
-def _remaining_steps(survey: Survey, steps: list[_Step]) -> list[_Step]:
+def _remaining_steps(survey: Survey, steps: list[Step]) -> list[Step]:
     """A project with little source fills its tour with its other files."""
     if len(steps) >= MIN_STEPS:
         return []
@@ -191,7 +196,7 @@ def _remaining_steps(survey: Survey, steps: list[_Step]) -> list[_Step]:
     left = [path for path in survey.purposes if survey.files[path]["id"] not in shown]
     left.sort(key=lambda path: path.count("/"))
     return [
-        _Step(
+        Step(
             survey.short_name(path),
             f"With the source seen, {path} is one of the files around it. {node['summary']}",
             [node["id"]],
