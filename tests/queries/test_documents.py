@@ -16,6 +16,7 @@ def test_overview_has_layers_entry_points_hubs_cycles_and_a_reading_order(code):
     assert answer.name == "shop"
     assert sum(each.file_total for each in answer.layers) == answer.file_total
     assert [each.name for each in answer.entry_points][-2:] == ["shop/web.py", "GET /checkout"]
+    assert [each.prefix for each in answer.route_groups] == ["/checkout"]
     assert answer.hubs[0].name == "Cart"
     assert [sorted(each.loop) for each in answer.cycles] == [["shop/egg.py", "shop/hen.py"]]
     assert answer.reading[0].nodes == ["README.md"]

@@ -6,5 +6,5 @@ from .._questions import LimitOption, show
 
 
 def overview(*, limit: LimitOption = None, root: RootOption = None, json: JsonFlag = False) -> None:
-    """Show the layers, entry points, hubs and import cycles, and what to read first."""
+    """Show how to run and test the project, what it consists of, and what to read first."""
     show(Codebase.open(root).overview(limit=limit), json)
