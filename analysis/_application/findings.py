@@ -184,7 +184,16 @@ class Entry(_Finding, tag=8):
     handler: End
 
 
-Finding = Relation | Provision | Route | Mount | Prefix | Guarding | Request | Unread | Entry
+class Deployment(_Finding, tag=9):
+    """A container of some manifest runs the image that a Dockerfile builds."""
+
+    container: End
+    recipe: str
+
+
+Finding = (
+    Relation | Provision | Route | Mount | Prefix | Guarding | Request | Unread | Entry | Deployment
+)
 
 
 class Wrapper(Struct, array_like=True, gc=False):

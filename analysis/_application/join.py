@@ -15,6 +15,7 @@ from .findings import (
     HOLE,
     At,
     Choice,
+    Deployment,
     Entry,
     Finding,
     Provision,
@@ -126,7 +127,8 @@ class _Join:
                 self._providers[name].append(each)
 
     def _add_services(self) -> None:
-        for kind, source, target in service_links(self._links.values(), self._homes):
+        recipes = {e.container: e.recipe for e in self._findings if isinstance(e, Deployment)}
+        for kind, source, target in service_links(self._links.values(), self._homes, recipes):
             for end in (source, target):
                 if end.kind == SERVICE:
                     self._part(end, "service", At(end.path, 1, 1))

@@ -19,18 +19,20 @@ Made = tuple[str, End, End]
 """A link's kind, source and target."""
 
 
-def service_links(links: Iterable[Link], homes: Homes) -> list[Made]:
+def service_links(links: Iterable[Link], homes: Homes, recipes: dict[End, str]) -> list[Made]:
     """Each service's links to its code, its endpoints and the services that it calls.
 
     A home is a service if it has a Dockerfile, is at either end of an arrow, or is one of several
     that have endpoints. A lone one with no Dockerfile is just the project, and gets no node.
+    `recipes` has the Dockerfile of each container, so that the addresses it is given count too.
     """
-    return _Services([each for each in links if is_deployed(each.source.path)], homes).links()
+    deployed = [each for each in links if is_deployed(each.source.path)]
+    return _Services(deployed, homes, recipes).links()
 
 
 class _Services:
-    def __init__(self, links: list[Link], homes: Homes) -> None:
-        self._links, self._homes = links, homes
+    def __init__(self, links: list[Link], homes: Homes, recipes: dict[End, str]) -> None:
+        self._links, self._homes, self._recipes = links, homes, recipes
         self._servers: dict[End, set[str]] = {}
         """For each endpoint, the homes that answer it."""
         for each in links:
@@ -71,7 +73,10 @@ class _Services:
     def _arrows(self) -> Iterator[tuple[str, str]]:
         home_of = self._homes.of
         for each in self._links:
-            if _is_request(each):
+            path = each.source.path
+            if each.how == "host" and each.source in self._recipes and each.target in self._recipes:
+                path, used = self._recipes[each.source], [home_of(self._recipes[each.target])]
+            elif _is_request(each):
                 used = list(self._servers.get(each.target, ()))
             elif each.kind == "publishes" and is_deployed(each.target.path):
                 used = self._running({home_of(each.target.path)})
@@ -79,7 +84,7 @@ class _Services:
                 continue
             # With several servers, as for a health check, the code does not say which is called.
             if len(used) == 1:
-                users = self._running({home_of(each.source.path)})
+                users = self._running({home_of(path)})
                 yield from ((user, used[0]) for user in users if used[0] not in users)
 
     def _code(self) -> Iterator[str]:

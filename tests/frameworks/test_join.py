@@ -144,3 +144,18 @@ def test_a_librarys_requests_are_those_of_the_service_that_imports_it(tmp_path):
         "web/page.js": "import { load } from '../kit/index.js';\nload();\n",
     }
     assert build_repo(tmp_path, files).links("depends_on") == {("web", "api")}
+
+
+def test_an_address_in_a_containers_environment_is_an_arrow(tmp_path):
+    compose = """
+        services:
+          shop: {build: shop, environment: {STOCK: "stock:8080", DB: "postgres://a:plum7@db/x", PASSWORD: cache}}
+          stock: {build: stock}
+          db: {image: postgres}
+          cache: {image: redis}
+    """
+    files = {"compose.yaml": compose, "shop/Dockerfile": "FROM a\n", "stock/Dockerfile": "FROM a\n"}
+    graph = build_repo(tmp_path, files)
+    arrows = {("shop", "stock"), ("shop", "db"), ("shop/Dockerfile", "stock/Dockerfile")}
+    assert graph.links("depends_on") == arrows
+    assert "plum7" not in str(graph.json)

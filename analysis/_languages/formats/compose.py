@@ -5,7 +5,7 @@ from .documents import Item, read_document
 from .environment import note_variables
 from .images import declare_image, recipe, recipe_of
 from .imports import Find
-from .outline import Outline
+from .outline import RUNS, Outline
 
 _NAMESPACE = "compose"
 _RESOURCES = ("volumes", "networks", "secrets", "configs")
@@ -18,7 +18,7 @@ def read(outline: Outline, text: str) -> None:
             outline.include(path.text, outline.find(Find.BESIDE, path.text), path.first)
     for name, service in document["services"].entries.items():
         part = _declare(outline, "services", name, "service", service)
-        _link_image(outline, part, service)
+        outline.note(RUNS, part, service.first, name, _link_image(outline, part, service))
         _link_needs(outline, part, service)
         note_variables(outline, part, service["environment"])
     for section in _RESOURCES:
@@ -40,15 +40,17 @@ def _named(outline: Outline, section: str, name: str) -> Ref:
     return outline.shared(_NAMESPACE, f"{section}/{name}", Find.FOLDER)
 
 
-def _link_image(outline: Outline, part: int, service: Item) -> None:
+def _link_image(outline: Outline, part: int, service: Item) -> Ref:
+    """Link a service to its recipe, and give that."""
     build, image = service["build"], service["image"]
     if not build:
-        outline.link("deploys", part, recipe_of(outline, image.text), image.first)
-        return
+        outline.link("deploys", part, built := recipe_of(outline, image.text), image.first)
+        return built
     context = build.text or build["context"].text
     built = recipe(outline, Find.BESIDE, context, build["dockerfile"].text, build["target"].text)
     declare_image(outline, image.text, built)
     outline.link("deploys", part, built, build.first)
+    return built
 
 
 def _link_needs(outline: Outline, part: int, service: Item) -> None:

@@ -7,7 +7,7 @@ from .documents import Item, read_documents
 from .environment import note_variables
 from .images import declare_image, recipe, recipe_of
 from .imports import Find
-from .outline import SETS, Outline
+from .outline import RUNS, SETS, Outline
 
 _NAMESPACE = "kubernetes"
 _ANY_NAMESPACE = "*"
@@ -66,7 +66,9 @@ def _object(outline: Outline, item: Item) -> None:
         _declare_labels(outline, namespace, _labels(pod["metadata"]["labels"]), part)
         for container in (*pod["spec"]["initContainers"].items, *pod["spec"]["containers"].items):
             image = container["image"]
-            outline.link("deploys", part, recipe_of(outline, image.text), image.first)
+            outline.link("deploys", part, built := recipe_of(outline, image.text), image.first)
+            # A workload's Service nearly always has its name.
+            outline.note(RUNS, part, image.first, name, built)
             note_variables(outline, part, container["env"])
     elif kind in ("ConfigMap", "Secret"):
         # Other keys are the names of files to mount.

@@ -7,6 +7,10 @@ from .imports import Find
 
 SETS = "<sets>"
 """A note that a part sets the environment variable of some name."""
+CONNECTS = "<connects>"
+"""A note that a container is given the address of some host."""
+RUNS = "<runs>"
+"""A note that a container, known to others by some host name, runs the image of some recipe."""
 FILLS = "<fills>"
 """A note that one table is filled from another."""
 
@@ -59,9 +63,9 @@ class Outline(FactsBuilder):
         if target:
             self.relate(edge_type, source, target, line)
 
-    def note(self, name: str, part: int, line: int, *texts: str) -> None:
+    def note(self, name: str, part: int, line: int, *values: str | Ref) -> None:
         """Say something of a part for framework rules, which see it as an annotation."""
-        arguments = tuple(self.text(UNKNOWN, [each]) for each in texts)
+        arguments = tuple(self.text(UNKNOWN, [v]) if isinstance(v, str) else v for v in values)
         self.annotate(self.add(Call(self.add(Name(name, 0, END)), arguments)), (line, line), part)
 
     def include(self, source: str, target: Ref, line: int) -> None:
