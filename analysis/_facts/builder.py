@@ -1,5 +1,6 @@
 """The one way that extractors write facts, so that ids, limits and redaction are alike for all."""
 
+import re
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
 from operator import attrgetter
@@ -53,6 +54,8 @@ MAX_HEADER_LENGTH = 240
 # A longer string or list is data, and not a path, a query or a table of routes.
 MAX_TEXT_LENGTH = 20_000
 MAX_ITEMS = 2_000
+# In `RESET_PASSWORD = "/reset"`, the literal names something and is no secret.
+_NAME = re.compile(r"^/|passw|secret|token", re.IGNORECASE)
 
 
 class FactsBuilder:
@@ -309,6 +312,7 @@ class FactsBuilder:
         filled = list(accumulate(map(bool, map(str.strip, self._text.split("\n"))), initial=0))
         facts.code_lines = filled[-1]
         facts.doc = _excerpt(facts.doc, MAX_DOC_LENGTH)
+        self._drop_secret_literals()
         for signature in facts.signatures:
             signature.return_text = redact(signature.return_text)[0]
         for statement in facts.imports:
@@ -321,6 +325,23 @@ class FactsBuilder:
             definition.doc = _excerpt(definition.doc, MAX_DOC_LENGTH)
             definition.header = _excerpt(" ".join(definition.header.split()), MAX_HEADER_LENGTH)
         return facts
+
+    def _drop_secret_literals(self) -> None:
+        """Make a literal unknown if it is a secret, by its shape or by what it is assigned to."""
+        expressions = self.facts.expressions
+        texts = [(ref, each) for ref, each in enumerate(expressions) if type(each) is Text]
+        shown, secrets = redact(self._text) if texts else ("", 0)
+        if not secrets:
+            return
+        pairs = zip(self._text.split("\n"), shown.split("\n"), strict=False)
+        changed = [pair for pair in pairs if pair[0] != pair[1]]
+        before, after = ("\n".join(pair[side] for pair in changed) for side in (0, 1))
+        for ref, text in texts:
+            if any(
+                redact(each)[1] or (each in before and each not in after and not _NAME.search(each))
+                for each in text.pieces
+            ):
+                expressions[ref] = Holding(text.type, UNKNOWN)
 
 
 def _excerpt(text: str, limit: int) -> str:

@@ -142,9 +142,11 @@ def test_text_that_cannot_be_decoded_or_encoded_stops_nothing(tmp_path):
 
 def test_secrets_in_source_stay_out_of_the_output(tmp_path):
     key = "sk-ant-" + "api03-" + "Zx9Qw8Er7Ty6Ui5Op4As3Df2Gh1Jk0Lm"
-    build_repo(tmp_path, {"a.py": f'"""Use {key}."""\ndef call(key="{key}"): ...\n'})
+    source = f'"""Use {key}."""\ndef call(key="{key}"): ...\ndb_password = "plum-tree-7"\n'
+    build_repo(tmp_path, {"a.py": source})
     files = [path for path in (tmp_path / OUTPUT).rglob("*") if path.is_file()]
-    assert [path for path in files if key.encode() in path.read_bytes()] == []
+    for secret in (key.encode(), b"plum-tree-7"):
+        assert [path for path in files if secret in path.read_bytes()] == []
 
 
 def test_odd_names_outside_git_under_a_locale_without_utf8(tmp_path):
