@@ -27,6 +27,8 @@ VALID = {
     "Early.java": "import module java.base;\n"
     "class E { int hit() {} void kept() { hit(); } E() { int a = 1; super(a); } }\n",
     "default.py": "def hit(): ...\nclass A[T = int, *U = *tuple[int, str]]:\n  def kept(s): hit()\n",
+    "tag.ts": "function hit() {}\nfunction kept() { return sql<{ a: number }>`a ${hit()}` }\n",
+    "defer.ts": "import defer * as a from 'a';\nfunction hit() {}\nfunction kept() { hit() }\n",
     "safe.rs": 'unsafe extern "C" { pub safe fn hit(); }\nfn kept() { hit() }\n',
 }
 TARGETS = {"hit.kt": "fun hit() = true\n", "hit.swift": "func hit(returning: Void = 0) {}\n"}

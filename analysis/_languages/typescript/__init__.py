@@ -15,11 +15,11 @@ _HANDLERS = handlers_in(classes, expressions, functions, modules, program, state
 
 def _extract(text: str, path: str) -> FileFacts:
     suffix = path.rpartition(".")[2].lower()
-    source, grammar, root = parse_script(text.encode(), suffix)
+    source, grammar, root, parsed = parse_script(text.encode(), suffix)
     markup = Markup(text.encode(), grammar, suffix == "vue") if suffix in COMPONENTS else None
     walk = ScriptWalker(text, typed=grammar != "javascript", markup=markup)
     walk.source = source
-    return walk.extract(root, _HANDLERS)
+    return walk.extract(walk.recovered(grammar, root, parsed), _HANDLERS)
 
 
 LANGUAGE = Language(

@@ -6,6 +6,7 @@ from ..._facts.expressions import UNKNOWN, VALUE, Ref
 from ..._facts.model import ASSIGNED, IMPORTED, LOCAL, NONE
 from ..._lowering.syntax import field, first_line, first_operand
 from . import prototypes
+from .bundled import import_by_template
 from .declarations import declare, is_defined
 from .modules import export, export_whole, exported_value
 from .syntax import FUNCTIONS, arguments_of, is_function, unwrapped
@@ -43,6 +44,7 @@ def is_required(walk: ScriptWalker, value: Node | None) -> bool:
 def _require(walk: ScriptWalker, node: Node, how: str) -> Ref | None:
     if not (specifier := walk.string_value(first_operand(field(node, "arguments")))):
         walk.facts.has_computed_import = True
+        import_by_template(walk, first_operand(field(node, "arguments")), node)
         return None
     module = walk.import_module(specifier, node, [])
     if how == "import":

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from tree_sitter import Node
 
+from ..._lowering.recovery import blank_matches, parse_repaired
 from ..._lowering.syntax import parse
 
 _GRAMMARS = {"ts": "typescript", "mts": "typescript", "cts": "typescript", "tsx": "tsx"}
@@ -28,26 +30,30 @@ _MISREAD_AS_KEYWORD = re.compile(
     rb"\b(abstract)(?=\??:| =)|<typeof (import\([^()\n]*+\))"
     rb"|\b(import\([^()\n]*+\))(?=\.[\w$]++[<[])"
 )
+_IMPORT_PHASE = re.compile(rb"(?<=import )(?:defer(?= \*)|source(?= \w+ from))")
+_TYPES_OF_TAG = re.compile(rb"(?<=[\w)])<(?:[^<>`]|<(?:[^<>`]|<[^<>`]*+>)*+>){1,2000}+>(?=`)")
 _GENERIC_SIGNATURE = re.compile(rb"[ \t]++(<)(?:\s*+$|(?:const )?[\w$]++(?: extends | =|,|>\())")
 _END_OF_TYPE = re.compile(rb"(?:[\w\])}'\"]|(?<!=)>)$")
 
 
-def parse_script(source: bytes, suffix: str) -> tuple[bytes, str, Node]:
-    """The code in a file, with every byte in its place, and its grammar and tree."""
+def parse_script(source: bytes, suffix: str) -> tuple[bytes, str, Node, bytes]:
+    """The code in a file, each byte in its place, its grammar, its tree and what was parsed."""
     grammar = _GRAMMARS.get(suffix, "javascript")
     if suffix in COMPONENTS:
         source, grammar = _scripts(source)
-    root = parse(grammar, source)
-    if root.has_error:
-        grammar, root = _second_reading(grammar, source, root)
-    return source, grammar, root
-
-
-def _second_reading(grammar: str, source: bytes, root: Node) -> tuple[str, Node]:
-    """Parse again around the grammar's gaps, with every byte in its place."""
-    if grammar == "javascript":
+    root, parsed = parse_repaired(grammar, source, partial(_repaired, grammar))
+    if root.has_error and grammar == "javascript" and b"@flow" in source:
         # Flow's annotations are close enough to TypeScript's.
-        return ("tsx", parse("tsx", source)) if b"@flow" in source else (grammar, root)
+        return source, "tsx", parse("tsx", source), source
+    return source, grammar, root, parsed
+
+
+def _repaired(grammar: str, source: bytes) -> bytes:
+    """Without what the grammar lacks, and with every byte in its place."""
+    source = blank_matches(_IMPORT_PHASE, source)
+    if grammar == "javascript":
+        return source
+    source = blank_matches(_TYPES_OF_TAG, source)
     plainer = bytearray(source)
     for found in _UNKNOWN_TO_GRAMMAR.finditer(source):
         start, end = found.span(found.lastindex or 0)
@@ -57,7 +63,7 @@ def _second_reading(grammar: str, source: bytes, root: Node) -> tuple[str, Node]
         plainer[start:end] = b"_" * (end - start)
     for position in _missing_semicolons(source):
         plainer[position] = ord(";")
-    return grammar, root if plainer == source else parse(grammar, bytes(plainer))
+    return bytes(plainer)
 
 
 def _missing_semicolons(source: bytes) -> Iterator[int]:

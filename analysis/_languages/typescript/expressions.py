@@ -21,6 +21,7 @@ from ..._lowering.visitor import literal
 from ..._lowering.walker import ITEMS_TYPED, Named, positional
 from . import jsdoc
 from .annotations import annotation, documented_type, subscript, type_arguments
+from .bundled import is_lazy, lazily_loaded, note_modules
 from .commonjs import EXPORTS, declaring_call
 from .declarations import declare, is_defined
 from .functions import method
@@ -113,6 +114,7 @@ def _call(walk: ScriptWalker, node: Node, function: Node) -> Ref:
     name = walk.text(token) if token.type.endswith(("identifier", "import")) else ""
     if (declared := declaring_call(walk, node, function, name)) is not None:
         return declared
+    note_modules(walk, node, function, name)
     bound = UNKNOWN
     if function.type == "super":
         callee, name = walk.frame.receiver.base_class, "super"
@@ -129,6 +131,8 @@ def _call(walk: ScriptWalker, node: Node, function: Node) -> Ref:
         callee, name = walk.visit(function), "" if function.type == "import" else name
     spread = any(each.type == "spread_element" for each in nodes)
     result = walk.call(callee, name, token, positional(nodes), type_arguments(walk, node), spread)
+    if nodes and is_lazy(walk, node):
+        return out.first_of(lazily_loaded(walk, result), result)
     return out.first_of(result, bound) if bound else result
 
 

@@ -21,6 +21,7 @@ from .annotations import (
     type_arguments,
     type_parameters,
 )
+from .bundled import is_lazy
 from .declarations import declare
 from .patterns import bind_pattern
 from .syntax import FUNCTIONS, arguments_of, called_name, keywords, unwrapped
@@ -148,7 +149,7 @@ def wrapped_component(walk: ScriptWalker, node: Node) -> Node | None:
 def wrapped_function(walk: ScriptWalker, node: Node, name: Node) -> Node | None:
     """The function in `guarded(async () => …)`, if the variable `name` seems to stand for it."""
     while node.type == "call_expression" and not walk.text(name).isupper():
-        if _RUNNERS.fullmatch(walk.text(called_name(node))):
+        if _RUNNERS.fullmatch(walk.text(called_name(node))) or is_lazy(walk, node):
             return None
         arguments = [unwrapped(each) for each in arguments_of(node)]
         if functions := [each for each in arguments if each.type in FUNCTIONS]:

@@ -3,9 +3,13 @@
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 from ..._paths import join
 from ..language import ImportRules, Module, ProjectView
+from .bundlers import Bundlers
+from .components import REGISTERED, Components
+from .globs import GLOB, Glob
 from .packages import Packages
 from .tsconfig import Config, Configs
 
@@ -20,6 +24,7 @@ _SOURCES_OF = {".js": (".ts", ".tsx"), ".jsx": (".tsx",), ".mjs": (".mts",), ".c
 _BUILT_SUFFIX = re.compile(r"(?:\.(?:esm?|cjs|umd|min|module))*(?:\.d)?\.[cm]?[jt]s$")
 _BUILD_FOLDERS = frozenset({"dist", "build", "lib", "out", "esm", "cjs", "es", "types", "commonjs"})
 _SOURCE_FOLDERS = ("src", "source", "lib", "")
+_NEVER_PACKAGES = frozenset({"@", "@@", "~", "~~", "$lib"})
 # Node's own modules, where a project might well have a folder or package of the same name.
 _NODE_MODULES = frozenset(
     {"assert", "buffer", "crypto", "events", "fs", "http", "https", "module", "net", "os", "path"}
@@ -37,21 +42,73 @@ class TypeScriptImports(ImportRules):
         self._packages = Packages(project)
         self._configs = Configs(project, self._in_package)
         self._governing: dict[str, list[Config]] = {}
+        self._bundlers = Bundlers(project)
+        self._components = Components(project, self._bundlers)
 
     def resolve(self, importer: str, specifier: str) -> Module | None:
         if specifier == GLOBALS_SPECIFIER:
             return Module(GLOBALS, None, GLOBALS)
+        if specifier == REGISTERED:
+            return Module(REGISTERED, None, REGISTERED)
+        if specifier.startswith("<"):
+            path = self._components.file_of(importer, specifier.strip("<>"))
+            return Module.of_file(path) if path else None
+        if specifier.startswith(GLOB):
+            part = f"{importer}{specifier}"
+            return Module(part, None, part=part) if self.files_in(part) else None
         # Bundlers take options after the path, as in `./icon.svg?raw`.
         path = self._find(importer, specifier.partition("?")[0])
         return Module.of_file(path) if path else None
 
+    def files_in(self, part: str) -> list[str]:
+        """The files that a glob takes. A part is the importer followed by the glob's specifier."""
+        importer, _, rest = part.partition(GLOB)
+        found = Glob.of(rest).files(self.project.paths, partial(self._folder, importer))
+        return [each for each in found if each != importer]
+
     def is_local(self, importer: str, source: str) -> bool:
+        if aliases := self._bundlers.matching(importer, source.partition("?")[0]):
+            return not (aliases[0][0].is_package or self._packages.declares(importer, source))
         if _is_relative(source) or source.startswith("#"):
             return "node_modules/" not in source
         aliased = any(
             each.aliases(source) and "*" not in each.paths for each in self._configs_of(importer)
         )
-        return aliased or self._packages.find(importer, source) is not None
+        is_ours = aliased or self._packages.find(importer, source) is not None
+        return is_ours or self._looks_aliased(importer, source)
+
+    def _looks_aliased(self, importer: str, source: str) -> bool:
+        """Whether a specifier can be no package, or names a folder of ours and no dependency."""
+        first, slash, _ = source.partition("/")
+        if first in _NEVER_PACKAGES:
+            return True
+        if not (first.startswith(("@", "~")) or (slash and first == "src")):
+            return False
+        home, name = next(self._packages.around(importer), ""), first.lstrip("@~")
+        is_folder = any(join(home, each, name) in self.project.folders for each in ("", "src"))
+        return is_folder and not self._packages.declares(importer, source)
+
+    def _bundled(self, importer: str, specifier: str) -> list[str]:
+        """Where the aliases of a bundler send a specifier."""
+        paths: list[str] = []
+        for alias, rest in self._bundlers.matching(importer, specifier):
+            if alias.target is not None:
+                target = join(alias.target, rest)
+                paths += self._in_package(importer, target) if alias.is_package else [target]
+        home = next(self._packages.around(importer), None)
+        if specifier.startswith("@/") and self._packages.declares(importer, "@vue/cli-service"):
+            paths.append(join(home or "", "src", specifier[2:]))  # It has this one built in.
+        return paths
+
+    def _folder(self, importer: str, written: str) -> str | None:
+        """The folder that a glob starts in. One that starts with a slash is in the package."""
+        if _is_relative(written):
+            return join(posixpath.dirname(importer), written)
+        if written.startswith("/"):
+            return join(next(self._packages.around(importer), ""), written.lstrip("/"))
+        options = [path for each in self._configs_of(importer) for path in each.aliases(written)]
+        options += self._bundled(importer, written)
+        return next((each for each in options if each in self.project.folders), None)
 
     def _configs_of(self, importer: str) -> list[Config]:
         if importer not in self._governing:
@@ -69,6 +126,8 @@ class TypeScriptImports(ImportRules):
                 found := self._at(join(config.place(base), specifier), importer)
             ):
                 return found
+        if found := self._first(self._bundled(importer, specifier), importer):
+            return found
         home = next(self._packages.around(importer), None)
         if home is not None and specifier.startswith("#"):
             targets = self._packages.private_targets(home, specifier)

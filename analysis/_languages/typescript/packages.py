@@ -1,6 +1,7 @@
 """The project's own npm packages, and the files that their manifests point at."""
 
 import posixpath
+import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from functools import cached_property
@@ -14,6 +15,7 @@ _MANIFEST = "package.json"
 _ENTRY_FIELDS = ("source", "main", "module", "types", "typings", "browser")
 _DEPENDENCY_FIELDS = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
 _LINKS = ("file:", "link:", "portal:")
+_RENAMED = re.compile(r"workspace:(@?[^@]+)@.*|npm:(@?[^@]+)@workspace:.*")
 
 
 class Packages:
@@ -46,8 +48,24 @@ class Packages:
                 version = table(manifest.get(field)).get(name)
                 if isinstance(version, str) and version.startswith(_LINKS):
                     return join(folder, version.partition(":")[2]), subpath
+                if isinstance(version, str) and version.startswith("workspace:."):
+                    return join(folder, version.partition(":")[2]), subpath
+                if isinstance(version, str) and (renamed := _RENAMED.fullmatch(version)):
+                    return self._member(importer, renamed[1] or renamed[2], subpath)
                 if isinstance(version, str) and version.startswith("npm:"):
                     return None
+        return self._member(importer, name, subpath)
+
+    def declares(self, importer: str, specifier: str) -> bool:
+        """Whether a manifest above a file depends on the package that a specifier starts with."""
+        return any(
+            f"{specifier}/".startswith(f"{name}/")
+            for folder in self.around(importer)
+            for field in _DEPENDENCY_FIELDS
+            for name in table(self.manifest(folder).get(field))
+        )
+
+    def _member(self, importer: str, name: str, subpath: str) -> tuple[str, str] | None:
         # A namesake elsewhere in the repository counts only as a member of the same workspace.
         members = [each for each in self._by_name.get(name, ()) if self._linked(importer, each)]
         nearest = max(members, key=lambda each: shared_depth(each, importer), default=None)

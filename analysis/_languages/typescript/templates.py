@@ -7,8 +7,10 @@ from collections.abc import Iterable
 from tree_sitter import Node, Parser, Point, Range
 
 from ..._facts.expressions import UNKNOWN, VALUE, Call, Ref
-from ..._facts.model import END, LOCAL
+from ..._facts.model import END, LOCAL, NONE
 from ..._lowering.syntax import field, first_operand, operands, parser
+from .bundled import import_component
+from .components import component_name
 from .markup import Kind, Piece, pieces_of
 from .patterns import bind_pattern
 from .syntax import is_path, unwrapped
@@ -17,6 +19,8 @@ from .walker import ELEMENT, Markup, ScriptWalker
 # A look-up passes through a scope for each loop or slot around it.
 _MAX_SCOPES = 64
 _OPTIONS = ("components", "computed", "methods")
+# A key such as those under `components`.
+_LISTED = re.compile(rb"""\b([A-Z]\w*+|\w++-[\w-]++)["']?: ?(?:[A-Z(]|define)""")
 _OTHER_LANGUAGE = re.compile(rb"""<template\s+lang=["'](?!html)\w""")
 
 
@@ -27,7 +31,7 @@ def read_template(walk: ScriptWalker, markup: Markup) -> None:
     script, walk.source = walk.source, source
     with walk.block(deferred=True):
         _open_options(walk)
-        _Template(walk, markup.grammar).read(pieces_of(source, markup.is_vue))
+        _Template(walk, markup.grammar, script).read(pieces_of(source, markup.is_vue))
     walk.source = script
 
 
@@ -44,7 +48,9 @@ def _open_options(walk: ScriptWalker) -> None:
 
 
 class _Template:
-    def __init__(self, walk: ScriptWalker, grammar: str) -> None:
+    def __init__(self, walk: ScriptWalker, grammar: str, script: bytes) -> None:
+        self._known = {component_name(each.decode()) for each in _LISTED.findall(script)}
+        """The components that need no import, or no further one."""
         self._walk, self._parser = walk, Parser(parser(grammar).language)
         self._buffer = bytearray(walk.source + b" " * len(b")=>0"))
         self._lines = [0, *(each.end() for each in re.finditer(b"\n", walk.source))]
@@ -103,8 +109,12 @@ class _Template:
         """`<tea-pot>` is `TeaPot`. One that is a whole file has no node to call, only an import."""
         walk, words = self._walk, self._code(piece).split(b"-")
         node = self._expression(piece, b"_".join(words))
+        name = component_name(self._code(piece).decode())
+        if node and name not in self._known and name.isidentifier():
+            self._known.add(name)
+            if walk.scope_with(name, walk.scope) == NONE:
+                import_component(walk, node, name)
         if node and len(words) > 1:
-            name = b"".join(each[:1].upper() + each[1:] for each in words).decode()
             walk.call(walk.look_up(name, VALUE), "", node, spread=True)
         elif node and is_path(node):
             walk.call(walk.visit(node), "", node, spread=True)
