@@ -46,6 +46,22 @@ VERSIONS = {
         None,
     ],
     "web/shared.json": ['{"compilerOptions": {"paths": {"@/*": ["./b/*"]}}}', "{}", None],
+    # A bundler's alias, a glob, and components that are registered or found by their files.
+    "site/vite.config.js": [
+        "// unplugin-vue-components\nexport default { alias: { '@': '/src/components' } };\n",
+        "export default { alias: { '@': '/src' } };\n",
+        None,
+    ],
+    "site/src/Page.vue": [
+        "<script>import '@/Card.vue'; import.meta.glob('./components/*')</script><Card /><Tag />\n"
+    ],
+    "site/src/components/Card.vue": ["<p />\n", None],
+    "site/src/components/Tag.vue": [None, "<p />\n"],
+    "site/src/start.js": [
+        "import A from './components/Card.vue';\napp.component('Tag', A);\n",
+        "import A from './components/Tag.vue';\napp.component('Tag', A);\n",
+        None,
+    ],
     "web/a/ui.ts": ["export function draw() {}\n", "export * from '../b/ui';\n", None],
     "web/b/ui.ts": ["export function draw() {}\n", "export function drew() {}\n"],
     "web/main.ts": ["import { draw } from '@/ui';\nexport function start() { draw(); }\n"],
