@@ -33,6 +33,7 @@ lint: $(STAMP)
 docs: $(STAMP)
 	$(BIN)/python docs/make_cli_reference.py
 	$(BIN)/python docs/make_frameworks_table.py
+	$(BIN)/python docs/make_languages_table.py
 
 dashboard: $(BUNDLE)
 

@@ -15,7 +15,7 @@ from .._application.rules import Framework
 
 def frameworks_for(language: str) -> list[Framework]:
     """The frameworks of a `Language`, by the names of their modules."""
-    if not find_spec(package := f"{__name__}.{language}"):
+    if "." in language or not find_spec(package := f"{__name__}.{language}"):
         return []
     names = sorted(each.name for each in iter_modules(import_module(package).__path__))
     modules = (import_module(f"{package}.{name}") for name in names)

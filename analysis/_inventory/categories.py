@@ -21,8 +21,8 @@ _PROGRAMMING_LANGUAGES = _by_word({
     "haskell": "hs", "java": "java", "javascript": "cjs js jsx mjs", "julia": "jl",
     "kotlin": "kt kts", "lua": "lua", "objective-c": "m mm", "ocaml": "ml mli", "perl": "pl pm",
     "php": "php", "python": "py pyi pyw", "r": "r", "ruby": "builder gemspec jbuilder rake rb ru",
-    "rust": "rs", "scala": "sc scala", "svelte": "svelte", "swift": "swift",
-    "typescript": "cts mts ts tsx", "vue": "vue", "zig": "zig",
+    "rust": "rs", "scala": "sc scala", "solidity": "sol", "svelte": "svelte",
+    "swift": "swift", "typescript": "cts mts ts tsx", "vue": "vue", "zig": "zig",
 })  # fmt: skip
 _SCRIPT_LANGUAGES = _by_word(
     {"shell": "bash sh zsh", "powershell": "ps1 psd1 psm1", "batch": "bat cmd"}

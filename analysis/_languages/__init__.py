@@ -10,11 +10,17 @@ _FORMATS = (
     "sql", "terraform", "xml", "yaml",
 )  # fmt: skip
 _TEMPLATES = ("gohtml", "gotmpl", "html", "j2", "jinja", "jinja2", "tmpl", "txt")
+OUTLINED = (
+    "elixir", "groovy", "haskell", "julia", "lua", "powershell", "r", "scala", "shell", "solidity",
+    "zig",
+)  # fmt: skip
+"""The languages of the outline tier, which are modules of one package."""
 # From the inventory's language names to the packages that read them.
 _PACKAGES = {
     "c": "c_family",
     "cpp": "c_family",
     "csharp": "csharp",
+    "dart": "dart",
     "erb": "ruby",
     "go": "go",
     "haml": "ruby",
@@ -33,6 +39,7 @@ _PACKAGES = {
     "typescript": "typescript",
     "vue": "typescript",
 } | dict.fromkeys(_FORMATS + _TEMPLATES, "formats")
+_PACKAGES |= {each: f"outline.{each}" for each in OUTLINED}
 
 # Languages that see each other's declarations go by the name of one of them.
 _FAMILIES = {"kotlin": "java"}

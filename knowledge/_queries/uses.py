@@ -26,6 +26,10 @@ _FAMILIES = {
     **dict.fromkeys(("kt", "kts", "scala"), "java"),
     **dict.fromkeys(("cshtml", "razor"), "cs"),
     **dict.fromkeys(("builder", "erb", "gemspec", "haml", "jbuilder", "rake", "ru", "slim"), "rb"),
+    **dict.fromkeys(("bash", "zsh"), "sh"),
+    **dict.fromkeys(("psd1", "psm1"), "ps1"),
+    "exs": "ex",
+    "sc": "java",
     "pyi": "py",
 }
 _TEMPLATES = frozenset({"htm", "html", "j2", "jinja", "jinja2", "txt"})

@@ -21,6 +21,11 @@ def test_the_table_of_frameworks_is_what_the_rules_say():
     assert generator["PAGE"].read_text("utf-8") == generator["table"](), "run `make docs`"
 
 
+def test_the_table_of_languages_is_what_is_read_and_scored():
+    generator = runpy.run_path(CHECKOUT / "docs/make_languages_table.py")
+    assert generator["PAGE"].read_text("utf-8") == generator["table"](), "run `make docs`"
+
+
 def test_links_lead_somewhere_and_every_page_is_linked():
     linked = set()
     for page in PAGES:
