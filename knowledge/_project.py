@@ -4,6 +4,8 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
+from .._system.files import path_text
+from .._system.git import run_git
 from ..analysis._inventory import Checkout, locate
 from ..schemas._errors import InsightError
 from ..storage._output import OUTPUT_NAME, OutputFolder
@@ -51,6 +53,12 @@ def find_project(root: Path | None = None) -> Project:
         if may_have_graph and (project := _project_at(folder)).has_graph:
             return project
     return _project_at(top or here)
+
+
+def path_in_repository(checkout: Checkout) -> str:
+    """The project's folder from the top of its repository, with a last slash, or else empty."""
+    shown = run_git(checkout.root, "rev-parse", "--show-prefix").stdout if checkout.in_git else b""
+    return path_text(shown.removesuffix(b"\n"))
 
 
 def _project_at(root: Path) -> Project:

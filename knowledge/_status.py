@@ -1,33 +1,16 @@
 """Whether the saved graph describes today's bytes. Finding out writes nothing."""
 
 from contextlib import suppress
-from typing import Literal
 
 import msgspec
 
 from ..analysis._inventory.scan import take_inventory
 from ..analysis._wiki.layout import find_layout
-from ..schemas._vocabulary import GraphKind
 from ..storage._config import read_config
 from ..storage._output import OutputFolder
 from ..storage._saved import Saved
+from ._answers.team import Status
 from ._project import Project
-
-
-class Status(msgspec.Struct, kw_only=True, rename="camel"):
-    state: Literal["fresh", "stale", "damaged", "missing"]
-    reason: str
-    changed: list[str] = []
-    added: list[str] = []
-    deleted: list[str] = []
-    """`added` and `deleted` are among `changed`."""
-    root: str
-    kind: GraphKind = "codebase"
-    analyzed_at: str | None = None
-    commit: str | None = None
-    branch: str | None = None
-    auto_update: bool = False
-    notices: list[str] = []
 
 
 class _Hashed(msgspec.Struct, rename="camel"):

@@ -61,6 +61,17 @@ from ._answers.parts import (
     UnmatchedRequest,
     Use,
 )
+from ._answers.team import (
+    Check,
+    Coupling,
+    Hotspot,
+    Hotspots,
+    RuleOutcome,
+    Status,
+    Unused,
+    UnusedSymbol,
+    Violation,
+)
 from ._project import find_project
 from ._queries.context import MAX_DEFAULT_TOKENS, Context, symbol
 from ._queries.neighbours import callees, callers, explain
@@ -72,9 +83,11 @@ __all__ = [
     "Answer",
     "Calls",
     "Change",
+    "Check",
     "Codebase",
     "Command",
     "Connection",
+    "Coupling",
     "Cycle",
     "Declaration",
     "Definitions",
@@ -86,6 +99,8 @@ __all__ = [
     "FileCount",
     "Finding",
     "Group",
+    "Hotspot",
+    "Hotspots",
     "Hub",
     "Impact",
     "Job",
@@ -98,9 +113,11 @@ __all__ = [
     "Route",
     "RouteGroup",
     "Routes",
+    "RuleOutcome",
     "ScipIndex",
     "Search",
     "Service",
+    "Status",
     "Step",
     "Stop",
     "Symbol",
@@ -110,7 +127,10 @@ __all__ = [
     "UnknownNodeError",
     "UnmatchedRequest",
     "UnmatchedRequests",
+    "Unused",
+    "UnusedSymbol",
     "Use",
+    "Violation",
 ]
 
 
@@ -242,6 +262,41 @@ class Codebase:
 
         return self._session.ask(lambda context: diff(context, revision, pytest, limit))
 
+    def check(self, *, baseline: bool = True, limit: int | None = None) -> Check:
+        """The violations of the rules in insight.toml, without those that the `baseline` accepts.
+
+        Unlike the command, it does not update the graph. A bad rule is an InsightError.
+        """
+        from ._queries.check import check
+
+        return self._session.ask(lambda context: check(context, baseline, limit))
+
+    def write_baseline(self) -> int:
+        """Accept today's violations in insight-baseline.json, and count them."""
+        from ._queries.check import accept_violations
+
+        return self._session.ask(accept_violations)
+
+    def unused(self, *paths: str, public: bool = False, limit: int | None = None) -> Unused:
+        """What nothing reaches, within any patterns in `paths`. `public` adds a library's API."""
+        from ._queries.unused import unused
+
+        return self._session.ask(lambda context: unused(context, paths, public, limit))
+
+    def hotspots(
+        self, *paths: str, commits: int | None = None, limit: int | None = None
+    ) -> Hotspots:
+        """Source files by complexity, dependants and changes in the latest `commits` (2,000)."""
+        from ._queries.hotspots import hotspots
+
+        return self._session.ask(lambda context: hotspots(context, paths, commits, limit))
+
+    def status(self) -> Status:
+        """Whether the graph describes today's files. This one needs no graph."""
+        from ._status import status_of
+
+        return status_of(self._session.project)
+
     def overview(self, *, limit: int | None = None) -> Overview:
         """What the project consists of, how to run and test it, and what to read first."""
         from ._queries.overview import overview
@@ -274,6 +329,12 @@ class Codebase:
             return export(context, format, layer, centre, depth, limit)
 
         return self._session.ask(draw)
+
+    def export_sarif(self, answer: Check | Unused) -> str:
+        """The results that an answer holds, as SARIF for code scanning."""
+        from ._queries.alerts import as_sarif
+
+        return as_sarif(self._session.project.checkout, answer)
 
     def export_scip(self) -> ScipIndex:
         """Every declaration and resolved use, as the bytes of a SCIP index."""

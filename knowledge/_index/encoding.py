@@ -187,7 +187,7 @@ def _add_definitions(
                 unwritten["tags"][0] == "test-case" and not is_local, " ".join(parameters),
                 Details(_rest(node), each.role, each.header, doc and redact(doc)[0],
                         each.decorators, each.spans, each.exported and each.parent == NONE,
-                        len(each.bases), each.names_at),
+                        sum(base.line > 0 for base in each.bases), each.names_at),
             )
         )  # fmt: skip
     _add_nodes(rows, added)

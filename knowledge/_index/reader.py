@@ -87,6 +87,12 @@ class Reader:
         """What each file is for, in path order."""
         return dict(self._db.execute("SELECT path, purpose FROM files WHERE path > '' ORDER BY 1"))
 
+    @cached_property
+    def partly_read(self) -> list[str]:
+        """The files that the analysis had a problem with, in order. A graph file cannot say."""
+        query = "SELECT path FROM sources WHERE problems NOT NULL ORDER BY 1"
+        return [path for (path,) in self._db.execute(query)] if self.origin.analysis else []
+
     def nodes(self, keys: Iterable[int]) -> dict[int, Node]:
         """Whether or not they are in the graph."""
         keys = list(keys)

@@ -39,8 +39,13 @@ _GETTER = re.compile(r"(?:get|is)([A-Z])(\w*)")
 
 def same_family(path: str, other: str) -> bool:
     """Whether code in the one file can name what the other declares, going by their languages."""
-    first, second = (each.rpartition(".")[2].lower() for each in (path, other))
-    return first in _TEMPLATES or _FAMILIES.get(first, first) == _FAMILIES.get(second, second)
+    return family_of(path) in _TEMPLATES or family_of(path) == family_of(other)
+
+
+def family_of(path: str) -> str:
+    """The usual file extension of a file's language, or of the languages that it mixes with."""
+    extension = path.rpartition(".")[2].lower()
+    return _FAMILIES.get(extension, extension)
 
 
 def possible_uses(context: Context, node: Node) -> list[Occurrence]:

@@ -1,27 +1,25 @@
 """A backlog as Markdown for people, and as SARIF for code scanning."""
 
-import json
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property, lru_cache
-from importlib.metadata import version
-from urllib.parse import quote
 
 from ...analysis._secrets import redact
 from ...schemas._json import Json
 from .._answers.markdown import as_code, as_plain
+from .._sarif import Level, SarifResult, SarifRule, sarif_text, slug
 from .claims import Lens
 from .findings import NO_THEME, PRIORITIES, STATES, Backlog, Finding
-from .identity import sha256
 from .session import SnapshotSession
 
 QUOTED_LINES = 12
 _QUOTED_WIDTH = 240
-_LEVELS = {"high": "error", "medium": "warning", "low": "note"}
+_LEVELS: dict[str, Level] = {"high": "error", "medium": "warning", "low": "note"}
 _BASELINE = {"new": "new", "kept": "unchanged", "stale": "unchanged"}
+_HELP = "Read the code at this place. The alert closes when a later audit no longer finds it."
 _STALE = "Stale: this code, or code that it rests on, has changed and has not been read again."
 
 
@@ -38,7 +36,7 @@ class Report:
         """Write both reports unless they are unchanged, and return their paths."""
         store = self.session.store
         folder = store.output.path / f"reports/analysis/{reader}/{date.today():%Y%m%d}/deep"
-        name = _slug(self.lens.lens_id)
+        name = slug(self.lens.lens_id)
         texts = {folder / f"{name}.md": self.markdown, folder / f"{name}.sarif": self._sarif()}
         for path, text in texts.items():
             if store.output.read(path) != text.encode():
@@ -119,27 +117,19 @@ class Report:
     def _sarif(self) -> str:
         """Render SARIF. It omits the findings that are gone, so code scanning closes them."""
         backlog = self.backlog
-        rules = [
-            {"id": _slug(theme.name), "shortDescription": {"text": theme.name}}
-            for theme in backlog.themes
-        ]
-        rule_of = {id: n for n, theme in enumerate(backlog.themes) for id in theme.finding_ids}
-        driver = {"name": "AgentTeam Insight", "version": version("agentteam-insight")}
-        run = {
-            "tool": {"driver": driver | {"rules": rules}},
-            "automationDetails": {"id": f"{_slug(self.lens.lens_id)}/"},
-            "results": [
-                {"ruleId": rules[rule_of[each.finding_id]]["id"]} | _result(each)
-                for each in backlog.findings
-            ],
-            "properties": {
-                "question": self.lens.question,
-                "backlog": backlog.status,
-                "gone": [each.finding_id for each in backlog.gone],
-            },
+        question = self.lens.question
+        # Themes are a model's words and differ between runs, so the question is the one rule.
+        rule = SarifRule(
+            f"audit/{slug(self.lens.lens_id)}", question, f"A finding for: {question}", _HELP
+        )
+        properties = {
+            "question": question,
+            "backlog": backlog.status,
+            "gone": [each.finding_id for each in backlog.gone],
         }
-        schema = "https://json.schemastore.org/sarif-2.1.0.json"
-        return json.dumps({"$schema": schema, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
+        results = [_result(each, rule.id) for each in backlog.findings]
+        checkout = self.session.scan.checkout
+        return sarif_text(checkout, slug(self.lens.lens_id), [rule], results, properties)
 
 
 def summary_of(backlog: Backlog) -> str:
@@ -153,33 +143,22 @@ def title_of(finding: Finding) -> str:
     return finding.title or finding.statement or finding.finding_id
 
 
-def _result(finding: Finding) -> Json:
+def _result(finding: Finding, rule_id: str) -> SarifResult:
     words = [finding.title, finding.statement, _STALE if finding.state == "stale" else ""]
     text = "\n".join(filter(None, words)) or finding.finding_id
-    where: Json = {"artifactLocation": {"uri": quote(finding.path), "uriBaseId": "%SRCROOT%"}}
-    if finding.line_range:
-        where["region"] = dict(zip(("startLine", "endLine"), finding.line_range, strict=True))
-    return {
-        "level": _LEVELS[finding.priority],
-        # In a SARIF message, brackets make a link.
-        "message": {"text": re.sub(r"[\[\]]", r"\\\g<0>", text)},
-        "locations": [{"physicalLocation": where}] if finding.path else [],
-        "partialFingerprints": {"findingId/v1": finding.finding_id},
+    theme = finding.theme or NO_THEME
+    more: Json = {
         "baselineState": _BASELINE[finding.state],
-        "properties": {"priority": finding.priority, "state": finding.state},
+        "properties": {"priority": finding.priority, "state": finding.state, "theme": theme},
     }
+    level = _LEVELS[finding.priority]
+    return SarifResult(
+        rule_id, level, text, finding.path, finding.line_range, finding.finding_id, more
+    )
 
 
 def _at(finding: Finding, lead: str) -> str:
     return lead + as_code(finding.place) if finding.path else ""
-
-
-def _slug(name: str) -> str:
-    """Make a name for a file or a rule. Different names get different slugs."""
-    lower = name.casefold()
-    slug = "-".join(re.findall("[a-z0-9]+", lower))[:80]
-    is_whole = slug == lower or ("-" not in lower and slug == lower.replace(" ", "-"))
-    return slug if is_whole else f"{slug}-{sha256(name.encode())[:8]}".lstrip("-")
 
 
 def _table(header: list[str], rows: list[list[str]]) -> str:

@@ -35,6 +35,9 @@ def test_findings_are_new_then_kept_or_gone(new, model):
     where = result["locations"][0]["physicalLocation"]
     assert (where["artifactLocation"]["uri"], where["region"]["startLine"]) == ("app/db.py", 4)
     assert (result["level"], result["baselineState"]) == ("error", "new")
+    [rule] = json.loads(sarif)["runs"][0]["tool"]["driver"]["rules"]
+    assert result["ruleId"] == rule["id"] and "injection" not in rule["id"]
+    assert result["properties"]["theme"] == "Code injection"
 
     assert states(new.audit()) == [("app/db.py", 4, "kept"), ("app/money.py", 4, "kept")]
     assert sent(model) == []

@@ -2,6 +2,7 @@
 
 import msgspec
 
+from ....knowledge._answers.team import Status
 from ....knowledge._project import find_project
 from ....knowledge._status import status_of
 from .._output import JsonFlag, RootOption, first_lines, say, say_json
@@ -9,12 +10,23 @@ from .._output import JsonFlag, RootOption, first_lines, say, say_json
 _FILES_SHOWN = 20
 
 
-def status(*, root: RootOption = None, json: JsonFlag = False) -> None:
-    """Say whether the graph is fresh, by hashing every file. Nothing is written."""
+def status(*, check: bool = False, root: RootOption = None, json: JsonFlag = False) -> int:
+    """Say whether the graph is fresh, by hashing every file. Nothing is written.
+
+    Parameters
+    ----------
+    check
+        Exit with code 1 unless it is fresh.
+    """
     found = status_of(find_project(root))
     if json:
         say_json(msgspec.to_builtins(found))
-        return
+    else:
+        _describe(found)
+    return int(check and found.state != "fresh")
+
+
+def _describe(found: Status) -> None:
     say(f"{found.state}: {found.reason}")
     if found.analyzed_at:
         say(f"  Built {found.analyzed_at} at commit {(found.commit or '')[:12]}")
