@@ -31,7 +31,9 @@ def carry(
         own = written.get(file.own_id)
         is_same = own is not None and own.summary_of == file.own_digest
         if not is_same or any(node.stale for node in written.values()):
-            carried.stale.update(id for id, n in written.items() if n.summary_of != file.digest(id))
+            carried.stale.update(
+                id for id, n in written.items() if file.has_changed(id, n.summary_of)
+            )
         if own and (own.summary_due or (path in restructured and not is_same)):
             carried.due.add(file.own_id)
     return carried, renamed

@@ -27,8 +27,21 @@ class SourceFile:
 
     @cached_property
     def definitions(self) -> dict[str, Definition]:
-        every = self._analysed.analysis.facts(self.path).definitions
+        every = [*self._analysed.analysis.facts(self.path).definitions, *self._joined.values()]
         return {id: each for each in every if (id := each.node_id(self.path)) in self.nodes}
+
+    @cached_property
+    def _joined(self) -> dict[str, Definition]:
+        parts = self._analysed.analysis.joined(self.path).parts
+        return {each.definition.node_id(self.path): each.definition for each in parts}
+
+    def has_changed(self, id: str, digest: str | None) -> bool:
+        """Whether a node differs from when it had a digest.
+
+        The id of a route or a table says all that its line does, and which lines those are has
+        differed between releases.
+        """
+        return digest != self.digest(id) and id not in self._joined
 
     def line_numbers(self, id: str) -> list[int]:
         """The lines of a part of the file, counted from 0."""

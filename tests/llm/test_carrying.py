@@ -156,3 +156,17 @@ def test_another_tools_summaries_survive_for_unchanged_files(root, evidence):
         assert ours.edges("related") == {("README.md", "shop/cart.py")}
         assert [layer["name"] for layer in ours.json["layers"]] == ["All"]
         assert structure(ours) == structure(fresh_build(root))
+
+
+def test_a_routes_summary_is_paid_for_once(server, root):
+    app = "from fastapi import FastAPI\napp = FastAPI()\n@app.get('/total')\ndef total(): ...\n"
+    write(root, {"shop/web.py": app})
+    assert "shop/web.py:GET /total" in by_model(ask(root, depth="deep"))
+    server.take()
+    edit(root, "shop/web.py", "'/total')", "'/total',\n    status_code=200)\ndef other(): ...\n@x")
+    edit(root, "shop/web.py", "def total()", "def total(cart)")
+    graph = ask(root, depth="deep")
+    assert "shop/web.py:GET /total" in by_model(graph) - stale(graph)
+    asked = {id for request in server.requests for id in request.ids}
+    assert "function:shop/web.py:total" in asked
+    assert "endpoint:shop/web.py:GET /total" not in asked
