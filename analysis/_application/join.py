@@ -78,6 +78,7 @@ class _Join:
                 self._enter(each.kind, each.name, each.handler)
             elif isinstance(each, Provision) and each.key.kind in _OCCASIONS:
                 self._enter(EVENT, "", each.end)
+        self._report_unknown_paths(each.route for each in mounted)
         self._add_services()
         return dict(self._files)
 
@@ -94,7 +95,8 @@ class _Join:
     def _add_endpoint(self, mounted: Mounted) -> End:
         route = mounted.route
         endpoint = End(route.at.path, "endpoint", _shown(f"{route.method} {mounted.path}"))
-        if endpoint not in self._parts:
+        # A path of which nothing is known would take every request.
+        if endpoint not in self._parts and mounted.path.strip("/") != UNKNOWN_PART:
             self._routes.add(route.method, mounted.path, endpoint)
         part = self._part(endpoint, "route", route.at)
         part.guards = list(dict.fromkeys(part.guards + [_shown(g.name) for g in mounted.guards]))
@@ -104,6 +106,13 @@ class _Join:
         if body := route.handler.body:
             self._bodies[body.path].append((body, endpoint))
         return endpoint
+
+    def _report_unknown_paths(self, routes: Iterable[Route]) -> None:
+        """Those of which no rule has said so."""
+        for at in (each.at for each in routes if HOLE in each.path):
+            unread = self._files[at.path].unread
+            if all(line != at.line for line, _ in unread):
+                unread.append((at.line, "part of a route's path is not known"))
 
     def _add_providers(self, provisions: Iterable[Provision]) -> None:
         by_key: dict[End, list[Provision]] = defaultdict(list)
