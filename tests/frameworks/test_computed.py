@@ -30,6 +30,31 @@ FILES = {
     app[pick()]("/verb", two);
     app.get("/after", two);
     """,
+    "either.js": ROUTERS
+    + """
+    a.get("/a", one); b.get("/b", two);
+    app.use("/either", pick() ? a : b);
+    """,
+    "plugins.js": """
+        const app = require("fastify")();
+        function one() {}
+        function a(app) { app.get("/a", one); }
+        function b(app) { app.get("/b", one); }
+        for (const [prefix, plugin] of [["/pa", a], ["/pb", b]]) app.register(plugin, { prefix });
+        app.register(require(pick()), { prefix: "/lost" });
+    """,
+    "urls.py": """
+        from django.urls import path
+        def da(request): ...
+        def db(request): ...
+        urlpatterns = [path(route, view) for route, view in [("da/", da), ("db/", db)]]
+        urlpatterns += [path(pick(), da)]
+    """,
+    "base.js": """
+        import axios from "axios";
+        function load() { axios.get(`${window.api}/either/a`); }
+        function stray() { fetch("/stray"); }
+    """,
     "client.js": """
         function send(id) { fetch("/x/".concat("pa")); fetch(["", "y", "pb"].join("/")); }
     """,
@@ -94,6 +119,13 @@ def test_each_round_of_a_loop_keeps_its_path_with_its_router_or_its_view(graph):
         "GET /p2": "two",
         "GET /{…}/lost": "one",
         "GET /after": "two",
+        "GET /either/a": "one",
+        "GET /either/b": "two",
+        "GET /pa/a": "one",
+        "GET /pb/b": "one",
+        "ANY /da/": "da",
+        "ANY /db/": "db",
+        "ANY /{…}": "da",
         "GET /x/fa": "fa",
         "ANY /y/fb": "fb",
         "GET /f1": "fa",
@@ -116,6 +148,8 @@ def test_what_cannot_be_followed_is_reported(graph):
         ("lost.js", "a route's method is worked out at run time"),
         ("models.py", "a text that is no table's name stands for one"),
         ("models.py", "the text of an SQL statement is not known"),
+        ("plugins.js", "a plugin that is chosen at run time"),
+        ("urls.py", "part of a route's path is not known"),
         ("query.js", "the text of an SQL statement is not known"),
         ("site.py", "a route whose methods are computed"),
         ("site.py", "a route whose path is computed"),
@@ -124,6 +158,14 @@ def test_what_cannot_be_followed_is_reported(graph):
 
 def test_a_url_is_followed_through_join_and_concat(graph):
     assert graph.targets("client.js:send") == {"pairs.js:GET /x/pa", "pairs.js:GET /y/pb"}
+
+
+def test_a_url_that_starts_with_its_own_unknown_base_needs_no_other(graph):
+    assert graph.targets("base.js:load") == {"either.js:GET /either/a"}
+
+
+def test_a_route_whose_whole_path_is_unknown_takes_no_request(graph):
+    assert graph.targets("base.js:stray") == set()
 
 
 def test_an_event_leads_to_where_its_listener_is_written(graph):

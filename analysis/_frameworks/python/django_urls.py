@@ -12,7 +12,7 @@ from ..._application.findings import ANY_METHOD, HOLE, Handler, Mount, Prefix, R
 from ..._application.rules import Findings, Framework, OnCall, OnFile
 from ..keys import links_to_route
 from .django_views import allows, answers, class_answer
-from .values import is_false, is_true, is_untyped, methods, option, paths
+from .values import is_false, is_true, is_untyped, methods, option, paths, with_paths
 from .views import unwrapped
 
 _URLS = ("django.urls*", "django.conf.urls")
@@ -50,10 +50,15 @@ def _readable(pattern: str) -> str:
 
 
 def _pattern(call: Call) -> Findings:
-    router, target = call.result.identity, call.argument(1, "view")
-    spelt = paths(call.argument(0, "route", "regex"))
     if call.definition and call.definition.name == "get_urls":  # The admin site mounts these.
-        yield Mount(router, "", HOLE, call.at)
+        yield Mount(call.result.identity, "", HOLE, call.at)
+    view, route = call.argument(1, "view"), call.argument(0, "route", "regex")
+    for target, spelt in with_paths(view, route, paths):
+        yield from _routes(call, target, spelt)
+
+
+def _routes(call: Call, target: Value, spelt: list[str]) -> Findings:
+    router = call.result.identity
     for path in spelt if call.name == "path" else map(_readable, spelt):
         if (made := target.call) and made.is_to(_URLS, "include"):
             yield from _included(made.argument(0, "arg"), made["namespace"].literal, path, call)

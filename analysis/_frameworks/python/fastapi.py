@@ -26,6 +26,7 @@ from .values import (
     methods,
     option,
     paths,
+    route_paths,
     unread_methods,
     with_paths,
     with_prefixes,
@@ -116,7 +117,7 @@ def _placed(call: Call) -> Findings:
 
 def _given_routes(call: Call, router: str, views: Value, passing: Call) -> Findings:
     """The routes of a view that is an argument, of this call or of the one after it."""
-    for view, spelt in with_paths(views, call.argument(0, "path")):
+    for view, spelt in with_paths(views, call.argument(0, "path"), route_paths):
         yield from _routes(call, router, spelt, view.definition, passing.handler(view))
 
 

@@ -24,6 +24,7 @@ from .values import (
     methods,
     option,
     paths,
+    route_paths,
     unread_methods,
     with_paths,
     with_prefixes,
@@ -118,7 +119,7 @@ def _added(call: Call) -> Findings:
     yield from unread_methods(call["methods"], call.at)
     named = call["endpoint"] if is_resource else call.argument(1, "endpoint")
     for rule in call.arguments[1:] if is_resource else [call.argument(0, "rule")]:
-        for view, spelt in with_paths(given, rule):
+        for view, spelt in with_paths(given, rule, route_paths):
             yield from _added_view(call, view, spelt, named.literal)
 
 

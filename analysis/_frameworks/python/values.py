@@ -1,5 +1,7 @@
 """Python's idioms, as several frameworks' rules need them read."""
 
+from collections.abc import Callable
+
 from ..._application.code import Value
 from ..._application.findings import ANY_METHOD, HOLE, At, Unread
 from ..._application.rules import Findings
@@ -62,10 +64,12 @@ def _is_found(value: Value) -> bool:
     return not (is_untyped(value) or value.is_a("importlib.*", "__import__()*", "getattr()*"))
 
 
-def with_paths(view: Value, path: Value) -> list[tuple[Value, list[str]]]:
+def with_paths(
+    view: Value, path: Value, read: Callable[[Value], list[str]]
+) -> list[tuple[Value, list[str]]]:
     """A view with the paths of its routes or, in a loop over paths and views, each with its own."""
     pairs = with_prefixes(view, path) if view.unpacked_from(1) else []
-    return [(each, [text]) for each, text in pairs] or [(view, route_paths(path))]
+    return [(each, [text]) for each, text in pairs] or [(view, read(path))]
 
 
 def paths(value: Value) -> list[str]:

@@ -8,7 +8,7 @@ from ..._application.rules import Findings, Framework, OnCall, OnFile, OnSubclas
 from ..._describe.wording import word_set
 from ..inflection import plural, singular, snake_case
 from ..keys import IN_MIGRATION, IN_SCHEMA, maps_table, table, table_key, uses_model
-from ..sql import sql_uses
+from ..sql import driver_uses, sql_uses
 from .conventions import MODELS, beside, constant, isolated_namespace
 from .members import ASSOCIATION, FINDERS, FINDERS_OR_BUILDERS, RELATION_METHODS, SCOPE
 from .statements import statements
@@ -141,8 +141,7 @@ def _sql(call: Call) -> Findings:
     if (inner := statement.call) and inner.callee.written.startswith("sanitize_sql"):
         statement = inner[0]
     for first in statement.items[:1]:
-        for text in first.texts:
-            yield from sql_uses(call.source, text, call.at)
+        yield from driver_uses(call, first)
 
 
 def _schema(file: File) -> Findings:

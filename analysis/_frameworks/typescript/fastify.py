@@ -8,7 +8,7 @@ from ..._application.rules import Findings, Framework, OnCall, OnFile
 from ..._paths import join
 from . import routers
 from .routers import router_of, routes
-from .values import SCRIPTS, UNTYPED, first_entry, literals, path, rounds
+from .values import SCRIPTS, UNTYPED, first_entry, literals, path, paths, rounds
 
 _OWNERS = ("fastify*", UNTYPED)
 _AUTOLOAD = ("@fastify/autoload*", "fastify-autoload*")
@@ -19,7 +19,10 @@ def _route(call: Call) -> Findings:
         for options, *_ in rounds(call):
             if options.entries:
                 url = first_entry(options, "url", "path")
-                yield from routes(call, router, literals(options["method"]), url, [options])
+                methods = literals(options["method"])
+                yield from routes(call, router, methods, url, [options])
+                if not (methods or router.is_tentative):
+                    yield Unread("a route's method is worked out at run time", call.at)
 
 
 def _add_hook(call: Call) -> Findings:
@@ -43,8 +46,19 @@ def _register(call: Call) -> Findings:
     if call[0].is_a(*_AUTOLOAD):
         yield from _autoload(call, parent.identity)
         return
-    instance, takes_prefix = _instance_in(call[0])
-    yield Mount(instance, parent.identity, path(call[1]["prefix"]) if takes_prefix else "", call.at)
+    for plugin, prefix in _plugins(call):
+        instance, takes_prefix = _instance_in(plugin)
+        yield Mount(instance, parent.identity, prefix if takes_prefix else "", call.at)
+        if prefix and not (instance or parent.is_tentative) and routers.is_unknown(plugin):
+            yield Unread("a plugin that is chosen at run time", call.at)
+
+
+def _plugins(call: Call) -> list[tuple[Value, str]]:
+    """Each plugin that a call may register, with its prefix. In a loop they go in pairs."""
+    plugins, prefixes = call[0].options, paths(call[1]["prefix"]) or [""]
+    if len(plugins) != len(prefixes):
+        prefixes = [prefixes[0] if 1 in (len(plugins), len(prefixes)) else HOLE] * len(plugins)
+    return list(zip(plugins, prefixes, strict=True))
 
 
 def _autoload(call: Call, parent: str) -> Findings:

@@ -7,6 +7,7 @@ and count only if the join finds that a router is what it is handed.
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 from ..._application.code import Call, File, Value
 from ..._application.findings import ANY_METHOD, HOLE, Guard, Guarding, Mount, Prefix, Route, Unread
@@ -137,7 +138,7 @@ def computed_verbs(file: File) -> Findings:
             yield Unread("a route's method is worked out at run time", call.at)
 
 
-def _is_unknown(value: Value) -> bool:
+def is_unknown(value: Value) -> bool:
     is_ours = any(each.own for each in value.origins)
     return not is_ours and all(name.startswith(("?", "require()")) for name in value.names)
 
@@ -162,15 +163,15 @@ def _is_computed(value: Value) -> bool:
 
 
 def _used(call: Call, parent: Router, prefixes: list[str], arguments: list[Value]) -> Findings:
-    if prefixes != [""] and arguments and not parent.is_tentative and _is_unknown(arguments[-1]):
+    if prefixes != [""] and arguments and not parent.is_tentative and is_unknown(arguments[-1]):
         yield from unfollowed_mount("express", call.at, has_prefix=True)
     middleware: list[Value] = []
     for each in (item for value in arguments for item in value.items):
-        if (router := router_of(each)) is None or router.is_tentative:
+        found = [r for r in map(router_of, each.options) if r and not r.is_tentative]
+        if not found:
             middleware.append(each)
-            continue
-        for prefix in prefixes:
+        for router, prefix in product(found, prefixes):
             yield Mount(router.identity, parent.identity, prefix, call.at, guards(middleware))
     for prefix in prefixes if middleware else ():
-        if HOLE not in prefix or not _is_unknown(middleware[-1]):
+        if HOLE not in prefix or not is_unknown(middleware[-1]):
             yield Guarding(parent.identity, guards(middleware), call.at, prefix, is_ordered=True)
