@@ -1,7 +1,7 @@
 """Each file's facts and links, as they are in the store. `_incremental.py` keeps them current."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
 
 import msgspec
@@ -18,7 +18,7 @@ from ._extraction import Extract
 from ._facts.model import FileFacts, decode_facts
 from ._linker.links import FileLinks
 from ._linker.project import Surface
-from ._linker.questions import OFFERING, ON_A_FILE, Question
+from ._linker.questions import OFFERING, ON_A_FILE, ON_AN_IMPORT, Question
 
 _ON_A_FILE = f"kind IN {ON_A_FILE}"
 _OFFERING = f"kind = '{OFFERING}'"
@@ -150,9 +150,10 @@ class Analysis:
         rows = self.draft.each("SELECT path, fingerprint FROM fingerprints ORDER BY path")
         return ((path, unsealed(fingerprint)) for path, fingerprint in rows)
 
-    def sizes(self) -> dict[str, int]:
+    def sizes(self, paths: Iterable[str]) -> dict[str, int]:
         """The length of each file's encoded facts, which is a measure of the work in it."""
-        return dict(self.draft.run("SELECT path, size FROM sources"))
+        query = "SELECT size FROM sources WHERE path = ?"
+        return {path: size for path in paths for (size,) in self.draft.run(query, path)}
 
     def stamps(self) -> dict[str, str]:
         """For each file, a text that changes whenever its facts or its links do."""
@@ -176,9 +177,19 @@ class Analysis:
         """Those whose answers follow from one of these files."""
         return [each for p in paths for each in self._questions(f"{_ON_A_FILE} AND first = ?", p)]
 
-    def questions_on_layout(self) -> list[Asked]:
-        """All those whose answers follow from no one file."""
-        return self._questions(f"NOT {_ON_A_FILE}")
+    def questions_on_layout(
+        self, names_in: Callable[[str], Sequence[str] | None]
+    ) -> Iterator[Asked]:
+        """Those whose answers follow from no one file.
+
+        Where `names_in` gives names for a language, its imports that hold none are left out.
+        """
+        for (language,) in self.draft.run("SELECT DISTINCT language FROM questions"):
+            condition, names = f"language = ? AND NOT {_ON_A_FILE}", names_in(language)
+            if names is not None:
+                ways = [f"kind NOT IN {ON_AN_IMPORT}", *["instr(second, ?)"] * len(names)]
+                condition += f" AND ({' OR '.join(ways)})"
+            yield from self._questions(condition, language, *names or ())
 
     def offerings(self) -> list[Asked]:
         return self._questions(_OFFERING)
@@ -205,7 +216,7 @@ class Analysis:
         put("REPLACE INTO fingerprints VALUES (?, ?)", [(path, e.fingerprint) for path, e in each])
         for table in ("linked", "findings", "wrappers"):
             put(f"DELETE FROM {table} WHERE path = ?", [(p,) for p, e in each if not e.surface])
-        self._forget()
+        self._remember(extracts)
 
     def put_links(self, chunk: LinkedChunk) -> None:
         linked: Iterable[tuple[str, Linked]] = chunk.linked.items()
@@ -242,7 +253,8 @@ class Analysis:
         self.draft.run_for("REPLACE INTO questions VALUES (?, ?, ?, ?, ?, ?)", rows)
 
     def remove(self, paths: Iterable[str]) -> None:
-        rows = [(path,) for path in paths]
+        if not (rows := [(path,) for path in paths]):
+            return
         for table in ("sources", "extracts", "fingerprints", "linked", "findings", "wrappers"):
             self.draft.run_for(f"DELETE FROM {table} WHERE path = ?", rows)
         self._forget()
@@ -253,6 +265,15 @@ class Analysis:
         for _, ids in self.askers():
             unneeded.difference_update(ids)
         self.draft.run_for("DELETE FROM questions WHERE id = ?", [(id,) for id in unneeded])
+
+    def _remember(self, extracts: Mapping[str, Extract]) -> None:
+        """Amend what was read of every file, unless the order of paths is to be found again."""
+        known = self.__dict__.get("surfaces", {})
+        if known and all(path in known and each.surface for path, each in extracts.items()):
+            self.digests = self.digests | {path: e.digest for path, e in extracts.items()}
+            self.surfaces = known | {path: self._surface(e.surface) for path, e in extracts.items()}
+        else:
+            self._forget()
 
     def _forget(self) -> None:
         for name in ("digests", "surfaces"):

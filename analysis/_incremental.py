@@ -7,7 +7,7 @@ import hashlib
 import os
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
-from functools import cache
+from functools import partial
 
 import msgspec
 
@@ -25,12 +25,8 @@ from ._linker.barrels import top_level
 from ._linker.file_interface import same_interface
 from ._linker.questions import (
     CONTENT,
-    IS_LOCAL,
     LACKS,
-    MODULE,
-    SUBMODULE,
     WRAPPER,
-    Question,
 )
 from ._orphaned_calls import Orphan, find_orphans
 from ._sources import Sources
@@ -196,12 +192,8 @@ def _affected_files(analysis: Analysis, change: _Change, linker: ChunkLinker) ->
         doubtful = [] if change.same_names else analysis.offerings()
     else:
         analysis.remove_unneeded_questions()
-        names_in = cache(lambda language: linker.names_affected_by(language, change.came_or_went))
-        doubtful = [
-            (id, question, before)
-            for id, question, before in analysis.questions_on_layout()
-            if _may_differ(question, names_in(question[1]))
-        ]
+        names_in = partial(linker.names_affected_by, paths=change.came_or_went)
+        doubtful = list(analysis.questions_on_layout(names_in))
         analysis.state.manifests, analysis.state.manifest_problems = set(), {}
     doubtful += analysis.questions_on(change.files | change.removed)
     renewed: list[Asked] = []
@@ -249,12 +241,6 @@ def _join(analysis: Analysis) -> None:
         analysis.state.joined = given
 
 
-def _may_differ(question: Question, names: list[str] | None) -> bool:
-    if names is None or question[0] not in (MODULE, SUBMODULE, IS_LOCAL):
-        return True
-    return any(name in question[3] for name in names)
-
-
 def _link(
     analysis: Analysis,
     paths: list[str],
@@ -264,8 +250,7 @@ def _link(
     here: Host,
     progress: Progress,
 ) -> None:
-    sizes, done, linked = analysis.sizes(), 0, work.added.union(work.relinked)
-    efforts = {path: sizes[path] for path in paths}
+    efforts, done, linked = analysis.sizes(paths), 0, work.added.union(work.relinked)
     worth = sum(efforts.values()) // FACTS_PER_WORKER
     for chunk in workers.map(link_files, chunks(efforts), here, worth):
         before = {p: analysis.encoded_links(p) for p in chunk.linked if p not in linked}

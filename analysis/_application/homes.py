@@ -1,13 +1,13 @@
 """Which deployable unit a file is part of: the nearest folder with a manifest or a Dockerfile."""
 
-import re
 from collections.abc import Iterable
 
+from .._describe.wording import word_set
 from .._paths import folders_above
 
-_MANIFEST = re.compile(
-    r"package\.json|pyproject\.toml|setup\.py|requirements\.(?:txt|in)|go\.mod|Cargo\.toml|pom\.xml"
-    r"|build\.gradle(?:\.kts)?|Gemfile|composer\.json|.*\.csproj"
+_MANIFESTS = word_set(
+    "package.json pyproject.toml setup.py requirements.txt requirements.in go.mod Cargo.toml "
+    "pom.xml build.gradle build.gradle.kts Gemfile composer.json"
 )
 
 
@@ -24,7 +24,7 @@ class Homes:
             folder, _, name = path.rpartition("/")
             if name in ("Dockerfile", "Containerfile"):
                 self.recipes.setdefault(folder, path)
-            elif _MANIFEST.fullmatch(name):
+            elif name in _MANIFESTS or name.endswith(".csproj"):
                 self.manifests.setdefault(folder, path)
 
     def note_imports(self, imports: Iterable[tuple[str, list[str]]]) -> None:

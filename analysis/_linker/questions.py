@@ -40,6 +40,8 @@ OFFERING = "offering"  # ((page, *place), name): which of its many sources could
 
 ON_A_FILE = (CONTENT, DETAILS, LACKS, WRAPPER)
 """The kinds whose answers change only with the file that they name first."""
+ON_AN_IMPORT = (MODULE, SUBMODULE, IS_LOCAL)
+"""The kinds whose second argument is what an import spells."""
 
 BASES, ANY_MEMBER = "<bases>", "<any>"
 """What an extension may add, besides a member of some name."""

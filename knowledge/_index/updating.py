@@ -123,8 +123,7 @@ class RowUpdate:
     def _encoded(
         self, paths: list[str], overlays: Overlays, workers: Workers
     ) -> Iterator[FileRows]:
-        sizes, written = self._analysis.sizes(), overlays.by_path
-        efforts = {path: sizes[path] for path in paths}
+        efforts, written = self._analysis.sizes(paths), overlays.by_path
         requests = ([self._input(p, written.get(p)) for p in each] for each in chunks(efforts))
         here = Host(workers.root, lambda _: msgspec.msgpack.encode(self._structure.file_types))
         worth = sum(efforts.values()) // FACTS_PER_WORKER
