@@ -35,9 +35,10 @@ from ._workers import Host, WorkerDiedError, Workers, chunks
 Progress = Callable[[str, int, int], None]
 """Told a step's name, how much of it is done, and its total."""
 
-# Starting a worker costs about as much as parsing, or linking, this many bytes.
-SOURCE_PER_WORKER = 600_000
-FACTS_PER_WORKER = 2_000_000
+# Starting a worker costs about as much as parsing and linking this much source, or linking these
+# bytes of facts.
+SOURCE_PER_WORKER = 200_000
+FACTS_PER_WORKER = 700_000
 # With more edits than this, most files are relinked whatever a comparison would show.
 _FEW_FILES = 200
 _FEW_PATHS = 20

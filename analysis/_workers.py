@@ -30,7 +30,9 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 MAX_WORKERS = 8
-_CHUNK_BYTES = 250_000
+_LEAST_CHUNK_BYTES, _MOST_CHUNK_BYTES = 30_000, 250_000
+# With fewer chunks than this, workers would wait long for the last.
+_CHUNKS_WANTED = 32
 _CHUNK_FILES = 200
 # Results wait here until the caller takes them, so this bounds the memory that they use.
 _CHUNKS_AHEAD_PER_WORKER = 4
@@ -69,8 +71,8 @@ class Workers:
         self._workers: list[_Worker] = []
 
     def close(self) -> None:
-        for worker in self._workers:
-            worker.stop()
+        while self._workers:
+            self._workers.pop().stop()
 
     def map(
         self,
@@ -82,10 +84,11 @@ class Workers:
     ) -> Iterator[R]:
         """The job's results, in order. `worth` is how many processes the work would pay for.
 
+        Those that an earlier job has started cost nothing, and are always used.
         If a request kills its worker, `on_death` gets it, and a way to send others to a new one.
         """
         count = min(usable_cores(), MAX_WORKERS, worth)
-        if count < 2:
+        if count < 2 and not self._workers:
             yield from (job(here, request) for request in requests)
             return
         from concurrent.futures import Future, ThreadPoolExecutor
@@ -122,11 +125,12 @@ class Workers:
 def chunks(efforts: Mapping[T, int]) -> Iterator[list[T]]:
     """The items in runs that each take a moment. An effort is a number of bytes."""
     chunk: list[T] = []
-    total = 0
+    total, share = 0, sum(efforts.values()) // _CHUNKS_WANTED
+    enough = min(max(share, _LEAST_CHUNK_BYTES), _MOST_CHUNK_BYTES)
     for item, effort in efforts.items():
         chunk.append(item)
         total += effort
-        if total >= _CHUNK_BYTES or len(chunk) >= _CHUNK_FILES:
+        if total >= enough or len(chunk) >= _CHUNK_FILES:
             yield chunk
             chunk, total = [], 0
     if chunk:
