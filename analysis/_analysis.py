@@ -20,7 +20,8 @@ from ._linker.links import FileLinks
 from ._linker.project import Surface
 from ._linker.questions import OFFERING, ON_A_FILE, ON_AN_IMPORT, Question
 
-_ON_A_FILE = f"kind IN {ON_A_FILE}"
+# With `IN`, SQLite would build a table of these for each row that it adds to the index.
+_ON_A_FILE = "({})".format(" OR ".join(f"kind = '{kind}'" for kind in ON_A_FILE))
 _OFFERING = f"kind = '{OFFERING}'"
 # Large values have tables of their own, so that reading one column of every file stays quick.
 _TABLES = {
@@ -250,7 +251,11 @@ class Analysis:
 
     def put_answers(self, asked: Iterable[Asked]) -> None:
         rows = [(id, *question, answer) for id, question, answer in asked]
-        self.draft.run_for("REPLACE INTO questions VALUES (?, ?, ?, ?, ?, ?)", rows)
+        self.draft.run_for(
+            "INSERT INTO questions VALUES (?, ?, ?, ?, ?, ?) "
+            "ON CONFLICT (id) DO UPDATE SET answer = excluded.answer",
+            rows,
+        )
 
     def remove(self, paths: Iterable[str]) -> None:
         if not (rows := [(path,) for path in paths]):
