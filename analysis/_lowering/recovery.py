@@ -7,6 +7,7 @@ the file's own text.
 import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -139,12 +140,15 @@ class _Search:
     def _with_headers_mended(self, left_out: set[Span]) -> tuple[set[Span], Node]:
         """Also leave out each list of parameters that costs its declaration."""
         root = self._parse(left_out)
-        for (start, end), _ in self._lists if self.count(root)[1] else ():
+        errors = list(islice(errors_in(root), _MAX_TRIALS)) if self.count(root)[1] else []
+        for (start, end), _ in self._lists:
             if self._trials <= 0:
                 break
-            is_left_out = any(first <= start < last for first, last in left_out)
-            if is_left_out or not any(_touches(each, start, end) for each in errors_in(root)):
+            if not any(_touches(each, start, end) for each in errors):
                 continue
+            bracket = root.descendant_for_byte_range(start - 1, start)
+            if bracket is None or bracket.type != "(":
+                continue  # It is in a part that is left out already.
             trial = self._parse(without := left_out | {(start, end)})
             if self.score(trial) > self.score(root):
                 left_out, root = without, trial

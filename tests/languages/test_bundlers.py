@@ -40,7 +40,7 @@ IMPORTS = {
         "new Worker(new URL('./crunch.ts', import.meta.url)); new URL('./a.js', location);",
         "src/pages/a.js src/pages/b/c.vue src/c/c.js src/words/en.json src/icons/a.js src/crunch.ts",
     ),
-    "bare/src/main.js": (importing("@/a", "@parts/a", "@scope/a"), ""),
+    "bare/src/main.js": (importing("@/a", "@parts/a", "@scope/a", "@/logo.png"), ""),
 }
 OTHERS = {
     "vite/vite.config.js": """

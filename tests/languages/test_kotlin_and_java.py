@@ -23,6 +23,7 @@ FROM_KOTLIN = {
     "s.doubled()": "Scale.doubled",
     "Far().go()": "Far Far.go",
     "Near().go()": "",
+    "Fine().tag(*arrayOf('a'))": "Fine Fine.tag",
 }
 FILES = {
     "java/shop/Scale.java": """package shop;
@@ -30,6 +31,7 @@ FILES = {
             public interface Watcher { void see(Scale s); }
             public static Scale zero() {}
             public int grams() {}
+            public void tag(char... marks) {}
             public Printer getPrinter() {}
             public java.util.List<Scale> all() {}
             public void watch(Watcher w) {}
@@ -52,6 +54,7 @@ FILES = {
         }
         class Fine : Scale() {
             override fun grams() = 1
+            override fun tag(vararg marks: Char) {}
         }
         fun spare(): Printer = TODO()
         fun Scale.doubled() = 2

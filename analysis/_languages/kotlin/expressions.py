@@ -326,7 +326,15 @@ def on_anonymous_function(walk: KotlinWalker, node: Node) -> Ref:
         return walk.out.function(parameters, declared_type(walk, node) or result)
 
 
-on_statements = on_parenthesized_expression = on_spread_expression = KotlinWalker.visit_sequence
+on_statements = on_parenthesized_expression = KotlinWalker.visit_sequence
+
+
+def on_spread_expression(walk: KotlinWalker, node: Node) -> Ref:
+    """Among overloads, `*items` counts as one of the items."""
+    items = walk.visit_sequence(node)
+    return walk.out.holding(walk.out.result_of(items, "get"), items)
+
+
 on_interpolated_expression = KotlinWalker.visit_sequence
 
 

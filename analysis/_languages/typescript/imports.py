@@ -24,6 +24,8 @@ _SOURCES_OF = {".js": (".ts", ".tsx"), ".jsx": (".tsx",), ".mjs": (".mts",), ".c
 _BUILT_SUFFIX = re.compile(r"(?:\.(?:esm?|cjs|umd|min|module))*(?:\.d)?\.[cm]?[jt]s$")
 _BUILD_FOLDERS = frozenset({"dist", "build", "lib", "out", "esm", "cjs", "es", "types", "commonjs"})
 _SOURCE_FOLDERS = ("src", "source", "lib", "")
+# Such files are no part of the graph, so an import of one cannot be seen to be broken.
+_MEDIA = re.compile(r"\.(?:avif|eot|gif|ico|jpe?g|mp[34]|pdf|png|svg|ttf|wasm|webp|woff2?)(?:\?|$)")
 _NEVER_PACKAGES = frozenset({"@", "@@", "~", "~~", "$lib"})
 # Node's own modules, where a project might well have a folder or package of the same name.
 _NODE_MODULES = frozenset(
@@ -67,6 +69,8 @@ class TypeScriptImports(ImportRules):
         return [each for each in found if each != importer]
 
     def is_local(self, importer: str, source: str) -> bool:
+        if _MEDIA.search(source):
+            return False
         if aliases := self._bundlers.matching(importer, source.partition("?")[0]):
             return not (aliases[0][0].is_package or self._packages.declares(importer, source))
         if _is_relative(source) or source.startswith("#"):
