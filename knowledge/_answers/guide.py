@@ -4,16 +4,13 @@ from collections.abc import Iterator
 
 from .answers import Overview, footnotes
 from .markdown import as_code, as_plain, list_section, name_and_place, quoted
-from .parts import RouteGroup, Service, Symbol, Table
-from .text import command_source, count_of, job_trigger
+from .parts import Job, RouteGroup, Service, Symbol, Table
+from .text import command_source, count_of, job_trigger, place
 
 
 def guide_markdown(overview: Overview) -> str:
     o = overview
     built_with = as_plain(", ".join([*o.languages, *o.frameworks]))
-    # Routes come last among the entry points, and have a section of their own here.
-    starts = [each for each in o.entry_points if each.type != "endpoint"]
-    start_total = len(starts) if len(starts) < len(o.entry_points) else o.entry_point_total
     lines = [
         f"# Getting to know {as_plain(o.name)}",
         "",
@@ -22,7 +19,7 @@ def guide_markdown(overview: Overview) -> str:
         f"Files: {o.file_total:,}." + (f" Built with: {built_with}." if built_with else ""),
         *_running(o),
         *_application(o),
-        *list_section("## Where it starts", start_total, starts, _with_summary),
+        *list_section("## Where it starts", o.entry_point_total, o.entry_points, _with_summary),
         *list_section(
             "## Its parts",
             o.layer_total,
@@ -84,7 +81,7 @@ def _application(o: Overview) -> Iterator[str]:
         "## Jobs and commands",
         o.job_total,
         o.jobs,
-        lambda job: f"{name_and_place(job)}, {as_plain(job_trigger(job))}",
+        _job,
     )
     if o.settings:
         yield from (
@@ -92,16 +89,24 @@ def _application(o: Overview) -> Iterator[str]:
             f"## Settings, most read first ({count_of(len(o.settings), o.setting_total)})",
         )
         yield from ("", ", ".join(as_code(each.name) for each in o.settings))
+    if o.route_total or o.table_total or o.job_total or o.setting_total:
+        yield from ("", "These lists lack what is declared in ways that Insight does not read.")
 
 
 def _service(service: Service) -> str:
-    calls = f" calls {as_plain(', '.join(service.calls))}" if service.calls else ""
+    calls = f" talks to {as_plain(', '.join(service.calls))}" if service.calls else ""
     return f"**{as_plain(service.name)}** ({as_code(service.file_path)}){calls}"
 
 
 def _route_group(group: RouteGroup) -> str:
-    place = f", handled in {as_code(group.handled_in)}" if group.handled_in else ""
-    return f"- {as_code(group.prefix)}: {group.total:,}{place}"
+    where = f", handled in {as_code(group.handled_in)}" if group.handled_in else ""
+    return f"- {as_code(group.prefix)}: {group.total:,}{where}"
+
+
+def _job(job: Job) -> str:
+    if job.trigger == "command" and job.when:
+        return f"{as_code(job.when)} ({as_code(place(job))}), a command"
+    return f"{name_and_place(job)}, {as_plain(job_trigger(job))}"
 
 
 def _table(table: Table) -> str:

@@ -12,7 +12,7 @@ from .routes import is_route, other_ends
 
 _COMPOSE = re.compile(r"(?:docker-)?compose\.ya?ml")
 # A path up to its first segment that is more than a version, a parameter or `api`.
-_RESOURCE = re.compile(r"(?:/(?:api|v\d+|[{<:\[(][^/]*)(?=/))*/?[^/.]*", re.IGNORECASE)
+_RESOURCE = re.compile(r"(?:/(?:api|v\d+|[{<:\[(][^/]*)(?=/))*/?[^/]*", re.IGNORECASE)
 _TRIGGERS = {"cron": "schedule", "event": "event", "cli": "command"}
 _OUTSIDE = ("test", "example", "documentation", "vendored")
 
@@ -34,7 +34,7 @@ def services(context: Context) -> list[Service]:
         if node.is_file and homes.recipes.get(home := homes.of(node.path)) == node.path
         if home in coded and home not in homes.manifests
     )
-    names = {key: _service_name(nodes[key]) for key in keys}
+    names = {key: _service_name(nodes[key]) for key in keys if homes.of(nodes[key].path) in coded}
     called: dict[int, set[str]] = defaultdict(set)
     for each in links:
         if each.kind == "depends_on" and each.target in names:
@@ -44,6 +44,8 @@ def services(context: Context) -> list[Service]:
         for key, node in nodes.items()
         if _COMPOSE.fullmatch(node.path) and not node.is_file and node.name not in names.values()
     }
+    if len(names) < 2:
+        names.clear()  # A lone service is just the project.
     return [
         Service(
             id=nodes[key].id,
@@ -51,7 +53,7 @@ def services(context: Context) -> list[Service]:
             file_path=nodes[key].path,
             calls=sorted(called[key]),
         )
-        for chosen in (names if len(names) > 1 else {}, beside)
+        for chosen in (names, beside if names or len(beside) > 1 else {})
         for key, name in sorted(
             chosen.items(), key=lambda e: (-len(called[e[0]]), e[1], nodes[e[0]].id)
         )
@@ -80,17 +82,16 @@ def route_groups(context: Context) -> list[RouteGroup]:
         RouteGroup(
             prefix=clipped(prefix, MAX_NAME_CHARACTERS),
             total=len(held),
-            handled_in=_shared_place(
-                {e.path for node in held for e in handlers[node.key] or [node]}
-            ),
+            handled_in=_shared_place([e for node in held for e in handlers[node.key]] or held),
         )
         for prefix, held in groups.items()
     ]
     return sorted(found, key=lambda each: (-each.total, each.prefix))
 
 
-def _shared_place(paths: set[str]) -> str:
+def _shared_place(nodes: list[Node]) -> str:
     """The one file, else the folder that holds them all, which may be empty for the root."""
+    paths = {each.path for each in nodes}
     shared = posixpath.commonpath(paths)
     return shared if len(paths) == 1 or not shared else f"{shared}/"
 
@@ -152,9 +153,14 @@ def settings(context: Context) -> list[Hub]:
     found = [
         symbol(node, Hub, brief=True, users=count)
         for node in nodes
-        if (count := sum(each.purpose == "source" for each in readers[node.key]))
+        if (count := sum(map(_is_read_by_source, readers[node.key])))
     ]
     return sorted(found, key=lambda each: (-each.users, each.name, each.id))
+
+
+def _is_read_by_source(reader: Node) -> bool:
+    """A file such as `src/mail/mail.config.ts` is named like tooling, but is not tooling."""
+    return reader.purpose == "source" or (reader.type == "file" and "src" in reader.path.split("/"))
 
 
 def _ends(context: Context, links: list[Link], *, inward: bool) -> dict[int, list[Node]]:

@@ -27,12 +27,16 @@ class _Scan(msgspec.Struct, rename="camel"):
 
 
 class _Survey:
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, *, with_routes: bool) -> None:
+        """`with_routes` says whether each route is listed among the entry points."""
         self._context = context
         index = context.index
         self._project, self._layers = index.project, index.layers
         self._tour = sorted(index.tour, key=lambda stop: stop["order"])
-        self._entry_points = _entry_points(context)
+        self._entry_points = _programs(context)
+        if with_routes:
+            routes = filter(_is_own_source, index.of_type("endpoint"))
+            self._entry_points += map(symbol, sorted(routes, key=lambda each: each.place))
         self._uses = index.use_counts()
         used = [n for n in index.nodes(self._uses).values() if _is_own_source(n)]
         used = [each for each in used if not each.is_file] or used
@@ -76,7 +80,7 @@ class _Survey:
             reading=[self._stop(each, characters) for each in self._tour[:more]],
             commands=self._commands[:more],
             service_total=len(self._services),
-            services=[replace(each, calls=each.calls[:more]) for each in self._services[:most]],
+            services=[replace(each, calls=each.calls[:more]) for each in self._services[:more]],
             route_total=sum(each.total for each in self._routes),
             route_group_total=len(self._routes),
             route_groups=self._routes[:fewer],
@@ -104,7 +108,7 @@ class _Survey:
 
 
 def overview(context: Context, limit: int | None) -> Overview:
-    survey = _Survey(context)
+    survey = _Survey(context, with_routes=True)
     return context.bounded(
         lambda most: survey.shown(most, limit, 40 + most * _CHARACTERS_PER_ENTRY),
         limit,
@@ -113,7 +117,7 @@ def overview(context: Context, limit: int | None) -> Overview:
 
 
 def onboard(context: Context, limit: int | None) -> Document:
-    survey = _Survey(context)
+    survey = _Survey(context, with_routes=False)
 
     def make(most: int) -> Document:
         shown = survey.shown(most, limit, 40 + most * _GUIDE_CHARACTERS_PER_ENTRY)
@@ -144,8 +148,8 @@ def _as_node_argument(node: Node) -> str:
     return clipped(name, 2 * MAX_NAME_CHARACTERS)
 
 
-def _entry_points(context: Context) -> list[Symbol]:
-    """The entry points that manifests name, then main programs, other scripts and routes."""
+def _programs(context: Context) -> list[Symbol]:
+    """The entry points that manifests name, then main programs, then other scripts."""
     index, output = context.index, context.project.output
     paths: list[str] = []
     with suppress(msgspec.DecodeError):
@@ -163,11 +167,13 @@ def _entry_points(context: Context) -> list[Symbol]:
     imported = {each.target for each in imports if users[each.source].purpose == "source"}
     leading = {each.source for each in index.links_from(mains, "imports")} - imported
     paths += [path for key, path in mains.items() if key in leading or path in scripts]
+    if len({path.rpartition("/")[0] for path in paths}) > 1:
+        depths = {id: at for at, layer in enumerate(index.layers) for id in layer["nodeIds"]}
+        paths.sort(key=lambda path: depths.get(f"file:{path}", 0))
     found = [index.file_nodes[p] for p in dict.fromkeys(paths + scripts) if p in index.file_nodes]
     # An empty package file leads nowhere.
     found = [e for e in found if e.path in scripts or not _is_empty(context, e)]
-    routes = [each for each in index.of_type("endpoint") if _is_own_source(each)]
-    return [symbol(each) for each in found + sorted(routes, key=lambda each: each.place)]
+    return [symbol(each) for each in found]
 
 
 def _is_empty(context: Context, file: Node) -> bool:

@@ -75,7 +75,7 @@ def commands(context: Context) -> list[Command]:
         chosen = written or [each for each in implied if each.purpose == purpose]
         distinct: dict[str, Command] = {}
         for each in chosen:
-            distinct.setdefault(each.command, each)
+            distinct.setdefault(each.command.removeprefix("./"), each)
         found += list(distinct.values())[:_MAX_PER_PURPOSE]
     return found
 

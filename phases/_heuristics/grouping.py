@@ -27,6 +27,8 @@ _CUSTOMARY_OUTWARDNESS = {ENTRY: 2.0, WEB: 0.3, DATA: -0.1, FOUNDATION: -2.0, AS
 
 # What each likeness adds to the pull between two groups. Dependencies add at most 1.
 _SAME_NAME, _SAME_THEME, _SAME_PREFIX, _SAME_FOLDER = 1.0, 0.8, 0.5, 0.3
+# What it takes away that only one of them is for the browser.
+_OTHER_SIDE = 0.8
 
 
 @dataclass(eq=False)
@@ -180,6 +182,8 @@ def _pull(guest: Group, host: Group) -> float:
         pull += _SAME_THEME
     elif other.theme in (ENTRY, ASSETS) or (other.theme == FOUNDATION and guest.outwardness > 0.5):
         pull -= _SAME_THEME
+    if one.file_share and other.file_share and one.is_for_browser != other.is_for_browser:
+        pull -= _OTHER_SIDE
     if one.initial == other.initial:
         pull += _SAME_NAME * are_namesakes(one.name, other.name)
         # Flat folders spell their structure in prefixes, as in `http_parse` and `http_request`.

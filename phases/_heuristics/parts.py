@@ -14,6 +14,9 @@ MAX_SHARE = 0.5
 # A folder of so few files is not cut into them merely because they are long.
 _MAX_SMALL_FOLDER = 20
 
+BROWSER_CODE = (".js", ".jsx", ".mjs", ".ts", ".tsx", ".vue", ".svelte")
+BROWSER_ASSETS = (".css", ".scss", ".sass", ".less", ".pcss", ".html", ".svg")
+
 ENTRY, FOUNDATION, ASSETS = "entry", "foundation", "assets"
 WEB, DATA, TESTING = "web", "data", "testing"
 _THEMES = by_word({
@@ -47,6 +50,11 @@ class Part:
     @property
     def is_folder(self) -> bool:
         return self.place.endswith("/")
+
+    @cached_property
+    def is_for_browser(self) -> bool:
+        held = sum(path.endswith(BROWSER_CODE + BROWSER_ASSETS) for path in self.paths)
+        return 2 * held > len(self.paths)
 
     @cached_property
     def initial(self) -> str:

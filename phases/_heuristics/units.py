@@ -7,10 +7,9 @@ from typing import NamedTuple
 from ...analysis._application.homes import Homes
 from ...analysis._describe.purpose import CONTAINER_FOLDERS, Purpose
 from .application import Application
+from .parts import BROWSER_ASSETS, BROWSER_CODE
 from .survey import Survey
 
-_BROWSER_CODE = (".js", ".jsx", ".mjs", ".ts", ".tsx", ".vue", ".svelte")
-_BROWSER_ASSETS = (".css", ".scss", ".sass", ".less", ".pcss", ".html", ".svg")
 # A front end or a back end with less of the source than this is not a side of its own.
 _MIN_SIDE_SHARE = 0.2
 
@@ -85,13 +84,13 @@ def _name(home: str) -> str:
 
 def _sides(survey: Survey, paths: Sequence[str]) -> list[Unit]:
     """Scripts are a front end if the routes are served from another language."""
-    scripts = {path for path in survey.source if path.endswith(_BROWSER_CODE)}
+    scripts = {path for path in survey.source if path.endswith(BROWSER_CODE)}
     own = [path for path in survey.source if survey.is_own(path)]
     share = len(scripts.intersection(own)) / max(len(own), 1)
     serving = [p in scripts for p in survey.source if "endpoint" in survey.tallies[p].node_types]
     if all(serving) or not _MIN_SIDE_SHARE <= share <= 1 - _MIN_SIDE_SHARE:
         return []
-    front = scripts.union(path for path in paths if path.endswith(_BROWSER_ASSETS))
+    front = scripts.union(path for path in paths if path.endswith(BROWSER_ASSETS))
     return [
         _unit(survey, "Front end", sorted(front)),
         _unit(survey, "Back end", sorted({*paths} - front)),
