@@ -92,7 +92,9 @@ _PLACEHOLDER = re.compile(
 )
 # Lexers and parsers assign words and punctuation to `token`; credentials are longer and mixed.
 _TOKEN_VALUE = re.compile(r"(?=.*\d)\S{8,}|(?=.*[a-z])(?=.*[A-Z])[A-Za-z]{24,}")
-_LINE_WITH_QUOTE = re.compile(r"^[^\n\"'`]*+[\"'`].*", re.MULTILINE)
+# Whatever `_NAME` matches holds one of these.
+_NAME_PARTS = ("pass", "pwd", "secret", "token", "credential", "key")
+_NAME_PART = re.compile("|".join(_NAME_PARTS))
 _MIGHT_HOLD_SECRET = re.compile(r"[=:'\"]|[\w.~+/-]{20}")
 
 
@@ -130,12 +132,17 @@ def redact(text: str, path: str = "") -> tuple[str, int]:
 
     for pattern in (_URL_PASSWORD, _WEBHOOK, _AUTHORIZATION, _CONNECTION, _SQL_PASSWORD):
         text = pattern.sub(hide_value, text)
-    # The slowest patterns need a quote and stay within a line, so most lines are spared them.
-    text = _LINE_WITH_QUOTE.sub(
-        lambda line: _DEFAULT.sub(hide_value, _ASSIGNMENT.sub(hide_value, line[0])), text
-    )
-    for pattern in (*(_SETTINGS if _SETTINGS_FILE.search(path) else ()), _ENVIRONMENT):
-        text = pattern.sub(hide_value, text)
+    # The slowest patterns need a secret's name, so most files and lines are spared them.
+    folded = text.casefold()
+    if any(part in folded for part in _NAME_PARTS):
+        text = "\n".join(
+            _DEFAULT.sub(hide_value, _ASSIGNMENT.sub(hide_value, line))
+            if _NAME_PART.search(lower)
+            else line
+            for line, lower in zip(text.split("\n"), folded.split("\n"), strict=True)
+        )
+        for pattern in (*(_SETTINGS if _SETTINGS_FILE.search(path) else ()), _ENVIRONMENT):
+            text = pattern.sub(hide_value, text)
     if path and _SECRET_OBJECT.search(text):
         text = "\n---".join(
             _SECRET_DATA.sub(lambda data: _DATA_ENTRY.sub(hide_value, data[0]), document)

@@ -10,6 +10,7 @@ from .queries import Codebase, Role
 CodeTool = Tool[Codebase, str]
 
 _LONGEST_TEXT = 1000
+_LONGEST_REPORT = 100_000
 _LONGEST_LIST = 200
 
 Text = Annotated[str, Meta(min_length=1, max_length=_LONGEST_TEXT)]
@@ -36,10 +37,27 @@ def explore(
     return code.explore(question, tokens=tokens).to_text()
 
 
-def search(code: Codebase, text: Text, limit: Limit = None) -> str:
-    """Find functions, classes and files by name or in plain words; typos are forgiven. Gives
-    each one's file:line and summary. Use it when you need a place, or an exact name."""
-    return code.search(text, limit=limit).to_text()
+def search(
+    code: Codebase,
+    text: Text,
+    limit: Limit = None,
+    path: Annotated[Text | None, Meta(description="Only this folder, file or glob.")] = None,
+    kind: Annotated[Text | None, Meta(description="Such as function, class or field.")] = None,
+    language: Text | None = None,
+) -> str:
+    """Find code by name, in plain words, or by a phrase or error message in its body, strings,
+    comments, templates or documents. Gives each match's file:line, and says if it is weak."""
+    return code.search(text, path=path, kind=kind, language=language, limit=limit).to_text()
+
+
+def locate(
+    code: Codebase,
+    text: Annotated[str, Meta(min_length=1, max_length=_LONGEST_REPORT)],
+    limit: Limit = None,
+) -> str:
+    """Start here to fix a bug. Give the whole report, stack trace or log, with its title first.
+    Ranks the files and functions to change, each with its reason, and says if it is weak."""
+    return code.locate(text, limit=limit).to_text()
 
 
 def explain(code: Codebase, node: Node, limit: Limit = None) -> str:
@@ -131,6 +149,7 @@ CODE_TOOLS: tuple[CodeTool, ...] = tuple(
         (
             explore,
             search,
+            locate,
             explain,
             callers,
             callees,

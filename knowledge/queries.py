@@ -26,6 +26,7 @@ from ._answers.answers import (
     Explanation,
     Exploration,
     Impact,
+    Location,
     Overview,
     References,
     Routes,
@@ -47,6 +48,7 @@ from ._answers.parts import (
     Hub,
     Job,
     Layer,
+    Match,
     NodeClaim,
     Reference,
     Role,
@@ -105,6 +107,8 @@ __all__ = [
     "Impact",
     "Job",
     "Layer",
+    "Location",
+    "Match",
     "NodeClaim",
     "Overview",
     "Reference",
@@ -163,11 +167,41 @@ class Codebase:
         """The one node that is meant."""
         return self._session.ask(lambda context: symbol(resolve(context, node)))
 
-    def search(self, text: str, *, limit: int | None = None) -> Search:
-        """The nodes whose names, paths, summaries and doc text best fit a name or a question."""
+    def search(
+        self,
+        text: str,
+        *,
+        path: str | None = None,
+        kind: str | None = None,
+        language: str | None = None,
+        limit: int | None = None,
+    ) -> Search:
+        """The nodes that best fit a name, a question, a phrase or an error message.
+
+        `path` is a folder, a file or a glob, and `kind` is a type such as `function` or `field`.
+        """
+        from ._queries.filters import Filter
         from ._queries.search import search
 
-        return self._session.ask(lambda context: search(context, text, limit))
+        return self._session.ask(
+            lambda context: search(context, text, Filter(context, path, kind, language), limit)
+        )
+
+    def locate(
+        self,
+        text: str,
+        *,
+        path: str | None = None,
+        language: str | None = None,
+        limit: int | None = None,
+    ) -> Location:
+        """The symbols to change for a bug report, a stack trace or a log, each with its reason."""
+        from ._queries.filters import Filter
+        from ._queries.search import locate
+
+        return self._session.ask(
+            lambda context: locate(context, text, Filter(context, path, None, language), limit)
+        )
 
     def explain(self, node: str, *, limit: int | None = None) -> Explanation:
         """A node's summary, source and links."""

@@ -25,6 +25,13 @@ LimitOption = Annotated[
         validator=validators.Number(gte=1),
     ),
 ]
+PathOption = Annotated[
+    str | None,
+    Parameter(name="--path", help='Only in this folder or file, or a glob such as "*.html".'),
+]
+LanguageOption = Annotated[
+    str | None, Parameter(name="--language", help="Only in this language, such as python.")
+]
 PytestFlag = Annotated[
     bool,
     Parameter(name="--pytest", help="Print only arguments for pytest, one to a line and uncut."),

@@ -23,6 +23,7 @@ from .parts import (
     Hub,
     Job,
     Layer,
+    Match,
     NodeClaim,
     Reference,
     Route,
@@ -47,14 +48,18 @@ from .text import (
     described,
     job_trigger,
     located,
+    match_line,
     reference_line,
     request_line,
     route_line,
     section,
     source_lines,
     step_line,
+    suspect_line,
     use_line,
 )
+
+_WEAK = "Weak match: even the best result lacks much of what was asked for. Try other words."
 
 
 class Answer(Value, kw_only=True):
@@ -76,12 +81,35 @@ class Answer(Value, kw_only=True):
 class Search(Answer, kw_only=True):
     query: str
     total: int
-    results: list[Symbol]
+    results: list[Match]
+    weak: bool = False
+    """Whether even the best result fits poorly."""
 
     def _lines(self) -> Iterator[str]:
         if not self.total:
             yield f'Nothing matches "{self.query}". Try other words, or part of a name.'
-        yield from section("Matches", self.total, self.results, described)
+        yield from [_WEAK] * self.weak
+        yield from section("Matches", self.total, self.results, match_line)
+
+
+class Location(Answer, kw_only=True):
+    """The symbols that a report is likeliest to be about. A file ranks as its best one does."""
+
+    total: int
+    results: list[Match]
+    weak: bool
+    """Whether only shared words speak for the best result."""
+
+    def _lines(self) -> Iterator[str]:
+        if not self.total:
+            yield "Nothing in the project has any of the text's words."
+            return
+        if self.weak:
+            yield "Weak match: only shared words point to the first file, so check it."
+        yield f"The likeliest {len(self.results):,} of {self.total:,} matches, by file:"
+        for path in dict.fromkeys(each.file_path for each in self.results):
+            yield path or "(no file)"
+            yield from (f"  {suspect_line(e)}" for e in self.results if e.file_path == path)
 
 
 class Calls(Answer, kw_only=True):
@@ -374,11 +402,14 @@ class Exploration(Answer, kw_only=True):
     results: list[Finding]
     connections: list[Step]
     related: list[Symbol]
+    weak: bool = False
+    """Whether even the best result fits poorly."""
 
     def _lines(self) -> Iterator[str]:
         if not self.total:
             yield f'Nothing matches "{self.query}". Try other words, or part of a name.'
             return
+        yield from [_WEAK] * self.weak
         yield f"The best {len(self.results)} of {self.total:,} matches."
         yield from section("Links", len(self.connections), self.connections, step_line)
         for finding in self.results:

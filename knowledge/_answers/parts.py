@@ -22,6 +22,21 @@ class Symbol(Value, kw_only=True, omit_defaults=True):
     summary: str = ""
 
 
+class Match(Symbol, kw_only=True):
+    """A node that fits some text."""
+
+    why: str
+    line: int | None = None
+    """Where it has the phrase, or the words that its name and summary lack."""
+    text: str = ""
+    """That line, without its secrets."""
+    provenance: str = ""
+    """`generated`, `vendored` or `ui-kit`, unless it is the project's own code."""
+    copy_total: int = 0
+    copies: list[str] = []
+    """Other such files that have the same thing. Only the first few are given."""
+
+
 class Reference(Symbol, kw_only=True):
     """The node at the other end of a link."""
 

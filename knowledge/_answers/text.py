@@ -10,6 +10,7 @@ from .parts import (
     Declaration,
     Excerpt,
     Job,
+    Match,
     NodeClaim,
     Reference,
     Route,
@@ -62,6 +63,24 @@ def section(title: str, total: int, entries: list[T], line: Callable[[T], str]) 
 
 def described(symbol: Symbol) -> str:
     return f"{located(symbol)}  {' '.join(symbol.summary.split())}".rstrip()
+
+
+def match_line(match: Match) -> str:
+    name = "" if match.name == match.file_path else f"{match.name}  "
+    text = f"{name}{match.file_path}:{match.line}  {match.text}" if match.line else described(match)
+    return text + _provenance(match)
+
+
+def suspect_line(match: Match) -> str:
+    """A symbol under its file's name, with the reason for it."""
+    name = "(top level)" if match.name == match.file_path else match.name
+    lines = "  lines {}-{}".format(*match.line_range) if match.line_range else ""
+    return f"{name}{lines}  {match.why}{_provenance(match)}"
+
+
+def _provenance(match: Match) -> str:
+    copies = f", in {match.copy_total + 1:,} files" if match.copy_total else ""
+    return f"  [{match.provenance}{copies}]" if match.provenance else ""
 
 
 def step_line(step: Step) -> str:

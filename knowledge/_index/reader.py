@@ -14,6 +14,7 @@ from ...schemas._vocabulary import TESTED_TAG
 from ...storage._store import read_about, unsealed
 from .origin import read_origin
 from .rows import FIRST_DECLARED, SLOT_BITS, Details, Link, Node
+from .texts import FileText
 from .uses import CODE, DATA, UNRESOLVED, FileUses, Occurrence, marks_of, read_marks
 
 _NODES = (
@@ -92,6 +93,34 @@ class Reader:
         """The files that the analysis had a problem with, in order. A graph file cannot say."""
         query = "SELECT path FROM sources WHERE problems NOT NULL ORDER BY 1"
         return [path for (path,) in self._db.execute(query)] if self.origin.analysis else []
+
+    @cached_property
+    def foreign_files(self) -> set[str]:
+        """The paths of generated, vendored and copied UI-kit code."""
+        query = "SELECT path FROM files WHERE provenance != 'own'"
+        return {path for (path,) in self._db.execute(query)}
+
+    @cached_property
+    def foreign_keys(self) -> set[int]:
+        query = "SELECT n.key FROM files f JOIN nodes n ON n.file = f.key WHERE provenance != 'own'"
+        return {key for (key,) in self._db.execute(query)}
+
+    @cached_property
+    def texts(self) -> dict[str, FileText]:
+        """The terms of each file whose text is indexed."""
+        query = "SELECT path, length, terms FROM texts JOIN files ON key = file"
+        return {path: FileText(*row) for path, *row in self._db.execute(query)}
+
+    @cached_property
+    def node_paths(self) -> dict[int, str]:
+        query = "SELECT n.key, path FROM files f JOIN nodes n ON n.file = f.key"
+        return dict(self._db.execute(query))
+
+    @cached_property
+    def types(self) -> set[str]:
+        """Those of the nodes, and of the fields, constants and the like."""
+        query = "SELECT type FROM nodes UNION SELECT type FROM declared"
+        return {type for (type,) in self._db.execute(query)}
 
     def nodes(self, keys: Iterable[int]) -> dict[int, Node]:
         """Whether or not they are in the graph."""

@@ -12,12 +12,24 @@ _CASE_CHANGE = re.compile(r"(?=[A-Z])(?:(?<=[a-z0-9])|(?<=[A-Z])(?=.[a-z])(?!.s(
 _UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\uff66-\uff9f\uac00-\ud7af]+")
 _WORD = re.compile(r"[^\W_]+")
 
+STOP_WORDS = frozenset(
+    _WORD.findall(
+        "a about an and any are as at be been by can code could did do does done for from "
+        "function gets happen happens has have how i if in into is it its me method my of on or "
+        "should so that the their them then there these this to was we what when where which "
+        "who why will with would you"
+    )
+)
+
 
 def spaced(text: str) -> str:
     """Put spaces between an identifier's words, and cut Chinese, Japanese and Korean into pairs."""
-    if not text.isascii():
-        text = _UNSPACED.sub(_pairs, text)
+    text = spaced_pairs(text)
     return text if text[1:].islower() else _CASE_CHANGE.sub(" ", text)
+
+
+def spaced_pairs(text: str) -> str:
+    return text if text.isascii() else _UNSPACED.sub(_pairs, text)
 
 
 def words_of(text: str) -> list[str]:

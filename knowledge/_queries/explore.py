@@ -6,11 +6,12 @@ from ...schemas._errors import InsightError
 from .._answers.answers import Exploration
 from .._answers.parts import Finding
 from .._index.rows import Link, Node
-from .context import Context, symbol, tokens_in, writable
+from .context import Context, symbol, tokens_in
 from .excerpts import excerpt
 from .neighbours import CALLING, sources_of
 from .path import step
-from .search import ranked
+from .ranking import Ranking
+from .search import echoed
 
 MIN_TOKENS, MAX_TOKENS = 500, 50_000
 _TOKENS_PER_SYMBOL = 650
@@ -30,9 +31,14 @@ def explore(context: Context, text: str, tokens: int) -> Exploration:
     if not MIN_TOKENS <= tokens <= MAX_TOKENS:
         raise InsightError(f"Give a budget of {MIN_TOKENS:,} to {MAX_TOKENS:,} tokens.")
     count = max(1, tokens // _TOKENS_PER_SYMBOL)
-    matches, total = ranked(context, text, _CANDIDATES + count)
-    ordered = _by_relevance(context, matches)
-    chosen = [node for node, score in ordered[:count] if score >= _WEAKEST * ordered[0][1]]
+    ranking = Ranking(context, text, _CANDIDATES + count)
+    matches = [(each.node, each.score) for each in ranking.matches[: _CANDIDATES + count]]
+    ordered = matches if ranking.evidence.is_report else _by_relevance(context, matches)
+    chosen = [
+        node
+        for node, score in ordered[:count]
+        if score >= _WEAKEST * ordered[0][1] and node.is_own == ordered[0][0].is_own
+    ]
     users = {
         node.key: sources_of(context, context.index.links_to([node.key], *_USING))
         for node in chosen
@@ -51,8 +57,9 @@ def explore(context: Context, text: str, tokens: int) -> Exploration:
             for rank, node in enumerate(nodes)
         ]
         answer = Exploration(
-            query=writable(text),
-            total=total,
+            query=echoed(text),
+            total=ranking.total,
+            weak=ranking.is_weak,
             results=findings,
             connections=[step(e, ends[e.source], ends[e.target]) for e in links[: 2 * extras]],
             related=[symbol(node, brief=True) for node, _ in ordered[len(nodes) :][:extras]],
@@ -81,9 +88,11 @@ def _share(node: Node, rank: int, lines: int) -> int:
 
 
 def _by_relevance(context: Context, matches: list[tuple[Node, float]]) -> list[tuple[Node, float]]:
-    """Sort matches so that linked ones come first, and drop a file whose symbols match."""
+    """Sort matches so that linked ones come first, and drop a lesser file whose symbols match."""
     with_symbols = {node.path for node, _ in matches if not node.is_file}
-    matches = [(n, score) for n, score in matches if not (n.is_file and n.path in with_symbols)]
+    matches = matches[:1] + [
+        e for e in matches[1:] if not (e[0].is_file and e[0].path in with_symbols)
+    ]
     scores = {node.key: score for node, score in matches}
     best: dict[int, float] = defaultdict(float)
     for link in context.index.links_from(scores, *CALLING):
@@ -93,7 +102,8 @@ def _by_relevance(context: Context, matches: list[tuple[Node, float]]) -> list[t
     found = [
         (node, score + _LINKED_BONUS * min(best[node.key], 2 * score)) for node, score in matches
     ]
-    return sorted(found, key=lambda each: (-each[1], each[0].place))
+    leads_own = bool(matches) and matches[0][0].is_own
+    return sorted(found, key=lambda e: (leads_own and not e[0].is_own, -e[1], e[0].place))
 
 
 def _connections(context: Context, nodes: list[Node]) -> tuple[list[Link], dict[int, Node]]:

@@ -71,6 +71,14 @@ def resolve(context: Context, text: str) -> Node:
     return node
 
 
+def readings_of(context: Context, text: str) -> list[Node]:
+    """All that `resolve` would choose among, which may be nothing."""
+    try:
+        return next(filter(None, _readings(context, text)), [])
+    except UnknownNodeError:
+        return []
+
+
 def _without_doubles(context: Context, found: list[Node]) -> list[Node]:
     """Leave out what only describes the same thing again.
 
@@ -206,7 +214,7 @@ def _at_line(context: Context, file: Node, line: int) -> Node:
 def _near(context: Context, text: str) -> list[Node]:
     from difflib import get_close_matches
 
-    from .search import ranked
+    from .names import by_names
 
     folder = f"{posixpath.normpath(text)}/"
     if inside := [n for path, n in context.index.file_nodes.items() if path.startswith(folder)]:
@@ -219,5 +227,5 @@ def _near(context: Context, text: str) -> list[Node]:
         for node in sorted(context.index.named(name), key=lambda node: node.place)[:2]
     ]
     near.sort(key=lambda node: node.purpose == "test")
-    near = near or [node for node, _ in ranked(context, text, SUGGESTIONS_SHOWN)[0]]
+    near = near or [node for node, _ in by_names(context, text, SUGGESTIONS_SHOWN)[0]]
     return list({node.key: node for node in near}.values())[:SUGGESTIONS_SHOWN]

@@ -6,9 +6,9 @@ from itertools import pairwise
 from ...schemas._json import Json
 from .._index.rows import Node
 from .._queries.context import MAX_SUMMARY_CHARACTERS, Context, clipped
+from .._queries.names import by_names
 from .._queries.path import connect
 from .._queries.resolve import resolve
-from .._queries.search import ranked
 from .graph import LoadedGraph
 from .labels import reference_to
 
@@ -37,7 +37,7 @@ def suggest(context: Context, graph: LoadedGraph, text: str) -> Json:
     found = heapq.nsmallest(SUGGESTIONS, holding, key=closeness)
     in_source = [node for node in found if node.purpose == "source"]
     if len(in_source) < SUGGESTIONS:
-        by_words = [node for node, _ in ranked(context, text, SUGGESTIONS)[0]]
+        by_words = [node for node, _ in by_names(context, text, SUGGESTIONS)[0]]
         found = [*(in_source or found[: SUGGESTIONS // 2]), *by_words, *found]
     distinct = list({node.id: node for node in found}.values())[:SUGGESTIONS]
     return {"results": [_described(node) for node in distinct]}

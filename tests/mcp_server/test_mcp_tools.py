@@ -51,6 +51,8 @@ def test_every_tool_is_described_and_says_whether_it_writes(agent):
         ("impact", {"node": "tax"}, "checkout"),
         ("tests", {"node": "tax"}, "test_pays"),
         ("search", {"text": "sales taxes"}, "shop/prices.py:1"),
+        ("search", {"text": "tax on a lunar orbit", "language": "python"}, "Weak match"),
+        ("locate", {"text": "`tax` is wrong\n" + "It is too low. " * 500}, "`tax` is named"),
         ("explain", {"node": "Cart.total"}, "return tax(1)"),
         ("callers", {"node": "tax"}, "Cart.total  shop/cart.py:6"),
         ("callees", {"node": "checkout", "limit": 5}, "Cart.total"),

@@ -14,6 +14,7 @@ from support.repos import git, write
 
 LISTS = [
     ("search", "rate"),
+    ("locate", "rate"),
     ("routes", "checkout"),
     *((name, "Cart.total") for name in ("callers", "callees", "references", "impact", "tests")),
 ]

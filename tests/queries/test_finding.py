@@ -89,8 +89,8 @@ def test_a_search_that_is_cut_or_empty_says_so(code):
     answer = code.search("cart", limit=2)
     assert f"(2 of {answer.total})" in answer.to_text()
     assert "Nothing matches" in code.search("zzzzqq").to_text()
-    with pytest.raises(InsightError, match="at most 1,000 characters"):
-        code.search("a" * 1001)
+    with pytest.raises(InsightError, match="at most 100,000 characters"):
+        code.search("a" * 100_001)
 
 
 def test_any_text_is_a_search_or_a_name_and_never_syntax(shop):
@@ -100,6 +100,7 @@ def test_any_text_is_a_search_or_a_name_and_never_syntax(shop):
     def check(text):
         answer = code.search(text)
         assert answer.total == code.explore(text).total >= len(answer.results)
+        assert code.locate(f"cart\n{text}").results
         try:
             assert code.resolve(text).id
         except UnknownNodeError as error:

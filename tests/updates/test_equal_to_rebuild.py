@@ -69,6 +69,7 @@ def files_in(root):
 def answers(root):
     codebase = Codebase.open(root)
     asked = [codebase.search(text) for text in ("run", "make job", "draw")]
+    asked.append(codebase.locate("Job fails to run\n\n`make` stops in app.py, line 4"))
     asked += [codebase.callees("app.py:main"), codebase.impact("app.py"), codebase.overview()]
     for found in codebase.search("size", limit=1).results:
         asked += [uses := codebase.references(found.id), codebase.impact(found.id)]
