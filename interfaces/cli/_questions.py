@@ -36,6 +36,13 @@ PytestFlag = Annotated[
     bool,
     Parameter(name="--pytest", help="Print only arguments for pytest, one to a line and uncut."),
 ]
+CommandsFlag = Annotated[
+    bool,
+    Parameter(name="--commands", help="Print only the shell commands that run the tests."),
+]
+
+COMMANDS_LIMIT = 1000
+"""It leaves room for exact commands that are still short enough for a shell."""
 
 _PATH_KEYS = ("path", "paths", "file", "files", "name", "stale")
 
@@ -45,6 +52,14 @@ def show_for_pytest(answer: Answer, tests: Tests) -> None:
         say("\n".join(tests.pytest_arguments))
     else:
         say("No Python test was selected. With no arguments, pytest runs them all.", sys.stderr)
+    warn(answer)
+
+
+def show_commands(answer: Answer, tests: Tests) -> None:
+    if tests.commands:
+        say("\n".join(each.command for each in tests.commands))
+    else:
+        say("There is no test to run.", sys.stderr)
     warn(answer)
 
 

@@ -28,6 +28,7 @@ from .parts import (
     Reference,
     Route,
     RouteGroup,
+    RunnerCommand,
     Service,
     Step,
     Stop,
@@ -52,6 +53,7 @@ from .text import (
     reference_line,
     request_line,
     route_line,
+    runner_line,
     section,
     source_lines,
     step_line,
@@ -322,6 +324,9 @@ class Tests(Answer, kw_only=True):
     trail_ends: list[TrailEnd]
     pytest_arguments: list[str] | None = None
     """Every selected Python test, uncut, if that was asked for."""
+    command_total: int = 0
+    commands: list[RunnerCommand] = []
+    """Together they run every selected test, and not only those in `results`."""
 
     def _lines(self) -> Iterator[str]:
         if self.node:
@@ -335,6 +340,7 @@ class Tests(Answer, kw_only=True):
             self.possible,
             lambda file: f"{file.name}  {', '.join(file.chain)}",
         )
+        yield from section("Run", self.command_total, self.commands, runner_line)
 
 
 class Diff(Answer, kw_only=True):

@@ -201,6 +201,15 @@ class Command(Value, kw_only=True):
     line: int | None
 
 
+class RunnerCommand(Value, kw_only=True):
+    """A line for a POSIX shell that runs selected tests, from the project's root."""
+
+    runner: str
+    command: str
+    is_widened: bool
+    """Whether it names whole files or a whole suite, because the exact one is too long."""
+
+
 class Service(Value, kw_only=True):
     id: str
     name: str

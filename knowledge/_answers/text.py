@@ -14,6 +14,7 @@ from .parts import (
     NodeClaim,
     Reference,
     Route,
+    RunnerCommand,
     Step,
     Symbol,
     UnmatchedRequest,
@@ -144,6 +145,10 @@ def command_source(command: Command) -> str:
     return (
         f"{command.file_path}:{command.line}" if command.line else f"implied by {command.file_path}"
     )
+
+
+def runner_line(each: RunnerCommand) -> str:
+    return each.command + "  # widened to fit; --commands is exact" * each.is_widened
 
 
 def job_trigger(job: Job) -> str:

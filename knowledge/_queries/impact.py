@@ -12,6 +12,10 @@ from .fixtures import is_runnable
 from .neighbours import with_members
 from .pytest_arguments import pytest_arguments
 from .reach import Reach
+from .runners import Runners
+
+# The room that a command gets, for each entry that a list may have.
+_COMMAND_CHARACTERS = 60
 
 
 def impact(context: Context, node: Node, limit: int | None) -> Impact:
@@ -67,10 +71,17 @@ class Selection:
         covering = sorted(self._covering.values(), key=lambda each: each.place)
         self._tests = list({each.key: each for each in [*found, *covering]}.values())
         self._importers = self._by_imports()
+        self._runners = Runners(context, self._tests)
+        if unknown := self._runners.unknown:
+            context.notices.append(
+                f"Test files in no command, since their runner is not known: {len(unknown):,}, "
+                f"such as {unknown[0]}."
+            )
 
     def shown(self, most: int, is_brief: bool, node: Node | None = None) -> Tests:
         fewer = max(1, most // 3) if is_brief else most
         files, reach = _by_file(self._tests), self._reach
+        commands = self._runners.commands(longest=most * _COMMAND_CHARACTERS)
         return Tests(
             node=node and symbol(node),
             total=len(self._tests),
@@ -85,6 +96,8 @@ class Selection:
             possible=[make() for make in self._importers[:fewer]],
             trail_end_total=len(self._ends),
             trail_ends=self._ends[:fewer],
+            command_total=len(commands),
+            commands=commands[:most],
         )
 
     def arguments(self) -> list[str]:

@@ -9,7 +9,7 @@ from fnmatch import fnmatchcase
 
 from .._index.rows import Node
 from .context import Context
-from .dispatch import lineage
+from .dispatch import descendants, lineage
 
 _SETTINGS = {
     "pytest.ini": "pytest",
@@ -19,8 +19,8 @@ _SETTINGS = {
 }
 
 
-def pytest_arguments(context: Context, tests: list[Node]) -> list[str]:
-    """pytest's ids for these tests, from the root. A wholly selected file is one argument."""
+def pytest_arguments(context: Context, tests: list[Node], folder: str = "") -> list[str]:
+    """pytest's ids for these tests, from `folder`. A wholly selected file is one argument."""
     index = context.index
     tests = [each for each in tests if each.path.endswith(".py")]
     methods = {each.key: each for each in tests if "." in each.qualified and not each.is_file}
@@ -39,9 +39,8 @@ def pytest_arguments(context: Context, tests: list[Node]) -> list[str]:
         if node.is_test:
             suite[node.path].add(node.qualified)
     arguments = []
-    for path in _in_suite(context, sorted(names)):
-        selected = names[path]
-        argument = f"./{path}" if path.startswith(("-", "@")) else path
+    for path in _in_suite(context, sorted(e for e in names if e.startswith(folder)), folder):
+        selected, argument = names[path], as_argument(path.removeprefix(folder))
         if "" in selected or suite[path] <= selected:
             arguments.append(argument)
         else:
@@ -49,26 +48,33 @@ def pytest_arguments(context: Context, tests: list[Node]) -> list[str]:
     return arguments
 
 
-def _in_suite(context: Context, paths: list[str]) -> list[str]:
+def as_argument(path: str) -> str:
+    """A path that no program takes for an option."""
+    return f"./{path}" if path.startswith(("-", "@")) else path
+
+
+def _in_suite(context: Context, paths: list[str], folder: str) -> list[str]:
     """Tests outside `testpaths`, such as an example's, often cannot be run from the root."""
-    roots = [posixpath.normpath(each) for each in _test_paths(context)]
+    roots = [posixpath.normpath(folder + each) for each in _test_paths(context, folder)]
     if not roots or "." in roots:
         return paths
     inside = [p for p in paths if any(fnmatchcase(f"{p}/", f"{root}/*") for root in roots)]
     if outside := sorted(set(paths) - set(inside)):
-        context.notices.append(
+        notice = (
             f"Test files left out, since pytest's testpaths do not hold them: {len(outside):,}, "
             f"such as {outside[0]}."
         )
+        if notice not in context.notices:
+            context.notices.append(notice)
     return inside
 
 
-def _test_paths(context: Context) -> list[str]:
+def _test_paths(context: Context, folder: str) -> list[str]:
     """`testpaths`, from the first of pytest's settings files that has them."""
     for name, section in _SETTINGS.items():
         with suppress(LookupError, TypeError, ValueError, RecursionError, configparser.Error):
             if name.endswith(".toml"):
-                table = tomllib.loads(context.text(name))["tool"][section]
+                table = tomllib.loads(context.text(folder + name))["tool"][section]
                 paths = (
                     table["ini_options"]["testpaths"]
                     if "ini_options" in table
@@ -76,7 +82,7 @@ def _test_paths(context: Context) -> list[str]:
                 )
             else:
                 parser = configparser.ConfigParser(interpolation=None, strict=False)
-                parser.read_string(context.text(name))
+                parser.read_string(context.text(folder + name))
                 paths = parser[section]["testpaths"]
             return paths.split() if isinstance(paths, str) else list(map(str, paths))
     return []
@@ -84,12 +90,8 @@ def _test_paths(context: Context) -> list[str]:
 
 def _collected(context: Context, key: int) -> list[Node]:
     """A class and its subclasses, without the mixins, which pytest would fail to find."""
-    index = context.index
-    family, fresh = {key}, {key}
-    while fresh:
-        fresh = {link.source for link in index.links_to(fresh, "inherits")} - family
-        family |= fresh
-    return [cls for cls in index.nodes(family).values() if _is_collected(context, cls)]
+    family = context.index.nodes(descendants(context, key)).values()
+    return [cls for cls in family if _is_collected(context, cls)]
 
 
 def _is_collected(context: Context, cls: Node) -> bool:

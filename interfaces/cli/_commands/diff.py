@@ -2,7 +2,15 @@
 
 from ....knowledge.queries import Codebase
 from .._output import JsonFlag, RootOption, say
-from .._questions import LimitOption, PytestFlag, show, show_for_pytest
+from .._questions import (
+    COMMANDS_LIMIT,
+    CommandsFlag,
+    LimitOption,
+    PytestFlag,
+    show,
+    show_commands,
+    show_for_pytest,
+)
 
 
 def diff(
@@ -10,6 +18,7 @@ def diff(
     /,
     *,
     markdown: bool = False,
+    commands: CommandsFlag = False,
     pytest: PytestFlag = False,
     limit: LimitOption = None,
     root: RootOption = None,
@@ -24,8 +33,12 @@ def diff(
     markdown
         Print Markdown for a pull request.
     """
+    if commands:
+        limit = limit or COMMANDS_LIMIT
     answer = Codebase.open(root).diff(revision, pytest=pytest, limit=limit)
-    if pytest and not json:
+    if commands and not json:
+        show_commands(answer, answer.tests)
+    elif pytest and not json:
         show_for_pytest(answer, answer.tests)
     elif markdown and not json:
         say(answer.to_markdown())
