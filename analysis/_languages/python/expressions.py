@@ -1,5 +1,6 @@
 """Python's expressions: names, calls, collections and operators."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
@@ -27,6 +28,8 @@ _SPECIAL_NAMES = frozenset(
     {"__import__", "cast", "cls", "import_module", "super", "type", "TypeVar"}
 )
 _STATEMENT_LISTS = frozenset({"block", "expression_statement", "module"})
+_ESCAPE = re.compile(r"""\\(?:([nrt"'\\])|\r?\n)""")
+_ESCAPED: dict[str | None, str] = {"n": "\n", "r": "\r", "t": "\t"}
 
 
 def on_identifier(walk: PythonWalker, node: Node) -> Ref:
@@ -258,17 +261,24 @@ def on_string(walk: PythonWalker, node: Node) -> Ref:
     if (
         written[0] in b"\"'" and written[1:2] != written[:1]
     ):  # Neither prefixed nor in triple quotes.
-        return walk.out.text(UNKNOWN, (written[1:-1].decode(errors="replace"),))
+        return walk.out.text(UNKNOWN, (_unescaped(written[1:-1].decode(errors="replace")),))
     if (parent := node.parent) and parent.type in _STATEMENT_LISTS and written[0] in b"\"'":
         return UNKNOWN  # A docstring.
-    pieces, parts = [""], []
+    prefix, pieces, parts = walk.text(node.child(0)).lower(), [""], []
     for child in node.named_children:
         if child.type == "string_content":
-            pieces[-1] += walk.text(child)
+            text = walk.text(child) if "r" in prefix else _unescaped(walk.text(child))
+            pieces[-1] += text.replace("{{", "{").replace("}}", "}") if "f" in prefix else text
         elif child.type == "interpolation":
             parts.append(walk.visit_each(child.named_children)[0])
             pieces.append("")
     return walk.out.text(UNKNOWN, pieces, parts)
+
+
+def _unescaped(text: str) -> str:
+    if "\\" not in text:
+        return text
+    return _ESCAPE.sub(lambda each: _ESCAPED.get(each[1], each[1] or ""), text)
 
 
 def on_concatenated_string(walk: PythonWalker, node: Node) -> Ref:
