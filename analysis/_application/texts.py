@@ -26,7 +26,9 @@ _UNCHANGING = _UNCHANGING_FUNCTIONS | word_set(
 _KNOWN = _FORMATS | _JOINS | _REPLACES | _UNCHANGING | {"concat"}
 _PATH_JOIN = re.compile(r"(?:file|path|posix)\.join$|joinpath$|url-?join$", re.IGNORECASE)
 _SERVER = re.compile(r"\w+://[^/]*")
-_PLACEHOLDER = re.compile(r"%(?:\(\w+\)|\d+\$|\[\d+\])?[-#.\d]*[sdvqfx]|\{\w*(?:[:!][^{}]*)?\}")
+_DOUBLED = ("%%", "{{", "}}")
+_PERCENT = re.compile(r"%%|%(?:\(\w+\)|\d+\$|\[\d+\])?[-#.\d]*[sdvqfx]")
+_BRACES = re.compile(r"\{\{|\}\}|\{\w*(?:[:!][^{}]*)?\}")
 
 _UNKNOWN = [HOLE]
 
@@ -137,12 +139,16 @@ def _formatted(template: str, values: Sequence[list[str]], named: dict[str, list
     positions = count()
 
     def fill(placeholder: re.Match[str]) -> str:
+        if placeholder[0] in _DOUBLED:
+            return placeholder[0][0]
         name, position = placeholder[0].strip("{}"), next(positions)
         position = int(name) if name.isdecimal() else position
         texts = named.get(name) or (values[position] if position < len(values) else _UNKNOWN)
         return texts[0] if len(texts) == 1 else HOLE
 
-    return _PLACEHOLDER.sub(fill, template)
+    # `format` takes either style, by the language. In one, the other's marks are only text.
+    has_percent = any(each[0][-1] in "sdvq" for each in _PERCENT.finditer(template))
+    return (_PERCENT if has_percent or "{" not in template else _BRACES).sub(fill, template)
 
 
 def _woven(pieces: Sequence[str], parts: list[list[str]]) -> list[str]:
