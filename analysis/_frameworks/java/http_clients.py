@@ -6,11 +6,10 @@ from ..._application.code import Annotation, Call, File, Value
 from ..._application.findings import ANY_METHOD, HOLE, Request
 from ..._application.routes import joined
 from ..._application.rules import Findings, Framework, OnAnnotation, OnCall, OnFile
+from ..http import VERBS
 from ..spring import application, with_defaults
 from .classes import SOURCE_FILES, classes_in, constant_names, given
 from .spring_mappings import operations_of
-
-VERBS = ("get", "post", "put", "patch", "delete", "head", "options")
 
 _TEMPLATES = (
     "org.springframework.web.client.RestTemplate()",

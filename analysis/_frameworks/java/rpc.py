@@ -3,9 +3,9 @@
 import re
 
 from ..._application.code import Annotation, Call, Definition, File
-from ..._application.findings import Relation, key
+from ..._application.findings import Relation
 from ..._application.rules import EVERY_NAME, Findings, Framework, OnAnnotation, OnCall, OnSubclass
-from ..keys import calls_rpc, serves_rpc
+from ..keys import calls_rpc, field_key, serves_rpc
 from .classes import given, methods_of
 
 # Generated code is in the project if it is committed, and otherwise looks like a library.
@@ -46,7 +46,7 @@ def _resolver(annotation: Annotation) -> Findings:
     root = next((each for each in _ROOTS if each in annotation.name), "")
     type_ = root or annotation.argument("typeName", "parentType").literal or _parent_type(method)
     field = given(annotation, "name", "field").literal or method.name
-    yield Relation("routes", key("graphql", f"{type_}.{field}"), method.end, annotation.at)
+    yield Relation("routes", field_key(type_, field), method.end, annotation.at)
 
 
 def _parent_type(method: Definition) -> str:

@@ -8,8 +8,9 @@ from ..._facts import expressions as ex
 from ..._facts.builder import FactsBuilder
 from ..._facts.model import CALLS
 from ..._lowering.namespaces import EXTERNAL
+from ..http import VERBS
 from ..java.classes import given
-from ..java.http_clients import VERBS, under, verb_in
+from ..java.http_clients import under, verb_in
 
 _SERVER = ("io.ktor.server.*", "io.ktor.routing*", "io.ktor.auth*", "io.ktor.websocket*")
 _GROUPS = ("route", "authenticate", "rateLimit")

@@ -7,11 +7,11 @@ from ..._application.findings import HOLE, Request
 from ..._application.routes import joined
 from ..._application.rules import Findings, Framework, OnCall
 from ..._describe.purpose import Purpose, purpose_of
+from ..http import VERBS
 from .names import ANYTHING, facade, lower
 
-_VERBS = lower("get post put patch delete head options")
-_JSON_VERBS = tuple(f"{each}json" for each in _VERBS)
-_ASYNC_VERBS = tuple(f"{each}async" for each in _VERBS)
+_JSON_VERBS = tuple(f"{each}json" for each in VERBS)
+_ASYNC_VERBS = tuple(f"{each}async" for each in VERBS)
 
 # A test case, after any of the calls that only prepare its next request. In Pest it has no class.
 _PREPARED = r"(?:\.(?:actingas\w*|be|from\w*|following\w+|with\w+|disable\w+|flush\w+)\(\))*"
@@ -34,8 +34,8 @@ _BROWSERS = ("*TestCase.createclient()", "*TestCase().createclient()", "Symfony.
 def _requests(call: Call, base: str) -> Findings:
     """The requests of `get(url)` and its like, or of `request(method, url)` and its like."""
     verb = call.name.lower().removesuffix("json").removesuffix("async")
-    methods = [verb] if verb in _VERBS else call.argument(0, "method").texts
-    url = call.argument(int(verb not in _VERBS), "uri", "url")
+    methods = [verb] if verb in VERBS else call.argument(0, "method").texts
+    url = call.argument(int(verb not in VERBS), "uri", "url")
     if url.call and url.call.is_to("", "url"):
         url = url.call[0]
     for text in url.texts:
@@ -74,7 +74,7 @@ def _base(given: list[Value]) -> str:
 def _facade_request(call: Call) -> Findings:
     earlier = call.before
     # Past a request the chain is a response, and past a fake it is no request at all.
-    if not any(each.name in (*_VERBS, "send", "pool", "fake", "response") for each in earlier):
+    if not any(each.name in (*VERBS, "send", "pool", "fake", "response") for each in earlier):
         yield from _requests(call, _base([each[0] for each in earlier if each.name == "baseurl"]))
 
 
@@ -96,14 +96,14 @@ FRAMEWORKS = (
         (
             OnCall(
                 ANYTHING,
-                (*_VERBS, *_JSON_VERBS, "json", "call"),
+                (*VERBS, *_JSON_VERBS, "json", "call"),
                 _test_request,
                 through_wrappers=True,
                 only_in=lambda file: purpose_of(file.path) is Purpose.TEST,
             ),
             OnCall(
                 (*_HTTP, *(f"{each}.*()" for each in _HTTP)),
-                (*_VERBS, "send"),
+                (*VERBS, "send"),
                 _facade_request,
                 through_wrappers=True,
             ),
@@ -115,7 +115,7 @@ FRAMEWORKS = (
         (
             OnCall(
                 (*_GUZZLE, *_SYMFONY),
-                (*_VERBS, *_ASYNC_VERBS, *lower("request requestAsync")),
+                (*VERBS, *_ASYNC_VERBS, *lower("request requestAsync")),
                 _client_request,
                 through_wrappers=True,
             ),
