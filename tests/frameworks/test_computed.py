@@ -89,6 +89,11 @@ FILES = {
         @lost.get("/ga")
         def ga(): ...
         def gb(): ...
+        BASE = "/pens"
+        @app.get(f"{BASE}/{{id}}")
+        @app.put("{}/{{id}}".format(BASE))
+        @app.post("%s/{id}" % BASE)
+        def pen(id): ...
         app.include_router(import_module(pick()).router, prefix="/v1")
         for path, view in {"/g1": ga, "/g2": gb}.items():
             app.add_api_route(path, view)
@@ -131,6 +136,9 @@ def test_each_round_of_a_loop_keeps_its_path_with_its_router_or_its_view(graph):
         "GET /f1": "fa",
         "GET /f2": "fb",
         "GET /{…}/ga": "ga",
+        "GET /pens/{id}": "pen",
+        "PUT /pens/{id}": "pen",
+        "POST /pens/{id}": "pen",
         "GET /g1": "ga",
         "GET /g2": "gb",
     }

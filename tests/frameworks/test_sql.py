@@ -25,6 +25,7 @@ QUERIES = {
         "a",
         "",
     ),
+    "escapes": (r"select \'x\'\nfrom a", "a", ""),
     "dual": ("select 1 from dual", "", ""),
     "sentence": ("delete everything", "", ""),
     "unknown_table": ("select * from {x}", "", ""),
