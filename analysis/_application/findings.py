@@ -32,7 +32,7 @@ class At(Struct, frozen=True, array_like=True, gc=False, order=True):
     last: int
 
 
-class Relation(_Finding, tag=0):
+class Relation(_Finding, frozen=True, tag=0):
     """A link of some kind, which is an edge type or `MENTIONS`. Either end may be a `key`.
 
     If nothing provides a key, that is reported only when the key `is_expected` in the project.
@@ -58,7 +58,7 @@ class Choice(IntEnum):
     """The first, wherever the use is, since the others are copies of it."""
 
 
-class Provision(_Finding, tag=1):
+class Provision(_Finding, frozen=True, tag=1):
     """`end` provides a key. Only the providers of the lowest `rank` count. It may be a key itself.
 
     With a `role`, `end` is a node that the join makes. Of those for one key it makes the first in
@@ -93,7 +93,7 @@ class Handler(Struct, frozen=True, array_like=True, gc=False):
     callees: tuple[tuple[End, int], ...] = ()
 
 
-class Route(_Finding, tag=2):
+class Route(_Finding, frozen=True, tag=2):
     """A path on a router, as the framework writes it.
 
     A router is any text that tells it from others, such as a value's `identity`, or empty for none.
@@ -112,7 +112,7 @@ class Route(_Finding, tag=2):
     is_tentative: bool = False
 
 
-class Mount(_Finding, tag=3):
+class Mount(_Finding, frozen=True, tag=3):
     """A router's routes are also those of `parent`, under a prefix. It may have several mounts.
 
     One that `overrides` drops the router's own `Prefix`. One that `is_fallback` counts only if the
@@ -132,14 +132,14 @@ class Mount(_Finding, tag=3):
     is_tentative: bool = False
 
 
-class Prefix(_Finding, tag=4):
+class Prefix(_Finding, frozen=True, tag=4):
     """What a router puts before each of its paths, wherever it is mounted."""
 
     router: str
     prefix: str
 
 
-class Guarding(_Finding, tag=5):
+class Guarding(_Finding, frozen=True, tag=5):
     """Guards of a router's routes, or of those `under` a path.
 
     Where the framework `is_ordered`, they miss what the same file has added on earlier lines.
@@ -152,7 +152,7 @@ class Guarding(_Finding, tag=5):
     is_ordered: bool = False
 
 
-class Request(_Finding, tag=6):
+class Request(_Finding, frozen=True, tag=6):
     """A request to a URL, which may have holes. The method is empty if it is not known.
 
     With a `router`, a URL that starts with a slash leaves out that router's `Prefix`.
@@ -165,14 +165,14 @@ class Request(_Finding, tag=6):
     router: str = ""
 
 
-class Unread(_Finding, tag=7):
+class Unread(_Finding, frozen=True, tag=7):
     """Something that a rule saw and could not read, in words that the build reports."""
 
     reason: str
     at: At
 
 
-class Entry(_Finding, tag=8):
+class Entry(_Finding, frozen=True, tag=8):
     """Work enters at `handler` as a `COMMAND`, by a `SCHEDULE` or on an `EVENT`.
 
     `name` is what a user types, or the timetable, if that is known. The join adds one for whatever
@@ -184,7 +184,7 @@ class Entry(_Finding, tag=8):
     handler: End
 
 
-class Deployment(_Finding, tag=9):
+class Deployment(_Finding, frozen=True, tag=9):
     """A container of some manifest runs the image that a Dockerfile builds."""
 
     container: End

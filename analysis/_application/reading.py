@@ -27,8 +27,8 @@ class RuleBook:
         self.claimed = tuple(f"{package}." for each in frameworks for package in each.packages)
         self.prelude = "".join(each.prelude for each in frameworks)
         self.on_call: dict[str, list[OnCall]] = defaultdict(list)
-        for rule in rules:
-            for name in as_tuple(rule.named) if isinstance(rule, OnCall) else ():
+        for rule in (each for each in rules if isinstance(each, OnCall)):
+            for name in as_tuple(rule.named):
                 self.on_call[name].append(rule)
         self.on_annotation = [each for each in rules if isinstance(each, OnAnnotation)]
         self.on_subclass = [each for each in rules if isinstance(each, OnSubclass)]
