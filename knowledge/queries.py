@@ -54,6 +54,7 @@ from ._answers.parts import (
     Role,
     Route,
     RouteGroup,
+    RunnerCommand,
     Service,
     Step,
     Stop,
@@ -62,7 +63,9 @@ from ._answers.parts import (
     TrailEnd,
     UnmatchedRequest,
     Use,
+    Violation,
 )
+from ._answers.review import Caller, Review, Risk
 from ._answers.team import (
     Check,
     Coupling,
@@ -72,7 +75,6 @@ from ._answers.team import (
     Status,
     Unused,
     UnusedSymbol,
-    Violation,
 )
 from ._project import find_project
 from ._queries.context import MAX_DEFAULT_TOKENS, Context, symbol
@@ -83,6 +85,7 @@ from ._queries.session import Session
 __all__ = [
     "Affected",
     "Answer",
+    "Caller",
     "Calls",
     "Change",
     "Check",
@@ -113,11 +116,14 @@ __all__ = [
     "Overview",
     "Reference",
     "References",
+    "Review",
+    "Risk",
     "Role",
     "Route",
     "RouteGroup",
     "Routes",
     "RuleOutcome",
+    "RunnerCommand",
     "ScipIndex",
     "Search",
     "Service",
@@ -286,15 +292,21 @@ class Codebase:
         )
 
     def diff(
-        self, revision: str = "HEAD", *, pytest: bool = False, limit: int | None = None
+        self,
+        revision: str = "HEAD",
+        *,
+        pytest: bool = False,
+        review: bool = False,
+        limit: int | None = None,
     ) -> Diff:
         """What has changed since the branch left `revision`, uncommitted work included.
 
         It writes diff-overlay.json in the output folder. `pytest` is as for `tests`.
+        `review` adds what `to_markdown` starts with: risks, broken callers and violations.
         """
         from ._queries.diff import diff
 
-        return self._session.ask(lambda context: diff(context, revision, pytest, limit))
+        return self._session.ask(lambda context: diff(context, revision, pytest, review, limit))
 
     def check(self, *, baseline: bool = True, limit: int | None = None) -> Check:
         """The violations of the rules in insight.toml, without those that the `baseline` accepts.

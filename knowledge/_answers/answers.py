@@ -9,7 +9,7 @@ from typing import Literal
 import msgspec
 
 from ...schemas._json import Json
-from .markdown import as_code, list_section, name_and_place, quoted, with_chain
+from .markdown import as_code, code_block, folded, list_section, name_and_place, quoted, with_chain
 from .parts import (
     Affected,
     Change,
@@ -39,6 +39,7 @@ from .parts import (
     Use,
     Value,
 )
+from .review import Review, review_lines
 from .text import (
     affected_line,
     call_line,
@@ -348,6 +349,7 @@ class Diff(Answer, kw_only=True):
 
     revision: str
     commit: str
+    """Empty for a folder of clones, each of which has its own."""
     file_total: int
     files: list[str]
     changed_total: int
@@ -355,14 +357,13 @@ class Diff(Answer, kw_only=True):
     affected_total: int
     affected: list[Affected]
     tests: Tests
+    review: Review | None = None
+    """None unless it was asked for."""
 
     def to_markdown(self) -> str:
         """For a pull request."""
         tests = self.tests
-        lines = [
-            f"## Changes since {as_code(self.revision)}",
-            "",
-            f"Files changed: {self.file_total:,}. {selection_line(tests)}",
+        details = [
             *list_section(
                 "### Changed",
                 self.changed_total,
@@ -383,12 +384,21 @@ class Diff(Answer, kw_only=True):
                 tests.trail_ends,
                 lambda end: f"{name_and_place(end)}: {end.reason}",
             ),
-            *quoted(footnotes(self)),
         ]
-        return "\n".join(lines)
+        lines = [
+            f"## Changes since {as_code(self.revision)}",
+            "",
+            f"Files changed: {self.file_total:,}. {selection_line(tests)}",
+            *(review_lines(self.review) if self.review else ()),
+        ]
+        if tests.commands:
+            lines += ["", f"### Commands ({count_of(len(tests.commands), tests.command_total)})"]
+            lines += code_block("sh", "\n".join(map(runner_line, tests.commands)))
+        lines += folded("Changes, dependants and tests", details) if self.review else details
+        return "\n".join([*lines, *quoted(footnotes(self))])
 
     def _lines(self) -> Iterator[str]:
-        base = f"{self.revision} ({self.commit[:12]})"
+        base = f"{self.revision} ({self.commit[:12]})" if self.commit else self.revision
         if not self.file_total:
             yield f"No analysed file differs from {base}."
             return

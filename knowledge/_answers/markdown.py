@@ -21,6 +21,15 @@ def list_section(
         yield from (f"- {line(entry)}" for entry in entries)
 
 
+def folded(summary: str, lines: list[str]) -> list[str]:
+    return ["", f"<details><summary>{summary}</summary>", *lines, "", "</details>"] if lines else []
+
+
+def code_block(language: str, text: str) -> list[str]:
+    fence = "`" * max(3, max(map(len, re.findall("`+", text)), default=0) + 1)
+    return ["", fence + language, text, fence]
+
+
 def quoted(notes: Iterable[str]) -> Iterator[str]:
     for note in notes:
         yield from ("", f"> {as_plain(note.replace('`', ''))}")

@@ -112,6 +112,18 @@ class Step(Value, kw_only=True):
     line: int | None
 
 
+class Violation(Value, kw_only=True):
+    """A place where a rule is broken. `target` is a path, or a request that has no route."""
+
+    rule: str
+    file_path: str
+    line: int
+    target: str
+    message: str
+    chain: list[Step]
+    """The dependencies from this file to the target, or all the way round a cycle."""
+
+
 class Excerpt(Value, kw_only=True):
     """Lines of a file that has not changed since the build, without their secrets."""
 
@@ -173,6 +185,8 @@ class Change(Symbol, kw_only=True):
     """A definition, or a file's top level. A removed one has the lines that it used to have."""
 
     status: Literal["added", "modified", "removed"]
+    has_new_signature: bool = False
+    """Whether it is a function whose header, with its parameters and result, has changed."""
 
 
 class Finding(Symbol, kw_only=True):

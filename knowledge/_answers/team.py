@@ -5,7 +5,7 @@ from typing import Literal
 
 from ...schemas._vocabulary import GraphKind
 from .answers import Answer
-from .parts import Step, Symbol, Value
+from .parts import Symbol, Value, Violation
 from .text import count_of, located, section, step_line
 
 
@@ -33,18 +33,6 @@ class RuleOutcome(Value, kw_only=True):
     name: str
     description: str
     total: int
-
-
-class Violation(Value, kw_only=True):
-    """A place where a rule is broken. `target` is a path, or a request that has no route."""
-
-    rule: str
-    file_path: str
-    line: int
-    target: str
-    message: str
-    chain: list[Step]
-    """The dependencies from this file to the target, or all the way round a cycle."""
 
 
 class Check(Answer, kw_only=True):

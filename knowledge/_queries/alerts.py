@@ -2,7 +2,8 @@
 
 from ...analysis._inventory import Checkout
 from .._answers.answers import footnotes
-from .._answers.team import Check, Unused, UnusedSymbol, Violation
+from .._answers.parts import Violation
+from .._answers.team import Check, Unused, UnusedSymbol
 from .._answers.text import step_line
 from .._sarif import SarifResult, SarifRule, sarif_text, slug
 from .baseline import BASELINE_NAME

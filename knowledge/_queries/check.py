@@ -6,7 +6,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ...schemas._errors import InsightError
-from .._answers.team import Check, RuleOutcome, Violation
+from .._answers.parts import Violation
+from .._answers.team import Check, RuleOutcome
 from .._shortest_paths import ShortestPaths
 from .application import HTTP
 from .baseline import BASELINE_NAME, Entry, read_baseline, write_baseline

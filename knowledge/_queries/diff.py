@@ -11,23 +11,26 @@ from ...schemas._vocabulary import EDGE_WEIGHTS, GRAPH_VERSION
 from ...storage._atomic import write_atomic
 from .._answers.answers import Diff
 from .._answers.parts import Change
+from .._index.reader import Site
 from .context import Context
 from .impact import Selection
 from .reach import Reach
-from .revisions import base_commit, changes_since
+from .revisions import changes_since
 
 OVERLAY_NAME = "diff-overlay.json"
+_REVIEW_ENTRIES = 10
 
 
-def diff(context: Context, revision: str, for_pytest: bool, limit: int | None) -> Diff:
-    commit = base_commit(context.project.checkout, revision)
-    by_file = changes_since(context.project.checkout, commit)
+def diff(
+    context: Context, revision: str, for_pytest: bool, for_review: bool, limit: int | None
+) -> Diff:
+    commit, by_file = changes_since(context.project.checkout, revision, context.notices)
     purposes = context.index.purposes
     changes = sorted(
         (change for changed in by_file.values() for change in changed),
         key=lambda each: purposes.get(each.file_path or "", "source") != "source",
     )
-    reach = _reach(context, changes)
+    reach, lost = _reach(context, changes)
     affected = [each for each in reach.reached() if each.purpose != "test"]
     selection = Selection(context, reach, None)
     _write_overlay(context, revision, list(by_file))
@@ -46,12 +49,19 @@ def diff(context: Context, revision: str, for_pytest: bool, limit: int | None) -
         )
 
     arguments = selection.arguments() if for_pytest else None
+    found = None
+    if for_review:
+        from .review import review
+
+        found = review(context, changes, list(by_file), reach, lost, limit or _REVIEW_ENTRIES)
     answer = context.bounded(make, limit)
+    answer.review = found
     answer.tests.pytest_arguments = arguments
     return answer
 
 
-def _reach(context: Context, changes: list[Change]) -> Reach:
+def _reach(context: Context, changes: list[Change]) -> tuple[Reach, list[tuple[Site, Change]]]:
+    """The walk back from the changes, and the uses that have a removed symbol's name."""
     index = context.index
     known = {id: node.key for id, node in index.find({each.id for each in changes}).items()}
     starts, unknown = set(known.values()), [each for each in changes if each.id not in known]
@@ -71,8 +81,9 @@ def _reach(context: Context, changes: list[Change]) -> Reach:
     users = index.find({each.source for each in uses})
     sites = {*index.sites_named(removed), *((e.name, users[e.source].key, e.line) for e in uses)}
     reach = Reach(context, starts | {node.key for node in index.with_ids(classes)})
-    reach.follow(lost=[(site, removed[site[0]]) for site in sorted(sites)])
-    return reach
+    lost = [(site, removed[site[0]]) for site in sorted(sites)]
+    reach.follow(lost)
+    return reach, lost
 
 
 def _is_constructor(change: Change) -> bool:

@@ -75,6 +75,14 @@ def export(
     return context.bounded(make, everything if limit is None else limit, usual=_BOXES_SHOWN)
 
 
+def mermaid_of(context: Context, nodes: list[Node]) -> str:
+    """The edges among some nodes, and the nodes that have any. Empty if there is none."""
+    boxes, arrows = _among(context, nodes)
+    joined = {id for arrow in arrows for id in arrow[:2]}
+    drawing = _Drawing([box for box in boxes if box.id in joined], arrows)
+    return "\n".join(_mermaid(drawing)) if arrows else ""
+
+
 def _everything(context: Context) -> _Drawing:
     """The graph's edges, with those by which a file contains its definitions."""
     index = context.index

@@ -10,7 +10,7 @@ from .._answers.team import Coupling, Hotspot, Hotspots
 from .completeness import note_gaps, require_analysis
 from .context import MAX_NAME_CHARACTERS, Context, clipped, require_positive, symbol
 from .dependencies import file_dependencies
-from .history import Commit, is_shallow, latest_commits
+from .history import Commit, read_history
 from .owners import CodeOwners
 from .settings import select_files
 from .source_text import without_comments
@@ -32,7 +32,7 @@ def hotspots(
     require_analysis(context)
     index, checkout = context.index, context.project.checkout
     wanted = DEFAULT_COMMITS if commit_limit is None else require_positive("commits", commit_limit)
-    commits, shallow = latest_commits(checkout, wanted), is_shallow(checkout)
+    commits, shallow = read_history(checkout, index.purposes, wanted)
     files = {p: n for p, n in index.file_nodes.items() if n.purpose == "source" and n.is_own}
     chosen = select_files(list(patterns), index.purposes, "The filter") if patterns else files
     authors: dict[str, list[str]] = defaultdict(list)

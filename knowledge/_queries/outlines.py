@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from ...analysis._extraction import MAX_PARSED_BYTES
-from ...analysis._facts.model import Declaration, FileFacts
+from ...analysis._facts.model import Declaration, Definition, FileFacts
 from ...analysis._inventory import classify
 from ...analysis._languages import language_named, package_for
 from .._answers.parts import Change
@@ -16,6 +16,7 @@ class _Part(NamedTuple):
     name: str
     span: tuple[int, int] | None
     lines: list[str]
+    signature: str = ""
 
 
 def compare(path: str, old: str | None, new: str | None) -> list[Change]:
@@ -38,6 +39,7 @@ def compare(path: str, old: str | None, new: str | None) -> list[Change]:
                     file_path=path,
                     line_range=part.span,
                     status="modified" if was and now else "added" if now else "removed",
+                    has_new_signature=bool(was and now and was.signature != now.signature),
                 )
             )
     return changes
@@ -54,6 +56,12 @@ def _facts(path: str, text: str | None) -> FileFacts:
 
 def _declarations(path: str, facts: FileFacts) -> dict[str, Declaration]:
     return {f"{each.kind}:{path}:{each.key}": each for each in facts.declarations}
+
+
+def _signature(definition: Definition) -> str:
+    """A function's header, without what a formatter may change."""
+    header = definition.header if definition.kind == "function" else ""
+    return "".join(header.split()).replace(",)", ")")
 
 
 def _outline(
@@ -82,5 +90,8 @@ def _outline(
     for number, (id, line) in enumerate(zip(owners, lines, strict=True), 1):
         if line.strip() and number not in taken:
             own[id].append(line)
-    defined = {id: _Part(each.key, each.spans[0], own[id]) for id, each in definitions.items()}
+    defined = {
+        id: _Part(each.key, each.spans[0], own[id], _signature(each))
+        for id, each in definitions.items()
+    }
     return {file_id: _Part(path, None, own[file_id])} | defined | declared

@@ -6,6 +6,7 @@ Git only hands over stored objects. Its own comparison would run the repository'
 import hashlib
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from ..._system.files import MAX_FILE_BYTES, on_disk, read_source
 from ..._system.git import complaint, run_git
 from ..._system.interpreter import allow_deep_recursion
 from ...analysis._inventory import Checkout
+from ...analysis._inventory.clones import Clones
 from ...analysis._inventory.scan import take_inventory
 from ...analysis._text import decode_text
 from ...schemas._errors import InsightError
@@ -30,56 +32,101 @@ class _Blob(NamedTuple):
     size: int
 
 
-def base_commit(checkout: Checkout, revision: str) -> str:
-    """Where the present branch left `revision`, which is what a pull request is compared with."""
-    if not checkout.in_git:
+def changes_since(
+    checkout: Checkout, revision: str, notices: list[str]
+) -> tuple[str, dict[str, list[Change]]]:
+    """The root's base commit, and what differs in each file other than its line endings.
+
+    A submodule is compared with the commit that its parent recorded, and any other repository
+    inside the project with its own `revision`.
+    """
+    paths = [file.path for file in take_inventory(checkout).files]
+    clones = Clones(checkout, paths)
+    if not clones.by_prefix:
         why = checkout.git_problem or f"{checkout.printable_root} is not in a git repository."
         raise InsightError(f"{why} Use `insight impact NODE` instead.")
-    name = _UP_TO_NOW.sub("", revision)
+    held: dict[str | None, list[str]] = defaultdict(list)
+    for path in paths:
+        held[clones.prefix_of(path)].append(path)
+    bases: dict[str, str] = {}
+    recorded: dict[str, str] = {}
+    changes: dict[str, list[Change]] = {}
+    allow_deep_recursion()
+    for prefix, clone in clones.by_prefix.items():
+        base = _commit(clone, recorded[prefix]) if prefix in recorded else _base(clone, revision)
+        if not base:
+            wanted = recorded.get(prefix, revision)
+            notices.append(f"{prefix or 'The root'} was not compared, since it has no {wanted}.")
+            continue
+        bases[prefix] = base
+        blobs, submodules = _tree(clone, base)
+        recorded |= {f"{prefix}{path}/": commit for path, commit in submodules.items()}
+        own = [path.removeprefix(prefix) for path in held[prefix]]
+        for path, old, new in _differing(clone, blobs, own):
+            changes[prefix + path] = compare(prefix + path, old, new)
+    if not bases:
+        raise InsightError(
+            f'"{revision}" is not a commit in this repository. Give one branch, tag or commit '
+            "to compare the present files with, such as main or HEAD~1."
+        )
+    if loose := held[None]:
+        notices.append(
+            f"Files in no repository were not compared: {len(loose):,}, such as {loose[0]}."
+        )
+    return bases.get("", ""), dict(sorted(changes.items()))
+
+
+def _base(checkout: Checkout, revision: str) -> str | None:
+    """Where the present branch left `revision`, which is what a pull request is compared with."""
+    if commit := _commit(checkout, _UP_TO_NOW.sub("", revision)):
+        fork = run_git(checkout.root, "merge-base", commit, "HEAD")
+        return fork.stdout.decode().strip() or commit
+    return None
+
+
+def _commit(checkout: Checkout, name: str) -> str | None:
     if name and not name.startswith("-") and name.isprintable():
         arguments = ("--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")
         found = run_git(checkout.root, "rev-parse", *arguments)
         if found.returncode == 0 and (commit := found.stdout.decode().strip()).isalnum():
-            fork = run_git(checkout.root, "merge-base", commit, "HEAD")
-            return fork.stdout.decode().strip() or commit
-    raise InsightError(
-        f'"{revision}" is not a commit in this repository. '
-        "Give one branch, tag or commit to compare the present files with, such as main or HEAD~1."
-    )
+            return commit
+    return None
 
 
-def changes_since(checkout: Checkout, commit: str) -> dict[str, list[Change]]:
-    """For each file that differs other than by its line endings, what differs in it."""
-    root, blobs = checkout.root, _tree(checkout, commit)
+def _differing(
+    checkout: Checkout, blobs: dict[str, _Blob], paths: list[str]
+) -> Iterator[tuple[str, str | None, str | None]]:
+    """Each file of one repository that differs, with its old and its new text."""
+    root = checkout.root
     now: dict[str, bytes | None] = {}
-    for file in take_inventory(checkout).files:
+    for path in paths:
         with suppress(OSError):
-            data = read_source(root, file.path)
-            if file.path not in blobs or not _is_blob(data, blobs[file.path].id):
-                now[file.path] = data
+            data = read_source(root, path)
+            if path not in blobs or not _is_blob(data, blobs[path].id):
+                now[path] = data
     now |= {path: None for path in blobs if not os.path.lexists(on_disk(root, path))}
     then = dict(_contents(checkout, {path: blobs[path] for path in now if path in blobs}))
-    allow_deep_recursion()
-    changes = {}
-    for path, data in sorted(now.items()):
+    for path, data in now.items():
         old, new = (None if each is None else decode_text(each) for each in (then.get(path), data))
         if old != new:
-            changes[path] = compare(path, old, new)
-    return changes
+            yield path, old, new
 
 
-def _tree(checkout: Checkout, commit: str) -> dict[str, _Blob]:
+def _tree(checkout: Checkout, commit: str) -> tuple[dict[str, _Blob], dict[str, str]]:
+    """A commit's files, and the commit of each of its submodules."""
     listed = run_git(checkout.root, "ls-tree", "-r", "-l", "-z", commit)
     if listed.returncode:
         raise InsightError(f"Git cannot list {commit[:12]} ({complaint(listed)}). Fetch it first.")
-    blobs = {}
+    blobs, submodules = {}, {}
     for entry in listed.stdout.split(b"\0")[:-1]:
         head, _, name = entry.partition(b"\t")
-        mode, _, id, size = head.decode().split()
+        mode, kind, id, size = head.decode().split()
         with suppress(ValueError):  # A name that is not UTF-8 has no node either.
             if mode.startswith("100") and OUTPUT_NAME not in name.decode().split("/"):
                 blobs[name.decode()] = _Blob(id, int(size))
-    return blobs
+            elif kind == "commit":
+                submodules[name.decode()] = id
+    return blobs, submodules
 
 
 def _is_blob(data: bytes, id: str) -> bool:

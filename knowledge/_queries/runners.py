@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable, Iterator
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
+from ...analysis._paths import folders_above
 from .._answers.parts import RunnerCommand
 from .._index.rows import Node
 from .context import Context
@@ -130,9 +131,8 @@ class Runners:
 
     def _above(self, path: str, *patterns: str) -> Iterator[str]:
         """The files with such names in the folders around a path, nearest first."""
-        while path:
-            path = posixpath.dirname(path)
-            folder = f"{path}/" if path else ""
+        for each in folders_above(path):
+            folder = f"{each}/" if each else ""
             for pattern in patterns:
                 yield from (folder + e for e in self._names[folder] if fnmatchcase(e, pattern))
 

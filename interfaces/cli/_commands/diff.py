@@ -31,11 +31,11 @@ def diff(
     revision
         A branch, tag or commit. The default is HEAD, which shows uncommitted work.
     markdown
-        Print Markdown for a pull request.
+        Print a review for a pull request, the riskiest changes first.
     """
     if commands:
         limit = limit or COMMANDS_LIMIT
-    answer = Codebase.open(root).diff(revision, pytest=pytest, limit=limit)
+    answer = Codebase.open(root).diff(revision, pytest=pytest, review=markdown, limit=limit)
     if commands and not json:
         show_commands(answer, answer.tests)
     elif pytest and not json:
