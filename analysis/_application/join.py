@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, lru_cache
+from typing import Any, TypeVar
 
 from .._describe.purpose import Purpose, purpose_of
 from .._facts.model import CALLS, NONE, Definition, Part
@@ -18,6 +19,9 @@ from .findings import (
     Deployment,
     Entry,
     Finding,
+    Guarding,
+    Mount,
+    Prefix,
     Provision,
     Relation,
     Request,
@@ -29,7 +33,7 @@ from .homes import Homes
 from .joined import Joined, Unmatched
 from .routes import UNKNOWN_PART, Mounted, Routers
 from .services import SERVICE, service_links
-from .urls import RouteIndex, Url, parse_url
+from .urls import TEXTS_KEPT, RouteIndex, Url, parse_url
 
 HTTP = "http"
 """The `how` of a link from a request, and the kind of an unmatched one."""
@@ -37,6 +41,8 @@ FRAMEWORK = "framework"
 """The `how` of a link that a rule states outright. One through a key has that key's kind."""
 MAX_CANDIDATES = 10
 MAX_NAME_LENGTH = 300
+
+T = TypeVar("T")
 
 _OCCASIONS = ("job", "event", "topic", "command")
 
@@ -49,6 +55,9 @@ def join(findings: Sequence[Finding], homes: Homes) -> dict[str, Joined]:
 class _Join:
     def __init__(self, findings: Sequence[Finding], homes: Homes) -> None:
         self._findings = findings
+        self._by_type: dict[type, list[Any]] = defaultdict(list)
+        for each in findings:
+            self._by_type[type(each)].append(each)
         self._homes, self._home = homes, homes.of
         self._is_test = cache(lambda path: purpose_of(path) is Purpose.TEST)
         self._files: dict[str, Joined] = defaultdict(Joined)
@@ -57,30 +66,35 @@ class _Join:
         self._providers: dict[End, list[Provision]] = defaultdict(list)
         self._chosen: dict[tuple[End, str], tuple[list[End], bool]] = {}
         self._routes: RouteIndex[End] = RouteIndex()
+        # Tests request the same few URLs many times.
+        self._fitting = cache(lambda method, text: self._routes.find(method, parse_url(text)))
         self._handlers: dict[End, list[End]] = defaultdict(list)
         self._bodies: dict[str, list[tuple[At, End]]] = defaultdict(list)
 
     def run(self) -> dict[str, Joined]:
-        findings, routers = self._findings, Routers(self._findings)
-        mounted = [m for each in findings if isinstance(each, Route) for m in routers.mounted(each)]
+        routers = Routers(self._all(Mount), self._all(Guarding), self._all(Prefix))
+        mounted = [m for each in self._all(Route) for m in routers.mounted(each)]
         endpoints = [self._add_endpoint(each) for each in mounted]
-        self._add_providers(each for each in findings if isinstance(each, Provision))
+        self._add_providers(self._all(Provision))
         for route, endpoint in zip(mounted, endpoints, strict=True):
             self._link_endpoint(route, endpoint)
-        for each in findings:
-            if isinstance(each, Relation):
+        for each in self._findings:
+            if type(each) is Relation:
                 self._relate(each)
-            elif isinstance(each, Request):
-                self._request(each, parse_url(routers.url_of(each)))
-            elif isinstance(each, Unread):
+            elif type(each) is Request:
+                self._request(each, routers.url_of(each))
+            elif type(each) is Unread:
                 self._files[each.at.path].unread.append((each.at.line, _shown(each.reason)))
-            elif isinstance(each, Entry):
+            elif type(each) is Entry:
                 self._enter(each.kind, each.name, each.handler)
-            elif isinstance(each, Provision) and each.key.kind in _OCCASIONS:
+            elif type(each) is Provision and each.key.kind in _OCCASIONS:
                 self._enter(EVENT, "", each.end)
         self._report_unknown_paths(each.route for each in mounted)
         self._add_services()
         return dict(self._files)
+
+    def _all(self, kind: type[T]) -> list[T]:
+        return self._by_type[kind]
 
     # Nodes
 
@@ -122,10 +136,10 @@ class _Join:
             if not (offered := [each for each in listed if each.unless not in by_key]):
                 continue
             # What a test declares must not take the place of the application's own.
-            best = min((self._is_test(each.at.path), each.rank) for each in offered)
-            made: set[str] = set()
-            for each in offered:
-                if (self._is_test(each.at.path), each.rank) != best:
+            ranks = [(self._is_test(each.at.path), each.rank) for each in offered]
+            best, made = min(ranks), set[str]()
+            for each, rank in zip(offered, ranks, strict=True):
+                if rank != best:
                     continue
                 if each.role:
                     home = "" if each.choice == Choice.EVERY else self._home(each.at.path)
@@ -136,7 +150,7 @@ class _Join:
                 self._providers[name].append(each)
 
     def _add_services(self) -> None:
-        recipes = {e.container: e.recipe for e in self._findings if isinstance(e, Deployment)}
+        recipes = {e.container: e.recipe for e in self._all(Deployment)}
         for kind, source, target in service_links(self._links.values(), self._homes, recipes):
             for end in (source, target):
                 if end.kind == SERVICE:
@@ -182,6 +196,8 @@ class _Join:
 
     def _relate(self, relation: Relation) -> None:
         source, target, at = relation.source, relation.target, relation.at
+        if source.path and not (target.path or relation.is_expected or target in self._providers):
+            return  # The commonest case, such as an event that nothing listens to.
         how = (not target.path and target.kind) or (not source.path and source.kind) or FRAMEWORK
         user = source if source.path else target if target.path else End(at.path)
         for start in self._settle(source, user, at, relation.is_expected):
@@ -199,10 +215,10 @@ class _Join:
 
     def _choose(self, wanted: End, path: str) -> tuple[list[End], bool]:
         """The providers of a key that a file reaches, and whether that is sure."""
-        if (wanted, path) not in self._chosen:
-            self._chosen[wanted, path] = [], False  # Keys may stand for each other in a circle.
-            self._chosen[wanted, path] = self._among(self._providers.get(wanted, []), path)
-        return self._chosen[wanted, path]
+        if (chosen := self._chosen.get(asked := (wanted, path))) is None:
+            self._chosen[asked] = [], False  # Keys may stand for each other in a circle.
+            chosen = self._chosen[asked] = self._among(self._providers.get(wanted, []), path)
+        return chosen
 
     def _among(self, providers: list[Provision], path: str) -> tuple[list[End], bool]:
         if providers and not providers[0].end.path:
@@ -220,11 +236,11 @@ class _Join:
             return nearest, len({self._home(each.path) for each in nearest}) == 1
         return nearest, len(nearest) == 1
 
-    def _request(self, request: Request, url: Url) -> None:
-        at = request.at
+    def _request(self, request: Request, text: str) -> None:
+        at, url = request.at, parse_url(text)
         if url.is_foreign or url.says_nothing:
             return
-        groups = self._routes.find(request.method, url)
+        groups = self._fitting(request.method, text)
         fitting = next(filter(None, (self._visible(group, at.path) for group in groups)), [])
         chosen = self._settle_request(fitting, url, at.path)
         if request.source.kind == "endpoint":  # An operation in a description of the API.
@@ -259,11 +275,14 @@ class _Join:
 
 
 def _nearest(ends: list[End], path: str) -> list[End]:
+    if len(ends) == 1:
+        return ends
     depths = [shared_depth(each.path, path) for each in ends]
     deepest = max(depths)
     return [each for each, depth in zip(ends, depths, strict=True) if depth == deepest]
 
 
+@lru_cache(TEXTS_KEPT)
 def _shown(text: str) -> str:
     """Text from the source, made fit for a name."""
     return " ".join(redact(text.replace(HOLE, "{}"))[0].split())[:MAX_NAME_LENGTH]

@@ -1,14 +1,14 @@
 """Gives each route its full path and its guards, through every mount of its router."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 
 from msgspec import structs
 
 from .._describe.purpose import Purpose, purpose_of
-from .findings import HOLE, At, Finding, Guard, Guarding, Mount, Prefix, Request, Route
+from .findings import HOLE, At, Guard, Guarding, Mount, Prefix, Request, Route
 
 MAX_PLACES = 32
 """How many full paths one route may have."""
@@ -28,28 +28,28 @@ class Mounted:
 
 
 class Routers:
-    def __init__(self, findings: Iterable[Finding]) -> None:
+    def __init__(
+        self, mounts: Sequence[Mount], guardings: Iterable[Guarding], prefixes: Iterable[Prefix]
+    ) -> None:
         self._mounts: dict[str, list[Mount]] = defaultdict(list)
         self._guardings: dict[str, list[Guarding]] = defaultdict(list)
         self._prefixes: dict[str, str] = {}
-        findings = list(findings)
-        self._same = _aliases(findings)
-        for each in findings:
-            if isinstance(each, Mount) and each.router in self._same and not each.parent:
-                each = None if each.is_fallback else each  # We know which router it is.
-            if isinstance(each, Mount) and each.router:
-                router, parent = self._one(each.router), self._one(each.parent)
-                if router != parent:
-                    self._mounts[router].append(structs.replace(each, router=router, parent=parent))
-            elif isinstance(each, Guarding):
-                self._guardings[self._one(each.router)].append(each)
-            elif isinstance(each, Prefix):
-                self._prefixes.setdefault(each.router, each.prefix)
+        self._same = _aliases(mounts)
+        for each in mounts:
+            if each.is_fallback and each.router in self._same and not each.parent:
+                continue  # We know which router it is.
+            router, parent = self._one(each.router), self._one(each.parent)
+            if each.router and router != parent:
+                self._mounts[router].append(structs.replace(each, router=router, parent=parent))
+        for each in guardings:
+            self._guardings[self._one(each.router)].append(each)
+        for each in prefixes:
+            self._prefixes.setdefault(each.router, each.prefix)
         self._known = self._known_routers()
-        for mounts in self._mounts.values():
-            mounts[:] = [m for m in mounts if not m.is_tentative or m.parent in self._known]
+        for own in self._mounts.values():
+            own[:] = [m for m in own if not m.is_tentative or m.parent in self._known]
             # Where a test mounts a router is not where the application serves it.
-            mounts[:] = [m for m in mounts if purpose_of(m.at.path) is not Purpose.TEST] or mounts
+            own[:] = [m for m in own if purpose_of(m.at.path) is not Purpose.TEST] or own
 
     def _one(self, router: str) -> str:
         return self._same.get(router, router)
@@ -101,11 +101,11 @@ class Routers:
                 yield from each.guards
 
 
-def _aliases(findings: Iterable[Finding]) -> dict[str, str]:
+def _aliases(mounts: Iterable[Mount]) -> dict[str, str]:
     """For each router with several identities, the one that stands for them all."""
     others: dict[str, list[str]] = defaultdict(list)
-    for each in findings:
-        if isinstance(each, Mount) and each.is_alias and each.router and each.parent:
+    for each in mounts:
+        if each.is_alias and each.router and each.parent:
             others[each.router].append(each.parent)
             others[each.parent].append(each.router)
     same: dict[str, str] = {}

@@ -4,11 +4,15 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Generic, TypeVar
 
 from .findings import ANY_METHOD, HOLE
 
 T = TypeVar("T")
+
+TEXTS_KEPT = 8192
+"""How many readings of texts are remembered. Most edits repeat the join, with the same texts."""
 
 _MAX_SEGMENTS = 40
 _MAX_OPTIONAL = 4
@@ -37,7 +41,7 @@ class Url:
     """
 
     host: str
-    segments: list[str]
+    segments: tuple[str, ...]
     is_partial: bool
     has_slash: bool
     goes_on: bool
@@ -54,6 +58,7 @@ class Url:
         return is_blank and (self.is_partial or bool(self.segments))
 
 
+@lru_cache(TEXTS_KEPT)
 def parse_url(text: str) -> Url:
     path, host = re.split(r"[?#]", text, maxsplit=1)[0], ""
     if path.startswith(_NOT_SENT):
@@ -67,7 +72,7 @@ def parse_url(text: str) -> Url:
     ]
     if goes_on := bool(segments) and re.search(r"\w\0$", segments[-1]) is not None:
         segments[-1] = segments[-1][:-1]
-    return Url(host, segments[:_MAX_SEGMENTS], is_partial, path.endswith("/"), goes_on)
+    return Url(host, tuple(segments[:_MAX_SEGMENTS]), is_partial, path.endswith("/"), goes_on)
 
 
 @dataclass
@@ -79,6 +84,8 @@ class _Entry(Generic[T]):
     """The segments, counted from the end, that take only digits."""
 
     def takes(self, url: Url) -> bool:
+        if not self.numbers:
+            return True
         given = (url.segments[each] for each in self.numbers if -each <= len(url.segments))
         return all(HOLE in each or each.removesuffix(".json").isdigit() for each in given)
 
@@ -113,9 +120,8 @@ class RouteIndex(Generic[T]):
                 continue
             node = self._root
             for shape in map(_shape, reversed(segments)):
-                node = (node.patterned if HOLE in shape else node.literal).setdefault(
-                    shape, _Node()
-                )
+                children = node.patterned if HOLE in shape else node.literal
+                node = children.get(shape) or children.setdefault(shape, _Node())
             node.entries.append(entry)
 
     def find(self, method: str, url: Url) -> list[list[T]]:
@@ -133,7 +139,8 @@ class RouteIndex(Generic[T]):
 
     def _fitting(self, url: Url) -> Iterator[tuple[tuple[object, ...], _Entry[T]]]:
         reached: list[tuple[tuple[int, ...], _Node[T]]] = [((), self._root)]
-        for segment in map(str.lower, reversed(url.segments)):
+        segments = [each.lower() for each in url.segments]
+        for segment in reversed(segments):
             reached = [
                 ((fit, *fits), child)
                 for fits, node in reached
@@ -146,9 +153,8 @@ class RouteIndex(Generic[T]):
             if url.is_partial:
                 yield from (((1, sum(map(bool, fits)), False, fits), each) for each in node.below())
         for shapes, entries in self._catch_alls.items():
-            segments = [each.lower() for each in url.segments[: len(shapes)]]
             is_spelt = bool(shapes) and shapes[0] != HOLE  # Or it would take every request.
-            if is_spelt and len(segments) == len(shapes) and all(map(_fits, shapes, segments)):
+            if is_spelt and len(segments) >= len(shapes) and all(map(_fits, shapes, segments)):
                 yield from (((0, len(shapes), True, ()), each) for each in entries)
 
 
@@ -169,6 +175,7 @@ def _fits(shape: str, segment: str) -> bool:
     return segment.startswith(first) and segment[len(first) :].endswith(rest.rpartition(HOLE)[2])
 
 
+@lru_cache(TEXTS_KEPT)
 def _shape(segment: str) -> str:
     """A segment with a hole for each parameter."""
     return re.sub("\0+", HOLE, _PARAMETER.sub(HOLE, segment)).replace("\\", "").lower()
@@ -177,7 +184,8 @@ def _shape(segment: str) -> str:
 def _variants(path: str) -> Iterator[list[str]]:
     """A path's segments, with and without its optional parts."""
     spellings = [path]
-    for _ in range(_MAX_OPTIONAL):  # Groups may nest, and each may be left out by itself.
+    # Groups may nest, and each may be left out by itself.
+    for _ in range(min(path.count("("), _MAX_OPTIONAL)):
         ways = (_OPTIONAL_GROUP.sub(way, each, 1) for each in spellings for way in (r"\1", ""))
         spellings = list(dict.fromkeys(ways))
     for spelt in spellings:

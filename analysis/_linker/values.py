@@ -59,7 +59,7 @@ class Variable(Struct, frozen=True):
     ref: Ref
 
 
-class Object(Struct, frozen=True):
+class Object(Struct, frozen=True, cache_hash=True):
     """An instance of a class, with its type arguments."""
 
     cls: Symbol
@@ -85,7 +85,7 @@ class Class(Struct, frozen=True):
     instance: "Value"
 
 
-class Callee(Struct, frozen=True):
+class Callee(Struct, frozen=True, cache_hash=True):
     """A function, with the type variables known where it was found. A lambda has no symbol."""
 
     unit: Unit
@@ -119,7 +119,7 @@ class Generic(Struct, frozen=True):
     ref: Ref
 
 
-class Namespace(Struct, frozen=True):
+class Namespace(Struct, frozen=True, cache_hash=True):
     """A module, as seen from the file `asker`."""
 
     module: Module
