@@ -30,7 +30,7 @@ _LOADED_FILES = {
     r"|mdx-components|service-worker|sw\.|setup(?:Tests|Proxy)|(?:app|error)\.vue)[^/]*$"
     r"|\.(?:stories|story|ios|android|native|web|worker|prod|server|client)\.\w+$",
     "py": r"(?:^|/)(?:migrations|versions|management/commands|templatetags|settings|locale|dags)/"
-    r"|(?:^|/)(?:\w*settings\w*|conf|\w*config|wsgi|asgi|urls|apps|env|\w*hooks|formats"
+    r"|(?:^|/)(?:\w*settings\w*|[\w.]*conf|\w*config|wsgi|asgi|urls|apps|env|\w*hooks|formats"
     r"|lambda_function|handler|sitecustomize|locustfile)\.py$",
     "php": r"(?:^|/)(?:Policies|Listeners|Observers|Controllers?|Providers|Livewire|Components"
     r"|database|migrations)/",

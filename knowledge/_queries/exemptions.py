@@ -26,11 +26,14 @@ _NEVER_SCANNED = ("js", "go", "rs", "c")
 """The languages in which no framework can find a class by its supertype."""
 _USED_WHOLE = ("interface", "protocol", "enum", "annotation")
 """The kinds of type whose members are part of a contract, whoever names them."""
-_IMPLIED = re.compile(r"\b(?:override|virtual|partial|extern|native|operator|declare|default)\b")
+_IMPLIED = re.compile(
+    r"\b(?:override|virtual|partial|extern|native|operator|declare|default|actual)\b"
+)
 # An indented one is in a `declare module` or a namespace, and merges with what is there.
 _JS_DECLARATION = re.compile(
     r"(?:export|function|async|const|let|var|class|abstract|interface|type|enum)\b"
 )
+_ATTACHED = re.compile(r"\bstatic\b.*\b[GS]et[A-Z]\w*\(")
 _PLAIN_NAME = re.compile(r"[#$]?\w+[?!]?")
 
 
@@ -145,6 +148,9 @@ class Exemptions:
             or self._mentions.may_be_computed(member)
             or member.path in self._mentions.reflecting
         ):
+            return True
+        # Markup sets an attached property `Size` through the static `SetSize`.
+        if family == "cs" and _ATTACHED.search(line) and self._mentions.is_quoted(member.name[3:]):
             return True
         is_hidden = is_private(member, line, is_member=True)
         match family:

@@ -100,7 +100,10 @@ class Mentions:
     def files_naming(self, node: Node) -> set[str]:
         """The files that may use a node by its name, or by another spelling such as `my-name`."""
         if node.is_file:
-            return self._folded.get(_fold(_folder_and_stem(node.path)[1]), set()) - {node.path}
+            folder, stem = _folder_and_stem(node.path)
+            # A component that is imported automatically may be named after its folder too.
+            names = (stem, folder + stem, f"lazy{stem}", f"lazy{folder}{stem}")
+            return {path for e in names for path in self._folded.get(_fold(e), ())} - {node.path}
         if node.type == "constant":
             return self._words.get(node.name, set())
         return self._folded.get(_fold(node.name), set())
@@ -164,7 +167,9 @@ def _hands_over(path: str, module: str, line: str, rest: str) -> bool:
         folder, stem = _folder_and_stem(module)
         own = re.escape(folder if stem == "__init__" else stem)
         # The names of an import in brackets are on the lines after its first.
-        bound = re.search(rf"\b{own}\s+as\s+(\w+)", line + rest)
+        if re.search(rf"\b{own}\s+import\b", line):
+            return False
+        bound = re.search(rf"\b{own}\s+as\s+(\w+)", line + rest if "(" in line else line)
         if not (bound or re.search(rf"\bimport\b.*(?:\b{own}\b|\()", line)):
             return False
         name = bound[1] if bound else own

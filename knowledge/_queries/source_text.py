@@ -5,7 +5,9 @@ import re
 from .uses import family_of
 
 _STRING = r'''"""(?s:.*?)"""|'{3}(?s:.*?)'{3}|"(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+'|`[^`]*+`'''
-_SLASHES, _HASH = r"(?<![:\\])//.*|(?<!\S)/\*(?s:.*?)\*/", r"(?<!\S)#(?![{\[]).*"
+# Go's directives look like comments.
+_SLASHES = r"(?<![:\\])//(?!export |go:).*|(?<!\S)/\*(?s:.*?)\*/"
+_HASH = r"(?<!\S)#(?![{\[]).*"
 _COMMENTS = {
     **dict.fromkeys(("js", "java", "c", "cs", "go", "rs", "swift"), _SLASHES),
     **dict.fromkeys(("py", "rb"), _HASH),

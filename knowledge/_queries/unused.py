@@ -11,6 +11,7 @@ from .context import Context, symbol
 from .exemptions import Exemption, Exemptions
 from .mentions import Mentions
 from .settings import SETTINGS_NAME, kept_patterns, select_files
+from .source_text import is_code
 from .uses import family_of, from_declarations
 
 _USUAL_LIMIT = 50
@@ -32,6 +33,9 @@ def unused(context: Context, patterns: Sequence[str], public: bool, limit: int |
     found = [usage.shown(id) for id in unreached if usage.nodes[id].path in chosen]
     found.sort(key=lambda each: each.confidence != "sure")
     sure_total = sum(each.confidence == "sure" for each in found)
+    if others := [p for p, why in paths.items() if why == "source" and not is_code(p)]:
+        kinds = ", ".join(sorted({family_of(path.rpartition("/")[2]) for path in others})[:10])
+        context.notices.append(f"Source files that are not judged: {len(others):,} ({kinds}).")
     note_gaps(context)
     return context.bounded(
         lambda most: Unused(total=len(found), sure_total=sure_total, results=found[:most]),
@@ -176,15 +180,25 @@ class _Usage:
             elif exemption is Exemption.AS_PUBLIC_API:
                 self._api["" if holder.is_file else holder.id].add(id)
 
+    def _is_structural(self, holder: Node) -> bool:
+        details = self._context.index.details(holder)
+        if family_of(holder.path) == "js":
+            return details.role in ("interface", "type")
+        return family_of(holder.path) == "py" and "Protocol" in details.header
+
     def _has_used_twin(self, node: Node) -> bool:
         """Whether a use was resolved to another declaration of what is really the same thing.
 
-        That is one for another platform, a type beside its value, or in C a header's.
+        That is one for another platform, a type beside its value, a header's in C, or a
+        member of a protocol that a class can meet without naming it.
         """
         family, folder = family_of(node.path), node.path.rpartition("/")[0]
         others = [self.nodes[id] for id in self._used_names.get(node.name, set()) - {node.id}]
         if family == "c":
             return bool(others)
+        holders = [self.nodes[self._holders.get(each.id, each.id)] for each in others]
+        if node.name != node.qualified and any(map(self._is_structural, holders)):
+            return True
         if family == "go":  # An unexported method may also meet an interface of its package.
             return any(each.path.rpartition("/")[0] == folder for each in others)
         return any((each.path, each.qualified) == (node.path, node.qualified) for each in others)

@@ -18,7 +18,7 @@ FILES = {
         from html.parser import HTMLParser
         from flask import Flask, render_template
         from . import steps
-        from .parts import Cart, Gift
+        from .parts import Cart, Gift, drain
 
         app = Flask(__name__)
         LIMIT = 1
@@ -28,7 +28,7 @@ FILES = {
         def home(thing, kind):
             getattr(thing, "render_" + kind)()
             getattr(steps, kind)()
-            thing.by_duck()
+            drain(thing.by_duck())
             return render_template("home.html", cart=Cart().total(), gift=Gift(), n=LIMIT)
 
         class Links(HTMLParser):
@@ -48,6 +48,8 @@ FILES = {
             def inside(self): ...
     """,
     "py/parts.py": """
+        from typing import Protocol
+
         class Cart:
             def total(self): ...
             def by_duck(self): ...
@@ -56,7 +58,14 @@ FILES = {
             def dead_method(self): ...
             def __len__(self): ...
 
+        class Sink(Protocol):
+            def pour(self): ...
+
+        def drain(sink: Sink):
+            sink.pour()
+
         class Gift(Cart):
+            def pour(self): ...
             def total(self): ...
     """,
     "py/steps.py": "def looked_up(): ...\n",
@@ -86,6 +95,8 @@ FILES = {
     """,
     "web/src/icons.ts": "export function star() {}\n",
     "web/src/widgets/clock.ts": "export function tick() {}\n",
+    "web/components/base/Chip.vue": "<template><p /></template>\n",
+    "web/app.vue": "<template><base-chip /></template>\n",
     "web/src/DeadCard.tsx": "export default function Card() { return <p /> }\n",
     "web/app/about/page.tsx": "export function generateMetadata() {}\nfunction deadLocal() {}\n",
     "lib/package.json": '{"name": "lib", "exports": "./entry.js"}',
