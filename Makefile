@@ -28,6 +28,7 @@ lint: $(STAMP)
 	$(BIN)/ruff format --check .
 	$(BIN)/pyright
 	$(BIN)/lint-imports
+	$(BIN)/insight check
 	$(BIN)/python dashboard/build_backend.py check
 
 docs: $(STAMP)
