@@ -281,5 +281,5 @@ def written_callee(expressions: list[Expression], call: Call) -> Expression:
     """The name or the member that a call spells, where a language tries several readings of it."""
     callee = expressions[call.callee]
     while type(callee) is FirstOf or type(callee) is Either or type(callee) is Qualified:
-        callee = expressions[callee.of if type(callee) is Qualified else callee.options[0]]
+        callee = expressions[callee.of if isinstance(callee, Qualified) else callee.options[0]]
     return callee
