@@ -33,11 +33,27 @@ def set_hooks(root: Path, output: Path, wanted: bool) -> None:
     mark = b"%b %b\n" % (_MARK, digest_of(os.fsencode(output))[:12].encode())
     line = _command(root.relative_to(top), output) + b" " + mark if wanted else b""
     folder = _hooks_folder(top)
+    if wanted:
+        _refuse_shared(top, folder)
     for name in _HOOKS:
         try:
             _rewrite(folder / name, mark, line)
         except OSError as error:
             raise write_failure(folder / name, error) from error
+
+
+def _refuse_shared(top: Path, folder: Path) -> None:
+    """Our line holds this machine's paths, so it must not go where git would commit it."""
+    folder, private = folder.resolve(), _git_path(top, "--git-common-dir").resolve()
+    if folder.is_relative_to(private) or not folder.is_relative_to(top.resolve()):
+        return
+    for name in _HOOKS:
+        if run_git(top, "check-ignore", "--quiet", "--", str(folder / name)).returncode:
+            raise InsightError(
+                f"Git's hooks are in {folder}, where they are committed, and --auto-update would "
+                "write this machine's paths into them. Use `insight watch`, or add "
+                f"`insight build` to them yourself, or have git ignore {', '.join(_HOOKS)} there."
+            )
 
 
 def _command(folder: Path, output: Path) -> bytes:

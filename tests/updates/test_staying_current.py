@@ -8,6 +8,7 @@ import time
 
 import pytest
 
+from insight import InsightError
 from support.building import INSIGHT, OUTPUT, Graph, build_repo, rebuild, run_cli
 from support.projects import SHOP
 from support.repos import commit, git, make_repo, write
@@ -79,6 +80,15 @@ def test_hooks_update_the_graph_and_keep_the_users_own(tmp_path, folder):
 
     rebuild(root, auto_update=False)
     assert {path: data for path, (data, _) in everything_in(root / folder).items()} == before
+    assert status(root)["autoUpdate"] is False
+
+
+def test_hooks_that_are_committed_get_none_of_this_machines_paths(tmp_path):
+    root = make_repo(tmp_path, SHOP | {".githooks/post-commit": "#!/bin/sh\n"})
+    git(root, "config", "core.hooksPath", ".githooks")
+    with pytest.raises(InsightError, match="where they are committed"):
+        rebuild(root, auto_update=True)
+    assert git(root, "status", "--porcelain", ".githooks") == ""
     assert status(root)["autoUpdate"] is False
 
 
