@@ -59,7 +59,7 @@ def show_commands(answer: Answer, tests: Tests) -> None:
     if tests.commands:
         say("\n".join(each.command for each in tests.commands))
     else:
-        say("There is no test to run.", sys.stderr)
+        say("No test with a known runner was selected.", sys.stderr)
     warn(answer)
 
 
