@@ -206,3 +206,16 @@ def test_a_file_edited_during_a_build_is_seen_by_the_next(root, tmp_path, moment
         write(root, final)
     rebuild(root)
     assert saved_bytes(root) == saved_bytes(build_repo(tmp_path / "b/project", FIRST | final).root)
+
+
+def test_a_new_wrapper_relinks_only_those_who_call_it(tmp_path):
+    client = "import requests\ndef fetch(url):\n    {}\ndef other(url): ...\n".format
+    users = {
+        f"uses_{name}.py": f"import client\nclient.{name}('/items')\n"
+        for name in ("fetch", "other")
+    }
+    root = build_repo(tmp_path / "project", users | {"client.py": client("print(url)")}).root
+    write(root, edited := {"client.py": client("requests.get(url)")})
+    report = rebuild(root).report
+    assert (report.relinked, report.application.unmatched_requests) == (2, 1)
+    assert saved_bytes(root) == saved_bytes(build_repo(tmp_path / "b/project", users | edited).root)
