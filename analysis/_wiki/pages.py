@@ -22,7 +22,7 @@ SUMMARY_CHARACTERS = 200
 CONTENT_CHARACTERS = 3000
 _TITLE_CHARACTERS = 200
 
-_FRONT_MATTER = re.compile(r"---[ \t]*\n(|.*?\n)(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
+FRONT_MATTER = re.compile(r"---[ \t]*\n(|.*?\n)(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 _WIKILINK = re.compile(r"!?\[\[([^\[\]\n]{1,500})\]\](?!\()")
 # Tables, callouts, and the directives of site generators.
 _NOT_PROSE = re.compile(r"\||\[!|!!!|\?\?\?|:::|\{[{%]|%%|import .* from |\$\$")
@@ -64,7 +64,7 @@ def read_page(text: str) -> Page:
     page = Page(lines=text.count("\n") + (not text.endswith("\n")))
     if len(text) > MAX_PAGE_CHARACTERS:
         page.problems.append(f"only its first {MAX_PAGE_CHARACTERS:,} characters were read")
-    front = _FRONT_MATTER.match(text)
+    front = FRONT_MATTER.match(text)
     head = front[0] if front else ""
     fields = _fields(front[1], page) if front else {}
     for line, written in enumerate(head.split("\n"), 1):

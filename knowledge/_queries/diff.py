@@ -30,7 +30,7 @@ def diff(
         (change for changed in by_file.values() for change in changed),
         key=lambda each: purposes.get(each.file_path or "", "source") != "source",
     )
-    reach, lost = _reach(context, changes)
+    reach, lost = reach_of(context, changes)
     affected = [each for each in reach.reached() if each.purpose != "test"]
     selection = Selection(context, reach, None)
     _write_overlay(context, revision, list(by_file))
@@ -60,7 +60,7 @@ def diff(
     return answer
 
 
-def _reach(context: Context, changes: list[Change]) -> tuple[Reach, list[tuple[Site, Change]]]:
+def reach_of(context: Context, changes: list[Change]) -> tuple[Reach, list[tuple[Site, Change]]]:
     """The walk back from the changes, and the uses that have a removed symbol's name."""
     index = context.index
     known = {id: node.key for id, node in index.find({each.id for each in changes}).items()}
