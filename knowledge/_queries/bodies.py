@@ -3,12 +3,12 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from .._index.rows import Node
 from .._index.terms import STOP_WORDS
-from .._index.texts import terms_in, terms_of, tokens_in
+from .._index.texts import FileText, terms_in, terms_of, tokens_in
 from .context import Context
 
 MAX_TERMS = 400
@@ -23,13 +23,13 @@ _STOP_TERMS = frozenset(terms_in(" ".join(STOP_WORDS)))
 class Words:
     """The terms of a text, each worth more for being rare, repeated or in the title."""
 
-    def __init__(self, context: Context, title: str, text: str) -> None:
+    def __init__(self, texts: Mapping[str, FileText], title: str, text: str) -> None:
         counts = Counter(terms_in(text))
         terms = [term for term in counts if term not in _STOP_TERMS] or list(counts)
         # A long log says most at its start and its end.
         wanted = {*terms[: MAX_TERMS // 2], *terms[-MAX_TERMS // 2 :]}
         self.is_cut = len(wanted) < len(terms)
-        texts, in_title = context.index.texts, set(terms_in(title))
+        in_title = set(terms_in(title))
         usual = sum(each.length for each in texts.values()) / (len(texts) or 1) or 1
         holders: dict[int, list[tuple[str, float]]] = defaultdict(list)
         for path, each in texts.items():

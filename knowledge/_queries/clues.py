@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import takewhile
 
 from .._index.rows import Node
@@ -52,11 +53,11 @@ def title_of(report: str) -> str:
 
 def places_in(context: Context, text: str) -> list[Place]:
     """The files and frames, with the innermost frame first."""
-    by_name: dict[str, list[str]] = defaultdict(list)
-    for path in context.index.purposes:
-        by_name[path.rpartition("/")[2]].append(path)
     lines, members = text.split("\n"), {}
     written = [(at, each) for at, line in enumerate(lines) for each in _PLACE.finditer(line)]
+    by_name: dict[str, list[str]] = defaultdict(list)
+    for path in context.index.purposes if written else ():
+        by_name[path.rpartition("/")[2]].append(path)
     if _INNERMOST_LAST.search(text):
         written.reverse()
     places: list[Place] = []
@@ -129,10 +130,15 @@ class _LookUp:
     def __init__(self, context: Context) -> None:
         self._index = context.index
         self._named: dict[str, list[Node]] = {}
-        self._modules: dict[str, list[str]] = defaultdict(list)
-        for path, purpose in context.index.purposes.items():
+
+    @cached_property
+    def _modules(self) -> dict[str, list[str]]:
+        """The source files, by the last part of their modules' names."""
+        found: dict[str, list[str]] = defaultdict(list)
+        for path, purpose in self._index.purposes.items():
             if purpose == "source":
-                self._modules[_module_of(path).rpartition("/")[2]].append(path)
+                found[_module_of(path).rpartition("/")[2]].append(path)
+        return found
 
     def readings(self, parts: list[str]) -> Iterator[tuple[str, list[Node]]]:
         """What each part of a dotted name stands for, given the part before it."""

@@ -4,7 +4,7 @@ import heapq
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from enum import Enum, auto
 
 from .._index.rows import Node
@@ -18,6 +18,7 @@ from .names import MAX_WORDS, by_names, worth_of
 from .phrases import Phrases
 from .resolve import readings_of
 
+_LONGEST_QUESTION = 1000
 _DESCRIBED = 50
 # This many of the files that have most of the words are read in search of a phrase.
 _FILES_FOR_PHRASE = 40
@@ -40,6 +41,8 @@ class Signal(Enum):
     MENTIONED = auto()
     LINKED = auto()
     """It calls, or is called by, something that the text names."""
+    CALLED = auto()
+    """It has many of the words, and so has a caller in another file, which may be only a front."""
     DESCRIBED = auto()
     """Its name, summary and doc comment fit the title."""
     BODY = auto()
@@ -59,7 +62,8 @@ class Evidence:
 
     def __init__(self, context: Context, text: str, wanted: int, only: Filter) -> None:
         self._context, self._index, self._text, self._only = context, context.index, text, only
-        self.is_report = "\n" in text or len(words_of(text)) > MAX_WORDS
+        is_long = len(text) > _LONGEST_QUESTION or len(words_of(text)) > MAX_WORDS
+        self.is_report = is_long or "\n" in text
         self.nodes: dict[int, Node] = {}
         self.of_nodes: dict[Signal, dict[int, float]] = defaultdict(dict)
         self.of_files: dict[Signal, dict[str, float]] = defaultdict(dict)
@@ -69,19 +73,24 @@ class Evidence:
         self._terms: dict[int, list[int]] = {}
         self._read: set[str] = set()
         title = title_of(text) if self.is_report else text
-        self.words = Words(context, title, text)
+        most = _DESCRIBED if self.is_report else max(wanted, _DESCRIBED)
+        described, self._described = by_names(context, title, most, only.keys())
+        if not self.is_report:
+            self._add_exact()
+        is_named = any(node.is_in_graph for node in self.nodes.values())
+        self.needs_text = not (is_named and len(self._described) >= _DESCRIBED)
+        """False for a symbol's name that many other names fit too. That is far quicker."""
+        self.words = Words(context.index.texts if self.needs_text else {}, title, text)
         if self.words.is_cut:
             context.notices.append(
                 f"The text is long, so only {MAX_TERMS} words from its start and end were weighed."
             )
         self._add_to_files(Signal.FILE_TEXT, self.words.files)
-        self._add_described(title, wanted)
+        self._add_described(described)
         self._add_places()
         self._add_names(title)
         if self.is_report:
             self._add_linked()
-        else:
-            self._add_exact()
 
     def read(self, paths: list[str]) -> None:
         self._read.update(paths)
@@ -98,13 +107,13 @@ class Evidence:
         self._add_edited(paths)
         self._add_phrases(paths)
         if self.is_report:
+            self._add_called()
             self._add_priors(paths, [nodes[key] for key in scores], list(nodes.values()))
 
     def count(self) -> int:
-        """How many nodes match. A file that has some of the words but was not read is one."""
-        keys = self.nodes.keys() | self._described
-        unread = self.of_files[Signal.FILE_TEXT].keys() - self._read - self._paths_of(keys)
-        return len(keys) + (0 if self._only.kind else len(unread))
+        """How many nodes match, and how many files that were not read have some of the words."""
+        unread = () if self._only.kind else self.of_files[Signal.FILE_TEXT].keys() - self._read
+        return len(self.nodes.keys() | self._described) + len(unread)
 
     def share_held(self, node: Node) -> float:
         """How much of the text's worth is in a node's name, path, summary and body."""
@@ -130,10 +139,6 @@ class Evidence:
     def _terms_of(self, node: Node) -> list[int]:
         return [*terms_in(f"{node.id} {node.summary}"), *self._terms.get(node.key, ())]
 
-    def _paths_of(self, keys: Iterable[int]) -> set[str]:
-        paths = self._index.node_paths
-        return {paths.get(key) or "" for key in keys}
-
     def _add(self, signal: Signal, node: Node, strength: float, reason: str = "") -> bool:
         """Keep the evidence if it is the strongest of its kind for the node, and say if it was."""
         if not self._only.admits(node) or strength <= self.of_nodes[signal].get(node.key, 0):
@@ -150,9 +155,7 @@ class Evidence:
         best = max((score * worth_of(purposes[path]) for path, score in scores.items()), default=0)
         self.of_files[signal] = {path: score / best for path, score in scores.items() if score}
 
-    def _add_described(self, title: str, wanted: int) -> None:
-        most = _DESCRIBED if self.is_report else max(wanted, _DESCRIBED)
-        found, self._described = by_names(self._context, title, most, self._only.keys())
+    def _add_described(self, found: list[tuple[Node, float]]) -> None:
         if not found:
             return
         best, top = max(found, key=lambda each: each[1])
@@ -223,6 +226,15 @@ class Evidence:
             strength = min(1, math.fsum(gain for gain, _ in each))
             if nodes[end].path and strength > _FAINTEST_SEED:
                 self._add(Signal.LINKED, nodes[end], strength, max(each)[1])
+
+    def _add_called(self) -> None:
+        fits, nodes = self.of_nodes[Signal.BODY], self.nodes
+        links = [each for each in self._index.links_from(fits, "calls") if each.target in fits]
+        for each in sorted(links, key=lambda link: nodes[link.source].id):
+            caller, callee = nodes[each.source], nodes[each.target]
+            if caller.path != callee.path:
+                strength = fits[caller.key] * fits[callee.key]
+                self._add(Signal.CALLED, callee, strength, f"called by {caller.qualified}")
 
     def _add_edited(self, paths: list[str]) -> None:
         """A file that has changed cannot say where it had the words, so it matches as a whole."""

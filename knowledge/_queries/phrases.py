@@ -3,8 +3,9 @@
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Iterator
 from itertools import accumulate, compress, count, pairwise
+from typing import NamedTuple
 
 from .._index.terms import STOP_WORDS, spaced_pairs
 from .._index.texts import tokens_in
@@ -28,20 +29,22 @@ _MAX_STARTS = 4
 _STOP_TOKENS = frozenset(word.encode() for word in STOP_WORDS)
 
 
-@dataclass(frozen=True)
-class Run:
+class Run(NamedTuple):
     """Words that follow each other both in a file and in the text."""
 
-    line: int
-    words: frozenset[bytes]
-    length: int
-    """How many words they share."""
+    first: int
+    """Its position among the file's words."""
+    words: list[bytes]
     span: int
-    """How many of the text's words that accounts for, with those that placeholders stand for."""
+    """How many of the text's words it accounts for, with those that placeholders stand for."""
+
+    @property
+    def length(self) -> int:
+        return len(self.words)
 
     @property
     def telling(self) -> int:
-        return len(self.words - _STOP_TOKENS)
+        return len(set(self.words) - _STOP_TOKENS)
 
 
 class Phrases:
@@ -68,7 +71,10 @@ class Phrases:
             # So few words are a message only if they are the whole of a string or an element.
             quoted = rf"(?:[\"'`>]|: ){re.escape(self._text)}[.!]?(?:[\"'`<]|$)"
             return self._verbatim(source, quoted, 1)
-        return [(run.line, fit) for run in self._runs_in(source) if (fit := self._fit(run))]
+        plain = _plain(source)
+        fits = [(e.first, fit) for e in self._runs_in(tokens_in(plain)) if (fit := self._fit(e))]
+        ends = list(accumulate(len(tokens_in(line)) for line in plain.split("\n"))) if fits else []
+        return [(bisect_right(ends, first) + 1, fit) for first, fit in fits]
 
     def _verbatim(self, source: str, pattern: str, fit: float) -> list[tuple[int, float]]:
         lines = enumerate(source.split("\n") if self._text in source else (), 1)
@@ -86,24 +92,14 @@ class Phrases:
         is_most = run.span >= _MOST * total and 3 * run.length >= total and run.telling > 1
         return (run.span + run.length) / (2 * total) if has_enough and is_most else 0
 
-    def _runs_in(self, source: str) -> list[Run]:
+    def _runs_in(self, words: list[bytes]) -> Iterator[Run]:
         """Those of two words or more, in the file's order."""
-        plain = _plain(source)
-        words = tokens_in(plain)
-        found: list[tuple[int, list[bytes], int]] = []
         reached = 0
         for at in compress(count(), map(self._starts.__contains__, pairwise(words))):
             if at >= reached:
                 grown = (self._grown(words, at, s) for s in self._starts[words[at], words[at + 1]])
                 span, first, reached = max(grown)
-                found.append((first, [w for w in words[first:reached] if w != _HOLE], span))
-        if not found:
-            return []
-        ends = list(accumulate(len(tokens_in(line)) for line in plain.split("\n")))
-        return [
-            Run(bisect_right(ends, first) + 1, frozenset(shared), len(shared), span)
-            for first, shared, span in found
-        ]
+                yield Run(first, [word for word in words[first:reached] if word != _HOLE], span)
 
     def _grown(self, source: list[bytes], at: int, start: int) -> tuple[int, int, int]:
         """Grow a shared pair both ways. Give its span in the text, and its range in the source."""

@@ -20,17 +20,18 @@ Weights = dict[Signal, tuple[float, float]]
 
 # Fitted to real fixes by logistic regression, then rounded. benchmarks/locate.py scores them.
 _REPORT: Weights = {
-    Signal.FRAME: (2, 2.5),
-    Signal.PHRASE: (1, 1),
-    Signal.FILE_NAMED: (1.5, 0),
-    Signal.IN_TITLE: (1.5, 1.5),
-    Signal.MENTIONED: (0.5, 0.5),
-    Signal.LINKED: (0.5, 2),
-    Signal.BODY: (2.5, 6),
-    Signal.DESCRIBED: (1, 0),
+    Signal.FRAME: (1.5, 2.5),
+    Signal.PHRASE: (0.5, 1),
+    Signal.FILE_NAMED: (2, 0),
+    Signal.IN_TITLE: (0.5, 1.5),
+    Signal.MENTIONED: (1, 0.5),
+    Signal.LINKED: (0.25, 2),
+    Signal.BODY: (1, 6),
+    Signal.CALLED: (1, 0),
+    Signal.DESCRIBED: (1.25, 0),
     Signal.NAME_WORDS: (0, 2),
     Signal.FILE_TEXT: (4, 0),
-    Signal.PATH_WORDS: (1.5, 0),
+    Signal.PATH_WORDS: (2, 0),
     Signal.MUCH_USED: (2, 0),
     Signal.MUCH_CODE: (0, 3),
 }
@@ -50,6 +51,8 @@ _OUTRIGHT = (Signal.EXACT, Signal.FRAME, Signal.PHRASE)
 _NAMED = (*_OUTRIGHT, Signal.FILE_NAMED, Signal.IN_TITLE, Signal.MENTIONED)
 # A match is weak with less than this share of a question's words, or of one name in a report.
 _STRONG_SHARE = 0.5
+# So is the first file for a report, unless it is this far ahead of the second.
+_CLEAR_LEAD = 0.5
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 
 
@@ -73,7 +76,8 @@ class Ranking:
         self._index = context.index
         self.evidence = evidence = Evidence(context, text, wanted, only or Filter(context))
         self._weights = _REPORT if evidence.is_report else _QUESTION
-        evidence.read(self._files_to_read())
+        if evidence.needs_text:
+            evidence.read(self._files_to_read())
         self.matches = merged(sorted(self._scored(), key=self._order))
         self.total = evidence.count() - sum(len(each.copies) for each in self.matches)
         self.is_weak = bool(self.matches) and self._is_weak(self.matches[0].node)
@@ -81,7 +85,9 @@ class Ranking:
     def why(self, node: Node) -> str:
         """The evidence for a node in words, with the most telling first."""
         said = (self.evidence.reason(signal, node) for signal in self._weights)
-        return "; ".join([*filter(None, said)][:3]) or "its file has some of the words"
+        return (
+            "; ".join([*dict.fromkeys(filter(None, said))][:3]) or "its file has some of the words"
+        )
 
     def _files_to_read(self) -> list[str]:
         evidence, scores = self.evidence, self._file_scores(_REPORT)
@@ -133,7 +139,8 @@ class Ranking:
         evidence = self.evidence
         if evidence.is_report:
             named = math.fsum(evidence.of_files[each].get(best.path, 0) for each in _NAMED)
-            return named < _STRONG_SHARE
+            second = next((e.score for e in self.matches if e.node.path != best.path), 0)
+            return named < _STRONG_SHARE or self.matches[0].score - second < _CLEAR_LEAD
         return not self._has(best, _OUTRIGHT) and evidence.share_held(best) < _STRONG_SHARE
 
 

@@ -174,11 +174,12 @@ def test_locate_reads_a_trace_in_any_language(code, trace, innermost):
 
 
 def test_locate_follows_calls_and_explore_ranks_alike(code):
-    report = "check() gives the wrong day\n\n" + "We were surprised, and so were they. " * 2000
+    report = "check() picks the wrong day\n\n" + "We were surprised, and so were they. " * 2000
     found = code.locate(report).results
     assert found[0].why.startswith("`check` is named in the title")
     assert "called by check" in next(e.why for e in found if e.id == "function:pay/clock.py:now")
     assert code.explore(report).results[0].id == found[0].id
+    assert code.locate("." * 100_000).total == 0
 
 
 def test_locate_reads_standard_input(root):
