@@ -101,14 +101,14 @@ class Location(Answer, kw_only=True):
     total: int
     results: list[Match]
     weak: bool
-    """Whether only shared words speak for the best result."""
+    """Whether the first file is barely ahead, or only shared words speak for it."""
 
     def _lines(self) -> Iterator[str]:
         if not self.total:
             yield "Nothing in the project has any of the text's words."
             return
         if self.weak:
-            yield "Weak match: only shared words point to the first file, so check it."
+            yield "Weak match: nothing sets the first file clearly apart, so check the others too."
         yield f"The likeliest {len(self.results):,} of {self.total:,} matches, by file:"
         for path in dict.fromkeys(each.file_path for each in self.results):
             yield path or "(no file)"
