@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import takewhile
 
 from .._index.rows import Node
@@ -53,7 +53,7 @@ def title_of(report: str) -> str:
 
 def places_in(context: Context, text: str) -> list[Place]:
     """The files and frames, with the innermost frame first."""
-    lines, members = text.split("\n"), {}
+    lines, members = text.split("\n"), cache(lambda path: context.index.in_files([path]))
     written = [(at, each) for at, line in enumerate(lines) for each in _PLACE.finditer(line)]
     by_name: dict[str, list[str]] = defaultdict(list)
     for path in context.index.purposes if written else ():
@@ -69,12 +69,18 @@ def places_in(context: Context, text: str) -> list[Place]:
         if parts[-1].endswith((".go", ".rs")):
             around = lines[at - 1] if at else ""  # These print a frame's function above its file.
         words = set(_WORD.findall(around))
-        paths = _fitting(parts, by_name[parts[-1]], words)
+        line, namesakes = int(each["line"] or 0), by_name[parts[-1]]
+        is_frame = bool(line) or around.lstrip().startswith("in ")
+        paths = _fitting(parts, namesakes, words)
+        if not paths and line and _INSTALLED.isdisjoint(parts):
+            # A container keeps a service in a folder of its own, so only the function can tell.
+            paths = [
+                path
+                for path in namesakes
+                if any(n.name in words and n.first <= line <= n.last for n in members(path))
+            ]
         for path in paths:
-            if path not in members:
-                members[path] = context.index.in_files([path])
-            is_frame = bool(each["line"]) or around.lstrip().startswith("in ")
-            node = _running(members[path], words if is_frame else set(), int(each["line"] or 0))
+            node = _running(members(path), words if is_frame else set(), line)
             places += [Place(node, is_frame, 1 / len(paths))] if node else []
     return places
 

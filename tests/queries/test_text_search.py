@@ -158,6 +158,7 @@ def test_a_poor_match_says_that_it_is_weak(code):
             "pay/clock.py:now",
         ),
         ("Error\n    at take (/app/web/stock.ts:2:9)\n    at x (node:fs:1:1)", "web/stock.ts:take"),
+        ("Error\n    at take (/usr/src/app/stock.ts:2:9)", "web/stock.ts:take"),
         ("Exception\n\tat shop.Till.open(Till.java:4)", "j/shop/Till.java:Till.open"),
         ("panic: x\n\nmain.PlaceOrder()\n\t/src/a/main.go:4 +0x1d", "a/main.go:PlaceOrder"),
         ("Failed\n/app/rb/till.rb:6:in 'shut'\n/app/rb/till.rb:2:in 'ring'", "rb/till.rb:shut"),
