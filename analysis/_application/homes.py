@@ -1,5 +1,6 @@
 """Which deployable unit a file is part of: the nearest folder with a manifest or a Dockerfile."""
 
+import re
 from collections.abc import Iterable
 
 from .._describe.wording import word_set
@@ -9,6 +10,8 @@ _MANIFESTS = word_set(
     "package.json pyproject.toml setup.py requirements.txt requirements.in go.mod Cargo.toml "
     "pom.xml build.gradle build.gradle.kts Gemfile composer.json"
 )
+# A Dockerfile in one of these folders packages the code above it.
+_PACKAGING = re.compile(r"(?:^|/)(?:\.devcontainer|\.?docker|ci|contrib|deploy|packaging)/")
 
 
 class Homes:
@@ -20,12 +23,17 @@ class Homes:
         self.users: dict[str, list[str]] = {}
         """For a home, the others that import its code."""
         self._known: dict[str, str] = {}
+        recipes: list[str] = []
         for path in paths:
             folder, _, name = path.rpartition("/")
             if name in ("Dockerfile", "Containerfile"):
-                self.recipes.setdefault(folder, path)
+                recipes.append(path)
             elif name in _MANIFESTS or name.endswith(".csproj"):
                 self.manifests.setdefault(folder, path)
+        for path in sorted(recipes, key=lambda each: each.count("/")):
+            folder = path.rpartition("/")[0]
+            apart = None if folder in self.manifests else _PACKAGING.search(path)
+            self.recipes.setdefault(path[: apart.start()] if apart else folder, path)
 
     def note_imports(self, imports: Iterable[tuple[str, list[str]]]) -> None:
         """Learn which homes use which, from the files that each source file imports."""

@@ -159,3 +159,15 @@ def test_an_address_in_a_containers_environment_is_an_arrow(tmp_path):
     arrows = {("shop", "stock"), ("shop", "db"), ("shop/Dockerfile", "stock/Dockerfile")}
     assert graph.links("depends_on") == arrows
     assert "plum7" not in str(graph.json)
+
+
+def test_a_dockerfile_kept_apart_packages_the_code_above_it(tmp_path):
+    files = {
+        "requirements.txt": "fastapi\n",
+        "main.py": f"{APP}@app.get('/status')\ndef status(): ...\n",
+        "docker/Dockerfile": "FROM python\n",
+        "docker/probe.py": "import requests\nrequests.get('http://localhost/status')\n",
+    }
+    graph = build_repo(tmp_path, files)
+    assert graph.links("depends_on") == set()
+    assert ("docker/Dockerfile", "application") in graph.links("deploys")
