@@ -119,17 +119,19 @@ class ChangeWatcher:
         if any(path.endswith(_DECIDING_FOR_GIT) for _, path in changes):
             self._edited = None
             return True
-        # What has gone may have been a file or a folder.
-        paths = {
-            path
-            for path in filter(None, (self._in_project(path) for _, path in changes))
-            if not (self._rules.hides_file(path) and self._rules.prunes(path))
-        }
+        inside = filter(None, (self._in_project(path) for _, path in changes))
+        paths = {path for path in inside if not self._is_hidden(path)}
         if not paths or self._git_ignores(paths):
             return False
         if self._edited is not None:
             self._edited |= paths
         return True
+
+    def _is_hidden(self, path: str) -> bool:
+        if not self._rules.hides_file(path):
+            return False
+        # What has gone may have been a folder, and some rules hide only files.
+        return bool(self._rules.prunes(path)) or os.path.isfile(self._checkout.root / path)  # noqa: PTH113 - never raises
 
     def _widens_watch(self, change: FileChange) -> bool:
         kind, path = change
