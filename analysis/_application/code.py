@@ -28,10 +28,11 @@ from .._linker.values import (
 )
 from .findings import HOLE, At, Guard, Handler
 from .names import Patterns, fits, fits_member, spellings
-from .origins import Origin, Origins, Passed, Spot
+from .origins import Origin, Origins, Passed, Spot, symbol_of
 from .sites import Sites
 from .texts import Texts
-from .tracer import Tracer, implementation, symbol_of
+from .tracer import Tracer, implementation
+from .writings import unpacked_from, writings
 
 MAX_WRAPPINGS = 5
 MAX_CHAIN = 500
@@ -299,12 +300,12 @@ class Value:
     @property
     def writings(self) -> list["Value"]:
         """The expressions that give it, through variables and arguments but not through calls."""
-        spots = self._view.tracer.writings(self._spot) if self._spot else ()
+        spots = writings(self._view.tracer, self._spot) if self._spot else ()
         return [Value(self._view, spot=each) for each in spots]
 
     def unpacked_from(self, position: int) -> "Value":
         """The tuple whose item at a position it names, as in `for key, item in …`."""
-        spot = self._spot and self._view.tracer.unpacked_from(self._spot, position)
+        spot = self._spot and unpacked_from(self._view.tracer, self._spot, position)
         return Value(self._view, spot=spot)
 
     @property

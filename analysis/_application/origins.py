@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from .._facts.expressions import Expression, Ref
-from .._linker.values import Unit, Value
+from .._linker.values import Callee, Class, Object, Parent, Self, Symbol, Unit, Value
 
 UNTYPED = "?"
 """Starts the name of a member of something unknown: `?.get`."""
@@ -65,3 +65,14 @@ class Origin(Struct, eq=False):
 
 
 Origins = tuple[Origin, ...]
+
+
+def symbol_of(value: Value | None) -> Symbol | None:
+    """The function or the class that a value is, or is an instance of."""
+    if type(value) is Object:
+        return value.cls
+    if type(value) is Callee:
+        return value.symbol
+    if type(value) is Class or type(value) is Self:
+        return symbol_of(value.instance)
+    return symbol_of(value.receiver) if type(value) is Parent else None

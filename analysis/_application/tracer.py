@@ -7,7 +7,7 @@ object. What it cannot follow further has the evaluator's value.
 
 from collections.abc import Callable, Iterable
 from itertools import chain
-from typing import Any, get_args
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -25,16 +25,15 @@ from .._linker.values import (
     Fields,
     Namespace,
     Object,
-    Parent,
     Self,
     Symbol,
     Unit,
     Value,
     Values,
-    Variable,
     Written,
 )
-from .origins import PROJECT, UNTYPED, Frame, Origin, Origins, Passed, Spot
+from .origins import PROJECT, UNTYPED, Frame, Origin, Origins, Passed, Spot, symbol_of
+from .weights import BUILT_IN, NOTHING, OURS, OUTSIDE, evidence, weight
 
 MAX_ORIGINS = 8
 MAX_DEPTH = 120
@@ -43,9 +42,6 @@ MAX_FRAMES = 6
 """How many calls, one inside another, a value is followed through."""
 MAX_FRAMES_PER_FILE = 20_000
 MAX_NAME_LENGTH = 1000
-
-_NOTHING, _PRELUDE, _OUTSIDE, _OURS = range(4)
-_LITERALS = frozenset({*get_args(ex.Detailed), ex.Tuple})
 
 
 class Tracer:
@@ -79,7 +75,7 @@ class Tracer:
             self._depth += 1
             rule = _RULES.get(type(expression := spot.expression))
             found = rule(self, spot, expression, space) if rule else ()
-            if _weight(found) == _NOTHING and (
+            if weight(found) == NOTHING and (
                 values := self.evaluator.evaluate(spot.unit, spot.ref, space)
             ):
                 found = _few([Origin(own=each, spot=spot) for each in values])
@@ -99,7 +95,7 @@ class Tracer:
         if isinstance(own, Fields) and name not in own.unit.facts.scopes[own.scope].names:
             spread = (Spot(own.unit, ref, frame) for ref in own.unit.facts.scopes[own.scope].opens)
             found = _few(each for spot in spread for each in self.members(self.trace(spot), name))
-            if _weight(found) or any(each.passed for each in found):
+            if weight(found) or any(each.passed for each in found):
                 return found
         if own and (values := self.evaluator.members.of(own, name, space | AS_WRITTEN)) is not None:
             found = self._follow(values, frame if isinstance(own, Fields) else None, space)
@@ -124,56 +120,6 @@ class Tracer:
     def look_up(self, unit: Unit, name: ex.Name) -> Origins:
         """A name that is not written in the file."""
         return self._name(Spot(unit, ex.UNKNOWN), name, ANY)
-
-    def writings(self, spot: Spot) -> list[Spot]:
-        """The expressions that give a value, through variables and arguments but not calls."""
-        found, waiting, seen = [], [spot], {spot}
-        while waiting and len(seen) < MAX_DEPTH:
-            if not (earlier := self._written_before(latest := waiting.pop())):
-                found.append(latest)
-            waiting += [each for each in reversed(earlier) if each.ref and each not in seen]
-            seen.update(earlier)
-        return found
-
-    def unpacked_from(self, spot: Spot, position: int) -> Spot | None:
-        """The tuple whose item at a position was bound to a name, as by `for key, item in …`."""
-        for _ in range(MAX_FRAMES):
-            if isinstance(item := spot.expression, ex.Item):
-                return spot.at(item.of) if item.position == position else None
-            if len(earlier := self._written_before(spot)) != 1:
-                break
-            spot = earlier[0]
-        return None
-
-    def _written_before(self, spot: Spot) -> list[Spot]:
-        self.details(unit := spot.unit)
-        match spot.expression:
-            case ex.Holding(_, inner) | ex.Item(inner, 0) | ex.FirstOf([inner, *_]):
-                return [spot.at(inner)]
-            case ex.Either(options):
-                return [spot.at(each) for each in options]
-            case ex.Name() as name:
-                scopes, index = unit.facts.scopes, name.scope
-                while index != NONE and name.name not in scopes[index].names:
-                    index = scopes[index].parent
-                if index != NONE and (passed := self._parameter(unit, index, name)):
-                    return self._written_argument(passed, spot.frame)
-                values = self.evaluator.names.look_up(unit, name, (name.space or ANY) | AS_WRITTEN)
-                frame = spot.frame if index > 0 else None
-                return [Spot(v.unit, v.ref, frame) for v in values if isinstance(v, Written)]
-        return []
-
-    def _written_argument(self, passed: Passed, frame: Frame | None) -> list[Spot]:
-        if frame is None or (frame.unit, frame.signature) != (passed.unit, passed.signature):
-            return []
-        call, signature = frame.call.expression, passed.unit.facts.signatures[passed.signature]
-        assert isinstance(call, ex.Call)
-        wanted = signature.parameters[passed.position] if passed.position >= 0 else None
-        return [
-            frame.call.at(ref)
-            for index, ref in enumerate(call.arguments)
-            if wanted and parameter_for(signature, call, index) is wanted
-        ]
 
     def names(self, origin: Origin) -> list[tuple[str, tuple[str, ...]]]:
         """The names that something goes by, with their packages. It also has its outside bases'."""
@@ -254,17 +200,17 @@ class Tracer:
         # Only a local can depend on the frame, and the rest are then traced once.
         found = self._follow(values, spot.frame if index > 0 else None, space)
         if index != NONE:
-            passed = self._parameter(unit, index, name)
+            passed = self.parameter(unit, index, name)
             return self._passed(passed, spot.frame, found) if passed else found
         if values or "." in name.name:
             return found
         owners = [each for ref in opened for each in self.trace(Spot(unit, ref))]
         classes = [each for each in owners if symbol_of(each.own) or each.name.endswith("()")]
-        inherited = [m for m in self.members(tuple(classes), name.name, space) if _weight((m,))]
+        inherited = [m for m in self.members(tuple(classes), name.name, space) if weight((m,))]
         packages = tuple(each.name for each in owners if each.name and each not in classes)
         return (*inherited[: MAX_ORIGINS - 1], Origin(name.name, packages))
 
-    def _parameter(self, unit: Unit, scope: int, name: ex.Name) -> Passed | None:
+    def parameter(self, unit: Unit, scope: int, name: ex.Name) -> Passed | None:
         """The parameter that a name is, unless it has been assigned since."""
         if unit not in self._signatures:
             self._signatures[unit] = {s.scope: n for n, s in enumerate(unit.facts.signatures)}
@@ -284,7 +230,7 @@ class Tracer:
             return tuple(replace(each, passed=passed) for each in types or (Origin(),))
         signature = passed.unit.facts.signatures[passed.signature]
         given = self.argument(frame.call, signature, passed.position)
-        if _weight(given) or not types:
+        if weight(given) or not types:
             return given
         if _omits(frame.call, signature, passed.position):  # It is its default, or nothing.
             return tuple(each for each in types if not (each.name and _is_a(each, ex.Instance)))
@@ -327,13 +273,13 @@ class Tracer:
             return unknown
         signature = own.unit.facts.signatures[frame.signature]
         found = self.trace(Spot(own.unit, signature.returns, frame))
-        if _weight(found) != _OURS and self.details(own.unit):
+        if weight(found) != OURS and self.details(own.unit):
             given = self.trace(Spot(own.unit, signature.result, frame))
-            found = given if _weight(given) >= max(_weight(found), _OUTSIDE) else found
+            found = given if weight(given) >= max(weight(found), OUTSIDE) else found
         is_generic = own.known or any(_is_a(e, ex.Receiver) or _is_a(e, ex.TypeOf) for e in found)
         if is_generic and any(isinstance(each.own, Object | Self | Class) for each in found):
             return unknown  # The evaluator fills in type variables, and the class of `self`.
-        return found if _weight(found) or any(each.passed for each in found) else unknown
+        return found if weight(found) or any(each.passed for each in found) else unknown
 
     def _instance(self, spot: Spot, instance: ex.Instance, space: int) -> Origins:
         found: list[Origin] = []
@@ -375,13 +321,13 @@ class Tracer:
         best: Origins = ()
         for option in first_of.options:
             found = self.trace(spot.at(option), space)
-            if _weight(found) == _OURS:
+            if weight(found) == OURS:
                 own = found[0].own
-                is_named = _weight(best) == _OUTSIDE and self._is_nameless(own)
+                is_named = weight(best) == OUTSIDE and self._is_nameless(own)
                 return tuple(replace(each, own=own) for each in best) if is_named else found
             if not best and found and isinstance(found[0].own, Callee):  # One of the prelude's.
                 return found
-            best = found if not best or _evidence(found) > _evidence(best) else best
+            best = found if not best or evidence(found) > evidence(best) else best
         return best
 
     def _is_nameless(self, own: Value | None) -> bool:
@@ -394,22 +340,22 @@ class Tracer:
         types = self.evaluator.evaluate(spot.unit, spot.ref)
         if not types and isinstance(literal, ex.Collection):  # Its type may be from outside.
             for each in self.trace(spot.at(literal.type)):
-                if each.name and _weight((each,)):
+                if each.name and weight((each,)):
                     return (replace(each, spot=spot),)
         return (Origin(own=types[0] if types else None, spot=spot),)
 
     def _holding(self, spot: Spot, holding: ex.Holding, space: int) -> Origins:
         self.details(spot.unit)
         stated, given = (self.trace(spot.at(ref), space) for ref in (holding.type, holding.value))
-        if _weight(given) == _OURS or not _weight(stated):
+        if weight(given) == OURS or not weight(stated):
             return given
-        if _weight(given) == _OUTSIDE and _weight(stated) == _PRELUDE:
+        if weight(given) == OUTSIDE and weight(stated) == BUILT_IN:
             return given
         # The type says what it is, and the value still says which one.
         made = given[0] if given else Origin()
         typed = (replace(s, spot=made.spot or s.spot, passed=made.passed) for s in stated)
         # A name such as `builder.build()` does not say the type, and so it goes by both.
-        return (*(given[: MAX_ORIGINS // 2] if _weight(given) == _OUTSIDE else ()), *_few(typed))
+        return (*(given[: MAX_ORIGINS // 2] if weight(given) == OUTSIDE else ()), *_few(typed))
 
 
 def _inner(field: str) -> Callable[[Tracer, Spot, Any, int], Origins]:
@@ -431,17 +377,6 @@ _RULES: dict[type, Callable[[Tracer, Spot, Any, int], Origins]] = {
     ex.Wildcard: _inner("of"),
     ex.Without: _inner("value"),
 } | dict.fromkeys((ex.Text, ex.Collection, ex.Sum, ex.Tuple), Tracer._literal)
-
-
-def symbol_of(value: Value | None) -> Symbol | None:
-    """The function or the class that a value is, or is an instance of."""
-    if type(value) is Object:
-        return value.cls
-    if type(value) is Callee:
-        return value.symbol
-    if type(value) is Class or type(value) is Self:
-        return symbol_of(value.instance)
-    return symbol_of(value.receiver) if type(value) is Parent else None
 
 
 def implementation(callee: Callee, call: Spot | None = None) -> int:
@@ -476,26 +411,3 @@ def _shortened(name: str) -> str:
 def _few(origins: Iterable[Origin]) -> Origins:
     found = tuple(origins)
     return found if len(found) < 2 else tuple(dict.fromkeys(found))[:MAX_ORIGINS]
-
-
-def _weight(origins: Origins) -> int:
-    """How much the best of some origins says."""
-    if len(origins) == 1:
-        return _weight_of(origins[0])
-    return max(map(_weight_of, origins)) if origins else _NOTHING
-
-
-def _evidence(origins: Origins) -> tuple[int, bool]:
-    """Of two outside names, one that a call has made says more than one that was not found."""
-    return _weight(origins), any(each.spot for each in origins)
-
-
-def _weight_of(origin: Origin) -> int:
-    if origin.name:
-        return _NOTHING if origin.name.startswith(UNTYPED) else _OUTSIDE
-    if origin.spot and type(origin.spot.expression) in _LITERALS:
-        return _OURS
-    if (own := origin.own) is None or type(own) is Variable:
-        return _NOTHING
-    unit = getattr(symbol_of(own) or own, "unit", None)
-    return _PRELUDE if unit and unit.path == PRELUDE else _OURS
