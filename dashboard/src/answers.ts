@@ -76,7 +76,6 @@ export interface About {
   tags: string[];
   languageNotes: string;
   content: string;
-  wikilinks: [target: string, id: string][];
 }
 
 export interface Details extends Label {
@@ -90,7 +89,7 @@ export interface Chain {
   direction: "forward" | "backward" | "mixed" | "none";
   total: number;
   nodes: (Label & { summary: string; tint: number })[];
-  steps: { source: string; target: string; type: string; at: string }[];
+  steps: { source: string; target: string; type: string; at: string; runs: boolean }[];
 }
 
 export interface DomainEntry extends Label {
@@ -137,7 +136,10 @@ export interface Answers {
   relations: { groups: (Listed<Label & { at: string }> & { relation: string })[] };
   tests: Listed<Label> & { possible: number };
   claims: Listed<Claim>;
-  changes: { base: string; changed: Listed<Label>; affected: Listed<Label> };
+  changes: { base: string; changed: Listed<Label>; removed: Listed<Label>; affected: Listed<Label> };
+  nearby: Label[];
+  page: { content: string; links: Record<string, string> };
+  citations: { path: string; lines: Lines }[];
   search: { results: (Label & { summary: string })[] };
   path: Chain;
   source: { language: string; content: string };

@@ -11,7 +11,7 @@ export interface Route {
   /** The ends of the chosen arrow, or of a path. */
   from?: string;
   to?: string;
-  /** A file whose source covers the drawing, and the lines to mark in it. */
+  /** A file whose source covers the drawing, and what to mark in it: lines, or a node's id. */
   file?: string;
   lines?: string;
   allArrows?: string;

@@ -3,6 +3,12 @@
 import type { Counts, Label } from "./answers";
 import { CHINESE, CHINESE_TERMS } from "./chinese";
 
+const PASSIVES = new Map([
+  ["serves (from)", "served by"],
+  ["deploys (from)", "deployed by"],
+  ["migrates (from)", "migrated by"],
+]);
+
 let isChinese = false;
 
 export function speak(language: string): void {
@@ -17,7 +23,7 @@ export function t(english: keyof typeof CHINESE, ...values: (string | number)[])
 
 /** A node type, an edge type, or the heading of some links. */
 export function term(name: string): string {
-  const [, type, isIncoming] = name.match(/^(.*?)( \(from\))?$/s)!;
+  const [, type, isIncoming] = (PASSIVES.get(name) ?? name).match(/^(.*?)( \(from\))?$/s)!;
   const word = (isChinese && CHINESE_TERMS.get(type)) || type.replaceAll("_", " ");
   return isIncoming ? t("{0} (incoming)", word) : word;
 }

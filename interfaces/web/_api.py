@@ -6,9 +6,16 @@ from msgspec import to_builtins
 from starlette.datastructures import QueryParams
 
 from ...knowledge._conversations.transcripts import listing, store_of, transcript
-from ...knowledge._queries.context import Context
-from ...knowledge._views.changes import changes_in
-from ...knowledge._views.details import claims_about, details_of, outline_of, relations_of, tests_of
+from ...knowledge._views.changes import Comparison, Overlay, changes_in
+from ...knowledge._views.citations import citations_in
+from ...knowledge._views.details import (
+    claims_about,
+    details_of,
+    nearby,
+    outline_of,
+    relations_of,
+    tests_of,
+)
 from ...knowledge._views.graph import LoadedGraph
 from ...knowledge._views.scenes import Scene, arrow_links, scene_around, scene_at, scene_json
 from ...knowledge._views.search import chain_between, suggest
@@ -32,36 +39,51 @@ class Query:
             raise InsightError("The limit must be a whole number, at least 1.")
         return int(text)
 
+    @property
+    def hidden(self) -> frozenset[str]:
+        return frozenset(filter(None, self["hide"].split(",")))
+
     def scene(self, graph: LoadedGraph) -> Scene:
-        hidden = frozenset(filter(None, self["hide"].split(",")))
         if around := self._parameters.getlist("around"):
-            return scene_around(graph, around, hidden)
-        return scene_at(graph, self["at"], hidden)
+            return scene_around(graph, around, self.hidden)
+        return scene_at(graph, self["at"], self.hidden)
 
 
 Endpoint = Callable[[Viewer, Query], object]
 
 
-def _list_about(listed: Callable[[Context, LoadedGraph, str, int], object]) -> Endpoint:
-    return lambda v, q: v.ask(lambda context, graph: listed(context, graph, q["id"], q.limit))
+def _scene(viewer: Viewer, query: Query) -> object:
+    compared = viewer.comparison() if query["changes"] else Comparison()
+    return viewer.ask(lambda _, graph: scene_json(query.scene(graph), Overlay(graph, compared)))
+
+
+def _changes(viewer: Viewer, query: Query) -> object:
+    compared, id = viewer.comparison(), query["id"]
+    return viewer.ask(
+        lambda _, graph: changes_in(graph.item(id), Overlay(graph, compared), query.limit)
+    )
 
 
 ENDPOINTS: dict[str, Endpoint] = {
     "version": lambda v, _: v.version(),
     "status": lambda v, _: v.status(),
     "repairs": lambda v, _: v.repairs(),
-    "scene": lambda v, q: v.ask(lambda _, graph: scene_json(q.scene(graph), v.overlay())),
+    "scene": _scene,
     "arrow": lambda v, q: v.ask(
         lambda _, graph: arrow_links(q.scene(graph), q["source"], q["target"], q.limit)
     ),
     "details": lambda v, q: v.ask(lambda context, graph: details_of(context, graph, q["id"])),
-    "outline": lambda v, q: v.ask(lambda _, graph: outline_of(graph, q["id"], q.limit)),
-    "relations": _list_about(relations_of),
-    "tests": lambda v, q: v.ask_slow(lambda context: tests_of(context, q["id"], q.limit)),
-    "claims": _list_about(claims_about),
-    "changes": lambda v, q: v.ask(
-        lambda _, graph: changes_in(graph.item(q["id"]), v.overlay(), q.limit)
+    "outline": lambda v, q: v.ask(lambda _, graph: outline_of(graph, q["id"], q.limit, q.hidden)),
+    "nearby": lambda v, q: v.ask(lambda _, graph: nearby(graph, q["id"])),
+    "page": lambda v, q: v.page(q["id"]),
+    "relations": lambda v, q: v.ask(
+        lambda context, graph: relations_of(context, graph, q["id"], q.limit, q.hidden)
     ),
+    "tests": lambda v, q: v.ask_slow(lambda context: tests_of(context, q["id"], q.limit)),
+    "claims": lambda v, q: v.ask(
+        lambda context, graph: claims_about(context, graph, q["id"], q.limit)
+    ),
+    "changes": _changes,
     "search": lambda v, q: v.ask(lambda context, graph: suggest(context, graph, q["text"])),
     "path": lambda v, q: v.ask(
         lambda context, graph: chain_between(context, graph, q["from"], q["to"])
@@ -70,4 +92,5 @@ ENDPOINTS: dict[str, Endpoint] = {
     "domain": lambda v, q: v.domains().domain(q["id"]),
     "conversations": lambda v, _: to_builtins(listing(store_of(v.project))),
     "conversation": lambda v, q: to_builtins(transcript(store_of(v.project), q["id"])),
+    "citations": lambda v, q: v.ask_slow(lambda context: citations_in(context, q["id"])),
 }

@@ -1,42 +1,110 @@
-"""The diff overlay: which nodes a change touched, and which lie one edge away."""
+"""The diff overlay: what has changed since a revision, and what that affects."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 
 from ...schemas._json import Json
-from .._index.rows import Node
+from .._queries.context import Context
+from .graph import LoadedGraph
 from .labels import reference_to
 from .responses import Label, Listed
-from .tree import TreeItem
+from .tree import ROOT, TreeItem
+
+Marks = dict[TreeItem, list[Label]]
+"""Symbols under the items that show them. A field or a removed symbol has no item of its own."""
 
 
 @dataclass(frozen=True)
-class Overlay:
-    changed: frozenset[str] = frozenset()
-    affected: frozenset[str] = frozenset()
+class Comparison:
+    """The symbols of a diff. Of those that another tool listed, only the ids are known."""
+
     base: str = ""
-
-    def within(self, item: TreeItem) -> tuple[list[Node], list[Node]]:
-        nodes = item.nodes() if self.changed else []
-        return (
-            [node for node in nodes if node.id in self.changed],
-            [node for node in nodes if node.id in self.affected],
-        )
+    changed: list[Label] = field(default_factory=list)
+    removed: list[Label] = field(default_factory=list)
+    affected: list[Label] = field(default_factory=list)
 
 
-def overlay_from(saved: Json) -> Overlay:
-    """Read `diff-overlay.json`. The result is empty if a list is missing or nothing changed."""
-    changed, affected = saved.get("changedNodeIds"), saved.get("affectedNodeIds")
-    if not (isinstance(changed, list) and isinstance(affected, list) and changed):
-        return Overlay()
-    ids = [frozenset(id for id in each if isinstance(id, str)) for each in (changed, affected)]
-    base = saved.get("baseBranch")
-    return Overlay(ids[0], ids[1] - ids[0], base if isinstance(base, str) else "")
+@dataclass(frozen=True)
+class SavedOverlay:
+    """What `diff-overlay.json` says."""
+
+    comparison: Comparison = field(default_factory=Comparison)
+    files: list[str] = field(default_factory=list)
+
+
+def overlay_from(saved: Json) -> SavedOverlay:
+    """Read `diff-overlay.json`. The result is empty if a list of nodes is missing."""
+
+    def texts(key: str) -> list[str]:
+        value = saved.get(key)
+        return [each for each in value if isinstance(each, str)] if isinstance(value, list) else []
+
+    def labels(ids: Iterable[str]) -> list[Label]:
+        return [Label(id=id, kind="", name="", path="") for id in sorted(ids)]
+
+    if not all(isinstance(saved.get(key), list) for key in ("changedNodeIds", "affectedNodeIds")):
+        return SavedOverlay()
+    base, changed = saved.get("baseBranch"), set(texts("changedNodeIds"))
+    comparison = Comparison(
+        base if isinstance(base, str) else "",
+        changed=labels(changed),
+        affected=labels(set(texts("affectedNodeIds")) - changed),
+    )
+    return SavedOverlay(comparison, texts("changedFiles"))
+
+
+def compare_with(context: Context, revision: str) -> Comparison:
+    """What `insight diff` would say now. The file that it saves lists whole files, and ages."""
+    from .._queries.diff import reach_of
+    from .._queries.revisions import changes_since
+
+    by_file = changes_since(context.project.checkout, revision, context.notices)[1]
+    changes = [change for each in by_file.values() for change in each]
+    reach, lost = reach_of(context, changes)
+    broken = {source for (_, source, _), _ in lost}
+    affected = [each for each in reach.reached() if each.purpose != "test" or each.key in broken]
+    comparison = Comparison(revision, affected=list(map(reference_to, affected)))
+    for each in changes:
+        label = Label(id=each.id, kind=each.type, name=each.name, path=each.file_path or "")
+        (comparison.removed if each.status == "removed" else comparison.changed).append(label)
+    return comparison
+
+
+class Overlay:
+    """A comparison, laid over the tree."""
+
+    def __init__(self, graph: LoadedGraph, comparison: Comparison) -> None:
+        self.base = comparison.base
+        self.changed = _marks(graph, comparison.changed)
+        self.removed = _marks(graph, comparison.removed)
+        self.affected = _marks(graph, comparison.affected)
+
+
+def marked_in(item: TreeItem, marks: Marks) -> list[Label]:
+    inside = set(item.walk()) if marks else ()
+    return [label for each, labels in marks.items() if each in inside for label in labels]
 
 
 def changes_in(item: TreeItem, overlay: Overlay, limit: int) -> Json:
-    def listed(nodes: list[Node]) -> Listed[Label]:
-        first = sorted(nodes, key=lambda node: node.place)[:limit]
-        return {"total": len(nodes), "items": [*map(reference_to, first)]}
+    def listed(marks: Marks) -> Listed[Label]:
+        labels = marked_in(item, marks)
+        return {"total": len(labels), "items": labels[:limit]}
 
-    changed, affected = map(listed, overlay.within(item))
-    return {"base": overlay.base, "changed": changed, "affected": affected}
+    return {
+        "base": overlay.base,
+        "changed": listed(overlay.changed),
+        "removed": listed(overlay.removed),
+        "affected": listed(overlay.affected),
+    }
+
+
+def _marks(graph: LoadedGraph, labels: list[Label]) -> Marks:
+    marks: Marks = {}
+    for label in labels:
+        if (item := graph.find(label["id"])) and item.node:
+            marks.setdefault(item, []).append(reference_to(item.node))
+        elif label["path"]:
+            owner = f"class:{label['path']}:{label['name'].rpartition('.')[0]}"
+            item = graph.find(owner) or graph.files.get(label["path"]) or graph.item(ROOT)
+            marks.setdefault(item, []).append(label | {"id": item.id})
+    return marks

@@ -1,5 +1,6 @@
 """What the side panel says about one item."""
 
+import sys
 from collections import Counter
 
 import msgspec
@@ -14,7 +15,8 @@ from .._queries.resolve import resolve
 from .._snapshots.lookup import claims_of
 from .graph import LoadedGraph
 from .labels import label_of, reference_to
-from .responses import Listed, OutlineRow
+from .responses import Label, Listed, OutlineRow
+from .scenes import is_shown
 from .tree import TreeItem
 
 # The trail and the outline already say these.
@@ -29,11 +31,23 @@ def details_of(context: Context, graph: LoadedGraph, id: str) -> Json:
         "summary": item.summary,
         "trail": [label_of(each) for each in trail],
         "holds": dict(Counter(unit.kind for unit in item.units())),
-        "node": _node_details(context, graph, node) if node and item.kind != "layer" else None,
+        "node": _node_details(context, node) if node and item.kind != "layer" else None,
     }
 
 
-def outline_of(graph: LoadedGraph, id: str, limit: int) -> Listed[OutlineRow]:
+def nearby(graph: LoadedGraph, id: str) -> list[Label]:
+    """Where to look for an item that has gone: its file, its folder in any layer, or the top."""
+    place = id.partition(":")[2]
+    if files := [item for path, item in graph.files.items() if f"{place}:".startswith(f"{path}:")]:
+        return [label_of(each, in_full=True) for each in files]
+    path = place.partition("|")[2]
+    folders = [each for each in graph.root.walk() if each.kind == "folder" and each.path == path]
+    return [label_of(each) for each in folders or graph.root.children]
+
+
+def outline_of(
+    graph: LoadedGraph, id: str, limit: int, hidden: frozenset[str]
+) -> Listed[OutlineRow]:
     """The project's layers, a layer's or folder's files, or a file's symbols at every depth."""
     item = graph.item(id)
     if item is graph.root and any(each.kind == "layer" for each in item.children):
@@ -43,7 +57,8 @@ def outline_of(graph: LoadedGraph, id: str, limit: int) -> Listed[OutlineRow]:
     pending = [(each, 0) for each in _in_order(item)[::-1]]
     while pending:
         each, depth = pending.pop()
-        found.append((each, depth))
+        if not hidden or any(is_shown(node, hidden) for node in each.nodes()):
+            found.append((each, depth))
         if item.node or not (each.node and each.node.is_file):
             pending += [(inner, depth + 1) for inner in _in_order(each)[::-1]]
     rows = [OutlineRow(**label_of(each), depth=depth) for each, depth in found[:limit]]
@@ -53,20 +68,26 @@ def outline_of(graph: LoadedGraph, id: str, limit: int) -> Listed[OutlineRow]:
     return {"total": len(found), "items": rows}
 
 
-def relations_of(context: Context, graph: LoadedGraph, id: str, limit: int) -> Json:
+def relations_of(
+    context: Context, graph: LoadedGraph, id: str, limit: int, hidden: frozenset[str]
+) -> Json:
     """A node's callers, callees, tests and other links, under their headings."""
-    groups = explain(context, graph.node(id), limit, only_graph=True).groups
-    return {
-        "groups": [
-            {
-                "relation": group.relation,
-                "total": group.total,
-                "items": [_reference(graph, each) for each in group.results],
-            }
-            for group in groups
-            if group.relation not in _SAID_ELSEWHERE
+    groups, most = [], sys.maxsize if hidden else limit
+    for group in explain(context, graph.node(id), most, only_graph=True).groups:
+        shown = [
+            each
+            for each in group.results
+            if each.relation not in hidden and is_shown(graph.node(each.id), hidden)
         ]
-    }
+        if shown and group.relation not in _SAID_ELSEWHERE:
+            groups.append(
+                {
+                    "relation": group.relation,
+                    "total": len(shown) if hidden else group.total,
+                    "items": [_reference(graph, each) for each in shown[:limit]],
+                }
+            )
+    return {"groups": groups}
 
 
 def tests_of(context: Context, id: str, limit: int) -> Json:
@@ -103,7 +124,7 @@ def _in_order(item: TreeItem) -> list[TreeItem]:
     return sorted(item.units(), key=lambda each: each.node.place if each.node else ())
 
 
-def _node_details(context: Context, graph: LoadedGraph, node: Node) -> Json:
+def _node_details(context: Context, node: Node) -> Json:
     details = context.index.details(node)
     fields = details.fields
     freshness = "stale" if context.has_changed(node.path) else "fresh"
@@ -117,12 +138,4 @@ def _node_details(context: Context, graph: LoadedGraph, node: Node) -> Json:
         "tags": fields.get("tags", []),
         "languageNotes": fields.get("languageNotes") or "",
         "content": (fields.get("knowledgeMeta") or {}).get("content") or "",
-        "wikilinks": _wikilinks(graph, node) if graph.is_wiki else [],
     }
-
-
-def _wikilinks(graph: LoadedGraph, node: Node) -> list[tuple[str, str]]:
-    """The pages that a page links to, by stem and then by path, as the later name wins."""
-    targets = [graph.nodes[link.target] for link in graph.outgoing.get(node.key, ())]
-    paths = [(n.id.partition(":")[2].lower(), n.id) for n in targets if n.type == "article"]
-    return [(path.rpartition("/")[2], id) for path, id in paths] + paths

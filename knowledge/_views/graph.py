@@ -88,6 +88,10 @@ class LoadedGraph:
         return major + MINOR_WEIGHT * (len(links) - major)
 
     @cached_property
+    def files(self) -> dict[str, TreeItem]:
+        return {node.path: self.item_of[key] for key, node in self.nodes.items() if node.is_file}
+
+    @cached_property
     def lowered_names(self) -> list[tuple[str, Node]]:
         return [(node.qualified.lower(), node) for node in self.nodes.values()]
 

@@ -6,19 +6,25 @@ from dataclasses import dataclass, field
 
 from ...schemas._json import Json
 from .._index.rows import Link, Node
-from .changes import Overlay
-from .graph import LoadedGraph
+from .changes import Overlay, marked_in
+from .graph import MINOR_WEIGHT, LoadedGraph
 from .labels import label_of, note_of, reference_to
 from .responses import Arrow, Box, SceneJson
 from .tree import MAX_BOXES, TreeItem
 
 OUTSIDE_BOXES = 4
 NEIGHBOURS_EACH_WAY = 5
-_FEW_HELPERS = 3
+# What says most about a table or a service comes before its other links, however many they are.
+_DEFINING_EDGES = frozenset({"defines_schema", "routes", "serves"})
+_DEFINING_WEIGHT = 10
 TESTS = "tests"
 """Among hidden types, it stands for every node in a test file."""
 
 LinksByNode = dict[int, list[Link]]
+
+
+def is_shown(node: Node, hidden: frozenset[str]) -> bool:
+    return node.type not in hidden and not (node.purpose == "test" and TESTS in hidden)
 
 
 @dataclass
@@ -36,9 +42,7 @@ class Scene:
     _box_of: dict[int, TreeItem] = field(default_factory=dict)
 
     def shows(self, node: Node) -> bool:
-        return node.type not in self.hidden and not (
-            node.purpose == "test" and TESTS in self.hidden
-        )
+        return is_shown(node, self.hidden)
 
     def add(self, boxes: Iterable[TreeItem], role: str) -> None:
         """Add boxes in a role. A node that lies in two of them counts for the inner one."""
@@ -80,14 +84,23 @@ class Scene:
         strengths: dict[TreeItem, float] = defaultdict(float)
         for key, links in ends.items():
             if key in box_of:
-                strengths[box_of[key]] += self.graph.strength(links)
+                strengths[box_of[key]] += self.graph.strength(links) * self._interest(links)
         return sorted(strengths, key=lambda p: (-round(strengths[p], 3), -p.weight, p.id))
+
+    def _interest(self, links: list[Link]) -> float:
+        """How much a neighbour with these links says about a box in focus."""
+        if "focus" not in self.roles.values():
+            return 1
+        kinds = {link.kind for link in links}
+        if "migrates" in kinds:
+            return MINOR_WEIGHT
+        return _DEFINING_WEIGHT if kinds & _DEFINING_EDGES else 1
 
 
 def scene_at(graph: LoadedGraph, id: str, hidden: frozenset[str]) -> Scene:
-    """Show the children of an item, or its neighbours if it has next to no children."""
+    """Show the children of an item, or the neighbours of a function or of a childless item."""
     item = graph.item(id)
-    if not item.children or (item.kind == "function" and len(item.children) <= _FEW_HELPERS):
+    if not item.children or item.kind == "function":
         return scene_around(graph, [id], hidden)
     scene = Scene(graph, hidden)
     scene.add((each for each in item.children if _has_content(scene, each)), "inside")
@@ -166,14 +179,14 @@ def arrow_links(scene: Scene, source: str, target: str, limit: int) -> Json:
 
 
 def _has_content(scene: Scene, item: TreeItem) -> bool:
-    if item.node and item.kind != "layer":
+    """Layers, folders and files stay for as long as anything in them does."""
+    if item.node and item.kind != "layer" and not item.node.is_file:
         return scene.shows(item.node)
-    return not scene.hidden or any(unit.node and scene.shows(unit.node) for unit in item.units())
+    return not scene.hidden or any(map(scene.shows, item.nodes()))
 
 
 def _box(scene: Scene, item: TreeItem, overlay: Overlay) -> Box:
     role = scene.roles[item]
-    changed, affected = overlay.within(item)
     units = item.units()
     return {
         **label_of(item, in_full=role != "inside"),
@@ -182,6 +195,6 @@ def _box(scene: Scene, item: TreeItem, overlay: Overlay) -> Box:
         "note": note_of(item),
         "holds": dict(Counter(unit.kind for unit in units)),
         "isSource": any(each.node and each.node.purpose == "source" for each in [item, *units]),
-        "changed": len(changed),
-        "affected": len(affected),
+        "changed": len(marked_in(item, overlay.changed) + marked_in(item, overlay.removed)),
+        "affected": len(marked_in(item, overlay.affected)),
     }

@@ -7,6 +7,7 @@ from ...schemas._json import Json
 from .._index.rows import Node
 from .._queries.context import MAX_SUMMARY_CHARACTERS, Context, clipped
 from .._queries.names import by_names
+from .._queries.neighbours import CALLING
 from .._queries.path import connect
 from .._queries.resolve import resolve
 from .graph import LoadedGraph
@@ -14,6 +15,7 @@ from .labels import reference_to
 
 SUGGESTIONS = 12
 MAX_STEPS = 60
+_RUNNING = CALLING | {"is overridden by", "reads_from", "writes_to"}
 
 
 def suggest(context: Context, graph: LoadedGraph, text: str) -> Json:
@@ -50,7 +52,12 @@ def chain_between(context: Context, graph: LoadedGraph, source: str, target: str
     for (here, there), step in zip(pairwise(found.nodes), found.steps, strict=True):
         start, end = (here, there) if step.source == here.name else (there, here)
         at = f"{step.file_path}:{step.line}" if step.line else ""
-        steps.append({"source": start.id, "target": end.id, "type": step.relation, "at": at})
+        # What a framework runs of a class is its methods.
+        is_entered = bool(steps) and step.relation == "contains" and start.type == "class"
+        runs = step.relation in _RUNNING or (is_entered and found.direction != "mixed")
+        steps.append(
+            {"source": start.id, "target": end.id, "type": step.relation, "at": at, "runs": runs}
+        )
     return {
         "direction": found.direction,
         "total": found.total,

@@ -8,6 +8,7 @@ from pathlib import Path, PureWindowsPath
 
 from ..._system.files import read_source
 from ...analysis._inventory.categories import classify
+from ...analysis._languages import language_named, package_for
 from ...analysis._secrets import is_secret_file, redact
 from ...analysis._text import decode_text
 from ...schemas._errors import InsightError
@@ -43,12 +44,15 @@ def source_of(root: Path, path: str, is_in_graph: Callable[[str], bool]) -> Json
         raise RefusedSourceError(HTTPStatus.NOT_FOUND, message) from None
     if len(data) > MAX_SOURCE_BYTES:
         raise too_large
-    text = decode_text(data)
+    language = classify(path).language
+    package = package_for(language)
+    encoding = language_named(package).declared_encoding(data) if package else "utf-8"
+    text = decode_text(data, encoding)
     if "\0" in text:
         raise RefusedSourceError(HTTPStatus.UNSUPPORTED_MEDIA_TYPE, f"{path} is not text.")
     return {
         "path": path,
-        "language": classify(path).language,
+        "language": language,
         "content": redact(text, path)[0],
         "sizeBytes": len(data),
         "lineCount": text.count("\n") + 1 if text else 0,

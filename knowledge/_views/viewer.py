@@ -17,7 +17,7 @@ from .._project import Project
 from .._queries.context import Context
 from .._queries.session import Session
 from .._snapshots.location import snapshot_path
-from .changes import Overlay, overlay_from
+from .changes import Comparison, SavedOverlay, compare_with, overlay_from
 from .domains import Domains
 from .graph import LoadedGraph, NotInGraphError
 from .responses import Listed
@@ -28,6 +28,7 @@ T = TypeVar("T")
 GRAPH, DOMAIN_GRAPH = "knowledge-graph.json", "domain-graph.json"
 OVERLAY, META, CONFIG = "diff-overlay.json", "meta.json", "config.json"
 _REPAIRS_SHOWN = 20
+_CHANGED_FILES_WATCHED = 500
 
 
 class Viewer:
@@ -35,7 +36,7 @@ class Viewer:
         self.project = project
         self._session, self._slow_session = Session(project), Session(project)
         self._graph: LoadedGraph | None = None
-        self._parsed: dict[str, tuple[object, Any]] = {}
+        self._made: dict[str, tuple[object, Any]] = {}
 
     def close(self) -> None:
         self._session.close()
@@ -60,6 +61,9 @@ class Viewer:
         names = GRAPH, DOMAIN_GRAPH, OVERLAY, META, CONFIG
         others = [StoreFile(self.project.output).path, snapshot_path(self.project.checkout)]
         others += sorted(self._chat.glob("conversations/*/*"))
+        others.append(self._chat / "state.json")
+        # So that the marks of a change go when it is undone.
+        others += [self.project.root / p for p in self._overlay().files[:_CHANGED_FILES_WATCHED]]
         return digest_of([*map(self._stamp, names), *map(_stamp_of, others)])
 
     @property
@@ -73,8 +77,26 @@ class Viewer:
     def config(self) -> ProjectConfig:
         return read_config(OutputFolder(self.project.checkout.output))
 
-    def overlay(self) -> Overlay:
-        return self._read(OVERLAY, overlay_from)
+    def comparison(self) -> Comparison:
+        """The changes since the revision of the last `insight diff`, or else those in its file."""
+        saved = self._overlay()
+
+        def compare(context: Context) -> Comparison:
+            if saved.files and context.index.origin.analysis:
+                with suppress(InsightError):
+                    return compare_with(context, saved.comparison.base)
+            return saved.comparison
+
+        return self.ask_slow(lambda c: self._kept("comparison", self.version(), lambda: compare(c)))
+
+    def page(self, id: str) -> Json:
+        from .pages import linker_of, page_of
+
+        def read(context: Context, graph: LoadedGraph) -> Json:
+            linker = self._kept("linker", graph, lambda: linker_of(self.project, graph))
+            return page_of(context, graph, linker, id)
+
+        return self.ask(read)
 
     def domains(self) -> Domains:
         if not self._stamp(DOMAIN_GRAPH):
@@ -94,7 +116,7 @@ class Viewer:
             "theme": theme if isinstance(theme, dict) else {},
             "hasDomains": bool(self._stamp(DOMAIN_GRAPH)),
             "hasConversations": any(self._chat.glob("conversations/*")),
-            "hasChanges": bool(self.overlay().changed),
+            "hasChanges": bool(self._overlay().comparison.changed or self._overlay().files),
         }
         try:
             return status | {"graph": self.ask(_graph_summary)}
@@ -109,6 +131,9 @@ class Viewer:
         issues = self._read(GRAPH, lambda graph: validate_graph(graph).issues)
         return {"total": len(issues), "items": [each.message for each in issues[:_REPAIRS_SHOWN]]}
 
+    def _overlay(self) -> SavedOverlay:
+        return self._read(OVERLAY, overlay_from)
+
     def _names_file(self, path: str) -> bool:
         with suppress(InsightError):
             if self._session.ask(lambda context: path in context.index.purposes):
@@ -122,17 +147,24 @@ class Viewer:
 
     def _read(self, name: str, interpret: Callable[[Json], T]) -> T:
         """Parse a file, once for each version of it. Anything but a JSON object counts as `{}`."""
-        stamp = self._stamp(name)
-        if name not in self._parsed or self._parsed[name][0] != stamp:
+
+        def parse() -> T:
             value = None
             with suppress(ValueError, RecursionError):
                 value = json.loads(self.saved(name) or b"")
-            self._parsed[name] = stamp, interpret(value if isinstance(value, dict) else {})
-        return self._parsed[name][1]
+            return interpret(value if isinstance(value, dict) else {})
+
+        return self._kept(name, self._stamp(name), parse)
+
+    def _kept(self, name: str, stamp: object, make: Callable[[], T]) -> T:
+        """Make a value once for each stamp."""
+        if name not in self._made or self._made[name][0] != stamp:
+            self._made[name] = stamp, make()
+        return self._made[name][1]
 
 
 def _stamp_of(path: Path) -> list[int]:
-    with suppress(OSError):
+    with suppress(OSError, ValueError):
         status = path.lstat()
         return [status.st_size, status.st_mtime_ns, status.st_ino]
     return []

@@ -12,11 +12,18 @@ from support.projects import SHOP
 
 TOTAL = "function:shop/cart.py:Cart.total"
 LONG = "".join(f"def part_{at}():\n    return {at}\n\n" for at in range(400))
+HELPERS = "".join(f"    def {name}():\n        return 1\n" for name in "abcd")
+MORE = {
+    "web/long.py": LONG,
+    "web/nested.py": f"def low():\n    pass\ndef outer():\n{HELPERS}    low()\n"
+    "def high():\n    outer()\ndef holder():\n    return high\n",
+    "web/latin.py": "# coding: latin-1\nNAME = 'café'\n".encode("latin-1"),
+}
 
 
 @pytest.fixture(scope="module")
 def shop(tmp_path_factory):
-    root = build_repo(tmp_path_factory.mktemp("shop"), SHOP | {"web/long.py": LONG}).root
+    root = build_repo(tmp_path_factory.mktemp("shop"), SHOP | MORE).root
     with viewing(root) as dashboard:
         dashboard.layer = dashboard.ask("details", id=TOTAL)["trail"][1]
         yield dashboard
@@ -77,6 +84,9 @@ def test_an_arrow_lists_what_it_stands_for(shop, page):
     arrow.click()
     pairs = ["shop/cart.py", "shop/tax.py", "Cart.total", "rate"]
     expect(section(page, "Edges").locator(".node")).to_have_text(pairs)
+    page.keyboard.press("Tab")
+    page.keyboard.press("Tab")
+    expect(section(page, "Edges").locator(".node").first).to_be_focused()
 
 
 def test_search_and_travel_by_keyboard(shop, page):
@@ -115,6 +125,50 @@ def test_the_path_finder(shop, page):
     expect(page.get_by_text("No chain of links joins these two")).to_be_visible()
 
 
+def test_a_path_that_is_not_of_calls_says_so(shop, page):
+    start, end = "function:web/nested.py:holder", "function:web/nested.py:low"
+    shop.open(page, view="path", to=end, **{"from": "function:web/nested.py:high"})
+    expect(names(page)).to_have_text(["high", "outer", "low"])
+    expect(page.locator(".caution, .dashed")).to_have_count(0)
+    shop.open(page, view="path", to=end, **{"from": start})
+    expect(page.locator(".caution")).to_contain_text("No chain of calls")
+    expect(page.locator(".line.dashed")).to_have_count(1)
+
+
+def test_a_function_with_helpers_is_between_its_callers_and_callees(shop, page):
+    shop.open(page, at="function:web/nested.py:outer")
+    expect(names(page)).to_have_text(["high", "outer", "low"])
+    expect(section(page, "Contents").locator(".node")).to_have_text(list("abcd"))
+
+
+def test_a_file_is_read_in_the_encoding_that_it_declares(shop, page):
+    shop.open(page, at="file:web/latin.py")
+    expect(section(page, "Source")).to_contain_text("café")
+
+
+def test_layers_outlast_their_files_and_lists_follow_the_filters(shop, page):
+    shop.open(page, hide="file")
+    expect(card(page, shop.layer["name"])).to_be_visible()
+    shop.open(page, hide="file", at=shop.layer["id"])
+    expect(page.get_by_role("link", name=re.compile("cart.py → tax.py: calls 1$"))).to_be_visible()
+    shop.open(page, hide="tests", at=TOTAL)
+    expect(section(page, "callees")).to_contain_text("rate")
+    expect(page.locator(".panel .node", has_text="test_total")).to_have_count(0)
+
+
+def test_a_phone_shows_the_way_up_and_the_top_of_each_page(shop, page):
+    page.set_viewport_size({"width": 390, "height": 720})
+    shop.open(page, at="function:shop/tax.py:rate")
+    section(page, "callers").get_by_role("link", name="Cart.total").click()
+    expect(page.locator(".focus .name")).to_have_text("Cart.total")
+    expect(page.locator(".focus .frame")).to_be_in_viewport(ratio=1)
+    assert page.evaluate("scrollY") == 0
+    is_cut = "(all) => all.some((each) => each.scrollWidth > each.clientWidth)"
+    assert not page.locator(".trail a, footer, html").evaluate_all(is_cut)
+    page.get_by_role("combobox").fill("total")
+    expect(page.get_by_role("option").first).to_be_in_viewport(ratio=1)
+
+
 def test_filters_hide_node_and_edge_types_and_last(shop, page):
     shop.open(page, at=shop.layer["id"])
     page.get_by_text("Filters").click()
@@ -122,6 +176,7 @@ def test_filters_hide_node_and_edge_types_and_last(shop, page):
     expect(page.get_by_role("link", name=re.compile("cart.py → tax.py: calls 1$"))).to_be_visible()
     page.get_by_role("checkbox", name="test code").click()
     page.keyboard.press("Escape")
+    expect(card(page, "cart.py")).to_have_attribute("href", re.compile("tests$"))
     card(page, "cart.py").click()
     expect(names(page)).to_have_text(["Cart", "shop/tax.py"])
     page.get_by_text("Filters (2 hidden)").click()

@@ -83,9 +83,38 @@ def test_arrows_that_are_left_out_are_counted_and_can_be_shown(mill, page):
     expect(page.get_by_text("This graph has no layers")).to_be_visible()
     expect(names(page)).to_have_count(7)
     expect(page.locator("footer")).to_contain_text(f"{page.locator('.count').count()} of 21 arrows")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="SVG").click()
+    assert "of 21 arrows." in download.value.path().read_text("utf-8")
     page.get_by_role("link", name="Show all").click()
     expect(page.locator(".arrow .head")).to_have_count(21)
     assert page.evaluate(FLAWS) == []
+
+
+def test_a_button_for_more_says_how_many_it_adds(mill, page):
+    ids = [f"file:{at}.py" for at in range(101)]
+    edges = [make_edge(each, ids[0], "imports") for each in ids[1:]]
+    mill.save(GRAPH, graph(nodes=list(map(node, ids)), edges=edges, layers=[]))
+    mill.open(page, at=ids[0])
+    page.get_by_role("button", name="72 more of 92").click()
+    expect(page.get_by_role("button", name="20 more", exact=True)).to_be_visible()
+
+
+def test_a_table_is_drawn_with_its_model_and_queries_before_its_migrations(mill, page):
+    table, model, query = "table:a.py:item", "class:a.py:Item", "function:a.py:save"
+    migrations = [f"function:b.py:upgrade_{at}" for at in range(6)]
+    writing = ["reads_from", "writes_to"]
+    edges = [make_edge(model, table, "defines_schema")]
+    edges += [make_edge(query, table, kind) for kind in writing]
+    edges += [make_edge(id, table, kind) for id in migrations for kind in ["migrates", *writing]]
+    nodes = list(map(node, ["file:a.py", "file:b.py", table, model, query, *migrations]))
+    mill.save(GRAPH, graph(nodes=nodes, edges=edges))
+    mill.open(page, at=table)
+    expect(card(page, "Item")).to_be_visible()
+    expect(page.get_by_role("link", name="save → ").locator("text")).to_have_text(
+        "reads from, writes to"
+    )
+    expect(section(page, "migrated by").locator(".node")).to_have_count(6)
 
 
 def test_a_missing_graph_then_an_invalid_one_then_a_repaired_one(mill, page):
@@ -186,6 +215,16 @@ def test_a_wiki_is_read_by_topic_and_link(tmp_path, page):
         "index.md": "# Garden\n\n## Fruit\n\n- [[apple]]\n- [[pear]]\n\n## Tools\n\n- [[spade]]\n",
         "apple.md": "# Apple\n\nRipens before the [[Pear|late pear]]. Needs a [tool](spade.md).\n",
         "pear.md": "# Pear\n\nSoft.\n",
+        "a/README.md": "# First\n",
+        "b/README.md": "---\naliases: [Other]\n---\n# Second\n",
+        "two-words.md": "# Both\n",
+        "a b.md": "# Spaced\n",
+        "long.md": "---\ntags: [hidden]\n---\n# Long\n\n"
+        "[1](a/README.md) [2](b/README.md) [[Two words]] [[Other]] [3](a%20b.md) "
+        "[web](https://example.org/)\n\n"
+        "Salt &amp; __bold__ ![A tree](tree.png)<!-- hidden -->\n\n"
+        + "Many words. " * 800
+        + "\n\n**The end**\n",
         "spade.md": "# Spade\n\nDigs.\n",
     }
     assert main(["wiki", str(make_repo(tmp_path, pages))]) == 0
@@ -200,6 +239,16 @@ def test_a_wiki_is_read_by_topic_and_link(tmp_path, page):
         expect(heading(page)).to_have_text("Pear")
         expect(section(page, "linked from")).to_contain_text("Apple")
 
+        wiki.open(page, at="article:long")
+        expect(page.locator(".markdown strong")).to_have_text(["bold", "The end"])
+        expect(page.locator(".markdown p").nth(1)).to_have_text("Salt & bold A tree")
+        expect(page.locator(".markdown")).not_to_contain_text("hidden")
+        pages = ["a/README", "b/README", "two-words", "b/README", "a+b"]
+        assert [each.get_attribute("href") for each in page.locator(".markdown a").all()] == [
+            *(f"#at=article:{each}" for each in pages),
+            "https://example.org/",
+        ]
+
 
 def test_an_edit_shows_as_stale_then_as_a_change_then_as_rebuilt(tmp_path, page):
     root = build_repo(tmp_path, SHOP).root
@@ -212,9 +261,8 @@ def test_an_edit_shows_as_stale_then_as_a_change_then_as_rebuilt(tmp_path, page)
         expect(page.locator(".panel .fresh")).to_have_text("Up to date")
         assert main(["diff", "--root", str(root)]) == 0
         page.get_by_role("button", name="Changes").click()
-        expect(page.locator(".card.changed .name")).to_have_text(["duty", "rate"])
-        expect(page.locator(".card.affected .name")).to_have_text(["Cart.total"])
-        expect(section(page, "Changed since HEAD").locator(".node")).to_have_text(["rate"])
+        expect(page.locator(".card.changed .name")).to_have_text(["duty"])
+        expect(page.locator(".card.affected")).to_have_count(0)
     expect(page.get_by_role("alert")).to_contain_text("The server does not answer")
 
 

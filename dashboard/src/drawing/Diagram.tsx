@@ -1,6 +1,5 @@
 /** Named boxes and labelled arrows. Every view but the star map is one of these. */
 
-import type { ComponentChildren } from "preact";
 import { useMemo, useRef, useState } from "preact/hooks";
 import { Notice } from "../parts/Notice";
 import { currentRoute, linkWith } from "../route";
@@ -29,6 +28,7 @@ export interface Arrow {
   description: string;
   /** From 0 to 1. */
   thickness: number;
+  isDashed?: boolean;
   href?: string;
 }
 
@@ -137,17 +137,14 @@ function Laid({
   const inReadingOrder = [...cards.keys()].sort(
     (a, b) => layout.boxes[a].y - layout.boxes[b].y || layout.boxes[a].x - layout.boxes[b].x,
   );
-  let footnote: ComponentChildren;
-  if (allArrows)
-    footnote = <a href={linkWith({ allArrows: "" })}>{t("Show only the strongest arrows")}</a>;
-  else if (layout.arrows.length < arrows.length) {
-    footnote = (
-      <>
-        {t("{0} of {1} arrows.", layout.arrows.length, arrows.length)}{" "}
-        <a href={linkWith({ allArrows: "1" })}>{t("Show all")}</a>
-      </>
-    );
-  }
+  const isPart = layout.arrows.length < arrows.length;
+  const omitted = isPart && t("{0} of {1} arrows.", layout.arrows.length, arrows.length);
+  const action = allArrows ? (
+    <a href={linkWith({ allArrows: "" })}>{t("Show only the strongest arrows")}</a>
+  ) : (
+    isPart && <a href={linkWith({ allArrows: "1" })}>{t("Show all")}</a>
+  );
+  const focus = cards.findIndex((card) => card.look?.includes("focus"));
   return (
     <Viewport
       subject={picture.subject}
@@ -155,11 +152,9 @@ function Laid({
       bounds={{ x: 0, y: 0, width: layout.width, height: layout.height }}
       size={size}
       largestFit={1.1}
-      footnote={
-        <>
-          <span>{footnote}</span> <span>{picture.footnote}</span>
-        </>
-      }
+      focus={layout.boxes[focus]}
+      footnote={[picture.footnote, omitted].filter(Boolean).join(" ")}
+      action={action}
     >
       {layout.arrows.map((drawn) => (
         <Line drawn={drawn} arrow={arrows[drawn.arrow]} look={classOf(drawn.arrow)} />
@@ -206,7 +201,11 @@ function Line({ drawn, arrow, look }: { drawn: Drawn; arrow: Arrow; look: string
     <a class={`arrow ${look}`} href={arrow.href} tabindex={-1} aria-hidden="true">
       <title>{arrow.description}</title>
       <path class="reach" d={drawn.path} />
-      <path class="line" d={drawn.path} stroke-width={1.1 + arrow.thickness * 2} />
+      <path
+        class={arrow.isDashed ? "line dashed" : "line"}
+        d={drawn.path}
+        stroke-width={1.1 + arrow.thickness * 2}
+      />
       <path class="head" d={`M${drawn.tip.x} ${drawn.tip.y}l${half} ${back}h${-2 * half}z`} />
     </a>
   );

@@ -39,10 +39,15 @@ interface Props {
   size: Size;
   largestFit: number;
   children: ComponentChildren;
-  footnote?: ComponentChildren;
+  /** What must be in view when the whole drawing does not fit. */
+  focus?: Rectangle;
+  /** It is saved with the drawing. */
+  footnote: string;
+  action?: ComponentChildren;
 }
 
-export function Viewport({ subject, title, bounds, size, largestFit, children, footnote }: Props) {
+export function Viewport(props: Props) {
+  const { subject, title, bounds, size, largestFit, focus, children, footnote, action } = props;
   const svg = useRef<SVGSVGElement>(null);
   const world = useRef<SVGGElement>(null);
   const behaviour = useMemo(
@@ -73,8 +78,13 @@ export function Viewport({ subject, title, bounds, size, largestFit, children, f
       (size.height - 2 * MARGIN) / bounds.height,
     ];
     const scale = Math.max(smallest, Math.min(largestFit, ...scales));
-    const x = Math.max(MARGIN, (size.width - bounds.width * scale) / 2);
-    const y = Math.max(MARGIN, (size.height - bounds.height * scale) / 2);
+    const offset = (axis: "x" | "y", side: keyof Size) => {
+      const spare = size[side] - bounds[side] * scale;
+      if (spare >= 2 * MARGIN || !focus) return Math.max(MARGIN, spare / 2);
+      const centred = size[side] / 2 - (focus[axis] - bounds[axis] + focus[side] / 2) * scale;
+      return Math.min(MARGIN, Math.max(spare - MARGIN, centred));
+    };
+    const [x, y] = [offset("x", "width"), offset("y", "height")];
     const fitted = zoomIdentity.translate(x, y).scale(scale).translate(-bounds.x, -bounds.y);
     behaviour.transform(selection(), fitted);
   };
@@ -106,7 +116,9 @@ export function Viewport({ subject, title, bounds, size, largestFit, children, f
         <g ref={world}>{children}</g>
       </svg>
       <footer>
-        <p>{footnote}</p>
+        <p>
+          {footnote} {action}
+        </p>
         <button onClick={zoomOut} title={t("Zoom out")}>
           <Icon name="minus" />
         </button>
@@ -116,10 +128,16 @@ export function Viewport({ subject, title, bounds, size, largestFit, children, f
         <button onClick={fitAll} title={t("Fit to the window")}>
           <Icon name="fit" />
         </button>
-        <button onClick={() => saveSvg(world.current!, title)} title={t("Save as {0}", "SVG")}>
+        <button
+          onClick={() => saveSvg(world.current!, title, footnote)}
+          title={t("Save as {0}", "SVG")}
+        >
           <Icon name="save" /> SVG
         </button>
-        <button onClick={() => savePng(world.current!, title)} title={t("Save as {0}", "PNG")}>
+        <button
+          onClick={() => savePng(world.current!, title, footnote)}
+          title={t("Save as {0}", "PNG")}
+        >
           <Icon name="save" /> PNG
         </button>
       </footer>

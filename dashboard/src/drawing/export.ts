@@ -1,7 +1,10 @@
 /** A drawing as a file that stands alone: whole, in its present colours, and without links. */
 
+import { widthOf } from "./text";
+
 const SVG = "http://www.w3.org/2000/svg";
 const MARGIN = 24;
+const FOOTNOTE = { size: 12, weight: 400 };
 const PNG_SCALE = 2;
 const STYLES = [
   "fill",
@@ -17,13 +20,13 @@ const STYLES = [
   "text-anchor",
 ];
 
-export function saveSvg(world: SVGGElement, title: string): void {
-  save(standalone(world), `${title}.svg`);
+export function saveSvg(world: SVGGElement, title: string, footnote: string): void {
+  save(standalone(world, footnote), `${title}.svg`);
 }
 
-export async function savePng(world: SVGGElement, title: string): Promise<void> {
+export async function savePng(world: SVGGElement, title: string, footnote: string): Promise<void> {
   const image = new Image();
-  image.src = URL.createObjectURL(standalone(world));
+  image.src = URL.createObjectURL(standalone(world, footnote));
   await image.decode();
   URL.revokeObjectURL(image.src);
   const canvas = new OffscreenCanvas(image.width * PNG_SCALE, image.height * PNG_SCALE);
@@ -31,11 +34,14 @@ export async function savePng(world: SVGGElement, title: string): Promise<void> 
   save(await canvas.convertToBlob(), `${title}.png`);
 }
 
-function standalone(world: SVGGElement): Blob {
+function standalone(world: SVGGElement, footnote: string): Blob {
   const box = world.getBBox();
   const [x, y] = [box.x - MARGIN, box.y - MARGIN];
-  const [width, height] = [box.width, box.height].map((side) => Math.ceil(side) + 2 * MARGIN);
-  const { backgroundColor, fontFamily } = getComputedStyle(world.ownerSVGElement!);
+  const [width, height] = [
+    Math.max(box.width, widthOf(footnote, FOOTNOTE)),
+    box.height + (footnote ? MARGIN : 0),
+  ].map((side) => Math.ceil(side) + 2 * MARGIN);
+  const { backgroundColor, color, fontFamily } = getComputedStyle(world.ownerSVGElement!);
   const svg = element("svg", {
     width,
     height,
@@ -46,6 +52,11 @@ function standalone(world: SVGGElement): Blob {
     element("rect", { x, y, width, height, fill: plain(backgroundColor) }),
     ...[...world.childNodes].map(copied),
   );
+  if (footnote) {
+    const place = { x: box.x, y: box.y + box.height + MARGIN };
+    const note = element("text", { ...place, fill: plain(color), "font-size": FOOTNOTE.size });
+    svg.appendChild(note).append(footnote);
+  }
   return new Blob([new XMLSerializer().serializeToString(svg)], { type: "image/svg+xml" });
 }
 

@@ -23,6 +23,7 @@ const GLYPHS = new Map(
     table: CYLINDER,
     schema: CYLINDER,
     endpoint: "M1.75 8h8M7 5l3 3-3 3M10 2.5h3.5v11h-3.5",
+    service: "M2.5 2.75h11v4.25h-11zM2.5 9h11v4.25h-11zM5 4.9h.5M5 11.1h.5",
     domain: `${RING}M2.5 8h11M8 2.25c-3.3 3-3.3 8.5 0 11.5c3.3-3 3.3-8.5 0-11.5`,
     flow: "M4.5 2.75l8.5 5.25-8.5 5.25z",
     step: "M3 3.5l4.5 4.5-4.5 4.5M8.5 3.5l4.5 4.5-4.5 4.5",

@@ -1,31 +1,95 @@
-/** Text from the project or a model. It never becomes markup, an image or a link to elsewhere. */
+/** Text from the project or a model. Its HTML stays text, and no image of it is loaded. */
 
-import { Lexer, type MarkedToken, type Token } from "marked";
+import type { MarkedToken, Token } from "marked";
 import type { ComponentChildren } from "preact";
 import { useMemo } from "preact/hooks";
-import { linkTo } from "../route";
+import type { Answers } from "../answers";
+import { linkTo, linkWith } from "../route";
+import { useWorker } from "../workers";
+import { tokensOf } from "./markdown";
 
-// Markdown's lexer is slow on some long texts, which are therefore shown as they were typed.
-const MAX_MARKDOWN_CHARACTERS = 8000;
+// Markdown's lexer is slow on some long texts, which a worker therefore reads.
+const MAX_CHARACTERS_READ_AT_ONCE = 8000;
+// In talk about code, these are names and not bold words.
+const SPECIAL_NAME =
+  /^__(init|main|name|all|new|call|file|doc|dict|class|slots|str|repr|eq|hash|len|iter|next|a?enter|a?exit|[gs]et(attr|item)?|future|version|pycache|proto|tests)__$/;
+const CITATION = /([\p{L}\d_./@+-]+:\d+(?:[-–]\d+)?)/u;
+let worker: Worker | undefined;
 
 export function Plain({ text }: { text: string }) {
   const parts = text.split(/`+([^`\n]+)`+/);
   return <p class="plain">{parts.map((part, at) => (at % 2 ? <code>{part}</code> : part))}</p>;
 }
 
-/** `wikilinks` gives the node for each target of `[[target]]`, in lower case. */
-export function Markdown({ text, wikilinks }: { text: string; wikilinks?: Map<string, string> }) {
-  const tokens = useMemo(() => text.length <= MAX_MARKDOWN_CHARACTERS && Lexer.lex(text), [text]);
-  if (!tokens) return <p class="plain">{text}</p>;
+interface Props {
+  text: string;
+  /** In a wiki, the node for each `[[target]]` and each path that the page links to. */
+  links?: Map<string, string>;
+  citations?: Answers["citations"];
+}
 
-  const linked = (words: string) =>
-    words.split(/\[\[([^[\]\n]+)\]\]/).map((part, at) => {
+export function Markdown(props: Props) {
+  return props.text.length > MAX_CHARACTERS_READ_AT_ONCE ? <Long {...props} /> : <Short {...props} />;
+}
+
+function Short(props: Props) {
+  return <Rendered {...props} tokens={useMemo(() => tokensOf(props.text), [props.text])} />;
+}
+
+function Long(props: Props) {
+  worker ??= new Worker(new URL("./markdown.worker.ts", import.meta.url), { type: "module" });
+  const done = useWorker<string, Token[]>(worker, props.text, (text) => text);
+  const tokens = done?.subject === props.text && done.output;
+  return tokens ? <Rendered {...props} tokens={tokens} /> : <p class="plain">{props.text}</p>;
+}
+
+function withoutEntities(text: string): string {
+  return text.replace(
+    /&#?\w+;/g,
+    (entity) => new DOMParser().parseFromString(`<body>${entity}`, "text/html").body.textContent!,
+  );
+}
+
+/** The path in an address, as the wiki's linker reads it. */
+function pathIn(address: string): string {
+  const path = withoutEntities(address).split(/[#?]/)[0];
+  try {
+    return decodeURIComponent(path);
+  } catch {
+    return path;
+  }
+}
+
+function Rendered({ tokens, links, citations }: Props & { tokens: Token[] }) {
+  const cited = (words: string) =>
+    words.split(CITATION).map((part, at) => {
       if (at % 2 === 0) return part;
-      const [target, label = target] = part.split("|");
-      const id = wikilinks?.get(target.split("#")[0].trim().toLowerCase());
-      return id ? <a href={linkTo({ at: id })}>{label}</a> : wikilinks ? label : `[[${part}]]`;
+      const [written, span] = part.replace(/^\.\//, "").split(":");
+      const found = citations?.find(
+        ({ path, lines }) => `/${path}`.endsWith(`/${written}`) && lines[0] === parseInt(span),
+      );
+      if (!found) return part;
+      return <a href={linkWith({ file: found.path, lines: span.replace("–", "-") })}>{part}</a>;
     });
-  const all = (each: Token[] = []) => (each as MarkedToken[]).map(one);
+  const linked = (address: string, label: ComponentChildren) => {
+    if (/^(https?:\/\/|mailto:)/i.test(address))
+      return (
+        <a href={withoutEntities(address)} title={address} target="_blank" rel="noreferrer">
+          {label}
+        </a>
+      );
+    const id = links?.get(pathIn(address));
+    return id ? <a href={linkTo({ at: id })}>{label}</a> : <span title={address}>{label}</span>;
+  };
+  const wikilink = (inside: string) => {
+    const [target, label = target] = inside.split(/\\?\|/);
+    const id = links?.get(`[[${target.trim()}]]`);
+    return id ? <a href={linkTo({ at: id })}>{label}</a> : label;
+  };
+  const all = (each: Token[] = []): ComponentChildren =>
+    each.map((token) =>
+      token.type !== "wikilink" ? one(token as MarkedToken) : links ? wikilink(token.text) : token.raw,
+    );
   const one = (token: MarkedToken): ComponentChildren => {
     switch (token.type) {
       case "heading":
@@ -58,23 +122,23 @@ export function Markdown({ text, wikilinks }: { text: string; wikilinks?: Map<st
       case "code":
         return <pre>{token.text}</pre>;
       case "codespan":
-        return <code>{token.text}</code>;
+        return <code>{cited(token.text)}</code>;
       case "strong":
-        // In talk about code, `__init__` is a name.
-        return token.raw.startsWith("_") ? token.raw : <strong>{all(token.tokens)}</strong>;
+        return SPECIAL_NAME.test(token.raw) ? token.raw : <strong>{all(token.tokens)}</strong>;
       case "em":
         return <em>{all(token.tokens)}</em>;
-      case "link": {
-        const stem = token.href.match(/^(?:[^:#]*\/)?([^:#/]+?)(?:\.md)?(?:#|$)/)?.[1];
-        const id = wikilinks?.get(stem?.toLowerCase() ?? "");
-        return id ? (
-          <a href={linkTo({ at: id })}>{all(token.tokens)}</a>
-        ) : (
-          <span title={token.href}>{all(token.tokens)}</span>
-        );
-      }
+      case "del":
+        return <del>{all(token.tokens)}</del>;
+      case "link":
+        return linked(token.href, all(token.tokens));
+      case "image":
+        return linked(token.href, <i class="image">{withoutEntities(token.text) || token.href}</i>);
+      case "html":
+        return /^<br\s*\/?>$/i.test(token.raw) ? <br /> : token.raw.replace(/<!--.*?-->/gs, "");
+      case "def":
+        return null;
       case "text":
-        return token.tokens ? all(token.tokens) : linked(token.raw);
+        return token.tokens ? all(token.tokens) : cited(withoutEntities(token.raw));
       case "escape":
         return token.text;
       case "hr":

@@ -19,6 +19,9 @@ export function Screen({ trail, tools, children, panel }: Props) {
   const aside = useRef<HTMLElement>(null);
   const here = trail.at(-1)?.name;
   useLayoutEffect(() => void aside.current!.scrollTo(0, 0), [at, step, from, to]);
+  // On a narrow screen the panel is below the drawing, and it is the window that scrolls.
+  useLayoutEffect(() => void scrollTo(0, 0), [view, at, step, file]);
+  useLayoutEffect(() => void (from && to && view !== "path" && aside.current!.focus()), [from, to]);
   useEffect(() => void (document.title = [here, "Insight"].filter(Boolean).join(" · ")), [here]);
   const closeFile = linkWith({ file: "", lines: "" });
   const closeArrow = view !== "path" && from && linkWith({ from: "", to: "" });
@@ -40,7 +43,7 @@ export function Screen({ trail, tools, children, panel }: Props) {
         {children}
       </div>
       {file && <WholeFile key={file} path={file} lines={lines} closeHref={closeFile} />}
-      <aside class="panel" ref={aside} aria-label={t("Details")}>
+      <aside class="panel" ref={aside} tabindex={-1} aria-label={t("Details")}>
         {panel}
       </aside>
     </main>

@@ -1,7 +1,7 @@
 /** Highlighted source: some lines of it in the panel, or a whole file. */
 
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import type { Lines } from "../answers";
+import type { About, Lines } from "../answers";
 import { useAnswer } from "../api";
 import { linkWith } from "../route";
 import { t } from "../words";
@@ -16,8 +16,9 @@ const BLOCK_LINES = 200;
 // It is started when first needed, so the first view does not wait for it.
 let worker: Worker | undefined;
 
-export function sourceLink(path: string, lines?: Lines | null): string {
-  return linkWith({ file: path, lines: lines?.join("-") });
+/** `marked` is some lines, or the id of a node, which is followed when its lines move. */
+export function sourceLink(path: string, marked?: Lines | string | null): string {
+  return linkWith({ file: path, lines: typeof marked === "string" ? marked : marked?.join("-") });
 }
 
 /** Plain at first, and coloured when the worker is done. */
@@ -37,10 +38,28 @@ function useSource(path: string, first = 1, last = Infinity) {
     names: [answer!.language, path.split(".").at(-1)],
   }));
   const plain = useMemo((): Highlighted => (part ?? []).map((line) => [[line, ""]]), [part]);
-  return { lines: (done?.subject === part && done?.output) || plain, error };
+  return { lines: (done?.subject === part && done?.output) || plain, content: answer?.content, error };
 }
 
-export function Excerpt({ path, lines }: { path: string; lines: Lines | null }) {
+/** A node's lines, unless they may now hold other code. */
+export function NodeExcerpt({ id, path, node }: { id: string; path: string; node: About }) {
+  if (node.freshness === "stale" && node.lines && !id.endsWith(`:${path}`))
+    return <NoExcerpt path={path} reason={t("Its lines are not known until the next build.")} />;
+  return <Excerpt path={path} lines={node.lines} id={node.lines ? id : undefined} />;
+}
+
+export function NoExcerpt({ path, reason }: { path: string; reason: string }) {
+  return (
+    <Section title={t("Source")}>
+      <p class="aside">{reason}</p>
+      <a class="more" href={sourceLink(path)}>
+        {t("Open the file")}
+      </a>
+    </Section>
+  );
+}
+
+export function Excerpt({ path, lines, id }: { path: string; lines: Lines | null; id?: string }) {
   const [first, last] = lines ?? [1, Infinity];
   const source = useSource(path, first, Math.min(last, first + EXCERPT_LINES - 1));
   const more = lines ? last - first + 1 - EXCERPT_LINES : 0;
@@ -68,13 +87,29 @@ export function Excerpt({ path, lines }: { path: string; lines: Lines | null }) 
           <pre class="code excerpt" tabindex={0}>
             <Block lines={dedented} first={first} />
           </pre>
-          <a class="more" href={sourceLink(path, lines)}>
+          <a class="more" href={sourceLink(path, id ?? lines)}>
             {more > 0 ? t("Open the file ({0} more lines)", more) : t("Open the file")}
           </a>
         </>
       )}
     </Section>
   );
+}
+
+/** The lines to mark in a file with this content, or why none can be. */
+function useMark(marked = "", content?: string): { span?: Lines; notice?: string } {
+  const isNode = !/^[\d-]*$/.test(marked);
+  const { answer, error, isPending } = useAnswer("details", isNode ? { id: marked } : null);
+  const contentWhenMarked = useMemo(() => content, [marked, content === undefined]);
+  if (!marked || isPending) return {};
+  if (error) return { notice: t("What was marked is no longer in this file.") };
+  if (answer?.node?.freshness === "stale")
+    return { notice: t("Its lines are not known until the next build.") };
+  if (isNode) return { span: answer?.node?.lines ?? undefined };
+  if (content !== contentWhenMarked)
+    return { notice: t("The file has changed, so no lines are marked.") };
+  const [first, last = first] = marked.split("-").map(Number);
+  return { span: [first, last] };
 }
 
 export function WholeFile({
@@ -88,7 +123,7 @@ export function WholeFile({
 }) {
   const source = useSource(path);
   const code = useRef<HTMLPreElement>(null);
-  const [first, last = first] = (lines ?? "0").split("-").map(Number);
+  const { span: [first, last] = [0, 0], notice } = useMark(lines, source.content);
   const count = Math.ceil(source.lines.length / BLOCK_LINES);
   // Blocks are added a few at a time, outward from the marked one, so a long file stalls nothing.
   const start = Math.min(count - 1, Math.floor(Math.max(0, first - 1) / BLOCK_LINES) || 0);
@@ -97,7 +132,7 @@ export function WholeFile({
   useLayoutEffect(() => {
     code.current?.focus();
     code.current?.querySelector(".marked")?.scrollIntoView({ block: "start" });
-  }, [lines, count]);
+  }, [first, count]);
   return (
     <section class="file" aria-label={path}>
       <header>
@@ -107,6 +142,11 @@ export function WholeFile({
           <Icon name="close" />
         </a>
       </header>
+      {notice && (
+        <p class="banner" role="status">
+          {notice}
+        </p>
+      )}
       {source.error ? (
         <Plain text={source.error} />
       ) : (

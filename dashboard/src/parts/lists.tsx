@@ -82,7 +82,9 @@ export function useLimit(usual: number) {
   const more = (shown: number, total: number) =>
     shown < total && (
       <button class="more" onClick={() => setLimit(limit * GROWTH)}>
-        {t("{0} more", total - shown)}
+        {total > limit * GROWTH
+          ? t("{0} more of {1}", limit * GROWTH - shown, total - shown)
+          : t("{0} more", total - shown)}
       </button>
     );
   return [limit, more] as const;

@@ -10,6 +10,7 @@ import { Screen } from "../parts/Screen";
 import { linkTo, type Route } from "../route";
 import { counted, dated, t } from "../words";
 import { StarMap } from "./StarMap";
+import { inTreeOrder } from "./stars";
 
 const RECORDS_AT_A_TIME = 40;
 const linkIn = (at?: string) => linkTo({ view: "conversations", at });
@@ -66,7 +67,7 @@ function Branches({
         name={t("Conversations")}
       />
       <ul class="rows">
-        {conversations.map((each) => (
+        {inTreeOrder(conversations).map((each) => (
           <li style={{ "--depth": Math.min(each.depth, 6) }}>
             <NodeLink
               node={{ id: each.id, kind: "conversation", name: each.label, path: "" }}
@@ -86,6 +87,7 @@ function Branches({
 
 function Transcript({ id }: { id: string }) {
   const { answer, error } = useAnswer("conversation", { id });
+  const { answer: citations } = useAnswer("citations", { id });
   const [shown, setShown] = useState(RECORDS_AT_A_TIME);
   if (!answer) return error ? <Plain text={error} /> : null;
   const { conversation, summary, scope, records, damagedLines } = answer;
@@ -115,14 +117,18 @@ function Transcript({ id }: { id: string }) {
       <Section title={t("Turns")}>
         {records.length > shown && (
           <button class="more" onClick={() => setShown(shown + RECORDS_AT_A_TIME)}>
-            {t("{0} more", records.length - shown)}
+            {t("{0} more", Math.min(RECORDS_AT_A_TIME, records.length - shown))}
           </button>
         )}
         <ol class="turns">
           {records.slice(-shown).map(({ role, content }) => (
             <li class={role}>
               <b>{speakers[role]}</b>
-              {role === "assistant" ? <Markdown text={content} /> : <Plain text={content} />}
+              {role === "assistant" ? (
+                <Markdown text={content} citations={citations} />
+              ) : (
+                <Plain text={content} />
+              )}
             </li>
           ))}
         </ol>

@@ -9,7 +9,7 @@ import { Heading, NodeLink, Section } from "../parts/lists";
 import { Notice } from "../parts/Notice";
 import { Plain } from "../parts/Prose";
 import { Screen } from "../parts/Screen";
-import { Excerpt } from "../parts/Source";
+import { Excerpt, NodeExcerpt, NoExcerpt } from "../parts/Source";
 import { linkTo, type Route } from "../route";
 import { counted, t, term } from "../words";
 
@@ -154,7 +154,7 @@ function OneDomain({ id, step }: { id: string; step?: string }) {
           ),
       )}
       {entry.path && <p class="path">{entry.path}</p>}
-      {entry.path && <Excerpt key={entry.id} path={entry.path} lines={entry.lines} />}
+      {entry.path && <Code key={entry.id} entry={entry} />}
     </>
   );
   return (
@@ -166,6 +166,14 @@ function OneDomain({ id, step }: { id: string; step?: string }) {
       )}
     </Screen>
   );
+}
+
+/** The code graph says where the code is now. The domain graph may be older. */
+function Code({ entry: { codeNode, path, lines } }: { entry: DomainEntry }) {
+  const { answer, error } = useAnswer("details", codeNode ? { id: codeNode } : null);
+  if (!codeNode) return <Excerpt path={path} lines={lines} />;
+  if (error) return <NoExcerpt path={path} reason={error} />;
+  return answer?.node ? <NodeExcerpt id={codeNode} path={answer.path} node={answer.node} /> : null;
 }
 
 function flowWith(domain: Answers["domain"], id?: string) {

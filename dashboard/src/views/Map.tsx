@@ -9,11 +9,12 @@ import { Screen } from "../parts/Screen";
 import { linkTo, linkWith, type Route } from "../route";
 import { nameOf, t } from "../words";
 import { ArrowPanel } from "./ArrowPanel";
+import { Lost } from "./Lost";
 import { PlacePanel } from "./PlacePanel";
 import { useScenePicture } from "./scenes";
 
 export function MapView({ route, facts, status }: { route: Route; facts: Facts; status: Status }) {
-  const question = { at: route.at, hide: route.hide };
+  const question = { at: route.at, hide: route.hide, changes: route.changes };
   const scene = useAnswer("scene", question);
   const { answer: details } = useAnswer("details", { id: route.at });
   const picture = useScenePicture(scene, route);
@@ -37,6 +38,7 @@ export function MapView({ route, facts, status }: { route: Route; facts: Facts; 
           key={details.id}
           details={details}
           facts={facts}
+          hide={route.hide}
           showsChanges={!!route.changes}
           isDrawn={!scene.isPending}
         />
@@ -49,9 +51,7 @@ export function MapView({ route, facts, status }: { route: Route; facts: Facts; 
       panel={panel}
     >
       {scene.error ? (
-        <Notice title={t("This view could not be drawn")} text={scene.error}>
-          <a href={linkTo({})}>{t("Go to the overview")}</a>
-        </Notice>
+        <Lost id={route.at} reason={scene.error} />
       ) : scene.answer?.boxes.length === 0 ? (
         <Notice title={t("The filters hide everything here")}>
           <a href={linkWith({ hide: "" })}>{t("Show all")}</a>

@@ -38,6 +38,7 @@ export function PathView({ route }: { route: Route }) {
       )}
       {chain && chain.total > 0 && (
         <Section title={t("Steps")} total={chain.total}>
+          {!isOfCalls(chain) && <p class="caution">{notCalls()}</p>}
           {(chain.direction === "backward" || chain.direction === "mixed") && (
             <p class="aside">{remarks[chain.direction]}</p>
           )}
@@ -45,6 +46,7 @@ export function PathView({ route }: { route: Route }) {
             {chain.nodes.map((node, at) => (
               <li>
                 <NodeLink node={node} />
+                {chain.steps[at]?.runs === false && <small>{term(chain.steps[at].type)}</small>}
                 <Site at={chain.steps[at]?.at ?? ""} />
               </li>
             ))}
@@ -74,6 +76,12 @@ export function PathView({ route }: { route: Route }) {
   );
 }
 
+const notCalls = () => t("No chain of calls. These other links join them.");
+
+function isOfCalls({ direction, steps }: Chain): boolean {
+  return direction !== "mixed" && steps.every((step) => step.runs);
+}
+
 function End({ label, id, onPick }: { label: string; id?: string; onPick: (id: string) => void }) {
   const { answer } = useAnswer("details", id ? { id } : null);
   return (
@@ -84,11 +92,13 @@ function End({ label, id, onPick }: { label: string; id?: string; onPick: (id: s
   );
 }
 
-function pictureOf({ nodes, steps }: Chain, subject: string): Picture {
+function pictureOf(chain: Chain, subject: string): Picture {
+  const { nodes, steps } = chain;
   const names = new Map(nodes.map((node) => [node.id, node.name]));
   return {
     subject,
     columns: 1,
+    footnote: isOfCalls(chain) ? "" : notCalls(),
     cards: nodes.map((node, at) => ({
       ...node,
       caption: node.path || term(node.kind),
@@ -96,12 +106,13 @@ function pictureOf({ nodes, steps }: Chain, subject: string): Picture {
       href: linkTo({ at: node.id }),
       look: at === 0 || at === nodes.length - 1 ? "focus" : "",
     })),
-    arrows: steps.map(({ source, target, type }) => ({
+    arrows: steps.map(({ source, target, type, runs }) => ({
       source,
       target,
       label: term(type),
       description: `${names.get(source)} ${term(type)} ${names.get(target)}`,
       thickness: 0.3,
+      isDashed: !runs,
     })),
   };
 }

@@ -4,7 +4,7 @@ import type { About, Details, Facts } from "../answers";
 import { useAnswer } from "../api";
 import { Heading, Nodes, Section, useLimit } from "../parts/lists";
 import { Markdown, Plain } from "../parts/Prose";
-import { Excerpt, sourceLink } from "../parts/Source";
+import { NodeExcerpt, sourceLink } from "../parts/Source";
 import { linkTo } from "../route";
 import { contents, counted, dated, nameOf, t, term } from "../words";
 
@@ -13,16 +13,18 @@ const FIRST_RELATIONS = ["callers", "calls"];
 interface Props {
   details: Details;
   facts: Facts;
+  hide?: string;
   showsChanges: boolean;
   /** Slow questions wait until the drawing has its answer. */
   isDrawn: boolean;
 }
 
-export function PlacePanel({ details, facts, showsChanges, isDrawn }: Props) {
+export function PlacePanel({ details, facts, hide, showsChanges, isDrawn }: Props) {
   const { id, kind, node, path } = details;
   const isCode = kind === "function" || kind === "class";
+  const showsTests = facts.hasTests && !hide?.split(",").includes("tests");
   const outline = Object.keys(details.holds).length > 0 && (
-    <Outline id={id} isWiki={facts.isWiki} isLast={!node} />
+    <Outline id={id} hide={hide} isWiki={facts.isWiki} isLast={!node} />
   );
   return (
     <>
@@ -32,7 +34,7 @@ export function PlacePanel({ details, facts, showsChanges, isDrawn }: Props) {
         name={nameOf(details)}
       />
       {node && path && (
-        <a class="path" href={sourceLink(path, node.lines)}>
+        <a class="path" href={sourceLink(path, node.lines && id)}>
           {path}
           {node.lines && isCode && `:${node.lines.join("–")}`}
         </a>
@@ -46,10 +48,11 @@ export function PlacePanel({ details, facts, showsChanges, isDrawn }: Props) {
         <p class="aside">{contents(details.holds).join(", ")}</p>
       )}
       {showsChanges && <Changes id={id} />}
-      {node?.content && <Markdown text={node.content} wikilinks={new Map(node.wikilinks)} />}
+      {node?.content &&
+        (facts.isWiki ? <Page id={id} start={node.content} /> : <Markdown text={node.content} />)}
       {node?.content && path && (
         <a class="more" href={sourceLink(path)}>
-          {t("Read the whole page")}
+          {t("Open the file")}
         </a>
       )}
       {node?.languageNotes && (
@@ -59,10 +62,10 @@ export function PlacePanel({ details, facts, showsChanges, isDrawn }: Props) {
       )}
       {node && <Claims id={id} path={path} />}
       {kind !== "function" && outline}
-      {node && path && !facts.isWiki && <Excerpt path={path} lines={node.lines} />}
+      {node && path && !facts.isWiki && <NodeExcerpt id={id} path={path} node={node} />}
       {kind === "function" && outline}
-      {node && <Relations id={id} />}
-      {isCode && facts.hasTests && isDrawn && <Tests id={id} />}
+      {node && <Relations id={id} hide={hide} />}
+      {isCode && showsTests && isDrawn && <Tests id={id} />}
       {node && (
         <p class="actions">
           <a class="button" href={linkTo({ view: "path", from: id })}>
@@ -165,9 +168,20 @@ function Provenance({ node }: { node: About }) {
   );
 }
 
-function Outline({ id, isWiki, isLast }: { id: string; isWiki: boolean; isLast: boolean }) {
+function Page({ id, start }: { id: string; start: string }) {
+  const { answer: page, error } = useAnswer("page", { id });
+  if (page) return <Markdown text={page.content} links={new Map(Object.entries(page.links))} />;
+  return error ? <Markdown text={start} /> : null;
+}
+
+interface Filtered {
+  id: string;
+  hide?: string;
+}
+
+function Outline({ id, hide, isWiki, isLast }: Filtered & { isWiki: boolean; isLast: boolean }) {
   const [limit, more] = useLimit(500);
-  const { answer } = useAnswer("outline", { id, limit });
+  const { answer } = useAnswer("outline", { id, limit, hide });
   if (!answer) return null;
   const isOfLayers = answer.items[0]?.summary !== undefined;
   return (
@@ -183,9 +197,9 @@ function Outline({ id, isWiki, isLast }: { id: string; isWiki: boolean; isLast: 
   );
 }
 
-function Relations({ id }: { id: string }) {
+function Relations({ id, hide }: Filtered) {
   const [limit, more] = useLimit(8);
-  const groups = useAnswer("relations", { id, limit }).answer?.groups ?? [];
+  const groups = useAnswer("relations", { id, limit, hide }).answer?.groups ?? [];
   const isLater = (group: { relation: string }) => +!FIRST_RELATIONS.includes(group.relation);
   return groups
     .toSorted((a, b) => isLater(a) - isLater(b))
@@ -251,9 +265,11 @@ function Changes({ id }: { id: string }) {
   if (!answer) return null;
   const lists = [
     [answer.base ? t("Changed since {0}", answer.base) : t("Changed"), answer.changed],
+    [t("Removed"), answer.removed],
     [t("Affected"), answer.affected],
   ] as const;
-  return lists.map(([title, { total, items }]) => (
+  const shown = lists.filter(([, list]) => list.total || list !== answer.removed);
+  return shown.map(([title, { total, items }]) => (
     <Section title={title} total={total}>
       <Nodes nodes={items} />
       {more(items.length, total)}

@@ -5,7 +5,7 @@ import { widthOf, wrapped } from "../drawing/text";
 import { useSize, Viewport } from "../drawing/Viewport";
 import { linkTo } from "../route";
 import { t } from "../words";
-import { boundsOf, labelPlaces, ringsOf, starsOf, type Star } from "./stars";
+import { boundsOf, curveBetween, labelPlaces, ringsOf, starsOf, type Star } from "./stars";
 
 const LABEL = { size: 11, weight: 500 };
 const WIDEST_LABEL = 170;
@@ -34,9 +34,13 @@ export function StarMap({ conversations, chosen, showsLabels }: Props) {
     };
   }, [conversations]);
   const byId = new Map(stars.map((star) => [star.conversation.id, star]));
-  const line = (look: string, from: Star, id: string | null) => {
-    const to = byId.get(id ?? "");
-    return to && <line class={look} x1={from.x} y1={from.y} x2={to.x} y2={to.y} />;
+  const branch = (from: Star) => {
+    const to = byId.get(from.conversation.parentId ?? "");
+    return to && <line class="branch" x1={from.x} y1={from.y} x2={to.x} y2={to.y} />;
+  };
+  const reference = (from: Star, id: string) => {
+    const to = byId.get(id);
+    return to && <path class="reference" d={curveBetween(from, to, stars)} />;
   };
   const hover = (star: Star, { currentTarget }: Event) => {
     const inner = (currentTarget as Element).getBoundingClientRect();
@@ -58,8 +62,8 @@ export function StarMap({ conversations, chosen, showsLabels }: Props) {
           {ringsOf(stars).map(({ x, y, radius }) => (
             <circle class="orbit" cx={x} cy={y} r={radius} />
           ))}
-          {stars.map((star) => line("branch", star, star.conversation.parentId))}
-          {stars.map((star) => star.conversation.refs.map((id) => line("reference", star, id)))}
+          {stars.map(branch)}
+          {stars.map((star) => star.conversation.refs.map((id) => reference(star, id)))}
           {stars.map((star) => {
             const { conversation, x, y, radius } = star;
             return (

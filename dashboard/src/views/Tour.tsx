@@ -18,7 +18,7 @@ export function TourView({ route, facts, status }: { route: Route; facts: Facts;
   const { tour } = facts;
   const number = Math.max(1, Math.min(tour.length, parseInt(route.step ?? "") || 1));
   const step = tour[number - 1];
-  const question = { around: step.nodeIds, hide: route.hide };
+  const question = { around: step.nodeIds, hide: route.hide, changes: route.changes };
   const scene = useAnswer("scene", step.nodeIds.length ? question : null);
   const picture = useScenePicture(scene, route);
   const linkToStep = (to: number) => linkTo({ view: "tour", step: `${to}` });

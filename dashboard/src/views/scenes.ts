@@ -8,6 +8,8 @@ import type { Picture } from "../drawing/Diagram";
 import { linkTo, linkWith, type Route } from "../route";
 import { contents, counted, nameOf, t, term } from "../words";
 
+const MAX_TYPES_NAMED = 2;
+
 export function useScenePicture(
   { answer: scene, question }: Asked<Scene>,
   route: Route,
@@ -24,10 +26,11 @@ export function useScenePicture(
         const parts = Object.entries(types).map(
           ([type, each]) => `${term(type)} ${each.toLocaleString("en")}`,
         );
+        const isNamed = isAround && count === parts.length && count <= MAX_TYPES_NAMED;
         return {
           source,
           target,
-          label: isAround && count === 1 ? term(Object.keys(types)[0]) : count.toLocaleString("en"),
+          label: isNamed ? Object.keys(types).map(term).join(", ") : count.toLocaleString("en"),
           description: `${names.get(source)} → ${names.get(target)}: ${parts.join(", ")}`,
           thickness: Math.sqrt(strength / most),
           href: linkWith({ from: source, to: target, file: "", lines: "" }),
@@ -61,6 +64,9 @@ function captionOf(box: Box): string {
   const total = Object.values(box.holds).reduce((a, b) => a + b, 0);
   if (box.role !== "inside" && box.path && ["function", "class"].includes(box.kind))
     return box.path.split("/").at(-1)!;
+  // Jobs and services of one name are told apart by their files.
+  if (box.role !== "inside" && ["service", "pipeline"].includes(box.kind) && !total && box.path)
+    return `${term(box.kind)} · ${box.path.split("/").at(-1)}`;
   if (!total || box.kind === "function") return term(box.kind);
   const [commonest, ...others] = contents(box.holds);
   const isCode = Object.keys(box.holds).every((kind) => ["function", "class"].includes(kind));

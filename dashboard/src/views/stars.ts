@@ -12,6 +12,8 @@ const DIMMEST = 0.3;
 const LEAST_FADING_MS = 7 * 24 * 60 * 60 * 1000;
 const LABEL_HEIGHT = 15;
 const LABEL_GAP = 5;
+const BENDS = [0.15, -0.15, 0.3, -0.3, 0.5, -0.5];
+const CURVE_SAMPLES = 60;
 
 export interface Star extends Point {
   conversation: Conversation;
@@ -19,21 +21,78 @@ export interface Star extends Point {
   brightness: number;
 }
 
+/** Those with no parent to be found are under `undefined`. A child is deeper than its parent. */
+function childrenOf(conversations: Conversation[]): Map<Conversation | undefined, Conversation[]> {
+  const byId = new Map(conversations.map((each) => [each.id, each]));
+  const children = new Map<Conversation | undefined, Conversation[]>();
+  for (const each of conversations.toSorted((a, b) => a.index - b.index)) {
+    const named = byId.get(each.parentId ?? "");
+    const parent = named && named.depth < each.depth ? named : undefined;
+    children.set(parent, [...(children.get(parent) ?? []), each]);
+  }
+  return children;
+}
+
+/** Each conversation, followed by its branches. */
+export function inTreeOrder(conversations: Conversation[]): Conversation[] {
+  const children = childrenOf(conversations);
+  const below = (parent?: Conversation): Conversation[] =>
+    (children.get(parent) ?? []).flatMap((each) => [each, ...below(each)]);
+  return below();
+}
+
+/** Branches share their parent's wedge by their numbers of leaves, so that no lines cross. */
+function anglesOf(conversations: Conversation[]): Map<Conversation, number> {
+  const children = childrenOf(conversations);
+  const leaves = (parent?: Conversation): number =>
+    children.get(parent)?.reduce((sum, each) => sum + leaves(each), 0) ?? 1;
+  const angles = new Map<Conversation, number>();
+  const share = (parent: Conversation | undefined, middle: number, wedge: number) => {
+    const depth = parent?.depth ?? 0;
+    const branches = children.get(parent) ?? [];
+    // In a wider wedge, a line would cut back inside its parent's ring.
+    const width = depth ? Math.min(wedge, 2 * Math.acos(depth / (depth + 1))) : wedge;
+    const parts = branches.map((each) => (width * leaves(each)) / leaves(parent));
+    let start = width < 2 * Math.PI ? middle - width / 2 : GOLDEN_ANGLE - parts[0] / 2;
+    branches.forEach((each, at) => {
+      angles.set(each, start + parts[at] / 2);
+      share(each, start + parts[at] / 2, parts[at]);
+      start += parts[at];
+    });
+  };
+  share(undefined, 0, 2 * Math.PI);
+  return angles;
+}
+
+/** The path of a reference, which bends as little as will take it past the other stars. */
+export function curveBetween(from: Star, to: Star, stars: Star[]): string {
+  const controls = BENDS.map((bend) => ({
+    x: (from.x + to.x) / 2 + bend * (to.y - from.y),
+    y: (from.y + to.y) / 2 - bend * (to.x - from.x),
+  }));
+  const others = stars.filter((star) => star !== from && star !== to);
+  const isClear = (control: Point) =>
+    Array.from({ length: CURVE_SAMPLES }, (_, at) => at / CURVE_SAMPLES).every((part) => {
+      const along = (axis: "x" | "y") =>
+        (1 - part) ** 2 * from[axis] + 2 * part * (1 - part) * control[axis] + part ** 2 * to[axis];
+      const [x, y] = [along("x"), along("y")];
+      return others.every((star) => Math.hypot(star.x - x, star.y - y) > star.radius + LABEL_GAP);
+    });
+  const { x, y } = controls.find(isClear) ?? controls[0];
+  return `M${from.x} ${from.y}Q${x} ${y} ${to.x} ${to.y}`;
+}
+
 /** The busiest is the largest, and the longest at rest, after a week, the dimmest. */
 export function starsOf(conversations: Conversation[], now: number): Star[] {
   const ageOf = (each: Conversation) => Math.max(0, now - Date.parse(each.lastActiveAt)) || 0;
   const mostTurns = Math.max(1, ...conversations.map((each) => each.turnCount));
   const oldest = Math.max(LEAST_FADING_MS, ...conversations.map(ageOf));
-  const rings = new Map<number, Conversation[]>();
-  for (const each of conversations.toSorted((a, b) => a.index - b.index)) {
-    rings.set(each.depth, [...(rings.get(each.depth) ?? []), each]);
-  }
+  const angles = anglesOf(conversations);
+  const roots = conversations.filter((each) => !each.depth);
   return conversations.map((conversation) => {
-    const { depth } = conversation;
-    const ring = rings.get(depth)!;
-    const angle = depth * GOLDEN_ANGLE + (2 * Math.PI * ring.indexOf(conversation)) / ring.length;
+    const angle = angles.get(conversation) ?? 0;
     // Several roots, which only editing by hand can make, share a small ring.
-    const distance = RING * (depth || (ring.length > 1 ? 0.4 : 0));
+    const distance = RING * (conversation.depth || (roots.length > 1 ? 0.4 : 0));
     return {
       conversation,
       x: CENTRE.x + distance * Math.cos(angle),

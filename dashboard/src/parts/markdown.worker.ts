@@ -1,0 +1,4 @@
+import { serve } from "../workers";
+import { tokensOf } from "./markdown";
+
+serve(tokensOf);
