@@ -20,7 +20,9 @@ run: $(BUNDLE)
 	$(BIN)/insight build "$$INSIGHT_MAKE_REPO"
 	@$(BIN)/python -c 'import os, shlex; print("\nTo open the dashboard:", shlex.join(["$(BIN)/insight", "view", "--root", os.environ["INSIGHT_MAKE_REPO"]]))'
 
+# Tests start hundreds of commands. Where Python may not save bytecode, each would compile the source.
 test: $(BUNDLE)
+	$(BIN)/python -m compileall -q -x '^\./(\.|tests|benchmarks|docs|dashboard|build/)' .
 	$(BIN)/pytest -n 2
 
 lint: $(STAMP)
