@@ -9,7 +9,9 @@ COLUMNS = ("name", "owner", "path", "summary", "doc")
 TOKENIZER = "porter unicode61 remove_diacritics 2"
 
 _CASE_CHANGE = re.compile(r"(?=[A-Z])(?:(?<=[a-z0-9])|(?<=[A-Z])(?=.[a-z])(?!.s(?![a-z])))")
-_UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\uff66-\uff9f\uac00-\ud7af]+")
+_UNSPACED_LETTER = "[\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\uff66-\uff9f\uac00-\ud7af]"
+# `re` finds this several times sooner than it does the same with `+`.
+_UNSPACED = re.compile(f"{_UNSPACED_LETTER}{_UNSPACED_LETTER}*")
 _WORD = re.compile(r"[^\W_]+")
 
 STOP_WORDS = frozenset(

@@ -33,7 +33,15 @@ _SEARCH_COST = 8
 
 def tokens_in(text: str) -> list[bytes]:
     """Its identifiers, words and numbers. This is many times quicker than a regular expression."""
-    return text.encode(errors="replace").translate(_SPACES_BETWEEN_TOKENS).split()
+    return _spaced_tokens(text).split()
+
+
+def tokens_by_line(text: str) -> Iterator[list[bytes]]:
+    return map(bytes.split, _spaced_tokens(text).split(b"\n"))
+
+
+def _spaced_tokens(text: str) -> bytes:
+    return text.encode(errors="replace").translate(_SPACES_BETWEEN_TOKENS)
 
 
 @lru_cache(maxsize=1 << 16)

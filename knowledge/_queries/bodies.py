@@ -31,29 +31,35 @@ class Words:
         self.is_cut = len(wanted) < len(terms)
         in_title = set(terms_in(title))
         usual = sum(each.length for each in texts.values()) / (len(texts) or 1) or 1
-        holders: dict[int, list[tuple[str, float]]] = defaultdict(list)
+        holders: dict[int, dict[str, float]] = defaultdict(dict)
         for path, each in texts.items():
             damping = _damping(each.length / usual)
             for term, times in each.counts(wanted):
-                holders[term].append((path, times / (times + damping)))
+                holders[term][path] = times / (times + damping)
         self.worth: dict[int, float] = {}
         self.files: dict[str, float] = defaultdict(float)
         """The score of each file that has any of the terms."""
-        self.held: dict[str, float] = defaultdict(float)
-        """The worth of the terms that each file has, however seldom."""
+        self._holders, files = holders, self.files
         for term in sorted(holders):
             rarity = math.log((len(texts) + 1) / (len(holders[term]) + 0.5))
             emphasis = 1 + math.log(counts[term]) + _TITLE_WEIGHT * (term in in_title)
             worth = self.worth[term] = rarity * emphasis
-            for path, share in holders[term]:
-                self.files[path] += worth * share
-                self.held[path] += worth
+            for path, share in holders[term].items():
+                files[path] += worth * share
         self._spelt = {term: token for token in tokens_in(text) for term in terms_of(token)[-1:]}
         # A word that no file has is as rare as can be.
         missing = len((wanted & self._spelt.keys()) - self.worth.keys()) if holders else 0
         self._whole = sum(self.worth.values()) + missing * math.log(2 * len(texts) + 2) * (
             1 + _TITLE_WEIGHT
         )
+
+    def held(self) -> dict[str, float]:
+        """The worth of the terms that each file has, however seldom."""
+        found: dict[str, float] = defaultdict(float)
+        for term, worth in self.worth.items():
+            for path in self._holders[term]:
+                found[path] += worth
+        return found
 
     def score(self, terms: list[int]) -> float:
         """For the terms of one symbol."""

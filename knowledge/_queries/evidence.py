@@ -45,6 +45,8 @@ class Signal(Enum):
     """It has many of the words, and so has a caller in another file, which may be only a front."""
     DESCRIBED = auto()
     """Its name, summary and doc comment fit the title."""
+    MEANING = auto()
+    """An embedding model finds its name and summary near to the question."""
     BODY = auto()
     FILE_TEXT = auto()
     NAME_WORDS = auto()
@@ -109,6 +111,17 @@ class Evidence:
         if self.is_report:
             self._add_called()
             self._add_priors(paths, [nodes[key] for key in scores], list(nodes.values()))
+
+    def compare_meanings(self, model: str) -> None:
+        """Add the symbols nearest in meaning, and say of those already found how near they are."""
+        from .meanings import by_meaning
+
+        found = [e for e in by_meaning(self._index, self._text, model) if self._only.admits(e[0])]
+        for place, (node, similarity) in enumerate(found):
+            if place < _DESCRIBED:
+                self._add(Signal.MEANING, node, similarity, "is near in meaning")
+            elif node.key in self.nodes:
+                self._add(Signal.MEANING, node, similarity)
 
     def count(self) -> int:
         """How many nodes match, and how many files that were not read have some of the words."""
@@ -258,7 +271,7 @@ class Evidence:
                         self._lines[node.key] = line
 
     def _holding_most(self) -> list[str]:
-        held, purposes = self.words.held, self._index.purposes
+        held, purposes = self.words.held(), self._index.purposes
         paths = self.of_files[Signal.FILE_TEXT]
         most = heapq.nsmallest(
             _FILES_FOR_PHRASE + 1,

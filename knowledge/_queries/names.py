@@ -108,7 +108,8 @@ def _lookup(index: Reader, word: str, as_prefix: bool) -> _Term | None:
     if not weights:
         return None
     rarity, purposes = math.log(1 + index.node_count / len(weights)), index.node_purposes
-    scores = {key: weight * rarity * worth_of(purposes[key]) for key, weight in weights.items()}
+    worth = _PURPOSE_WEIGHTS.get  # As `worth_of`, without a call in Python for each of thousands.
+    scores = {k: w * rarity * worth(purposes[k], _OTHER_PURPOSE) for k, w in weights.items()}
     return _Term(scores, in_name, rarity)
 
 
@@ -131,10 +132,14 @@ def _closeness(node: Node, terms: list[_Term], text: str) -> float:
     """Favours a node that has every word, and whose name says little else."""
     if text.lower() in (node.name.lower(), node.qualified.lower()):
         return _EXACT_NAME_BOOST * (1.25 if text in (node.name, node.qualified) else 1) * 2
-    covered = sum(t.rarity for t in terms if node.key in t.scores)
-    coverage = covered / (sum(t.rarity for t in terms) or 1)
-    named = sum(node.key in term.in_name for term in terms) / max(1, len(words_of(node.name)))
-    return (0.5 + coverage) * (1 + 0.3 * min(1, named))
+    whole = covered = in_name = 0.0
+    for term in terms:
+        whole += term.rarity
+        if node.key in term.scores:
+            covered += term.rarity
+            in_name += node.key in term.in_name
+    named = in_name and in_name / max(1, len(words_of(node.name)))
+    return (0.5 + covered / (whole or 1)) * (1 + 0.3 * min(1, named))
 
 
 def _centrality(uses: int) -> float:

@@ -8,7 +8,7 @@ from itertools import accumulate, compress, count, pairwise
 from typing import NamedTuple
 
 from .._index.terms import STOP_WORDS, spaced_pairs
-from .._index.texts import tokens_in
+from .._index.texts import tokens_by_line, tokens_in
 
 _MIN_WORDS, _LONG_QUOTATION = 3, 12
 _MOST = 0.7
@@ -17,10 +17,14 @@ _CODE = re.compile(r"(?=.*?(?:\w[_.:/-]+\w|[a-z][A-Z]|[A-Z]\d))\S+")
 _AS_CODE = 0.2
 _HOLE = b"_hole_"
 # What a program fills in: `%s`, `%(name)d`, `{0}`, `${name}`, `{{ name }}`, `\(name)`, `$name`,
-# and `" + name + "`.
+# and `" + name + "`. Each choice starts with a literal, which lets `re` skip to the next one.
+_BRACES = r"\{(?! )[^{}\n]{0,80}\}"
+_JOINED = r" ?[+.] ?[\w$.>()\[\]-]{1,80} ?[+.] ?[\"']"
 _PLACEHOLDER = re.compile(
-    r"%(?:\(\w+\))?[-+#\d.$]*+l*[a-zA-Z]\b|\{\{[^{}\n]{0,80}\}\}|[%$#]?\{(?! )[^{}\n]{0,80}\}"
-    r"|\\\([^()\n]{0,80}\)|\$[\w>-]+|[\"'] ?[+.] ?[\w$.>()\[\]-]{1,80} ?[+.] ?[\"']"
+    r"%(?:\(\w+\))?[-+#\d.$]*+l*[a-zA-Z]\b|\{\{[^{}\n]{0,80}\}\}"
+    rf"|%{_BRACES}|\${_BRACES}|#{_BRACES}|{_BRACES}"
+    r"|\\\([^()\n]{0,80}\)|\$[\w>-]+"
+    rf"|\"{_JOINED}|'{_JOINED}"
 )
 # An escape, or the prefix of a string that goes on from the line above.
 _NO_WORD = re.compile(r"\\[nt]|\n[ \t]*+[fr](?=[\"'])")
@@ -73,7 +77,7 @@ class Phrases:
             return self._verbatim(source, quoted, 1)
         plain = _plain(source)
         fits = [(e.first, fit) for e in self._runs_in(tokens_in(plain)) if (fit := self._fit(e))]
-        ends = list(accumulate(len(tokens_in(line)) for line in plain.split("\n"))) if fits else []
+        ends = list(accumulate(map(len, tokens_by_line(plain)))) if fits else []
         return [(bisect_right(ends, first) + 1, fit) for first, fit in fits]
 
     def _verbatim(self, source: str, pattern: str, fit: float) -> list[tuple[int, float]]:

@@ -1,6 +1,7 @@
 """The one ranking behind `search`, `explore` and `locate`: a weighted sum of the evidence."""
 
 import math
+import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -43,6 +44,7 @@ _QUESTION: Weights = {
     Signal.IN_TITLE: (0, 0.3),
     Signal.BODY: (0, 0.5),
     Signal.DESCRIBED: (0, 1),
+    Signal.MEANING: (0, 2),
 }
 _FILES_READ_FOR_REPORT, _FILES_READ_FOR_QUESTION = 20, 8
 # Each further symbol of a file loses this much, so that one file cannot fill the list.
@@ -78,6 +80,9 @@ class Ranking:
         self._weights = _REPORT if evidence.is_report else _QUESTION
         if evidence.needs_text:
             evidence.read(self._files_to_read())
+        model = os.environ.get("INSIGHT_EMBEDDINGS")
+        if model and text and not (evidence.is_report or evidence.of_nodes[Signal.EXACT]):
+            evidence.compare_meanings(model)
         self.matches = merged(sorted(self._scored(), key=self._order))
         self.total = evidence.count() - sum(len(each.copies) for each in self.matches)
         self.is_weak = bool(self.matches) and self._is_weak(self.matches[0].node)
@@ -141,7 +146,10 @@ class Ranking:
             named = math.fsum(evidence.of_files[each].get(best.path, 0) for each in _NAMED)
             second = next((e.score for e in self.matches if e.node.path != best.path), 0)
             return named < _STRONG_SHARE or self.matches[0].score - second < _CLEAR_LEAD
-        return not self._has(best, _OUTRIGHT) and evidence.share_held(best) < _STRONG_SHARE
+        if self._has(best, _OUTRIGHT):
+            return False
+        has_words = self._has(best, (Signal.IN_TITLE, Signal.BODY, Signal.DESCRIBED))
+        return not has_words or evidence.share_held(best) < _STRONG_SHARE
 
 
 def merged(matches: list[Ranked]) -> list[Ranked]:
