@@ -68,7 +68,7 @@ def drill_downs(page: Page, url: str, walks: int) -> Iterator[float]:
 def searches(page: Page) -> Iterator[float]:
     for text in SEARCHES:
         started = time.perf_counter()
-        page.get_by_role("combobox").fill(text)
+        page.get_by_role("combobox", name="Search").fill(text)
         page.wait_for_function("() => document.querySelector('[role=listbox][aria-busy=false]')")
         yield time.perf_counter() - started
 

@@ -9,7 +9,9 @@ import { useTheme } from "./theme";
 import { ConversationsView } from "./views/Conversations";
 import { DomainsView } from "./views/Domains";
 import { MapView } from "./views/Map";
+import { MatchesView } from "./views/Matches";
 import { PathView } from "./views/Path";
+import { SystemView } from "./views/System";
 import { TourView } from "./views/Tour";
 import { speak, t } from "./words";
 
@@ -67,5 +69,7 @@ function View({ status, route }: { status: Status; route: Route }) {
   if (route.view === "tour" && graph.tour.length)
     return <TourView route={route} facts={graph} status={status} />;
   if (route.view === "path") return <PathView route={route} />;
+  if (route.view === "system") return <SystemView route={route} />;
+  if (route.view === "search") return <MatchesView route={route} />;
   return <MapView route={route} facts={graph} status={status} />;
 }

@@ -15,6 +15,15 @@ export interface Listed<T> {
 export type Counts = Record<string, number>;
 export type Lines = [first: number, last: number];
 
+export type Name = [line: number, column: number, name: string, id: string];
+
+export interface Caveats {
+  staleFiles?: string[];
+  notices: string[];
+}
+
+type Places = Listed<{ path: string; line: number; role: string; text: string }>;
+
 export interface Facts {
   project: {
     name: string;
@@ -26,6 +35,7 @@ export interface Facts {
   isWiki: boolean;
   isAnalysedHere: boolean;
   hasLayers: boolean;
+  hasSystem: boolean;
   hasTests: boolean;
   nodeTypes: Counts;
   edgeTypes: Counts;
@@ -38,6 +48,7 @@ export interface Status {
   theme: { presetId?: unknown; accentId?: unknown };
   hasDomains: boolean;
   hasChanges: boolean;
+  hasRules: boolean;
   hasConversations: boolean;
   graph?: Facts;
   problem?: { kind: "missing" | "invalid"; message: string };
@@ -51,6 +62,7 @@ export interface Box extends Label {
   isSource: boolean;
   changed: number;
   affected: number;
+  flagged: number;
 }
 
 export interface Scene {
@@ -137,6 +149,26 @@ export interface Answers {
   tests: Listed<Label> & { possible: number };
   claims: Listed<Claim>;
   changes: { base: string; changed: Listed<Label>; removed: Listed<Label>; affected: Listed<Label> };
+  findings: Listed<Label & { summary: string; at: string }> & Caveats & { problem: string };
+  system: Label & {
+    summary: string;
+    trail: Label[];
+    guards: string[];
+    sections: (Listed<Label & { at?: string; count?: number; types?: string[] }> & {
+      title: string;
+    })[];
+  };
+  names: Name[];
+  references: Caveats &
+    Record<"declarations" | "uses" | "indirect" | "possible", Places> & {
+      name: string;
+      kind: string;
+      summary: string;
+      isInMap: boolean;
+    };
+  matches: Caveats & { isWeak: boolean } & Listed<
+      Label & { summary: string; why: string; line: number | null; text: string; provenance: string }
+    >;
   nearby: Label[];
   page: { content: string; links: Record<string, string> };
   citations: { path: string; lines: Lines }[];

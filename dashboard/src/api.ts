@@ -6,6 +6,7 @@ import type { Answers } from "./answers";
 import { t } from "./words";
 
 const POLL_MS = 1000;
+const LONGEST_ADDRESS = 8000;
 
 // A token in the address lasts as long as its tab. One that was typed in serves every tab.
 const given = new URLSearchParams(location.search).get("token");
@@ -45,9 +46,16 @@ function questionOf(name: keyof Answers, parameters: Parameters): string {
 }
 
 async function ask<T>(question: string, signal?: AbortSignal): Promise<T> {
-  const response = await fetch(`${question}&token=${encodeURIComponent(token)}`, { signal }).catch(
-    () => Promise.reject(new Error(t("The server does not answer. Start it again."))),
+  const [path, query] = question.split("?");
+  const signed = `${path}?token=${encodeURIComponent(token)}`;
+  const sent =
+    question.length > LONGEST_ADDRESS
+      ? fetch(signed, { signal, method: "POST", body: query })
+      : fetch(`${signed}&${query}`, { signal });
+  const response = await sent.catch(() =>
+    Promise.reject(new Error(t("The server does not answer. Start it again."))),
   );
+  if (response.status === 413 && path.startsWith("api/")) throw new Error(t("That is too long."));
   const body = await response.json();
   if (!response.ok) throw new (response.status === 403 ? Refusal : Error)(body.error);
   return body;

@@ -4,7 +4,7 @@ import { useLayoutEffect } from "preact/hooks";
 export function useKeys(actions: Record<string, (() => void) | undefined>): void {
   useLayoutEffect(() => {
     const act = (event: KeyboardEvent) => {
-      const isTyping = (event.target as Element).matches("input[type=search]");
+      const isTyping = (event.target as Element).matches("input[type=search], textarea, select");
       const action = actions[event.key];
       if (!action || isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
       event.preventDefault();

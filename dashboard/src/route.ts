@@ -14,9 +14,14 @@ export interface Route {
   /** A file whose source covers the drawing, and what to mark in it: lines, or a node's id. */
   file?: string;
   lines?: string;
+  /** The id of a name that was clicked in the source. */
+  name?: string;
+  /** What is searched for. */
+  text?: string;
   allArrows?: string;
   hide?: string;
   changes?: string;
+  overlay?: string;
 }
 
 export function currentRoute(): Route {
@@ -30,8 +35,8 @@ function addressOf(route: Route): string {
 
 /** Another view, with the same filters and overlay. */
 export function linkTo(route: Route): string {
-  const { hide, changes } = currentRoute();
-  return addressOf({ ...route, hide, changes });
+  const { hide, changes, overlay } = currentRoute();
+  return addressOf({ ...route, hide, changes, overlay });
 }
 
 /** This view, with something altered. */

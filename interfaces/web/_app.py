@@ -6,6 +6,7 @@ from pathlib import Path
 
 from anyio import Lock, to_thread
 from starlette.applications import Starlette
+from starlette.datastructures import QueryParams
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import FileResponse, Response
@@ -20,6 +21,8 @@ from ._api import ENDPOINTS, Endpoint, Query
 from ._guard import Guard
 
 _JSON = "application/json"
+# A bug report is too long for an address. This holds the longest that search takes, escaped.
+_MAX_BODY_BYTES = 2 << 20
 
 
 def make_app(viewer: Viewer, token: str, bundle: Path) -> ASGIApp:
@@ -31,7 +34,12 @@ def make_app(viewer: Viewer, token: str, bundle: Path) -> ASGIApp:
     }
     routes = [
         *(
-            Route(path, partial(_answer, viewer, answer, Lock()))
+            Route(
+                path,
+                partial(_answer, viewer, answer, Lock()),
+                methods=["GET", "POST"] if path.startswith("/api/") else None,
+                max_body_size=_MAX_BODY_BYTES,
+            )
             for path, answer in answers.items()
         ),
         *(
@@ -46,10 +54,12 @@ def make_app(viewer: Viewer, token: str, bundle: Path) -> ASGIApp:
 
 async def _answer(viewer: Viewer, answer: Endpoint, turn: Lock, request: Request) -> Response:
     """Questions of one kind take turns, so that those a reader has clicked past can be dropped."""
+    is_posted = request.method == "POST"
+    query = Query(QueryParams(await request.body()) if is_posted else request.query_params)
     async with turn:
         if await request.is_disconnected():
             return Response()
-        found = await to_thread.run_sync(answer, viewer, Query(request.query_params))
+        found = await to_thread.run_sync(answer, viewer, query)
     return Response(json.dumps(found), media_type=_JSON)
 
 

@@ -42,7 +42,7 @@ def services(context: Context) -> list[Service]:
     beside = {
         key: node.name
         for key, node in nodes.items()
-        if _COMPOSE.fullmatch(node.path) and not node.is_file and node.name not in names.values()
+        if is_container(node) and node.name not in names.values()
     }
     if len(names) < 2:
         names.clear()  # A lone service is just the project.
@@ -60,12 +60,17 @@ def services(context: Context) -> list[Service]:
     ]
 
 
+def is_container(service: Node) -> bool:
+    """Whether it is an entry of the main Compose file."""
+    return bool(_COMPOSE.fullmatch(service.path)) and not service.is_file
+
+
 def _service_name(node: Node) -> str:
     return (posixpath.basename(posixpath.dirname(node.path)) if node.is_file else "") or node.name
 
 
-def route_groups(context: Context) -> list[RouteGroup]:
-    """The routes by the start of their paths, and the RPCs by their services, largest first."""
+def routes_by_prefix(context: Context) -> dict[str, list[Node]]:
+    """The routes by the start of their paths, and the RPCs by their services."""
     index = context.index
     endpoints = {
         each.key: each for each in index.of_type("endpoint") if each.purpose not in _OUTSIDE
@@ -77,7 +82,15 @@ def route_groups(context: Context) -> list[RouteGroup]:
             start = _RESOURCE.match(node.name.partition(" ")[2])
             groups[start[0] if start else ""].append(node)
         elif handlers[key] and " " not in node.name:
-            groups[node.name.rpartition(".")[0] or node.name].append(node)
+            groups[node.qualified.rpartition(".")[0] or node.name].append(node)
+    return groups
+
+
+def route_groups(context: Context) -> list[RouteGroup]:
+    """The largest first."""
+    groups = routes_by_prefix(context)
+    keys = (node.key for held in groups.values() for node in held)
+    handlers = _ends(context, context.index.links_from(keys, "routes"), inward=False)
     found = [
         RouteGroup(
             prefix=clipped(prefix, MAX_NAME_CHARACTERS),

@@ -64,6 +64,11 @@ def step(link: Link, source: Node, target: Node) -> Step:
     )
 
 
+def running_moves(context: Context, level: dict[int, Node]) -> list[tuple[int, int, Link]]:
+    """Each step that running code can take from these nodes: from where, to where, and how."""
+    return _moves(context, level, _RUNNING, [])
+
+
 def _shortest(
     context: Context,
     starts: set[int],

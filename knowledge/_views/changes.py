@@ -7,11 +7,9 @@ from ...schemas._json import Json
 from .._queries.context import Context
 from .graph import LoadedGraph
 from .labels import reference_to
-from .responses import Label, Listed
-from .tree import ROOT, TreeItem
-
-Marks = dict[TreeItem, list[Label]]
-"""Symbols under the items that show them. A field or a removed symbol has no item of its own."""
+from .marks import Marks, marked_in, marks_of
+from .responses import Listed, Row
+from .tree import TreeItem
 
 
 @dataclass(frozen=True)
@@ -19,9 +17,9 @@ class Comparison:
     """The symbols of a diff. Of those that another tool listed, only the ids are known."""
 
     base: str = ""
-    changed: list[Label] = field(default_factory=list)
-    removed: list[Label] = field(default_factory=list)
-    affected: list[Label] = field(default_factory=list)
+    changed: list[Row] = field(default_factory=list)
+    removed: list[Row] = field(default_factory=list)
+    affected: list[Row] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -39,8 +37,8 @@ def overlay_from(saved: Json) -> SavedOverlay:
         value = saved.get(key)
         return [each for each in value if isinstance(each, str)] if isinstance(value, list) else []
 
-    def labels(ids: Iterable[str]) -> list[Label]:
-        return [Label(id=id, kind="", name="", path="") for id in sorted(ids)]
+    def labels(ids: Iterable[str]) -> list[Row]:
+        return [Row(id=id, kind="", name="", path="") for id in sorted(ids)]
 
     if not all(isinstance(saved.get(key), list) for key in ("changedNodeIds", "affectedNodeIds")):
         return SavedOverlay()
@@ -63,9 +61,9 @@ def compare_with(context: Context, revision: str) -> Comparison:
     reach, lost = reach_of(context, changes)
     broken = {source for (_, source, _), _ in lost}
     affected = [each for each in reach.reached() if each.purpose != "test" or each.key in broken]
-    comparison = Comparison(revision, affected=list(map(reference_to, affected)))
+    comparison = Comparison(revision, affected=[Row(**reference_to(e)) for e in affected])
     for each in changes:
-        label = Label(id=each.id, kind=each.type, name=each.name, path=each.file_path or "")
+        label = Row(id=each.id, kind=each.type, name=each.name, path=each.file_path or "")
         (comparison.removed if each.status == "removed" else comparison.changed).append(label)
     return comparison
 
@@ -75,18 +73,13 @@ class Overlay:
 
     def __init__(self, graph: LoadedGraph, comparison: Comparison) -> None:
         self.base = comparison.base
-        self.changed = _marks(graph, comparison.changed)
-        self.removed = _marks(graph, comparison.removed)
-        self.affected = _marks(graph, comparison.affected)
-
-
-def marked_in(item: TreeItem, marks: Marks) -> list[Label]:
-    inside = set(item.walk()) if marks else ()
-    return [label for each, labels in marks.items() if each in inside for label in labels]
+        self.changed = marks_of(graph, comparison.changed)
+        self.removed = marks_of(graph, comparison.removed)
+        self.affected = marks_of(graph, comparison.affected)
 
 
 def changes_in(item: TreeItem, overlay: Overlay, limit: int) -> Json:
-    def listed(marks: Marks) -> Listed[Label]:
+    def listed(marks: Marks) -> Listed[Row]:
         labels = marked_in(item, marks)
         return {"total": len(labels), "items": labels[:limit]}
 
@@ -96,15 +89,3 @@ def changes_in(item: TreeItem, overlay: Overlay, limit: int) -> Json:
         "removed": listed(overlay.removed),
         "affected": listed(overlay.affected),
     }
-
-
-def _marks(graph: LoadedGraph, labels: list[Label]) -> Marks:
-    marks: Marks = {}
-    for label in labels:
-        if (item := graph.find(label["id"])) and item.node:
-            marks.setdefault(item, []).append(reference_to(item.node))
-        elif label["path"]:
-            owner = f"class:{label['path']}:{label['name'].rpartition('.')[0]}"
-            item = graph.find(owner) or graph.files.get(label["path"]) or graph.item(ROOT)
-            marks.setdefault(item, []).append(label | {"id": item.id})
-    return marks

@@ -15,7 +15,7 @@ from .._queries.resolve import resolve
 from .._snapshots.lookup import claims_of
 from .graph import LoadedGraph
 from .labels import label_of, reference_to
-from .responses import Label, Listed, OutlineRow
+from .responses import Label, Listed, Row
 from .scenes import is_shown
 from .tree import TreeItem
 
@@ -45,13 +45,11 @@ def nearby(graph: LoadedGraph, id: str) -> list[Label]:
     return [label_of(each) for each in folders or graph.root.children]
 
 
-def outline_of(
-    graph: LoadedGraph, id: str, limit: int, hidden: frozenset[str]
-) -> Listed[OutlineRow]:
+def outline_of(graph: LoadedGraph, id: str, limit: int, hidden: frozenset[str]) -> Listed[Row]:
     """The project's layers, a layer's or folder's files, or a file's symbols at every depth."""
     item = graph.item(id)
     if item is graph.root and any(each.kind == "layer" for each in item.children):
-        rows = [OutlineRow(**label_of(each), summary=each.summary) for each in _layers(item)]
+        rows = [Row(**label_of(each), summary=each.summary) for each in _layers(item)]
         return {"total": len(rows), "items": rows[:limit]}
     found: list[tuple[TreeItem, int]] = []
     pending = [(each, 0) for each in _in_order(item)[::-1]]
@@ -61,7 +59,7 @@ def outline_of(
             found.append((each, depth))
         if item.node or not (each.node and each.node.is_file):
             pending += [(inner, depth + 1) for inner in _in_order(each)[::-1]]
-    rows = [OutlineRow(**label_of(each), depth=depth) for each, depth in found[:limit]]
+    rows = [Row(**label_of(each), depth=depth) for each, depth in found[:limit]]
     for row, (each, _) in zip(rows, found, strict=False):
         if each.node and each.node.is_file and not graph.is_wiki:
             row["name"] = each.path.removeprefix(item.path)

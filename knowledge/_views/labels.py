@@ -2,7 +2,7 @@
 
 import heapq
 
-from .._index.rows import Node
+from .._index.rows import Link, Node
 from .._queries.context import MAX_NAME_CHARACTERS, MAX_SUMMARY_CHARACTERS, clipped
 from .responses import Label
 from .tree import TreeItem
@@ -20,7 +20,7 @@ def label_of(item: TreeItem, *, in_full: bool = False) -> Label:
     return {
         "id": item.id,
         # A layer has a node of its own only in a wiki.
-        "kind": item.node.type if item.node else item.kind,
+        "kind": item.node.type if item.node and item.kind == "layer" else item.kind,
         "name": clipped(name, MAX_NAME_CHARACTERS),
         "path": item.path,
     }
@@ -34,6 +34,11 @@ def reference_to(node: Node) -> Label:
         "name": clipped(name, MAX_NAME_CHARACTERS),
         "path": node.path,
     }
+
+
+def site_of(link: Link) -> str:
+    """The first `path:line` at which a link is made, if that is known."""
+    return f"{link.path}:{min(link.lines)}" if link.lines else ""
 
 
 def note_of(item: TreeItem) -> str:

@@ -19,9 +19,12 @@ class Label(TypedDict):
     path: str
 
 
-class OutlineRow(Label):
+class Row(Label):
+    """An entry of a list in the side panel. `at` is a `path:line`."""
+
     depth: NotRequired[int]
     summary: NotRequired[str]
+    at: NotRequired[str]
 
 
 class Box(Label):
@@ -32,6 +35,8 @@ class Box(Label):
     isSource: bool
     changed: int
     affected: int
+    flagged: int
+    """How many findings of the chosen overlay it holds."""
 
 
 class Arrow(TypedDict):

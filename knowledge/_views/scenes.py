@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 
 from ...schemas._json import Json
 from .._index.rows import Link, Node
-from .changes import Overlay, marked_in
+from .changes import Overlay
 from .graph import MINOR_WEIGHT, LoadedGraph
-from .labels import label_of, note_of, reference_to
+from .labels import label_of, note_of, reference_to, site_of
+from .marks import Marks, marked_in
 from .responses import Arrow, Box, SceneJson
 from .tree import MAX_BOXES, TreeItem
 
@@ -136,7 +137,7 @@ def scene_around(graph: LoadedGraph, ids: Sequence[str], hidden: frozenset[str])
     return scene
 
 
-def scene_json(scene: Scene, overlay: Overlay) -> SceneJson:
+def scene_json(scene: Scene, overlay: Overlay, flagged: Marks) -> SceneJson:
     arrows: list[Arrow] = [
         {
             "source": source.id,
@@ -148,7 +149,7 @@ def scene_json(scene: Scene, overlay: Overlay) -> SceneJson:
         for (source, target), links in scene.arrows.items()
     ]
     return {
-        "boxes": [_box(scene, item, overlay) for item in scene.roles],
+        "boxes": [_box(scene, item, overlay, flagged) for item in scene.roles],
         "arrows": sorted(arrows, key=lambda a: (-a["strength"], a["source"], a["target"])),
         "omitted": scene.omitted,
     }
@@ -156,8 +157,8 @@ def scene_json(scene: Scene, overlay: Overlay) -> SceneJson:
 
 def arrow_links(scene: Scene, source: str, target: str, limit: int) -> Json:
     """List the links that one arrow stands for."""
-    graph = scene.graph
-    ends = graph.item(source), graph.item(target)
+    graph, boxes = scene.graph, {each.id: each for each in scene.roles}
+    ends = boxes.get(source) or graph.item(source), boxes.get(target) or graph.item(target)
     links = sorted(
         scene.arrows.get(ends, ()),
         key=lambda e: (graph.nodes[e.source].place, graph.nodes[e.target].id, e.kind),
@@ -171,7 +172,7 @@ def arrow_links(scene: Scene, source: str, target: str, limit: int) -> Json:
                 "source": reference_to(graph.nodes[link.source]),
                 "target": reference_to(graph.nodes[link.target]),
                 "type": link.kind,
-                "at": f"{link.path}:{min(link.lines)}" if link.lines else "",
+                "at": site_of(link),
             }
             for link in links[:limit]
         ],
@@ -185,7 +186,7 @@ def _has_content(scene: Scene, item: TreeItem) -> bool:
     return not scene.hidden or any(map(scene.shows, item.nodes()))
 
 
-def _box(scene: Scene, item: TreeItem, overlay: Overlay) -> Box:
+def _box(scene: Scene, item: TreeItem, overlay: Overlay, flagged: Marks) -> Box:
     role = scene.roles[item]
     units = item.units()
     return {
@@ -197,4 +198,5 @@ def _box(scene: Scene, item: TreeItem, overlay: Overlay) -> Box:
         "isSource": any(each.node and each.node.purpose == "source" for each in [item, *units]),
         "changed": len(marked_in(item, overlay.changed) + marked_in(item, overlay.removed)),
         "affected": len(marked_in(item, overlay.affected)),
+        "flagged": len(marked_in(item, flagged)),
     }

@@ -1,15 +1,18 @@
-"""Search as someone types, and the chain between two nodes."""
+"""Search as someone types, search of the whole text, and the chain between two nodes."""
 
 import heapq
 from itertools import pairwise
 
 from ...schemas._json import Json
+from .._answers.parts import Match
 from .._index.rows import Node
 from .._queries.context import MAX_SUMMARY_CHARACTERS, Context, clipped
+from .._queries.filters import Filter
 from .._queries.names import by_names
 from .._queries.neighbours import CALLING
 from .._queries.path import connect
 from .._queries.resolve import resolve
+from .._queries.search import search
 from .graph import LoadedGraph
 from .labels import reference_to
 
@@ -19,7 +22,7 @@ _RUNNING = CALLING | {"is overridden by", "reads_from", "writes_to"}
 
 
 def suggest(context: Context, graph: LoadedGraph, text: str) -> Json:
-    """List matches for partly typed text: names that contain it, then full-text matches."""
+    """List matches for partly typed text: names that contain it, then those of its words."""
     typed = text.strip().lower()
     if not typed:
         return {"results": []}
@@ -43,6 +46,35 @@ def suggest(context: Context, graph: LoadedGraph, text: str) -> Json:
         found = [*(in_source or found[: SUGGESTIONS // 2]), *by_words, *found]
     distinct = list({node.id: node for node in found}.values())[:SUGGESTIONS]
     return {"results": [_described(node) for node in distinct]}
+
+
+def matches_for(context: Context, graph: LoadedGraph, text: str, limit: int) -> Json:
+    """What `insight search` finds. For a bug report, that is what `insight locate` does."""
+    found = search(context, text, Filter(context), limit)
+
+    def shown(match: Match) -> Json:
+        path = match.file_path or ""
+        # A field or a constant is not in the map, so its file stands for it.
+        item = graph.find(match.id) or graph.files[path]
+        return {
+            "id": item.id,
+            "kind": match.type,
+            "name": match.name,
+            "path": path,
+            "summary": match.summary,
+            "why": match.why,
+            "line": match.line or (None if item.id == match.id else (match.line_range or [1])[0]),
+            "text": match.text,
+            "provenance": match.provenance,
+        }
+
+    return {
+        "total": found.total,
+        "items": [shown(each) for each in found.results],
+        "isWeak": found.weak,
+        "staleFiles": found.stale_files,
+        "notices": found.notices,
+    }
 
 
 def chain_between(context: Context, graph: LoadedGraph, source: str, target: str) -> Json:

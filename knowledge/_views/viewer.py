@@ -14,14 +14,18 @@ from ...storage._digests import digest_of
 from ...storage._output import OutputFolder
 from ...storage._store import StoreFile
 from .._project import Project
+from .._queries.baseline import BASELINE_NAME
 from .._queries.context import Context
 from .._queries.session import Session
+from .._queries.settings import SETTINGS_NAME
 from .._snapshots.location import snapshot_path
 from .changes import Comparison, SavedOverlay, compare_with, overlay_from
 from .domains import Domains
+from .findings import Findings, find
 from .graph import LoadedGraph, NotInGraphError
 from .responses import Listed
 from .sources import source_of
+from .system import System
 
 T = TypeVar("T")
 
@@ -62,6 +66,7 @@ class Viewer:
         others = [StoreFile(self.project.output).path, snapshot_path(self.project.checkout)]
         others += sorted(self._chat.glob("conversations/*/*"))
         others.append(self._chat / "state.json")
+        others += [self.project.root / name for name in (SETTINGS_NAME, BASELINE_NAME)]
         # So that the marks of a change go when it is undone.
         others += [self.project.root / p for p in self._overlay().files[:_CHANGED_FILES_WATCHED]]
         return digest_of([*map(self._stamp, names), *map(_stamp_of, others)])
@@ -89,6 +94,16 @@ class Viewer:
 
         return self.ask_slow(lambda c: self._kept("comparison", self.version(), lambda: compare(c)))
 
+    def findings(self, overlay: str) -> Findings:
+        def kept(context: Context) -> Findings:
+            return self._kept(f"overlay {overlay}", self.version(), lambda: find(context, overlay))
+
+        return self.ask_slow(kept) if overlay else Findings()
+
+    def system(self, context: Context, graph: LoadedGraph) -> System:
+        """For use inside `ask`."""
+        return self._kept("system", graph, lambda: System(context, graph))
+
     def page(self, id: str) -> Json:
         from .pages import linker_of, page_of
 
@@ -115,6 +130,7 @@ class Viewer:
             "language": self.config().output_language,
             "theme": theme if isinstance(theme, dict) else {},
             "hasDomains": bool(self._stamp(DOMAIN_GRAPH)),
+            "hasRules": bool(_stamp_of(self.project.root / SETTINGS_NAME)),
             "hasConversations": any(self._chat.glob("conversations/*")),
             "hasChanges": bool(self._overlay().comparison.changed or self._overlay().files),
         }
@@ -189,6 +205,10 @@ def _graph_summary(context: Context, graph: LoadedGraph) -> Json:
         "isWiki": graph.is_wiki,
         "isAnalysedHere": bool(index.origin.analysis),
         "hasLayers": any(each.kind == "layer" for each in graph.root.children),
+        "hasSystem": any(
+            node.type in ("endpoint", "table") and node.purpose != "test"
+            for node in graph.nodes.values()
+        ),
         "hasTests": "test" in index.purposes.values(),
         "nodeTypes": dict(sorted(Counter(node.type for node in graph.nodes.values()).items())),
         "edgeTypes": dict(sorted(graph.edge_counts.items())),

@@ -97,9 +97,9 @@ def test_search_and_travel_by_keyboard(shop, page):
     expect(page.get_by_role("option").first).to_contain_text("Cart.total")
     page.keyboard.press("ArrowDown")
     expect(page.get_by_role("option", selected=True)).to_contain_text("test_total")
-    page.get_by_role("combobox").fill("zzzz")
-    expect(page.get_by_text("Nothing matches.")).to_be_visible()
-    page.get_by_role("combobox").fill("Cart.net")
+    page.get_by_role("combobox", name="Search").fill("zzzz")
+    expect(page.get_by_text("No name matches.")).to_be_visible()
+    page.get_by_role("combobox", name="Search").fill("Cart.net")
     page.keyboard.press("Enter")
     expect(heading(page)).to_have_text("Cart.net")
     page.keyboard.press("Escape")
@@ -165,7 +165,7 @@ def test_a_phone_shows_the_way_up_and_the_top_of_each_page(shop, page):
     assert page.evaluate("scrollY") == 0
     is_cut = "(all) => all.some((each) => each.scrollWidth > each.clientWidth)"
     assert not page.locator(".trail a, footer, html").evaluate_all(is_cut)
-    page.get_by_role("combobox").fill("total")
+    page.get_by_role("combobox", name="Search").fill("total")
     expect(page.get_by_role("option").first).to_be_in_viewport(ratio=1)
 
 

@@ -23,7 +23,7 @@ export interface Card {
   note: string;
   href: string;
   tint: number;
-  /** Class names: `outside`, `focus`, `changed`, `affected`, `quiet`. */
+  /** Class names: `outside`, `focus`, `changed`, `affected`, `flagged`, `quiet`. */
   look?: string;
   badge?: string;
   isMinor?: boolean;

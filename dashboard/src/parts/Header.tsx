@@ -1,5 +1,7 @@
 import type { Status } from "../answers";
 import { go, linkTo, type Route } from "../route";
+import { linkToMatches } from "../views/Matches";
+import { lastStep } from "../views/Tour";
 import { t } from "../words";
 import { Icon } from "./Icon";
 import { Search } from "./Search";
@@ -16,6 +18,7 @@ export function Header({
   const { graph } = status;
   const tabs = [
     ["", graph?.isWiki ? t("Wiki") : t("Map"), true],
+    ["system", t("System"), graph?.hasSystem],
     ["tour", t("Tour"), graph?.tour.length],
     ["path", t("Path"), graph],
     ["domains", t("Domains"), status.hasDomains],
@@ -31,13 +34,21 @@ export function Header({
         {tabs
           .filter(([, , isOffered]) => isOffered)
           .map(([view, name]) => (
-            <a href={linkTo({ view })} aria-current={view === (route.view ?? "") && "page"}>
+            <a
+              href={linkTo({ view, step: view === "tour" ? lastStep() : "" })}
+              aria-current={view === (route.view ?? "") && "page"}
+            >
               {name}
             </a>
           ))}
       </nav>
       {graph && (
-        <Search label={t("Search")} shortcut="/" onPick={({ id }) => go(linkTo({ at: id }))} />
+        <Search
+          label={t("Search")}
+          shortcut="/"
+          onPick={({ id }) => go(linkTo({ at: id }))}
+          onText={(text) => go(linkToMatches(text))}
+        />
       )}
       <button onClick={onToggleTheme} title={t("Switch between light and dark")}>
         <Icon name="theme" />

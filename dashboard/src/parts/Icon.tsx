@@ -5,6 +5,7 @@ const RING = "M8 2.25a5.75 5.75 0 1 0 0 11.5a5.75 5.75 0 0 0 0-11.5";
 const STACK = "M8 2l6 3.25-6 3.25-6-3.25zM2 8.25l6 3.25 6-3.25M2 11l6 3.25 6-3.25";
 const CYLINDER =
   "M3 4c0-2.7 10-2.7 10 0v8c0 2.7-10 2.7-10 0zM3 4c0 2.7 10 2.7 10 0M3 8c0 2.7 10 2.7 10 0";
+const DOOR = "M1.75 8h8M7 5l3 3-3 3M10 2.5h3.5v11h-3.5";
 const WRITING = `${PAGE}M6.25 8.5h4M6.25 11.25h4`;
 
 const GLYPHS = new Map(
@@ -22,7 +23,9 @@ const GLYPHS = new Map(
     function: "M12.5 2.5c-6-2-3 13-9 11M5 7h6.5",
     table: CYLINDER,
     schema: CYLINDER,
-    endpoint: "M1.75 8h8M7 5l3 3-3 3M10 2.5h3.5v11h-3.5",
+    endpoint: DOOR,
+    route: DOOR,
+    job: `${RING}M8 4.75v3.5l2.25 1.5`,
     service: "M2.5 2.75h11v4.25h-11zM2.5 9h11v4.25h-11zM5 4.9h.5M5 11.1h.5",
     domain: `${RING}M2.5 8h11M8 2.25c-3.3 3-3.3 8.5 0 11.5c3.3-3 3.3-8.5 0-11.5`,
     flow: "M4.5 2.75l8.5 5.25-8.5 5.25z",

@@ -1,4 +1,4 @@
-/** Controls for the views of the code graph: filters and the diff overlay. */
+/** Controls for the views of the code graph: filters and overlays. */
 
 import { useEffect, useRef } from "preact/hooks";
 import type { Counts, Facts, Status } from "../answers";
@@ -46,10 +46,23 @@ export function SceneTools({
       {status.hasChanges && (
         <button
           aria-pressed={!!route.changes}
-          onClick={() => go(linkWith({ changes: route.changes ? "" : "1" }))}
+          onClick={() => go(linkWith({ changes: route.changes ? "" : "1", overlay: "" }))}
         >
           <Icon name="changes" /> {t("Changes")}
         </button>
+      )}
+      {facts.isAnalysedHere && (
+        <select
+          class={route.overlay ? "button on" : "button"}
+          aria-label={t("Overlay")}
+          value={route.overlay ?? ""}
+          onChange={(event) => go(linkWith({ overlay: event.currentTarget.value, changes: "" }))}
+        >
+          <option value="">{t("No overlay")}</option>
+          <option value="hotspots">{t("Hotspots")}</option>
+          <option value="unused">{t("Unused code")}</option>
+          {status.hasRules && <option value="violations">{t("Rule violations")}</option>}
+        </select>
       )}
       <details class="filters" ref={menu} onKeyDown={onKeyDown}>
         <summary class={hidden.length ? "button on" : "button"}>

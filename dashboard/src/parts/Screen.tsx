@@ -5,6 +5,7 @@ import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { useKeys } from "../keys";
 import { currentRoute, go, linkWith } from "../route";
 import { t } from "../words";
+import { NamePanel } from "./NamePanel";
 import { WholeFile } from "./Source";
 
 interface Props {
@@ -15,25 +16,30 @@ interface Props {
 }
 
 export function Screen({ trail, tools, children, panel }: Props) {
-  const { file, lines, at, step, from, to, view } = currentRoute();
+  const { file, lines, at, step, from, to, view, name } = currentRoute();
   const aside = useRef<HTMLElement>(null);
   const here = trail.at(-1)?.name;
-  useLayoutEffect(() => void aside.current!.scrollTo(0, 0), [at, step, from, to]);
+  useLayoutEffect(() => void aside.current!.scrollTo(0, 0), [at, step, from, to, name]);
   // On a narrow screen the panel is below the drawing, and it is the window that scrolls.
   useLayoutEffect(() => void scrollTo(0, 0), [view, at, step, file]);
   useLayoutEffect(() => void (from && to && view !== "path" && aside.current!.focus()), [from, to]);
   useEffect(() => void (document.title = [here, "Insight"].filter(Boolean).join(" · ")), [here]);
-  const closeFile = linkWith({ file: "", lines: "" });
+  const closeFile = linkWith({ file: "", lines: "", name: "" });
   const closeArrow = view !== "path" && from && linkWith({ from: "", to: "" });
-  const back = (file && closeFile) || closeArrow || trail.at(-2)?.href;
+  const closeName = name && linkWith({ name: "" });
+  const back = closeName || (file && closeFile) || closeArrow || trail.at(-2)?.href;
   useKeys({ Escape: back ? () => go(back) : undefined });
   return (
     <main>
       <div class="bar">
         <nav class="trail" aria-label={t("Breadcrumb")}>
-          {trail.map(({ name, href }, at) => (
-            <a href={href} title={name} aria-current={at === trail.length - 1 && "location"}>
-              {name}
+          {trail.map((each, at) => (
+            <a
+              href={each.href}
+              title={each.name}
+              aria-current={at === trail.length - 1 && "location"}
+            >
+              {each.name}
             </a>
           ))}
         </nav>
@@ -44,7 +50,7 @@ export function Screen({ trail, tools, children, panel }: Props) {
       </div>
       {file && <WholeFile key={file} path={file} lines={lines} closeHref={closeFile} />}
       <aside class="panel" ref={aside} tabindex={-1} aria-label={t("Details")}>
-        {panel}
+        {name ? <NamePanel key={name} id={name} /> : panel}
       </aside>
     </main>
   );

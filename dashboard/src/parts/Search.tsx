@@ -8,6 +8,9 @@ import { t } from "../words";
 import { Icon } from "./Icon";
 
 const PAUSE_MS = 70;
+const LONGEST_NAME = 200;
+// So many words are more likely a message than a name.
+const WORDS_OF_A_PHRASE = 3;
 
 interface Props {
   label: string;
@@ -15,9 +18,11 @@ interface Props {
   value?: string;
   shortcut?: string;
   onPick: (node: Label) => void;
+  /** With this, it also offers a search of the whole text, and takes a pasted report. */
+  onText?: (text: string) => void;
 }
 
-export function Search({ label, value = "", shortcut, onPick }: Props) {
+export function Search({ label, value = "", shortcut, onPick, onText }: Props) {
   const id = useId();
   const field = useRef<HTMLInputElement>(null);
   const [typed, setTyped] = useState<string>();
@@ -25,8 +30,13 @@ export function Search({ label, value = "", shortcut, onPick }: Props) {
   const [active, setActive] = useState(0);
   const [isEntered, setEntered] = useState(false);
   const text = typed?.trim() ?? "";
-  const { answer, error, isPending } = useAnswer("search", settled ? { text: settled } : null);
-  const results = (text && answer?.results) || [];
+  const question = settled ? { text: settled.slice(0, LONGEST_NAME) } : null;
+  const { answer, error, isPending } = useAnswer("search", question);
+  const nodes = (text && answer?.results) || [];
+  const offer = text && onText ? [null] : [];
+  const isPhrase = text.split(/\s+/).length >= WORDS_OF_A_PHRASE;
+  /** Null is the offer to search the whole text. */
+  const results = isPhrase ? [...offer, ...nodes] : [...nodes, ...offer];
   const isBehind = isPending || settled !== text;
   useKeys(shortcut ? { [shortcut]: () => field.current!.focus() } : {});
   useEffect(() => {
@@ -38,15 +48,23 @@ export function Search({ label, value = "", shortcut, onPick }: Props) {
     [active],
   );
 
-  const pick = (node: Label) => {
+  const pick = (node: Label | null, whole = text) => {
     field.current!.blur();
-    onPick(node);
+    if (node) onPick(node);
+    else onText?.(whole);
+  };
+  // The field would join a report's lines, and its frames would be lost.
+  const onPaste = (event: ClipboardEvent) => {
+    const pasted = event.clipboardData?.getData("text").trim() ?? "";
+    if (!onText || !pasted.includes("\n")) return;
+    event.preventDefault();
+    pick(null, pasted);
   };
   // Enter may come before the answer to the last letters.
   useEffect(() => {
     if (!isEntered || isBehind) return;
     setEntered(false);
-    if (results[active]) pick(results[active]);
+    if (active < results.length) pick(results[active]);
   }, [isEntered, isBehind]);
 
   const onKeyDown = (event: KeyboardEvent) => {
@@ -81,6 +99,7 @@ export function Search({ label, value = "", shortcut, onPick }: Props) {
         onFocus={(event) => event.currentTarget.select()}
         onBlur={() => setTyped(undefined)}
         onKeyDown={onKeyDown}
+        onPaste={onPaste}
       />
       {shortcut && !text && <kbd>{shortcut}</kbd>}
       {text && (answer || error) && (
@@ -98,13 +117,13 @@ export function Search({ label, value = "", shortcut, onPick }: Props) {
               aria-selected={at === active}
               onClick={() => pick(node)}
             >
-              <Icon name={node.kind} />
-              <b>{node.name}</b>
-              {node.path !== node.name && <small>{node.path}</small>}
-              <span>{node.summary}</span>
+              <Icon name={node?.kind ?? "search"} />
+              <b>{node?.name ?? t("Search the whole text")}</b>
+              {node && node.path !== node.name && <small>{node.path}</small>}
+              <span>{node?.summary ?? text}</span>
             </li>
           ))}
-          {!results.length && <li class="empty">{error ?? t("Nothing matches.")}</li>}
+          {!nodes.length && <li class="empty">{error ?? t("No name matches.")}</li>}
         </ul>
       )}
     </div>

@@ -3,12 +3,13 @@
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { About, Lines } from "../answers";
 import { useAnswer } from "../api";
-import { linkWith } from "../route";
+import { go, linkWith } from "../route";
 import { t } from "../words";
 import { useWorker } from "../workers";
 import type { Highlighted } from "./highlight.worker";
 import { Icon } from "./Icon";
 import { Section } from "./lists";
+import { withNames, type Run } from "./names";
 import { Plain } from "./Prose";
 
 const EXCERPT_LINES = 18;
@@ -21,7 +22,7 @@ export function sourceLink(path: string, marked?: Lines | string | null): string
   return linkWith({ file: path, lines: typeof marked === "string" ? marked : marked?.join("-") });
 }
 
-/** Plain at first, and coloured when the worker is done. */
+/** Plain at first, coloured when the worker is done, and with links once the names are known. */
 function useSource(path: string, first = 1, last = Infinity) {
   worker ??= new Worker(new URL("./highlight.worker.ts", import.meta.url), { type: "module" });
   const { answer, error } = useAnswer("source", { path });
@@ -38,19 +39,44 @@ function useSource(path: string, first = 1, last = Infinity) {
     names: [answer!.language, path.split(".").at(-1)],
   }));
   const plain = useMemo((): Highlighted => (part ?? []).map((line) => [[line, ""]]), [part]);
-  return { lines: (done?.subject === part && done?.output) || plain, content: answer?.content, error };
+  const runs = (done?.subject === part && done?.output) || plain;
+  const names = useAnswer("names", { path, first, last: isFinite(last) ? last : undefined });
+  const known = names.isPending ? undefined : names.answer;
+  const lines = useMemo(() => withNames(runs, first, known ?? []), [runs, known]);
+  return { lines, content: answer?.content, error };
+}
+
+/** Open the file at the name that was clicked, with its definition and references beside it. */
+function openName(path: string, { target }: MouseEvent) {
+  const name = (target as Element).closest<HTMLElement>("[data-name]");
+  if (!name || !getSelection()?.isCollapsed) return;
+  const lines = name.closest<HTMLElement>(".line")!.dataset.number;
+  go(linkWith({ file: path, lines, name: name.dataset.name }));
+}
+
+/** The code of a node that is known only by its id. */
+export function CodeOf({ id, isNamed }: { id: string; isNamed?: boolean }) {
+  const { answer, isPending } = useAnswer("details", { id });
+  if (isPending || !answer?.node || !answer.path) return null;
+  const title = isNamed ? answer.name : undefined;
+  return <NodeExcerpt key={id} id={id} path={answer.path} node={answer.node} title={title} />;
+}
+
+interface Part {
+  path: string;
+  title?: string;
 }
 
 /** A node's lines, unless they may now hold other code. */
-export function NodeExcerpt({ id, path, node }: { id: string; path: string; node: About }) {
-  if (node.freshness === "stale" && node.lines && !id.endsWith(`:${path}`))
-    return <NoExcerpt path={path} reason={t("Its lines are not known until the next build.")} />;
-  return <Excerpt path={path} lines={node.lines} id={node.lines ? id : undefined} />;
+export function NodeExcerpt({ id, node, ...part }: Part & { id: string; node: About }) {
+  if (node.freshness === "stale" && node.lines && !id.endsWith(`:${part.path}`))
+    return <NoExcerpt {...part} reason={t("Its lines are not known until the next build.")} />;
+  return <Excerpt {...part} lines={node.lines} id={node.lines ? id : undefined} />;
 }
 
-export function NoExcerpt({ path, reason }: { path: string; reason: string }) {
+export function NoExcerpt({ path, title, reason }: Part & { reason: string }) {
   return (
-    <Section title={t("Source")}>
+    <Section title={title ?? t("Source")} isName={!!title}>
       <p class="aside">{reason}</p>
       <a class="more" href={sourceLink(path)}>
         {t("Open the file")}
@@ -59,7 +85,7 @@ export function NoExcerpt({ path, reason }: { path: string; reason: string }) {
   );
 }
 
-export function Excerpt({ path, lines, id }: { path: string; lines: Lines | null; id?: string }) {
+export function Excerpt({ path, title, lines, id }: Part & { lines: Lines | null; id?: string }) {
   const [first, last] = lines ?? [1, Infinity];
   const source = useSource(path, first, Math.min(last, first + EXCERPT_LINES - 1));
   const more = lines ? last - first + 1 - EXCERPT_LINES : 0;
@@ -72,19 +98,19 @@ export function Excerpt({ path, lines, id }: { path: string; lines: Lines | null
   const shared = Math.min(...indents.filter((indent) => indent >= 0));
   const dedented = source.lines.map((runs) => {
     let left = shared;
-    return runs.map(([text, classes]): [string, string] => {
+    return runs.map(([text, ...rest]): Run => {
       const cut = Math.min(left, text.length);
       left -= cut;
-      return [text.slice(cut), classes];
+      return [text.slice(cut), ...rest];
     });
   });
   return (
-    <Section title={t("Source")}>
+    <Section title={title ?? t("Source")} isName={!!title}>
       {source.error ? (
         <Plain text={source.error} />
       ) : (
         <>
-          <pre class="code excerpt" tabindex={0}>
+          <pre class="code excerpt" tabindex={0} onClick={(event) => openName(path, event)}>
             <Block lines={dedented} first={first} />
           </pre>
           <a class="more" href={sourceLink(path, id ?? lines)}>
@@ -131,7 +157,9 @@ export function WholeFile({
   useEffect(() => void (reach < count && setReach(reach + 1)), [reach, count]);
   useLayoutEffect(() => {
     code.current?.focus();
-    code.current?.querySelector(".marked")?.scrollIntoView({ block: "start" });
+    const line = code.current?.querySelector(".marked");
+    // A line that was just clicked must stay under the pointer.
+    if (!line?.matches(":hover")) line?.scrollIntoView({ block: "start" });
   }, [first, count]);
   return (
     <section class="file" aria-label={path}>
@@ -150,7 +178,7 @@ export function WholeFile({
       {source.error ? (
         <Plain text={source.error} />
       ) : (
-        <pre class="code" ref={code} tabindex={0}>
+        <pre class="code" ref={code} tabindex={0} onClick={(event) => openName(path, event)}>
           {Array.from({ length: count }, (_, at) => (
             <FileBlock
               all={source.lines}
@@ -173,7 +201,7 @@ function FileBlock({
   first,
   last,
 }: {
-  all: Highlighted;
+  all: Run[][];
   at: number;
   isDue: boolean;
   first: number;
@@ -194,7 +222,7 @@ function Block({
   first,
   marked: [from, to] = [0, 0],
 }: {
-  lines: Highlighted;
+  lines: Run[][];
   first: number;
   marked?: Lines;
 }) {
@@ -203,7 +231,15 @@ function Block({
       class={from <= first + at && first + at <= to ? "line marked" : "line"}
       data-number={first + at}
     >
-      {runs.map(([text, classes]) => (classes ? <span class={classes}>{text}</span> : text))}
+      {runs.map(([text, classes, id]) =>
+        classes || id ? (
+          <span class={classes} data-name={id}>
+            {text}
+          </span>
+        ) : (
+          text
+        ),
+      )}
       {"\n"}
     </span>
   ));

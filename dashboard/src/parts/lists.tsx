@@ -2,10 +2,11 @@
 
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
-import type { Label } from "../answers";
+import type { Caveats as Said, Label } from "../answers";
 import { linkTo, linkWith } from "../route";
 import { nameOf, t } from "../words";
 import { Icon } from "./Icon";
+import { Plain } from "./Prose";
 
 const GROWTH = 10;
 
@@ -22,16 +23,19 @@ export function Heading({ kind, caption, name }: { kind: string; caption: string
 
 export function Section({
   title,
+  isName,
   total,
   children,
 }: {
   title: string;
+  /** A name from the code keeps its letter case. */
+  isName?: boolean;
   total?: number;
   children: ComponentChildren;
 }) {
   return (
     <section aria-label={title}>
-      <h3>
+      <h3 class={isName ? "verbatim" : undefined}>
         {title} {total !== undefined && <span class="total">{total.toLocaleString("en")}</span>}
       </h3>
       {children}
@@ -74,6 +78,16 @@ export function Nodes({
       ))}
     </ul>
   );
+}
+
+/** What an answer says of its own limits. */
+export function Caveats({ staleFiles = [], notices }: Said) {
+  const stale = staleFiles.length ? [t("Changed since the build: {0}", staleFiles.join(", "))] : [];
+  return [...stale, ...notices].map((text) => (
+    <div class="aside">
+      <Plain text={text} />
+    </div>
+  ));
 }
 
 /** How many entries to ask for, and a button that raises that while some are left. */

@@ -14,7 +14,8 @@ import { PlacePanel } from "./PlacePanel";
 import { useScenePicture } from "./scenes";
 
 export function MapView({ route, facts, status }: { route: Route; facts: Facts; status: Status }) {
-  const question = { at: route.at, hide: route.hide, changes: route.changes };
+  const { at, hide, changes, overlay } = route;
+  const question = { at, hide, changes, overlay };
   const scene = useAnswer("scene", question);
   const { answer: details } = useAnswer("details", { id: route.at });
   const picture = useScenePicture(scene, route);
@@ -40,6 +41,7 @@ export function MapView({ route, facts, status }: { route: Route; facts: Facts; 
           facts={facts}
           hide={route.hide}
           showsChanges={!!route.changes}
+          overlay={overlay}
           isDrawn={!scene.isPending}
         />
       )

@@ -2,7 +2,7 @@
 
 import type { About, Details, Facts } from "../answers";
 import { useAnswer } from "../api";
-import { Heading, Nodes, Section, useLimit } from "../parts/lists";
+import { Caveats, Heading, Nodes, Section, useLimit } from "../parts/lists";
 import { Markdown, Plain } from "../parts/Prose";
 import { NodeExcerpt, sourceLink } from "../parts/Source";
 import { linkTo } from "../route";
@@ -15,11 +15,12 @@ interface Props {
   facts: Facts;
   hide?: string;
   showsChanges: boolean;
+  overlay?: string;
   /** Slow questions wait until the drawing has its answer. */
   isDrawn: boolean;
 }
 
-export function PlacePanel({ details, facts, hide, showsChanges, isDrawn }: Props) {
+export function PlacePanel({ details, facts, hide, showsChanges, overlay, isDrawn }: Props) {
   const { id, kind, node, path } = details;
   const isCode = kind === "function" || kind === "class";
   const showsTests = facts.hasTests && !hide?.split(",").includes("tests");
@@ -48,6 +49,7 @@ export function PlacePanel({ details, facts, hide, showsChanges, isDrawn }: Prop
         <p class="aside">{contents(details.holds).join(", ")}</p>
       )}
       {showsChanges && <Changes id={id} />}
+      {overlay && <Findings key={overlay} id={id} overlay={overlay} />}
       {node?.content &&
         (facts.isWiki ? <Page id={id} start={node.content} /> : <Markdown text={node.content} />)}
       {node?.content && path && (
@@ -255,6 +257,25 @@ function Claims({ id, path }: { id: string; path: string }) {
         ))}
       </ul>
       {more(claims.items.length, claims.total)}
+    </Section>
+  );
+}
+
+function Findings({ id, overlay }: { id: string; overlay: string }) {
+  const [limit, more] = useLimit(8);
+  const { answer: found } = useAnswer("findings", { id, overlay, limit });
+  if (!found) return null;
+  const titles: Record<string, string> = {
+    hotspots: t("Among the hottest files"),
+    unused: t("Unused code"),
+    violations: t("Rule violations"),
+  };
+  return (
+    <Section title={titles[overlay]} total={found.problem ? undefined : found.total}>
+      {found.problem && <p class="caution">{found.problem}</p>}
+      <Nodes nodes={found.items} />
+      {more(found.items.length, found.total)}
+      <Caveats {...found} />
     </Section>
   );
 }

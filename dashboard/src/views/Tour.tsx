@@ -1,5 +1,6 @@
 /** The guided tour: one step's nodes and their neighbours, beside its narration and lesson. */
 
+import { useLayoutEffect } from "preact/hooks";
 import type { Facts, Status } from "../answers";
 import { useAnswer } from "../api";
 import { Diagram } from "../drawing/Diagram";
@@ -9,16 +10,25 @@ import { Notice } from "../parts/Notice";
 import { Plain } from "../parts/Prose";
 import { SceneTools } from "../parts/SceneTools";
 import { Screen } from "../parts/Screen";
+import { CodeOf } from "../parts/Source";
 import { go, linkTo, type Route } from "../route";
 import { t } from "../words";
 import { ArrowPanel } from "./ArrowPanel";
 import { useScenePicture } from "./scenes";
 
+const EXCERPTS = 4;
+const memory = `tour ${location.pathname}`;
+
+/** The step at which the reader left the tour, unless it was finished. */
+export const lastStep = () => sessionStorage.getItem(memory) ?? "";
+
 export function TourView({ route, facts, status }: { route: Route; facts: Facts; status: Status }) {
   const { tour } = facts;
   const number = Math.max(1, Math.min(tour.length, parseInt(route.step ?? "") || 1));
   const step = tour[number - 1];
-  const question = { around: step.nodeIds, hide: route.hide, changes: route.changes };
+  const { hide, changes, overlay } = route;
+  const question = { around: step.nodeIds, hide, changes, overlay };
+  useLayoutEffect(() => sessionStorage.setItem(memory, `${number}`), [number]);
   const scene = useAnswer("scene", step.nodeIds.length ? question : null);
   const picture = useScenePicture(scene, route);
   const linkToStep = (to: number) => linkTo({ view: "tour", step: `${to}` });
@@ -30,6 +40,8 @@ export function TourView({ route, facts, status }: { route: Route; facts: Facts;
       : { ArrowLeft: () => previous && go(previous), ArrowRight: () => next && go(next) },
   );
 
+  // The top of a file says less than a function that the step names in it.
+  const symbols = step.nodeIds.filter((id) => !id.startsWith("file:"));
   const narration = (
     <>
       <p class="actions pager">
@@ -38,7 +50,11 @@ export function TourView({ route, facts, status }: { route: Route; facts: Facts;
             ← {t("Previous")}
           </a>
         )}
-        <a class="button primary" href={next ?? linkTo({})}>
+        <a
+          class="button primary"
+          href={next ?? linkTo({})}
+          onClick={() => next || sessionStorage.removeItem(memory)}
+        >
           {next ? `${t("Next")} →` : t("Finish")}
         </a>
       </p>
@@ -56,6 +72,9 @@ export function TourView({ route, facts, status }: { route: Route; facts: Facts;
           <Nodes nodes={scene.answer.boxes.filter((box) => box.role === "focus")} />
         </Section>
       )}
+      {(symbols.length ? symbols : step.nodeIds).slice(0, EXCERPTS).map((id) => (
+        <CodeOf key={id} id={id} isNamed />
+      ))}
       <Section title={t("Steps")}>
         <ol class="steps">
           {tour.map((each, at) => (

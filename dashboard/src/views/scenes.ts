@@ -1,4 +1,4 @@
-/** A scene from the server, as a picture. The map and the tour both draw these. */
+/** A scene from the server, as a picture. The map, the system and the tour draw these. */
 
 import { useMemo } from "preact/hooks";
 import type { Box, Scene } from "../answers";
@@ -13,15 +13,20 @@ const MAX_TYPES_NAMED = 2;
 export function useScenePicture(
   { answer: scene, question }: Asked<Scene>,
   route: Route,
+  adapt = (_: Box, usual: Card) => usual,
 ): Picture | undefined {
   return useMemo(() => {
     if (!scene) return undefined;
-    const names = new Map(scene.boxes.map((box) => [box.id, nameOf(box)]));
     const isAround = scene.boxes.some((box) => box.role === "focus");
+    const isSystem = route.view === "system";
+    const marks = isSystem ? {} : route;
+    const leftOut = isSystem ? "Boxes not drawn: {0}." : "Neighbours not drawn: {0}.";
+    const cards = scene.boxes.map((box) => adapt(box, cardOf(box, marks, isAround)));
+    const names = new Map(cards.map((card) => [card.id, card.name]));
     const most = Math.max(8, ...scene.arrows.map((arrow) => arrow.strength));
     return {
       subject: question,
-      cards: scene.boxes.map((box) => cardOf(box, !!route.changes, isAround)),
+      cards,
       arrows: scene.arrows.map(({ source, target, count, types, strength }) => {
         const parts = Object.entries(types).map(
           ([type, each]) => `${term(type)} ${each.toLocaleString("en")}`,
@@ -36,26 +41,29 @@ export function useScenePicture(
           href: linkWith({ from: source, to: target, file: "", lines: "" }),
         };
       }),
-      footnote: scene.omitted ? t("Neighbours not drawn: {0}.", scene.omitted) : "",
+      footnote: scene.omitted ? t(leftOut, scene.omitted) : "",
     };
   }, [scene, route.changes, route.allArrows]);
 }
 
-function cardOf(box: Box, showsChanges: boolean, isAround: boolean): Card {
-  const change = !showsChanges ? "" : box.changed ? "changed" : box.affected ? "affected" : "quiet";
-  const badges = {
-    changed: t("{0} changed", box.changed),
-    affected: t("{0} affected", box.affected),
-    quiet: "",
-    "": "",
-  };
+/** How the chosen overlay shows on a box. */
+function markOf(box: Box, { changes, overlay }: Route): [look: string, badge: string] {
+  if (box.changed) return ["changed", t("{0} changed", box.changed)];
+  if (box.affected) return ["affected", t("{0} affected", box.affected)];
+  if (!box.flagged) return [changes || overlay ? "quiet" : "", ""];
+  if (overlay === "unused") return ["flagged", t("{0} unused", box.flagged)];
+  return ["flagged", counted(box.flagged, overlay === "hotspots" ? "hotspot" : "violation")];
+}
+
+function cardOf(box: Box, marks: Route, isAround: boolean): Card {
+  const [look, badge] = markOf(box, marks);
   return {
     ...box,
     name: nameOf(box),
-    caption: badges[change] ? term(box.kind) : captionOf(box),
+    caption: badge ? term(box.kind) : captionOf(box),
     href: linkTo({ at: box.id }),
-    look: `${box.role} ${change}`,
-    badge: badges[change],
+    look: `${box.role} ${look}`,
+    badge,
     isMinor: box.kind === "group" || (!isAround && (box.role === "outside" || !box.isSource)),
   };
 }
