@@ -22,8 +22,10 @@ from ._linker.project import Project, Surface
 from ._linker.questions import Question
 from ._sources import Sources
 
-# Decoded facts are many times the size of encoded ones, so only this many files' are kept.
-_DECODED_FILES = 350
+# Decoded facts are ten times the size of encoded ones, so only this many bytes of those are kept.
+_DECODED_BYTES = 8_000_000
+# Or a few huge files that all others use, such as generated ones, would be decoded again for each.
+_FEWEST_FILES = 40
 
 _encode = msgspec.msgpack.Encoder().encode
 
@@ -69,24 +71,30 @@ class _DecodedFacts:
 
     def __init__(self, encoded: Callable[[str], bytes]) -> None:
         self._encoded = encoded
-        self._kept: OrderedDict[str, FileFacts] = OrderedDict()
+        self._kept: OrderedDict[str, tuple[FileFacts, int]] = OrderedDict()
+        self._size = 0
 
     def get(self, path: str) -> FileFacts:
         if path in self._kept:
             self._kept.move_to_end(path)
         else:
-            self._kept[path] = decode_facts(self._encoded(path))
-            if len(self._kept) > _DECODED_FILES:
-                self._kept.popitem(last=False)
-        return self._kept[path]
+            encoded = self._encoded(path)
+            self._kept[path] = decode_facts(encoded), len(encoded)
+            self._size += len(encoded)
+            while self._size > _DECODED_BYTES and len(self._kept) > _FEWEST_FILES:
+                self._drop(next(iter(self._kept)))
+        return self._kept[path][0]
 
     @contextmanager
     def passing(self, path: str) -> Iterator[None]:
         """Keep a file no longer for being linked. The largest, such as tests, no other reads."""
         was_kept = path in self._kept
         yield
-        if not was_kept:
-            self._kept.pop(path, None)
+        if not was_kept and path in self._kept:
+            self._drop(path)
+
+    def _drop(self, path: str) -> None:
+        self._size -= self._kept.pop(path)[1]
 
 
 class ChunkLinker:

@@ -42,6 +42,8 @@ FACTS_PER_WORKER = 700_000
 # With more edits than this, most files are relinked whatever a comparison would show.
 _FEW_FILES = 200
 _FEW_PATHS = 20
+# Workers never give back the memory that linking so many took, so new ones do the next job.
+_MANY_FILES = 1000
 # Each round follows wrappers one call further, and the tracer enters fewer than this.
 _MAX_ROUNDS = 12
 _LAYOUT = ""
@@ -119,6 +121,8 @@ def update_analysis(
         if not (affected := _callers_of_changed_wrappers(analysis, wrappers)):
             break
         here = _host(analysis, workers)
+    if len(work.relinked) > _MANY_FILES:
+        workers.close()
     _join(analysis)
     state.folder_name, state.settled = folder_name, not sources.unsettled
     state.revision = os.urandom(8)

@@ -31,18 +31,29 @@ _PRIVATE_KEY = re.compile(
     r"(?=[\s\S]{0,200}?[A-Za-z0-9+/]{20})"
     r"[\s\S]*?(?:-----END [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----|\Z)"
 )
+# How each kind of key may start, and what follows.
+_KEY_SHAPES = {
+    "AKIA ASIA": r"[A-Z0-9]{16}\b",
+    "ghp_ gho_ ghu_ ghs_ ghr_ npm_ hf_ shpat_ dop_v1_": r"[A-Za-z0-9]{30,}",
+    "sk_live_ sk_test_ rk_live_ rk_test_ whsec_": r"[A-Za-z0-9]{16,}",
+    "sk- github_pat_ glpat- xoxa- xoxb- xoxe- xoxp- xoxr- xoxs- xapp- pypi-AgE ya29.": (
+        r"(?=[\w-]{0,80}[0-9A-Z])[\w-]{20,}"
+    ),
+    "AIza": r"[\w-]{35,}",
+    "SG.": r"[\w-]{20,}+\.[\w-]{20,}",
+    "eyJ": r"[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]*",
+}
 _KEY = re.compile(
-    r"(?<![\w-])(?:"
-    r"(?:AKIA|ASIA)[A-Z0-9]{16}\b"
-    r"|(?:gh[pousr]_|npm_|hf_|shpat_|dop_v1_)[A-Za-z0-9]{30,}"
-    r"|(?:[sr]k_(?:live|test)_|whsec_)[A-Za-z0-9]{16,}"
-    r"|(?:sk-|github_pat_|glpat-|xox[abeprs]-|xapp-|pypi-AgE|ya29\.)(?=[\w-]{0,80}[0-9A-Z])[\w-]{20,}"
-    r"|AIza[\w-]{35,}"
-    r"|SG\.[\w-]{20,}+\.[\w-]{20,}"
-    r"|eyJ[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]*"
-    r")",
+    "(?<![\\w-])(?:{})".format(
+        "|".join(
+            f"(?:{'|'.join(map(re.escape, starts.split()))}){rest}"
+            for starts, rest in _KEY_SHAPES.items()
+        )
+    ),
     re.ASCII,
 )
+# Looking for these is several times quicker than trying `_KEY` at each character.
+_KEY_STARTS = " ".join(_KEY_SHAPES).split()
 # In these the group `value` is the secret, and what surrounds it stays.
 _URL_PASSWORD = re.compile(r"://[^\s:/@]{0,256}+:(?P<value>[^\s/\"'`]{1,256})@")
 _WEBHOOK = re.compile(r"hooks\.slack\.com/services/(?P<value>[A-Za-z0-9/]{20,})")
@@ -63,8 +74,9 @@ _ASSIGNMENT = re.compile(
 _DEFAULT = re.compile(
     rf"(?:env|ENV|Env)[\w.]{{0,12}}\([\"']\w{{0,60}}?(?i:{_NAME})[\"'], ?(?:default=)?{_QUOTED}"
 )
+# It starts at the `=`, which `re` can skip to.
 _ENVIRONMENT = re.compile(
-    r"(?:PASSWORD|PASSWD|SECRET|TOKEN|(?:API|ACCESS|SECRET)_KEY)="
+    r"=(?:(?<=PASSWORD=)|(?<=PASSWD=|SECRET=)|(?<=TOKEN=)|(?<=API_KEY=)|(?<=(?:ACCESS|SECRET)_KEY=))"
     r"(?=[\w+/!@#%^&*-]{0,64}\d)(?P<value>[\w+/=!@#%^&*-]{8,}+)(?![.(\[])"
 )
 # In code an unquoted value is a variable or a type. In these files it is the value itself.
@@ -118,9 +130,10 @@ def redact(text: str, path: str = "") -> tuple[str, int]:
     """
     if not (path or _MIGHT_HOLD_SECRET.search(text)):
         return text, 0
-    text, blocks = _PRIVATE_KEY.subn(lambda block: REDACTED + "\n" * block[0].count("\n"), text)
-    text, keys = _KEY.subn(REDACTED, text)
-    count = blocks + keys
+    text, count = _PRIVATE_KEY.subn(lambda block: REDACTED + "\n" * block[0].count("\n"), text)
+    if any(map(text.__contains__, _KEY_STARTS)):
+        text, keys = _KEY.subn(REDACTED, text)
+        count += keys
 
     def hide_value(match: re.Match[str]) -> str:
         nonlocal count
@@ -143,7 +156,7 @@ def redact(text: str, path: str = "") -> tuple[str, int]:
         )
         for pattern in (*(_SETTINGS if _SETTINGS_FILE.search(path) else ()), _ENVIRONMENT):
             text = pattern.sub(hide_value, text)
-    if path and _SECRET_OBJECT.search(text):
+    if path and "kind: " in text and _SECRET_OBJECT.search(text):
         text = "\n---".join(
             _SECRET_DATA.sub(lambda data: _DATA_ENTRY.sub(hide_value, data[0]), document)
             if _SECRET_OBJECT.search(document)

@@ -9,6 +9,7 @@ A job is a module-level function of a `Host` and one request, with types that ms
 A worker is sent nothing in advance. It fetches what it needs from its parent, which has the store.
 """
 
+import gc
 import subprocess
 import sys
 from collections import deque
@@ -190,6 +191,9 @@ def serve() -> None:
             while (message := _receive(requests))[0] == _REQUEST:
                 request = msgspec.msgpack.decode(message[1], type=_types_of(job)[0])
                 _send(replies, _REPLY, msgspec.msgpack.encode(job(host, request)))
+            # A linker is large and has cycles. The next job may need as much room.
+            del host
+            gc.collect()
 
 
 @cache
