@@ -83,9 +83,14 @@ def _shortest(
         if arrived := [node for key, node in level.items() if key in goals]:
             return paths.to(min(arrived, key=lambda node: node.place).key)
         moves = [move for move in _moves(context, level, kinds, uses) if move[1] not in paths]
-        moves.sort(key=lambda move: (level[move[0]].place, move[2].kind, move[2].source == move[0]))
+        moves.sort(key=lambda move: (level[move[0]].place, *_preference(move[2], move[0])))
         level = index.nodes(set(paths.advance(moves)))
     return None
+
+
+def _preference(link: Link, start: int) -> tuple[bool, str, bool]:
+    """Of code that both reads and writes a table, the write says more."""
+    return link.kind != "writes_to", link.kind, link.source == start
 
 
 def _moves(

@@ -26,7 +26,7 @@ FILES = {
         def engrave(): ...
 
         def store():
-            sqlite3.connect("db").execute("INSERT INTO pens VALUES (1)")
+            sqlite3.connect("db").execute("INSERT INTO pens SELECT max(id) + 1 FROM pens")
 
         @pens.post("/", dependencies=[Depends(signed_in)])
         def add_pen():
@@ -162,6 +162,7 @@ def test_a_path_leads_from_a_screen_to_a_table_and_to_a_job(code):
     found = code.path("PenForm", "table:pens")
     assert found.direction == "forward"
     assert names(found.nodes)[1:] == ["savePen", "POST /api/pens/", "add_pen", "store", "pens"]
+    assert found.steps[-1].relation == "writes_to"
     assert code.path("savePen", "engrave").steps[-1].relation == "publishes"
 
 
