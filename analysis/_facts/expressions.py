@@ -58,6 +58,7 @@ class Call(_Expression, tag=3):
     """What a call returns. Calling a class gives an instance.
 
     `keywords` names the last arguments. `spread` says that the number of arguments is not known.
+    `place` is a blank `Name` in the call's scope, from which a `Signature.brought_by` is looked up.
     """
 
     callee: Ref
@@ -65,6 +66,7 @@ class Call(_Expression, tag=3):
     keywords: tuple[str, ...] = ()
     type_arguments: tuple[Ref, ...] = ()
     spread: bool = False
+    place: Ref = UNKNOWN
 
 
 class Instance(_Expression, tag=4):

@@ -80,6 +80,8 @@ class Signature(_Fact):
     """Parameters as a caller sees them, so without `self`, and the declared or evident result.
 
     `spelling` is a method's name and type as a `Spelling`, where interfaces are met implicitly.
+    One that is `brought_by` a name is an extension of the type `extends`. A call reaches it only
+    where that name is in scope, or where the import rules resolve it.
 
     The rest lets the tracer follow arguments in and results out. `scope` is where the parameters
     are bound, `receiver` names one that stands before the dot in a call, and `result` is what the
@@ -94,6 +96,8 @@ class Signature(_Fact):
     scope: int = NONE
     receiver: str = ""
     result: Ref = UNKNOWN
+    brought_by: str = ""
+    extends: Ref = UNKNOWN
 
 
 class Base(_Fact):

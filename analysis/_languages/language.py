@@ -105,6 +105,10 @@ class ImportRules:
         """Which files count when several declare one name in a namespace: here, the nearest."""
         return declaring.nearest(asker.rpartition("/")[0])
 
+    def prefer_extensions(self, asker: str, declaring: Namesakes) -> Sequence[str]:
+        """`prefer`, for the files that give an outside type a member of one name."""
+        return self.prefer(asker, declaring)
+
 
 @dataclass(frozen=True)
 class Language:

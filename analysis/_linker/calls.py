@@ -3,6 +3,7 @@
 from .._facts.expressions import TRAILING, Call, Function, Ref
 from .._facts.model import NONE, Parameter, Signature
 from .context import Context
+from .extension_methods import ExtensionMethods
 from .hierarchy import Hierarchy
 from .members import Members
 from .values import (
@@ -40,10 +41,15 @@ class Calls:
         self._hierarchy = hierarchy
         self._members = members
         self._overloads = context.language.overloads
+        self._extension_methods = ExtensionMethods(context, hierarchy, members.names)
+
+    def _callees(self, unit: Unit, call: Call) -> Values:
+        callees = self._context.evaluate(unit, call.callee)
+        return self._extension_methods.narrow(unit, call, callees) if call.place else callees
 
     def targets(self, unit: Unit, call: Call) -> list[Symbol]:
         """The functions and classes that a call reaches."""
-        callees = self._context.evaluate(unit, call.callee)
+        callees = self._callees(unit, call)
         if not callees:
             return []
         if len(callees) == 1 and type(only := callees[0]) is Callee and not self._overloads:
@@ -107,7 +113,7 @@ class Calls:
         return []
 
     def result(self, unit: Unit, call: Call) -> Values:
-        callees = self._context.evaluate(unit, call.callee)
+        callees = self._callees(unit, call)
         if not callees:
             return ()
         results = [self._construct(unit, call, each) for each in callees if isinstance(each, Class)]
@@ -119,7 +125,7 @@ class Calls:
         return union(results)
 
     def expected(self, unit: Unit, call: Call, position: int) -> Values:
-        callees = self._context.evaluate(unit, call.callee)
+        callees = self._callees(unit, call)
         functions = self._functions(callees)
         for cls in callees:
             if isinstance(cls, Class):

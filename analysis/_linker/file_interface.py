@@ -143,3 +143,4 @@ class _Interface:
         yield [self._declaration(each.declaration) for each in signature.parameters]
         yield self._ref(signature.returns), self._refs(signature.type_parameters)
         yield self._ref(signature.spelling)
+        yield signature.brought_by, self._ref(signature.extends), bool(signature.receiver)

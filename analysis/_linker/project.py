@@ -13,6 +13,7 @@ from .._facts.model import NONE, Extension, FileFacts
 from .._languages import family_of, language_named
 from .._languages.language import ImportRules, Module
 from .._languages.namesakes import Namesakes
+from .._lowering.namespaces import EXTERNAL
 from .._paths import folders_above
 from .questions import (
     ANY_MEMBER,
@@ -149,7 +150,9 @@ class Project:
         if kind == PREFERRED:
             page, asker, module = unpack(first)
             declaring = self._declaring_in(language, module, second)
-            return page_of(declaring and self.rules(language).prefer(asker, declaring), page)
+            rules, namespace = self.rules(language), _unpack_module(module)[0]
+            prefer = rules.prefer_extensions if namespace.startswith(EXTERNAL) else rules.prefer
+            return page_of(declaring and prefer(asker, declaring), page)
         if kind == EXTENDING:
             lists = self._extending(language, first, second)
             is_few = sum(map(len, lists)) <= FEW

@@ -33,6 +33,36 @@ LIBRARY = {
         }
     }""",
     "lib/more/Crate.Seal.cs": "namespace Lib; public partial class Crate { public void Seal() {} }",
+    "lib/Parts.cs": """namespace Lib;
+        public struct Pin { public void Pull() {} }
+        public enum Size { Small }
+        public class Value { public static void Parse() {} }
+        public class Pair { public void Deconstruct(out Lid lid, out Pin pin) {} }
+        public static class Extras {
+            public static bool IsNullOrEmpty(this string s) => true;
+            public static bool StartsWith(this string s, char c) => true;
+            public static void AddRange<T>(this IList<T> list, IEnumerable<T> more) {}
+            public static void Weigh(this IEnumerable<Lid> lids) {}
+            public static void Label(this Enum e) {}
+            public static void Trace(this Delegate d) {}
+            public static void Dump<T>(this T x) {}
+            public static void Describe(this MemberInfo m) {}
+            public static void Drain(this Stream s) {}
+        }
+        public static class Pins { public static void Weigh(this IEnumerable<Pin> pins) {} }
+        public static class Blocks {
+            extension(Lid lid) {
+                public void Wipe() => lid.Lift();
+                public static Lid Fresh() => null;
+                public Pin Hinge => default;
+            }
+            extension<T>(IEnumerable<T> items) { public T Third() => default; }
+        }""",
+    "lib/A.cs": """namespace Unused; public static class Rivals {
+        public static void Polish(this Lib.Lid lid) {}
+        public static void Drain(this Stream s) {}
+        public static void Flush(this Stream s) {}
+    }""",
     "lib/Lib.csproj": "<Project />",
     "Far.cs": "namespace Far; public class Near { public static void Go() {} }",
     "Outer.cs": "namespace App; public class Outer { public static void Go() {} }",
@@ -72,6 +102,23 @@ CALLS = {
     "generic extension": ("void F(List<Lid> x) => x.Second().Lift();", "Tools.Second Lid.Lift"),
     "extension of a variable": ("void F(Crate c) => c.Checked().Seal();", "Tools.Checked Crate.Seal"),
     "extension of an external type": ("void F(IServices s) => s.AddLids();", "Tools.AddLids"),
+    "extension without a using": ("void F(Stream s) { s.Flush(); s.Drain(); }", "Extras.Drain"),
+    "extension through its class": ("void F(Stream s) => Unused.Rivals.Flush(s);", "Rivals.Flush"),
+    "static namesake of an extension": ("void F(string s) { string.IsNullOrEmpty(s); String.IsNullOrEmpty(s); }", ""),
+    "method before extension": ('void F(string s, List<Lid> x) { s.StartsWith("a"); s.StartsWith("a", how); x.AddRange(x); }', ""),
+    "extension where no method fits": ("void F(string s, IList<Lid> x) { s.StartsWith('a'); x.AddRange(x); }", "Extras.StartsWith Extras.AddRange"),
+    "extension by type argument": ("void F(List<Pin> x) => x.Weigh();", "Pins.Weigh"),
+    "extension of an implied base": ("void F(Size s, Packer p) { s.Label(); p.Trace(); s.GetType().Describe(); }", "Extras.Label Extras.Trace Extras.Describe"),
+    "outside bound": ("void F<T>(T x) where T : IRequest => x.Dump();", "Extras.Dump"),
+    "extension block": ("void F(List<Lid> x) { x.Third().Wipe(); Lid.Fresh().Hinge.Pull(); }", "Blocks.Third Blocks.Wipe Blocks.Fresh Pin.Pull"),
+    "nullable struct": ("void F(Pin? p) => p.Value.Pull();", "Pin.Pull"),
+    "class named Value": ("struct S { void F() => Value.Parse(); }", "Value.Parse"),
+    "Deconstruct": ("void F(Pair p) { var (l, _) = p; l.Lift(); if (p is (_, var n)) n.Pull(); }", "Lid.Lift Pin.Pull"),
+    "property and list patterns": (
+        "void F(Load x, Pin[] p) { if (x is { Lid: var l, Crate: { } c } && p is [var n, ..]) { l.Lift(); c.Seal(); n.Pull(); } }",
+        "Lid.Lift Crate.Seal Pin.Pull",
+    ),
+    "var in a switch arm": ("Lid F(Crate c) => c switch { var x => x.Open() };", "Crate.Open"),
     "base": ("class A(Lid l) : Crate() { public override Lid Open() { l.Lift(); return base.Open(); } }", "Crate Lid.Lift Crate.Open"),
     "local function": ("void F() { G().Lift(); Lid G() => null; }", "Lid.Lift"),
     "no using": ("void F() => Hidden.Go();", ""),
@@ -137,8 +184,38 @@ def test_project_references_choose_among_namesakes(tmp_path):
     assert build_repo(tmp_path, files).targets("App/App.cs:App.F") == {"New/Util.cs:Util.Run"}
 
 
+@pytest.mark.parametrize(
+    "using",
+    [
+        {"App/Usings.cs": "global using B;"},
+        {"App/Usings.cs": "global using static B.Text;"},
+        {"App/App.csproj": '<Project><ItemGroup><Using Include="B" /></ItemGroup></Project>'},
+        {"Directory.Build.props": '<Project><Using Include="B.Text" Static="true" /></Project>'},
+    ],
+)
+def test_usings_from_other_files_choose_among_extensions(tmp_path, using):
+    text = "public static class Text { public static void Shout(this string s) {} }"
+    files = {
+        "App/App.csproj": "<Project />",
+        "App/App.cs": 'class App { void F() => "a".Shout(); }',
+        "App/A.cs": f"namespace A; {text}",
+        "App/B.cs": f"namespace B; {text}",
+    }
+    graph = build_repo(tmp_path, files | using)
+    assert graph.targets("App/App.cs:App.F") == {"App/B.cs:Text.Shout"}
+
+
+def test_an_extension_in_a_namespace_of_the_sdk_needs_no_using(tmp_path):
+    files = {
+        "App.cs": "class App { void F(IServiceCollection s) => s.AddMail(); }",
+        "Mail.cs": """namespace Microsoft.Extensions.DependencyInjection;
+            static class Mail { public static void AddMail(this IServiceCollection s) {} }""",
+    }
+    assert build_repo(tmp_path, files).targets("App.cs:App.F") == {"Mail.cs:Mail.AddMail"}
+
+
 def test_damaged_source_is_read_without_failing():
     assert LANGUAGE.extract(LANGUAGE.prelude, "").problems == []
     cases = [TEMPLATE.replace("CODE", code) for code, _ in CALLS.values()]
-    for text in damaged([*cases, *[LIBRARY["lib/Shapes.cs"]] * 5]):
+    for text in damaged([*cases, *[LIBRARY["lib/Shapes.cs"], LIBRARY["lib/Parts.cs"]] * 5]):
         assert all(each.name for each in LANGUAGE.extract(text, "A.cs").definitions)

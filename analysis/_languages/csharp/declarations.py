@@ -15,7 +15,17 @@ from ..._facts.expressions import (
     Tuple,
     TypeOf,
 )
-from ..._facts.model import ACCESSORS, IMPORTED, NONE, Base, DeclarationKind, Extension, Signature
+from ..._facts.model import (
+    ACCESSORS,
+    IMPORTED,
+    LOCAL,
+    NONE,
+    Base,
+    DeclarationKind,
+    Extension,
+    Parameter,
+    Signature,
+)
 from ..._facts.uses import Role
 from ..._lowering.namespaces import CONSTRUCTOR, ROOT
 from ..._lowering.syntax import (
@@ -30,7 +40,7 @@ from ..._lowering.syntax import (
 )
 from ..._lowering.walker import Named
 from .expressions import INDEXER, construct
-from .imports import RAZOR
+from .imports import EXTENSIONS_OF, RAZOR
 from .types import (
     NAMES,
     attributes_of,
@@ -41,6 +51,7 @@ from .types import (
     key_of,
     last_name,
     modifiers_of,
+    parts_name,
     read_attributes,
     read_parameters,
     read_type_parameters,
@@ -49,7 +60,7 @@ from .types import (
     type_of,
     with_arity,
 )
-from .walker import CSharpWalker
+from .walker import CSharpWalker, Extended
 
 INVOKE = "Invoke"
 _GLOBAL_USINGS = "<global usings>"
@@ -214,11 +225,15 @@ def on_class_declaration(walk: CSharpWalker, node: Node) -> None:
         definition.type_parameters = read_type_parameters(walk, node)
         bases = [Base(type_of(walk, each), first_line(each)) for each in _bases(node)]
         definition.bases += bases
+        if keyword := child_of(node, "enum", "delegate"):
+            definition.bases.append(Base(out.builtin(keyword.type.capitalize()), 0, ""))
         for each in _bases(node):
             walk.mark(each, Role.INHERIT)
         with walk.class_body(index, cls):
             for each in bases:
                 walk.inherit_extensions(each.type)
+            if child_of(node, "struct", "enum") and "partial" not in modifiers:
+                _declare_nullable_members(walk)
             _parameter_list(walk, node)
             walk.visit(child_of(node, *_BODIES))
     if "partial" in modifiers:
@@ -235,6 +250,20 @@ def _bases(node: Node) -> list[Node]:
     listed = operands(child_of(node, "base_list"))
     written = (field(each, "type") or each for each in listed)
     return [each for each in written if each.type in NAMES]
+
+
+def _declare_nullable_members(walk: CSharpWalker) -> None:
+    """A `T?` is read as a `T`, which therefore needs the members of `Nullable<T>`."""
+    out, this, scope = walk.out, walk.frame.this, walk.second_names()
+    getter = out.function([Parameter("defaultValue", this, optional=True)], this)
+    # Both are among the methods, so that `Value.Parse()` in the struct still finds a class.
+    for name, value in (("Value", this), ("GetValueOrDefault", getter)):
+        walk.bind_in(scope, name, value, spaces=METHOD, declaration=LOCAL)
+
+
+def _declare_parts(walk: CSharpWalker, parameters: list[Parameter]) -> None:
+    row = walk.out.add(Tuple(tuple(each.type for each in parameters)))
+    walk.declare(parts_name(len(parameters)), row, VALUE)
 
 
 def _parameter_list(walk: CSharpWalker, node: Node) -> None:
@@ -255,7 +284,7 @@ def _parameter_list(walk: CSharpWalker, node: Node) -> None:
             walk.declare(each.name, each.type, VALUE, declaration=each.declaration)
             for binding in walk.scopes[walk.scope].names.get(each.name, ()):
                 binding.declaration = each.declaration
-        walk.declare("<parts>", walk.out.add(Tuple(tuple(p.type for p in parameters))), VALUE)
+        _declare_parts(walk, parameters)
     bases = child_of(node, "base_list")
     holder = child_of(bases, "primary_constructor_base_type") or bases
     if holder is not None and child_of(holder, "argument_list"):
@@ -316,8 +345,11 @@ def on_property_declaration(walk: CSharpWalker, node: Node) -> None:
     else:
         declaration = _declaration(walk, node, named, "field")
         read_attributes(walk, node, declaration)
-    if not _implements_explicitly(walk, node):
-        _declare(walk, node, name, walk.out.holding(type_, given), VALUE, declaration)
+    value = walk.out.holding(type_, given)
+    if extended := walk.frame.extended:
+        walk.extend(extended.key, extended.target, walk.word(name), value, VALUE, declaration)
+    elif not _implements_explicitly(walk, node):
+        _declare(walk, node, name, value, VALUE, declaration)
 
 
 def _implements_explicitly(walk: CSharpWalker, node: Node) -> bool:
@@ -352,19 +384,29 @@ def on_method_declaration(walk: CSharpWalker, node: Node) -> None:
     with walk.function_body(index) as frame:
         scope = walk.scope
         type_parameters = read_type_parameters(walk, node)
-        extended = _extended(walk, node, child_of(listed, "parameter"))
+        first = child_of(listed, "parameter")
+        has_receiver = first is not None and "this" in modifiers_of(walk, first)
+        target = _extended(walk, node, first) if first and has_receiver else None
         returns, parameters = type_of(walk, written), read_parameters(walk, listed)
         walk.frame.returns = walk.out.member(returns, "Result") if "async" in modifiers else returns
         for each in children_of(node, "constructor_initializer", *_CODE):
             walk.visit(each)
+    extended = Extended(*target, parameters[0]) if target else None
+    if role == "method" and (block := walk.frame.extended):
+        extended, has_receiver = block, "static" not in modifiers
+        parameters = [block.receiver, *parameters] if has_receiver else parameters
     signature = Signature(parameters, returns, type_parameters, walk.text(written))
     if child_of(node, *_CODE):
         signature.scope, signature.result = scope, walk.out.either(frame.results)
     walk.add_signature(index, signature)
     if extended is not None:
-        walk.extend(*extended, name, defined, METHOD)
-        receiver = parameters[0].name
-        walk.add_signature(index, replace(signature, parameters=parameters[1:], receiver=receiver))
+        walk.extend(extended.key, extended.target, name, defined, METHOD)
+        signature = replace(signature, brought_by=_mark_extensions(walk), extends=extended.target)
+        if has_receiver:
+            signature.parameters, signature.receiver = parameters[1:], parameters[0].name or "this"
+        walk.add_signature(index, signature)
+    elif name == "Deconstruct":
+        _declare_parts(walk, parameters)
     if name == "Main" and "static" in modifiers:
         walk.facts.is_script = True
 
@@ -374,10 +416,32 @@ on_operator_declaration = on_conversion_operator_declaration = on_method_declara
 on_local_function_statement = on_method_declaration
 
 
-def _extended(walk: CSharpWalker, method: Node, first: Node | None) -> tuple[str, Ref] | None:
-    """The name and an instance of the type that an extension method extends."""
-    if first is None or "this" not in modifiers_of(walk, first):
-        return None
+def on_extension_declaration(walk: CSharpWalker, node: Node) -> None:
+    if (receiver := child_of(node, "receiver_parameter")) is None:
+        return
+    with walk.block() as frame:
+        read_type_parameters(walk, node)
+        key, target = _extended(walk, node, receiver)
+        name, type_ = field(receiver, "name"), declared_type(walk, receiver)
+        walk.variable(name, type_)
+        frame.extended = Extended(key, target, Parameter(walk.word(name), type_))
+        walk.visit(child_of(node, "extension_body"))
+
+
+def _mark_extensions(walk: CSharpWalker) -> str:
+    """Bind the name that a using of the current class, or of its namespace, brings in."""
+    frame, out = walk.frame, walk.out
+    if frame.owner == NONE or frame.members == NONE:
+        return ""
+    name = EXTENSIONS_OF + f"{frame.namespace}.{walk.definitions[frame.owner].name}".lstrip(".")
+    for scope in (out.namespace(frame.namespace or ROOT), walk.second_names()):
+        if name not in walk.scopes[scope].names:
+            out.bind(scope, name, out.add(Defined(frame.owner)), spaces=VALUE)
+    return name
+
+
+def _extended(walk: CSharpWalker, method: Node, first: Node) -> tuple[str, Ref]:
+    """The name and an instance of the type that an extension method or block extends."""
     written = field(first, "type")
     key, names = key_of(walk, written), walk.facts.scopes[walk.scope].names
     if key not in names:

@@ -157,7 +157,9 @@ def on_invocation_expression(walk: CSharpWalker, node: Node) -> Ref:
             return out.text(out.builtin("String"), [written])
     else:
         name, callee = "", walk.visit(named)
-    return walk.call(callee, name, named, arguments_of(walk, node), type_arguments_of(walk, named))
+    call, ref = walk.lower_call(callee, arguments_of(walk, node), type_arguments_of(walk, named))
+    call.place = walk.place()
+    return walk.record_call(call, name, named, ref)
 
 
 def on_object_creation_expression(walk: CSharpWalker, node: Node) -> Ref:
@@ -350,7 +352,7 @@ def on_switch_expression(walk: CSharpWalker, node: Node) -> Ref:
     for arm in children_of(node, "switch_expression_arm"):
         with walk.block():
             values += [
-                walk.visit_as(each, subject if each.type == "recursive_pattern" else expected)
+                walk.visit_as(each, subject if each.type.endswith("_pattern") else expected)
                 for each in operands(arm)
             ][-1:]
     return one_of(walk, values)

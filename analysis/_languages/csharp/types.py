@@ -15,6 +15,10 @@ _KEYWORDS = {
     "long": "Int64",
     "short": "Int16",
     "float": "Single",
+    "uint": "UInt32",
+    "ulong": "UInt64",
+    "ushort": "UInt16",
+    "sbyte": "SByte",
 } | {name: name.capitalize() for name in ("object", "string", "char", "byte", "double", "decimal")}
 _WRAPPERS = ("nullable_type", "ref_type", "scoped_type")
 # What is known of these is all in their argument.
@@ -152,7 +156,8 @@ def read_type_parameters(walk: CSharpWalker, node: Node) -> list[Ref]:
         name = walk.field_text(each, "name")
         walk.no_use(field(each, "name"))
         bound = walk.out.either(type_of(walk, type_) for type_ in bounds.get(name, ()))
-        variables.append(walk.type_parameter(name, bound or walk.out.builtin("Object")))
+        bound = walk.out.first_of(bound, walk.out.builtin("Object"))  # It may be an outside type.
+        variables.append(walk.type_parameter(name, bound))
     return variables
 
 
@@ -179,6 +184,15 @@ def element_of(walk: CSharpWalker, iterable: Ref) -> Ref:
     return walk.out.member(walk.out.result_of(iterable, "GetEnumerator"), "Current")
 
 
+def parts_name(count: int) -> str:
+    """The member that holds what a value deconstructs to."""
+    return f"<{count} parts>"
+
+
+def _parts_of(walk: CSharpWalker, value: Ref, count: int) -> Ref:
+    return walk.out.first_of(walk.out.member(value, parts_name(count)), value)
+
+
 def designate(walk: CSharpWalker, node: Node, value: Ref) -> None:
     """Bind the names that a declaration, a pattern or a deconstruction introduces."""
     pending = [(node, value)]
@@ -187,7 +201,7 @@ def designate(walk: CSharpWalker, node: Node, value: Ref) -> None:
         if node.type == "identifier":
             walk.variable(node, value)
         elif node.type in ("parenthesized_variable_designation", "tuple_pattern"):
-            row = walk.out.first_of(walk.out.member(value, "<parts>"), value)
+            row = _parts_of(walk, value, len(operands(node)))
             for position, part in enumerate(operands(node)):
                 pending.append((part, walk.out.item(row, position)))
         elif parts := operands(node):
@@ -203,15 +217,26 @@ on_declaration_pattern = on_var_pattern = on_declaration_expression
 
 def on_recursive_pattern(walk: CSharpWalker, node: Node) -> None:
     type_ = declared_type(walk, node)
-    walk.variable(field(node, "name"), type_)
     subject = type_ if field(node, "type") else walk.expected_of(node)
+    walk.variable(field(node, "name"), subject)
     for clause in children_of(node, "property_pattern_clause", "positional_pattern_clause"):
-        for each in operands(clause):
-            pattern = last_operand(each)
-            tested = (
-                _property_path(walk, subject, each.child(0)) if child_of(each, ":") else UNKNOWN
-            )
-            walk.visit_as(pattern, tested if pattern and pattern.type == node.type else UNKNOWN)
+        parts = operands(clause)
+        for position, each in enumerate(parts):
+            if child_of(each, ":"):
+                tested = _property_path(walk, subject, each.child(0))
+            else:
+                tested = walk.out.item(_parts_of(walk, subject, len(parts)), position)
+            walk.visit_as(last_operand(each), tested)
+
+
+def on_list_pattern(walk: CSharpWalker, node: Node) -> None:
+    subject, name = walk.expected_of(node), field(node, "name")
+    walk.variable(name, subject)
+    for each in operands(node):
+        if each.type == "slice_pattern":
+            walk.visit_as(last_operand(each), subject)
+        elif each != name:
+            walk.visit_as(each, element_of(walk, subject))
 
 
 def _property_path(walk: CSharpWalker, subject: Ref, path: Node | None) -> Ref:

@@ -1,16 +1,25 @@
 """The state of the walk over a C# file."""
 
 import re
+from typing import NamedTuple
 
 from tree_sitter import Node
 
-from ..._facts.expressions import UNKNOWN, VALUE, Ref
-from ..._facts.model import LOCAL, NONE
+from ..._facts.expressions import UNKNOWN, VALUE, Name, Ref
+from ..._facts.model import LOCAL, NONE, Parameter
 from ..._lowering.frames import Frame
 from ..._lowering.namespaces import NamespaceWalker
 from ..._lowering.walker import Named
 
 _NAMED_AS_TYPE = re.compile(r"\b([A-Z]\w*+)\?? \1\b")
+
+
+class Extended(NamedTuple):
+    """The type that an extension extends, by name and by an instance, and its receiver."""
+
+    key: str
+    target: Ref
+    receiver: Parameter
 
 
 class CSharpFrame(Frame):
@@ -19,6 +28,8 @@ class CSharpFrame(Frame):
     """The namespace or class that the walk is directly in."""
     without_usings: int = 0
     """The scope for the names in using directives, which cannot see each other."""
+    extended: Extended | None = None
+    """What the `extension` block that the walk is in extends."""
 
 
 class CSharpWalker(NamespaceWalker[CSharpFrame]):
@@ -42,6 +53,13 @@ class CSharpWalker(NamespaceWalker[CSharpFrame]):
         """The members that have the name of their type, as `Color Color` has."""
         self.accessed: Ref = UNKNOWN
         """What stands before the last `?.`."""
+        self._places: dict[int, Ref] = {}
+
+    def place(self) -> Ref:
+        """The current scope, as a call's `place`."""
+        if self.scope not in self._places:
+            self._places[self.scope] = self.out.add(Name("", self.scope, 0, VALUE))
+        return self._places[self.scope]
 
     def variable(self, name: Node | None, value: Ref, at: int = 0) -> None:
         """Even among top-level statements, a variable is a local."""

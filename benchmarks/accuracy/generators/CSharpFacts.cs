@@ -47,7 +47,7 @@ class CSharpFacts(SemanticModel model) {
 
   /// <summary>The token that names a definition, and what tells it from a namesake that is no overload.</summary>
   static (SyntaxToken Name, string Variant)? Declared(SyntaxNode node) => node switch {
-    TypeDeclarationSyntax type => (type.Identifier, $"{type.Arity}"),
+    TypeDeclarationSyntax type when type is not ExtensionBlockDeclarationSyntax => (type.Identifier, $"{type.Arity}"),
     EnumDeclarationSyntax type => (type.Identifier, ""),
     DelegateDeclarationSyntax type => (type.Identifier, $"{type.Arity}"),
     MethodDeclarationSyntax method => (method.Identifier, ""),
@@ -158,7 +158,8 @@ class CSharpFacts(SemanticModel model) {
     var compilation = CSharpCompilation.Create("project", [.. trees, usings], libraries, new(OutputKind.DynamicallyLinkedLibrary, allowUnsafe: true));
     foreach (var tree in trees) new CSharpFacts(compilation.GetSemanticModel(tree)).ReadFile();
     var tool = $"Roslyn {typeof(Compilation).Assembly.GetName().Version.ToString(3)}";
-    var files = trees.Select(each => each.FilePath);
+    var files = trees.Where(each => !skipped.ContainsKey(each.FilePath) || each.GetCompilationUnitRoot().DescendantNodes().Any(node => Declared(node) != null))
+      .Select(each => each.FilePath);  // A file that #if leaves out whole was not compiled.
     Console.WriteLine(JsonSerializer.Serialize(new { language = "csharp", tool, files, skipped, defs, calls, inherits, imports, overrides }));
   }
 }
