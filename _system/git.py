@@ -1,7 +1,9 @@
 """Run git in a repository that is not trusted."""
 
+import errno
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 from ..schemas._errors import InsightError
@@ -30,10 +32,10 @@ def run_git(folder: Path, *arguments: str) -> subprocess.CompletedProcess[bytes]
 
     Commands that compare file contents (`status`, `diff`) can still run a repository's filters.
     """
-    command = ["git", "-C", str(folder), "--no-pager", "--no-optional-locks", *NO_HOOKS, *arguments]
+    command = ["-C", str(folder), "--no-pager", "--no-optional-locks", *NO_HOOKS, *arguments]
     try:
         return subprocess.run(
-            command,
+            [_program(), *command],
             env=git_environment(_USER_SETTINGS) | _ENVIRONMENT,
             stdin=subprocess.DEVNULL,
             capture_output=True,
@@ -53,3 +55,14 @@ def complaint(done: subprocess.CompletedProcess[bytes]) -> str:
     lines = done.stderr.decode(errors="replace").splitlines() or ["no reason given"]
     fatal = [line.removeprefix("fatal: ") for line in lines if line.startswith("fatal: ")]
     return fatal[-1] if fatal else lines[0]
+
+
+def _program() -> str:
+    if sys.platform != "win32":
+        return "git"
+    # Windows would look first in the working directory, where a repository may have a git.exe.
+    for folder in os.get_exec_path():
+        program = Path(folder.strip('"'), "git.exe")
+        if program.is_absolute() and os.path.isfile(program):  # noqa: PTH113 - never raises
+            return str(program)
+    raise FileNotFoundError(errno.ENOENT, "git is not on PATH")

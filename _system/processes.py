@@ -8,6 +8,9 @@ import threading
 from contextlib import suppress
 from typing import Any
 
+# Whether a child can inherit a socket and be killed with all that it started, as Prefect's must.
+HAS_PROCESS_GROUPS = sys.platform != "win32"
+
 _BACKGROUND_NICENESS = 10
 
 
@@ -24,11 +27,19 @@ def start_python(
     It imports nothing from the working directory, which may be the analysed repository.
     """
     usual: dict[str, Any] = {"stdin": subprocess.PIPE, "cwd": "/"}
-    usual |= {"start_new_session": True} if new_session else {"process_group": 0}
+    if sys.platform == "win32":
+        usual["creationflags"] = subprocess.CREATE_NEW_PROCESS_GROUP
+    else:
+        usual |= {"start_new_session": True} if new_session else {"process_group": 0}
     child: subprocess.Popen[Any] = subprocess.Popen(
         [sys.executable, "-P", *arguments], **usual | options
     )
     return child
+
+
+def python_for_shell() -> str:
+    """This Python's path for `sh`, which git brings to Windows and which wants forward slashes."""
+    return sys.executable.replace(os.sep, "/")
 
 
 def kill_group(leader: int) -> None:
@@ -49,6 +60,12 @@ def exit_when_input_closes() -> None:
 
 def move_to_background() -> None:
     """Lower this process's priority, and let it go on after its terminal closes."""
+    if sys.platform == "win32":
+        import psutil
+
+        # It keeps its terminal, or each git that it starts would open a window.
+        psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
+        return
     with suppress(OSError):
         os.setsid()
     os.nice(_BACKGROUND_NICENESS)
@@ -58,3 +75,5 @@ def interrupt_on_termination() -> None:
     """Make a request to terminate raise KeyboardInterrupt, and Ctrl-C too if it was ignored."""
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
+    if sys.platform == "win32":
+        signal.signal(signal.SIGBREAK, signal.default_int_handler)

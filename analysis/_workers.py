@@ -25,6 +25,7 @@ import msgspec
 
 from .._system.interpreter import WORKER, allow_deep_recursion, tune_collector
 from .._system.processes import start_python, usable_cores
+from .._system.streams import writing_to_pipe
 from ..schemas._errors import InsightError
 
 T = TypeVar("T")
@@ -165,7 +166,7 @@ class _Worker:
 
     def stop(self) -> None:
         if self._process is not None:
-            with suppress(BrokenPipeError), self._process:
+            with suppress(BrokenPipeError), writing_to_pipe(), self._process:
                 self._process.kill()
             self._process, self._knows_job = None, False
 
@@ -204,9 +205,10 @@ def _types_of(job: Job[Any, Any]) -> tuple[Any, Any]:
 
 
 def _send(stream: IO[bytes], kind: int, data: bytes) -> None:
-    stream.write(kind.to_bytes() + len(data).to_bytes(7))
-    stream.write(data)
-    stream.flush()
+    with writing_to_pipe():
+        stream.write(kind.to_bytes() + len(data).to_bytes(7))
+        stream.write(data)
+        stream.flush()
 
 
 def _receive(stream: IO[bytes]) -> tuple[int, bytes]:

@@ -40,12 +40,9 @@ RECORD_STALLS = """
 
 @contextmanager
 def served(bench: Bench, root: Path) -> Iterator[str]:
-    with bench.start([bench.insight, "view", "--no-open", "--json", "--port", "0"], root) as server:
-        try:
-            assert server.stdout
-            yield json.loads(server.stdout.readline())["url"]
-        finally:
-            server.terminate()
+    command = [bench.insight, "view", "--no-open", "--json", "--port", "0"]
+    with bench.running(command, root) as (ready, _):
+        yield json.loads(ready)["url"]
 
 
 def until_shown(page: Page, act: Callable[[], object]) -> float:

@@ -13,6 +13,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
 import psutil
 
@@ -81,6 +82,18 @@ class Bench:
                 stderr=log,
                 text=True,
             )
+
+    @contextmanager
+    def running(self, command: Sequence[str], cwd: Path) -> Iterator[tuple[str, IO[str]]]:
+        """The line by which a long-lived command says that it is ready, and its later output."""
+        with self.start(command, cwd) as process:
+            try:
+                assert process.stdout
+                ready = process.stdout.readline()
+                assert ready, f"{command} did not start"
+                yield ready, process.stdout
+            finally:
+                process.terminate()
 
     def run(self, command: Sequence[str | Path], cwd: Path) -> Measured:
         started, finished, peaks = time.perf_counter(), threading.Event(), [(0, 0)]

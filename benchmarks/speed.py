@@ -6,11 +6,8 @@ import shutil
 import socket
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
-from typing import IO
 
 import anyio
 from harness import OUTPUT, Bench, Measured, bench_for, parser, print_table
@@ -27,17 +24,6 @@ SETTLE_SECONDS = 3
 def append_function(root: Path, name: str) -> None:
     with (root / EDITED).open("a") as file:
         file.write(f"\n\ndef {name}(text):\n    return capfirst(text)\n")
-
-
-@contextmanager
-def running(bench: Bench, command: Sequence[str], cwd: Path) -> Iterator[IO[str]]:
-    """A long-lived command's output, after the line that says it is ready."""
-    with bench.start(command, cwd) as process:
-        try:
-            assert process.stdout and process.stdout.readline(), f"{command} did not start"
-            yield process.stdout
-        finally:
-            process.terminate()
 
 
 def compare(bench: Bench, runs: int) -> None:
@@ -110,7 +96,7 @@ def compare(bench: Bench, runs: int) -> None:
 def watched(bench: Bench, root: Path) -> Measured:
     """From saving the file to the line that reports the finished update."""
     seconds = []
-    with running(bench, [bench.insight, "watch", "--json"], root) as lines:
+    with bench.running([bench.insight, "watch", "--json"], root) as (_, lines):
         for number in range(3):
             time.sleep(1)
             started = time.perf_counter()
@@ -143,7 +129,7 @@ def prefect(bench: Bench, runs: int) -> None:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = str(probe.getsockname()[1])
     seconds: dict[str, list[float]] = {"inline": [], "prefect": []}
-    with running(bench, [bench.insight, "serve", str(root), "--port", port, "--json"], root):
+    with bench.running([bench.insight, "serve", str(root), "--port", port, "--json"], root):
         for _ in range(runs):
             for engine, seen in seconds.items():
                 command = [bench.insight, "build", "--full", "--engine", engine]

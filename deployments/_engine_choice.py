@@ -8,6 +8,7 @@ from typing import TypeVar
 
 import msgspec
 
+from .._system.processes import HAS_PROCESS_GROUPS
 from ..flows._order import build_phases, domain_phases, wiki_phases
 from ..phases._remote.address import chosen_store
 from ..phases._run import Progress, Run, open_run
@@ -72,4 +73,6 @@ def run_on_engine(
 def _uses_prefect(options: BuildOptions) -> bool:
     if options.dry_run or options.engine == "inline":
         return False
-    return options.engine == "prefect" or options.llm or known_server() is not None
+    if options.engine == "prefect":
+        return True
+    return HAS_PROCESS_GROUPS and (options.llm or known_server() is not None)

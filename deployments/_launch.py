@@ -19,7 +19,7 @@ from typing import Any
 
 import msgspec
 
-from .._system.processes import kill_group, start_python
+from .._system.processes import HAS_PROCESS_GROUPS, kill_group, start_python
 from ..flows._state import ensure_state_folder
 from ..schemas._errors import InsightError, TemporaryError
 from ..schemas.build import BuildReport, UnfinishedBuildError
@@ -96,9 +96,20 @@ class Launch:
             time.sleep(_POLL_SECONDS)
 
 
+def require_prefect() -> None:
+    """Raise InsightError if this system cannot run Prefect's processes as we start them."""
+    if not HAS_PROCESS_GROUPS:
+        raise InsightError(
+            "`insight serve` and `--engine prefect` do not run on Windows, which lacks the process "
+            "groups that Insight stops Prefect with. Use WSL for them. `insight build` and "
+            "`insight watch` work without Prefect."
+        )
+
+
 @contextmanager
 def launched(address: Address | None, *, serve_on: int | None = None) -> Iterator[Launch]:
     """Use the server at `address`, or else start ours: for one run, or to `serve_on` a port."""
+    require_prefect()
     with ExitStack() as stack:
         log = stack.enter_context(_log_of_failure())
         if address:

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from .._system.files import sync_folder
+from .._system.files import OPEN_FILES_STAY, replace_file, sync_folder
 from ..schemas._errors import InsightError, TemporaryError
 
 TEMP_SUFFIX = ".insight-tmp"
@@ -41,7 +41,7 @@ def replacing(path: Path, *, durable: bool = True, temp_name: str = "") -> Itera
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
-        temp.replace(path)
+        replace_file(temp, path)
     except BaseException as error:
         with suppress(OSError):
             temp.unlink()
@@ -64,6 +64,8 @@ def write_failure(path: Path, error: OSError) -> InsightError:
         advice = "Free some disk space"
     elif error.errno in _NOT_ALLOWED:
         advice = f"Make {path.parent} writable"
+        if OPEN_FILES_STAY:
+            advice += ", or close the program that has the file open,"
     else:
         advice = "Move away whatever is in its place"
     return TemporaryError(

@@ -12,6 +12,7 @@ from typing import Generic, TypeVar
 
 import msgspec
 
+from .._system.files import inode
 from ._atomic import write_atomic
 from ._digests import digest_of
 from ._output import OutputFolder
@@ -63,7 +64,7 @@ class CacheFile(Generic[T]):
 
     def _owner(self) -> str:
         # A cache that came with a repository must not be able to pass for one made here.
-        return digest_of(os.fsencode(self.output.path), self.output.cache.stat().st_ino)[:32]
+        return digest_of(os.fsencode(self.output.path), inode(self.output.cache.stat()))[:32]
 
     def _check(self, head: bytes | None, size: int) -> tuple[str, int, str]:
         if head is None:

@@ -8,10 +8,11 @@ import os
 import re
 import shlex
 import stat
-import sys
 from pathlib import Path
 
+from .._system.files import is_executable
 from .._system.git import run_git
+from .._system.processes import python_for_shell
 from ..schemas._errors import InsightError
 from ._atomic import write_atomic, write_failure
 from ._digests import digest_of
@@ -60,7 +61,7 @@ def _command(folder: Path, output: Path) -> bytes:
     module = f"{__name__.partition('.')[0]}.interfaces._hook"
     paths = (os.fsencode(each).hex() for each in (folder, output))
     # Paths go in hexadecimal, so that no character in them can break the line.
-    words = shlex.join([sys.executable, "-P", "-m", module, *paths])
+    words = shlex.join([python_for_shell(), "-P", "-m", module, *paths])
     return os.fsencode(f"({words} </dev/null >/dev/null 2>&1 &) || :")
 
 
@@ -69,7 +70,7 @@ def _rewrite(hook: Path, mark: bytes, line: bytes) -> None:
     plain = hook.is_file() and not hook.is_symlink()
     old = hook.read_bytes() if plain else b""
     mode = stat.S_IMODE(hook.stat().st_mode) if plain else 0
-    if line and not (_SHELL.match(old) and mode & stat.S_IXUSR):
+    if line and not (_SHELL.match(old) and is_executable(mode)):
         if os.path.lexists(hook):
             if os.path.lexists(aside):
                 raise InsightError(f"Both {hook} and {aside} exist. Keep one, and run again.")

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from .._system.files import LOCK_FILE, LOCK_FOLDER
+from .._system.files import LOCK_FILE, LOCK_FOLDER, open_to_lock
 
 _POLL_SECONDS = 0.005
 
@@ -20,7 +20,7 @@ def holding(
     """Lock what `flags` opens, calling `on_wait` once if another holder has to finish first."""
     from filelock import lock_descriptor
 
-    descriptor = os.open(path, flags, 0o666)
+    descriptor = open_to_lock(path, flags)
     try:
         if not lock_descriptor(descriptor, blocking=False):
             on_wait()

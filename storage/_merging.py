@@ -6,11 +6,11 @@ no longer one save, and makes everything else again from the merged source.
 
 import os
 import shlex
-import sys
 from collections.abc import Callable, Hashable
 from pathlib import Path
 
 from .._system.git import complaint, run_git
+from .._system.processes import python_for_shell
 from ..schemas._errors import InsightError
 from ..schemas._json import Json
 from ._atomic import write_atomic, write_failure
@@ -31,7 +31,7 @@ def set_merge_driver(root: Path, wanted: bool) -> None:
         module = f"{__name__.partition('.')[0]}.interfaces._console"
         program = f"from {module} import run; raise SystemExit(run())"
         # Git expands each percent sign in the line.
-        words = shlex.join([sys.executable, "-P", "-c", program, "merge"]).replace("%", "%%")
+        words = shlex.join([python_for_shell(), "-P", "-c", program, "merge"]).replace("%", "%%")
         done = run_git(root, "config", "--local", f"merge.{_DRIVER}.driver", f"{words} %O %A %B")
         if done.returncode:
             raise InsightError(f"Git cannot change its settings ({complaint(done)}).")

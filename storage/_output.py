@@ -13,7 +13,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from .._system.files import read_regular
+from .._system.files import is_link, is_real_folder, read_regular, replace_file
 from ..schemas._errors import InsightError
 from ._atomic import TEMP_SUFFIX, write_atomic, write_failure, writer_of
 from ._locks import holding
@@ -97,12 +97,12 @@ class OutputFolder:
         """Create whatever is missing, and refuse a layout that could lead a write elsewhere."""
         _make_folder(self.path)
         for entry in _entries(self.path):
-            if entry.is_symlink() and os.path.isdir(entry):  # noqa: PTH112 - never raises
+            if is_link(entry) and os.path.isdir(entry):  # noqa: PTH112 - never raises
                 raise _link_refusal(Path(entry.path))
         for folder in (self.cache, self.intermediate, self.tmp):
             _make_folder(folder)
         for entry in self._local_state():
-            if entry.is_symlink():
+            if is_link(entry):
                 raise _link_refusal(Path(entry.path))
         gitignore = self.path / ".gitignore"
         if self.read(gitignore) is None:
@@ -111,7 +111,7 @@ class OutputFolder:
     def read(self, path: Path, limit: int = -1) -> bytes | None:
         """The bytes of a file here; None if absent, unreadable, a link or not a regular file."""
         try:
-            if any(p.is_symlink() for p in path.parents if p.is_relative_to(self.path)):
+            if any(is_link(p) for p in path.parents if p.is_relative_to(self.path)):
                 return None
             return read_regular(path, limit)
         except OSError:
@@ -148,7 +148,7 @@ class OutputFolder:
         try:
             trash.mkdir()
             for path in retired:
-                path.rename(trash / path.name)
+                replace_file(path, trash / path.name)
             self.tmp.mkdir(exist_ok=True)
         except OSError as error:
             raise write_failure(trash, error) from error
@@ -173,20 +173,20 @@ class OutputFolder:
         while pending:
             for entry in _entries(pending.pop()):
                 yield entry
-                if entry.is_dir(follow_symlinks=False):
+                if is_real_folder(entry):
                     pending.append(Path(entry.path))
 
 
 def _entries(folder: Path) -> list[os.DirEntry[str]]:
     try:
-        return [] if folder.is_symlink() else list(os.scandir(folder))
+        return [] if is_link(folder) else list(os.scandir(folder))
     except OSError:
         return []
 
 
 def _make_folder(folder: Path) -> None:
     try:
-        if folder.is_symlink():
+        if is_link(folder):
             raise _link_refusal(folder)
         folder.mkdir(parents=True, exist_ok=True)
     except FileExistsError:

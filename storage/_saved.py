@@ -14,6 +14,7 @@ from functools import cached_property
 
 import msgspec
 
+from .._system.files import inode
 from ..schemas._json import Json
 from ..schemas._vocabulary import GRAPH_VERSION
 from ._atomic import write_atomic
@@ -119,7 +120,7 @@ def signature_of(output: OutputFolder) -> list[int]:
     for path in (output.graph, output.fingerprints, output.meta):
         with suppress(OSError):
             status = path.lstat()
-            signature += [status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino]
+            signature += [status.st_size, status.st_mtime_ns, status.st_ctime_ns, inode(status)]
     return signature
 
 

@@ -6,6 +6,9 @@ It holds facts and links (`analysis/_analysis.py`), and the graph's lines and th
 A small change is one transaction. A large one is made in a second file, which then takes the
 store's place. Either way a reader sees all of it or none, and is not kept waiting. SQLite's
 write-ahead log would do the same, but does not work on network folders.
+
+Windows cannot replace a store that a reader has open. There the second file is copied into it, in
+one transaction that readers wait for.
 """
 
 import os
@@ -21,6 +24,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
+from .._system.files import OPEN_FILES_STAY, inode, replace_file
 from ..schemas._errors import InsightError, TemporaryError
 from ._digests import code_version, digest_of
 from ._output import OutputFolder
@@ -30,6 +34,8 @@ T = TypeVar("T")
 STORE_NAME, STAGED_NAME = "store.sqlite", "store.staged"
 BUSY_SECONDS = 30
 
+# Long enough for a query to end. The dashboard and the MCP server keep the store open.
+_BRIEF_SECONDS = 0.2
 # From SQLite's header: page size, page count, user version and application id.
 _HEADER = struct.Struct(">16xH10xI28xi4xi")
 # A transaction that changes more pages than this writes them out early, and readers then wait.
@@ -89,26 +95,44 @@ class StoreFile:
     def open(self) -> sqlite3.Connection | None:
         """Connect, unless there is a `problem`. It may write, if only to undo a killed change."""
         with suppress(sqlite3.Error):
-            return None if self.problem() else connect(f"{self.path.as_uri()}?mode=rw")
+            return None if self.problem() else connect(f"{database_uri(self.path)}?mode=rw")
         return None
 
     def create(self, source: sqlite3.Connection | None = None) -> sqlite3.Connection:
         """Replace the file with an empty store, or with a copy of `source`."""
         self.remove()
-        connection = _filled(connect(self.path.as_uri()), source)
+        connection = _filled(connect(database_uri(self.path)), source)
         version, folder = self._seal()
         connection.executescript(f"PRAGMA user_version={version}; PRAGMA application_id={folder}")
         return connection
 
     def move_to(self, other: "StoreFile") -> None:
-        other._remove_journals()
-        self.path.replace(other.path)
+        try:
+            other._remove_journals()
+            replace_file(self.path, other.path, _BRIEF_SECONDS)
+        except PermissionError:
+            if not OPEN_FILES_STAY:
+                raise
+            if not self._copy_into(other):
+                replace_file(self.path, other.path)
         for name in _EARLIER_CACHES:
             (self.output.cache / name).unlink(missing_ok=True)
 
     def remove(self) -> None:
         self.path.unlink(missing_ok=True)
         self._remove_journals()
+
+    def _copy_into(self, other: "StoreFile") -> bool:
+        """Overwrite a store that may be open, and remove this one. False if SQLite cannot."""
+        if (target := other.open()) is None:
+            return False
+        try:
+            with closing(target), closing(connect(database_uri(self.path))) as source:
+                source.backup(target, progress=_give_up_if_busy)
+        except sqlite3.Error:
+            return False
+        self.remove()
+        return True
 
     def _remove_journals(self) -> None:
         # SQLite would apply another database's journal to this one.
@@ -117,7 +141,7 @@ class StoreFile:
 
     def _seal(self) -> tuple[int, int]:
         # A store that came with a repository must not be able to pass for one made here.
-        here = digest_of(os.fsencode(self.output.path), self.output.cache.stat().st_ino)
+        here = digest_of(os.fsencode(self.output.path), inode(self.output.cache.stat()))
         return struct.unpack(">ii", bytes.fromhex(code_version("knowledge/_index")[:8] + here[:8]))
 
 
@@ -169,7 +193,7 @@ class Draft:
             with self.guarded():
                 self.db.close()
                 self._staged.move_to(self._store)
-                self.db = connect(f"{self._store.path.as_uri()}?mode=rw")
+                self.db = connect(f"{database_uri(self._store.path)}?mode=rw")
         self._is_staged = self._may_stage = False
 
     def replace_store(self) -> None:
@@ -235,6 +259,11 @@ class Draft:
         name = (
             "SQLITE_IOERR" if isinstance(error, OSError) else getattr(error, "sqlite_errorname", "")
         )
+        if OPEN_FILES_STAY and isinstance(error, PermissionError):
+            return TemporaryError(
+                f"Cannot replace {path}. Stop any `insight view` or `insight mcp` that has it "
+                "open, or make its folder writable. Then run again."
+            )
         if name.startswith(("SQLITE_BUSY", "SQLITE_IOERR_LOCK", "SQLITE_IOERR_RDLOCK")):
             return TemporaryError(
                 f"Cannot lock {path}. Stop whatever is reading it, or if it is on a network "
@@ -262,6 +291,12 @@ def read_about(connection: sqlite3.Connection, name: str, shape: type[T], defaul
     return msgspec.msgpack.decode(unsealed(row[0]), type=shape) if row else default
 
 
+def database_uri(path: Path) -> str:
+    """A file's URI for SQLite, which wants the server of a Windows share as part of the path."""
+    uri = path.as_uri()
+    return uri if uri.startswith("file:///") else uri.replace("file://", "file:////", 1)
+
+
 def connect(uri: str) -> sqlite3.Connection:
     connection = sqlite3.connect(
         uri, uri=True, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
@@ -271,6 +306,12 @@ def connect(uri: str) -> sqlite3.Connection:
     connection.execute("PRAGMA cache_size = -16000")
     connection.execute(f"PRAGMA cache_spill = {_PAGES_HELD}")
     return connection
+
+
+def _give_up_if_busy(status: int, *_: int) -> None:
+    # SQLite has waited already, and Python would try again for ever.
+    if status in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
+        raise sqlite3.OperationalError("database is locked")
 
 
 def _filled(

@@ -6,7 +6,7 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..._system.files import read_source
+from ..._system.files import read_source, real_folder
 from ..._system.git import NOT_INSTALLED, complaint, run_git
 from ...schemas._errors import InsightError
 from ...storage._output import OUTPUT_NAME
@@ -113,13 +113,13 @@ def _existing_folder(path: Path) -> Path:
         if not stat.S_ISDIR(path.stat().st_mode):
             raise InsightError(f"{path} is a file. Give the folder of the project instead.")
         os.scandir(path).close()
+        return real_folder(path)
     except (FileNotFoundError, NotADirectoryError):
         raise InsightError(f"{path} does not exist. Give the folder of a project.") from None
     except OSError as error:
         raise InsightError(
             f"Cannot read {path}: {error.strerror}. Give a folder that you can read."
         ) from error
-    return path.resolve()
 
 
 def _explain(root: Path, done: subprocess.CompletedProcess[bytes]) -> str | None:

@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from ..._system.files import read_source
+from ..._system.files import is_real_folder, read_source
 from ...storage._atomic import write_atomic
 from ...storage._output import OutputFolder
 from .._text import decode_text
@@ -62,6 +62,6 @@ def _optional_folders(root: Path) -> list[str]:
         return sorted(
             f"/{entry.name}/"
             for entry in entries
-            if entry.name.lower() in _OPTIONAL_FOLDERS and entry.is_dir(follow_symlinks=False)
+            if entry.name.lower() in _OPTIONAL_FOLDERS and is_real_folder(entry)
         )
     return []

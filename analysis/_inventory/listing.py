@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..._system.files import on_disk, path_text, read_source
+from ..._system.files import is_real_folder, literal, on_disk, path_text, read_source
 from ..._system.git import complaint, run_git
 from ...schemas._errors import InsightError
 from ...storage._output import OUTPUT_NAME
@@ -102,8 +102,8 @@ class _Lister:
 
     def _walk(self, prefix: str, gitignores: _Gitignores) -> None:
         try:
-            with os.scandir(os.fsencode(on_disk(self._root, prefix))) as scan:
-                entries = {path_text(e.name): e.is_dir(follow_symlinks=False) for e in scan}
+            with os.scandir(literal(os.fsencode(on_disk(self._root, prefix)))) as scan:
+                entries = {path_text(e.name): is_real_folder(e) for e in scan}
         except OSError as error:
             self._skip_folder(prefix, f"unreadable: {error.strerror}")
             return

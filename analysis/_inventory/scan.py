@@ -15,8 +15,14 @@ from msgspec.structs import replace
 
 from ..._system.files import (
     MAX_FILE_BYTES,
+    MAY_TRACE_LINKS,
     NOT_REGULAR,
     TOO_LARGE,
+    change_time_ns,
+    inode,
+    is_allowed,
+    is_link,
+    literal,
     on_disk,
     path_bytes,
     path_text,
@@ -28,6 +34,7 @@ from .._text import decode_text
 from .categories import classify
 from .checkout import Checkout
 from .ignore import load_rules
+from .letter_case import merged_paths
 from .listing import list_paths
 from .records import Inventory, InventoryFile, Signature, Skipped
 from .selection import select
@@ -59,9 +66,11 @@ def take_inventory(checkout: Checkout, previous: Inventory | None = None) -> Inv
     skipped += listing.skipped + selection.skipped
     examiner = _Examiner(checkout.root, previous)
     files = []
+    merged = merged_paths(checkout.root, selection.paths)
     for path in selection.paths:
-        result = examiner.examine(path)
-        if isinstance(result, str):
+        if path in merged:
+            skipped.append(Skipped(path, f"this disk takes it for {merged[path]}"))
+        elif isinstance(result := examiner.examine(path), str):
             skipped.append(Skipped(path, result))
         else:
             files.append(result)
@@ -102,7 +111,7 @@ class _Examiner:
     def __init__(self, root: Path, previous: Inventory | None) -> None:
         self.binaries: dict[str, Signature] = {}
         self._root = root
-        self._prefix = os.fsencode(root) + b"/"
+        self._prefix = os.fsencode(root).rstrip(os.fsencode(os.sep)) + b"/"
         self._known_files = {file.path: file for file in previous.files} if previous else {}
         self._known_binaries = previous.binaries if previous else {}
         self._known_at = previous.taken_ns if previous else 0
@@ -112,14 +121,16 @@ class _Examiner:
         """The file's record, or the reason that it has none."""
         if is_secret_file(path):
             return "may hold secrets"
+        if not is_allowed(path):
+            return "name that this system does not allow"
         try:
-            location = self._prefix + path.encode()
+            location = literal(self._prefix + path.encode())
             if self._is_behind_link(path.rpartition("/")[0]):
                 return "inside a folder that is a symbolic link"
             status = os.lstat(location)
             if stat.S_ISREG(status.st_mode):
-                return self._examine_file(path, status)
-            if stat.S_ISLNK(status.st_mode):
+                return self._examine_file(path, location, status)
+            if is_link(location):
                 return self._describe_link(path)
         except UnicodeEncodeError:
             return "name is not UTF-8"
@@ -129,13 +140,16 @@ class _Examiner:
             return f"unreadable: {error.strerror}"
         return _DELETED if stat.S_ISDIR(status.st_mode) else NOT_REGULAR
 
-    def _examine_file(self, path: str, status: os.stat_result) -> InventoryFile | str:
+    def _examine_file(
+        self, path: str, location: bytes, status: os.stat_result
+    ) -> InventoryFile | str:
         if status.st_size > MAX_FILE_BYTES:
             return TOO_LARGE
         # Taken before the read, so that an edit during it shows as a change next time.
-        signature = (status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
-        slack = CLOCK_SLACK_NS if status.st_ctime_ns % _SECOND_NS else COARSE_CLOCK_SLACK_NS
-        if max(status.st_mtime_ns, status.st_ctime_ns) + slack < self._known_at:
+        changed = change_time_ns(location, status)
+        signature = (status.st_size, status.st_mtime_ns, changed, inode(status))
+        slack = CLOCK_SLACK_NS if changed % _SECOND_NS else COARSE_CLOCK_SLACK_NS
+        if max(status.st_mtime_ns, changed) + slack < self._known_at:
             known = self._known_files.get(path)
             if known and known.signature == signature:
                 return known
@@ -161,11 +175,13 @@ class _Examiner:
             folder = folder.rpartition("/")[0]
         linked = self._linked_folders[folder]
         for folder in reversed(unchecked):
-            linked = linked or stat.S_ISLNK(os.lstat(self._prefix + path_bytes(folder)).st_mode)
+            linked = linked or is_link(self._prefix + path_bytes(folder))
             self._linked_folders[folder] = linked
         return linked
 
     def _describe_link(self, path: str) -> str:
+        if not MAY_TRACE_LINKS:
+            return "symbolic link or junction"
         link = on_disk(self._root, path)
         try:
             link.stat()

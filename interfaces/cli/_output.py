@@ -10,6 +10,8 @@ from typing import Annotated, TextIO
 
 from cyclopts import Parameter
 
+from ..._system.streams import writing_to_pipe
+
 JsonFlag = Annotated[bool, Parameter(name="--json", help="Print one JSON value.")]
 RootOption = Annotated[
     Path | None,
@@ -24,11 +26,13 @@ def say(text: str, stream: TextIO | None = None, end: str = "\n") -> None:
     text = _CONTROLS.sub(lambda match: ascii(match[0])[1:-1], text)
     encoding = (stream or sys.stdout).encoding or "utf-8"
     text = text.encode(encoding, "backslashreplace").decode(encoding)
-    print(text, end=end, file=stream, flush=True)
+    with writing_to_pipe():
+        print(text, end=end, file=stream, flush=True)
 
 
 def say_json(value: object) -> None:
-    print(json.dumps(value, indent=2), flush=True)
+    with writing_to_pipe():
+        print(json.dumps(value, indent=2), flush=True)
 
 
 def counted(count: int, noun: str) -> str:

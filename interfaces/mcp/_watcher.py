@@ -30,6 +30,8 @@ _NEVER_ANALYSED = frozenset({OUTPUT_NAME, ".git"})
 # Linux watches one folder at a time. Left to recurse, the watcher would follow links out of the
 # project and spend the user's quota of watches on node_modules.
 _FOLDER_BY_FOLDER = sys.platform == "linux"
+# Windows keeps no order between folders, and drops reports unseen when many come at once.
+_REPORTS_ALL_IN_ORDER = sys.platform != "win32"
 
 _log = logging.getLogger(__name__)
 
@@ -62,25 +64,27 @@ class ChangeWatcher:
         changes: set[FileChange] = set()
         deadline, confirmed = time.monotonic() + MARKER_WAIT_SECONDS, False
         with suppress(OSError):
-            if self._reports and os.path.realpath(self._markers) == str(self._markers):
+            if _REPORTS_ALL_IN_ORDER and self._reports and _is_real_folder(str(self._markers)):
                 marker.touch(exist_ok=False)
                 marker.unlink()
                 while not confirmed and time.monotonic() < deadline:
                     changes |= (latest := self._read())
-                    confirmed = any(path.endswith(marker.name) for _, path in latest)
+                    # The whole path, as reports in another letter case would all be overlooked.
+                    confirmed = any(path == marker.as_posix() for _, path in latest)
         if not confirmed:
             self._edited = None
         return self._any_matter(changes) or not confirmed
 
     def _read(self) -> set[FileChange]:
         try:
-            return next(self._reports, set()) if self._reports else set()
+            changes = next(self._reports, set()) if self._reports else set()
         except (OSError, RuntimeError, UnicodeError) as error:
             self._reports = None
             # A folder may go between being listed and being watched.
             self._must_restart = isinstance(error, FileNotFoundError)
             _log.warning("Cannot watch the files (%s), so each call checks them all.", error)
             return set()
+        return {(kind, path.replace(os.sep, "/")) for kind, path in changes}
 
     def _restart(self) -> None:
         self._reports, self._must_restart = None, True
@@ -148,7 +152,7 @@ class ChangeWatcher:
 
     def _in_project(self, path: str) -> str:
         """Return a path relative to the project, or "" if nothing there is analysed."""
-        inside = path.removeprefix(f"{self._checkout.root}/")
+        inside = path.removeprefix(f"{self._checkout.root.as_posix()}/")
         return inside if inside != path and _NEVER_ANALYSED.isdisjoint(inside.split("/")) else ""
 
     def _git_ignores(self, paths: set[str]) -> bool:

@@ -21,6 +21,8 @@ from ._api import ENDPOINTS, Endpoint, Query
 from ._guard import Guard
 
 _JSON = "application/json"
+# Python would ask Windows's registry, which often calls a script plain text. No browser runs that.
+_MEDIA_TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css"}
 # A bug report is too long for an address. This holds the longest that search takes, escaped.
 _MAX_BODY_BYTES = 2 << 20
 
@@ -70,7 +72,7 @@ def _saved(viewer: Viewer, name: str, _: Request) -> Response:
 
 
 async def _file(file: Path, _: Request) -> Response:
-    return FileResponse(file)
+    return FileResponse(file, media_type=_MEDIA_TYPES.get(file.suffix))
 
 
 def _config(viewer: Viewer, _: Query) -> object:

@@ -1,7 +1,6 @@
 """Runs the dashboard's server on loopback until it is interrupted."""
 
 import errno
-import os
 import secrets
 import socket
 import threading
@@ -23,6 +22,8 @@ HOST = "127.0.0.1"
 USUAL_PORT = 5173
 BUNDLE = Path(__file__).with_name("_static")
 _TOKEN_BYTES = 16
+# Windows denies access to the ports that it has set aside for virtual machines.
+_TAKEN = (errno.EADDRINUSE, errno.EACCES, getattr(errno, "WSAEACCES", errno.EACCES))
 
 
 def serve(project: Project, port: int | None, on_ready: Callable[[str], None]) -> None:
@@ -66,10 +67,11 @@ def listen(port: int | None, usual: int, flag: str) -> socket.socket:
     try:
         listener = socket.create_server((HOST, usual if port is None else port))
     except OSError as error:
-        if port is None and error.errno == errno.EADDRINUSE:
+        if port is None and error.errno in _TAKEN:
             return listen(0, usual, flag)
+        reason = str(error.strerror).partition(" (while")[0].rstrip(".")
         raise InsightError(
-            f"Cannot listen on port {port or usual}: {os.strerror(error.errno or 0)}. "
+            f"Cannot listen on port {port or usual}: {reason}. "
             f"Choose another with {flag}, or 0 for any that is free."
         ) from error
     # Otherwise each answer on a kept connection waits 40 ms between its head and its body.

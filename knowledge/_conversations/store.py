@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 import msgspec
 from filelock import FileLock
 
+from ..._system.files import is_link
 from ...analysis._text import decode_text
 from ...schemas._errors import InsightError
 from ...storage._atomic import write_atomic, write_failure
@@ -134,7 +135,7 @@ class FileStore(Store):
 
     def _inside(self, path: str) -> Path:
         relative = Path(path)
-        if relative.is_absolute() or ".." in relative.parts:
+        if relative.anchor or ".." in relative.parts:
             raise InsightError(f"{path} is outside {self._base}. Give a path inside it.")
         for each in (*reversed(relative.parents), relative):
             _refuse_link(self._base / each)
@@ -174,7 +175,7 @@ def damaged(store: Store, path: str, problem: object) -> InsightError:
 
 
 def _refuse_link(path: Path) -> None:
-    if os.path.islink(path):  # noqa: PTH114 - never raises
+    if is_link(path):
         raise InsightError(f"{path} is a symbolic link, which is not followed. Remove it.")
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from ..._system.files import LOCK_FOLDER, MAX_FILE_BYTES, read_source
+from ..._system.files import LOCK_FOLDER, MAX_FILE_BYTES, is_allowed, is_link, read_source
 from ...schemas._errors import InsightError
 from ...schemas._json import Json
 from ...storage._atomic import write_atomic, write_failure
@@ -110,13 +110,15 @@ class Store:
                 f"lib cannot be {name!r}. It must be one folder name: "
                 "not empty, with no / or \\, and no leading dot."
             )
+        if not is_allowed(name):
+            raise InsightError(f"lib cannot be {name!r}. This system allows no such folder name.")
         self._refuse_links(name, FILE_NAME)
         return self.folder / name / FILE_NAME
 
     def _refuse_links(self, *names: str) -> None:
         path = self.trusted
         for name in (*self.inner, *names):
-            if os.path.islink(path := path / name):  # noqa: PTH114 - never raises
+            if is_link(path := path / name):
                 raise InsightError(
                     f"{path} is a symbolic link, which Insight does not follow. "
                     "Replace it with a copy, or give the real folder as --kbs-dir."
@@ -124,7 +126,9 @@ class Store:
 
     def _read(self, name: str, path: Path) -> EditedLibrary:
         try:
-            document = decode_json(read_source(self.trusted, str(path.relative_to(self.trusted))))
+            document = decode_json(
+                read_source(self.trusted, path.relative_to(self.trusted).as_posix())
+            )
             stored = msgspec.convert(document, _Stored)
         except FileNotFoundError:
             raise _no_library(name, path) from None

@@ -87,7 +87,7 @@ class Context:
         if path not in self._unchanged:
             self._unchanged[path] = None
             # A graph from elsewhere could name anything. Git's own files are never source.
-            if (digest := self.index.digest(path)) and ".git" not in path.split("/"):
+            if (digest := self.index.digest(path)) and ".git" not in path.lower().split("/"):
                 try:
                     data = read_source(self.project.root, path)
                 except OSError:

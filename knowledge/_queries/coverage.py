@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from ...schemas._errors import InsightError
-from ...storage._store import connect
+from ...storage._store import connect, database_uri
 from .._index.rows import Node
 from .context import Context
 
@@ -26,7 +26,7 @@ def covering_tests(context: Context, database: Path, nodes: list[Node]) -> dict[
     if not database.is_file():
         raise InsightError(f"There is no coverage database at {database}. {_HOW_TO_RECORD}")
     try:
-        with closing(connect(f"{database.resolve().as_uri()}?immutable=1")) as data:
+        with closing(connect(f"{database_uri(database.resolve())}?immutable=1")) as data:
             labels = dict(data.execute("SELECT id, context FROM context WHERE context != ''"))
             if not labels:
                 raise InsightError(f"{database} does not say which test ran what. {_HOW_TO_RECORD}")

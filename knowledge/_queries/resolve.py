@@ -1,6 +1,5 @@
 """From what someone typed to the node they mean."""
 
-import os
 import posixpath
 import re
 from collections.abc import Callable, Iterator
@@ -194,8 +193,9 @@ def _files(context: Context, text: str) -> list[Node]:
     named = [node for node in context.index.named(posixpath.basename(path)) if node.is_file]
     if not named:
         return [node for node in context.index.in_files([path]) if node.is_file]
-    from_here = os.path.relpath(Path(path).parent.resolve(), context.project.root)
-    for whole in (path, posixpath.normpath(f"{from_here}/{posixpath.basename(path)}")):
+    from_here, root = Path(path).parent.resolve() / posixpath.basename(path), context.project.root
+    inside = [from_here.relative_to(root).as_posix()] if from_here.is_relative_to(root) else []
+    for whole in (path, *inside):
         if exact := [node for node in named if node.path == whole]:
             return exact
     return [node for node in named if f"/{node.path.lower()}".endswith(f"/{path.lower()}")]

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from ..._system.files import is_link
 from ..._system.git import run_git
 from ...analysis._inventory import Checkout
 from ...schemas._errors import InsightError
@@ -108,7 +109,7 @@ class Store:
     def _write(self, path: Path, data: bytes, root: Path, what: str) -> None:
         try:
             for parent in path.parents:
-                if parent.is_relative_to(root) and parent.is_symlink():
+                if parent.is_relative_to(root) and is_link(parent):
                     raise InsightError(f"{parent} is a symbolic link. Remove it and run again.")
             # One name, so that what a killed writer left is replaced and does not pile up.
             temp_name = f".{path.name}{TEMP_SUFFIX}"

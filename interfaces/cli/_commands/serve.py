@@ -11,6 +11,7 @@ from cyclopts import Parameter, validators
 from ...._system.processes import interrupt_on_termination
 from ....deployments import _serving
 from ....deployments._addresses import kept_password
+from ....deployments._launch import require_prefect
 from ....deployments._serving import Service, Serving, find_projects
 from ....schemas._errors import InsightError
 from ....schemas.build import Depth
@@ -75,6 +76,7 @@ def serve(
     store
         A folder or fsspec URL that receives each graph and the model's replies.
     """
+    require_prefect()
     flags = {"llm": llm, "model": model, "depth": depth, "max_tokens": max_tokens, "batch": batch}
     defaults = {name: value for name, value in flags.items() if value is not None}
     service = Service(find_projects(paths, ref), defaults, cron, timezone, pool, store)
