@@ -127,7 +127,7 @@ class Tracer:
             return [(origin.name, origin.packages)]
         if (symbol := symbol_of(origin.own)) is None:
             return []
-        name = symbol.definition.key.partition("~")[0]
+        name = symbol.definition.dotted_name
         is_outside = symbol.unit.path == PRELUDE or self._is_reopened(symbol)
         name = name if is_outside else f"{PROJECT}.{name}"
         if isinstance(origin.own, Callee):

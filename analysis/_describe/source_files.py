@@ -77,7 +77,7 @@ def _lines(definitions: list[tuple[Definition, str]]) -> int:
 
 
 def _named(shown: list[tuple[Definition, str]]) -> str:
-    names = list(dict.fromkeys(each.key.partition("~")[0] for each, _ in shown))
+    names = list(dict.fromkeys(each.dotted_name for each, _ in shown))
     roles = Counter(role_name(each) for each, _ in shown)
     if len(names) == 1:
         return f"the {role_name(shown[0][0])} {names[0]}"

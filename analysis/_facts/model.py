@@ -1,10 +1,13 @@
 """A file's definitions, scopes, imports and sites."""
 
+import re
 from typing import Literal
 
 from msgspec import Struct, msgpack
 
 from .expressions import ANY, UNKNOWN, Expression, Ref
+
+_NAMESAKE_NUMBER = re.compile(r"~\d+")
 
 NONE = -1
 """No scope or no definition. As a site's source it means the file itself."""
@@ -145,6 +148,11 @@ class Definition(_Fact):
 
     def node_id(self, path: str) -> str:
         return f"{self.kind}:{path}:{self.key}"
+
+    @property
+    def dotted_name(self) -> str:
+        """The key without the numbers that tell namesakes apart: `A.b` for `A~2.b`."""
+        return _NAMESAKE_NUMBER.sub("", self.key) if "~" in self.key else self.key
 
 
 class Part(_Fact):

@@ -73,7 +73,7 @@ class Calls:
             return [chosen]  # A method's namesakes are ones that it overrides or hides.
 
         def shape(callee: Callee, signature: Signature) -> tuple[str, list[Values]]:
-            key = callee.symbol.definition.key.partition("~")[0] if callee.symbol else ""
+            key = callee.symbol.definition.dotted_name if callee.symbol else ""
             return key, [self._seen_from(callee, each.type) for each in signature.parameters]
 
         wanted = shape(chosen, signature)

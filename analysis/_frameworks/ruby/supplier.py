@@ -48,7 +48,7 @@ class Supplier:
         """A class of the project, sought from a class outwards."""
         out, around = self.out, []
         if inside != NONE and not name.startswith("::"):
-            around = self.facts.definitions[inside].key.partition("~")[0].split(".")
+            around = self.facts.definitions[inside].dotted_name.split(".")
         names = ("::".join([*around[:n], name.lstrip(":")]) for n in range(len(around), -1, -1))
         return out.first_of(*(out.member(out.module(CONSTANTS), each, ex.TYPE) for each in names))
 
