@@ -94,9 +94,11 @@ def test_search_and_travel_by_keyboard(shop, page):
     drawn(page)
     page.keyboard.press("/")
     page.keyboard.type("tot")
-    expect(page.get_by_role("option").first).to_contain_text("Cart.total")
+    expect(page.get_by_role("listbox").get_by_role("option").first).to_contain_text("Cart.total")
     page.keyboard.press("ArrowDown")
-    expect(page.get_by_role("option", selected=True)).to_contain_text("test_total")
+    expect(page.get_by_role("listbox").get_by_role("option", selected=True)).to_contain_text(
+        "test_total"
+    )
     page.get_by_role("combobox", name="Search").fill("zzzz")
     expect(page.get_by_text("No name matches.")).to_be_visible()
     page.get_by_role("combobox", name="Search").fill("Cart.net")
@@ -116,7 +118,7 @@ def test_the_path_finder(shop, page):
     page.get_by_role("link", name="Path", exact=True).click()
     for end, name in (("From", "test_total"), ("To", "rate")):
         page.get_by_role("combobox", name=end, exact=True).fill(name)
-        page.get_by_role("option").first.click()
+        page.get_by_role("listbox").get_by_role("option").first.click()
     expect(names(page)).to_have_text(["test_total", "Cart.total", "rate"])
     expect(page.locator(".count text")).to_have_text(["calls", "calls"])
     page.get_by_role("link", name="Swap").click()
@@ -166,7 +168,7 @@ def test_a_phone_shows_the_way_up_and_the_top_of_each_page(shop, page):
     is_cut = "(all) => all.some((each) => each.scrollWidth > each.clientWidth)"
     assert not page.locator(".trail a, footer, html").evaluate_all(is_cut)
     page.get_by_role("combobox", name="Search").fill("total")
-    expect(page.get_by_role("option").first).to_be_in_viewport(ratio=1)
+    expect(page.get_by_role("listbox").get_by_role("option").first).to_be_in_viewport(ratio=1)
 
 
 def test_filters_hide_node_and_edge_types_and_last(shop, page):

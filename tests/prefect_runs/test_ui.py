@@ -62,8 +62,8 @@ def test_a_run_started_from_the_form_reports_file_names_as_text(ui, served):
         ui.get_by_role("switch", name="Thorough review").check()
         ui.get_by_role("button", name="Submit").click()
 
-    submit(ui, "create_flow_run", start, lambda sent: '"review":true' in sent)
-    run = served.ended(eventually(lambda: served.runs_of(served.root), "the run")[0]["id"])
+    made = submit(ui, "create_flow_run", start, lambda sent: '"review":true' in sent)
+    run = served.ended(made["id"])
     assert (run["state_name"], run["parameters"]["review"]) == ("Completed", True)
     assert f"{markup}:odd" in Graph(served.root).nodes
 
