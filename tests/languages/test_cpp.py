@@ -66,6 +66,7 @@ CALLS = {
     "inherited": ("(s::Crate* c) { c->pure(); c->open(1); }", "Box.pure Crate.open"),
     "static": ("() { Box::make().open(); }", "Box.make Box.open"),
     "constructors": ("() { Box a; Lid b{}; new s::Crate(); }", "Box Lid Crate"),
+    "array of pointers": ("(int n) { auto all = new Box*[n]; }", ""),
     "pointer makes nothing": ("() { Box* a; Lid b; }", ""),
     "like a prototype": ("() { Lid l(Box::make()); l.open(); }", "Lid Box.make Lid.open"),
     "auto": ("(Box b) { auto* l = b.open(); (*l).open(); }", "Box.open Lid.open"),
@@ -189,3 +190,20 @@ def test_broken_source_never_raises(source, random):
         source = source[:start] + filler + source[start + random.choice([0, 1, 5, 2000]) :]
         facts = LANGUAGE.extract(source, "a.cpp")
         assert all(each.name and each.spans[0][0] <= each.spans[0][1] for each in facts.definitions)
+
+
+def test_initialising_a_reference_makes_no_object(tmp_path):
+    files = {
+        "a.h": "struct A { A(); };\nstruct B { B(); };\nclass C { C(A&, B&); const A& a; B b; };\n",
+        "a.cc": '#include "a.h"\nC::C(A& x, B& y) : a(x), b(y) {}\n',
+    }
+    assert build_repo(tmp_path, files).targets("a.cc:C.C") == {"a.h:B"}
+
+
+def test_a_header_that_nothing_includes_is_no_rival(tmp_path):
+    files = {
+        "port/example.h": "namespace port { struct Mutex { void lock(); }; }\n",
+        "port/real.h": "namespace port { struct Mutex { void lock() {} }; }\n",
+        "a.cc": '#include "port/real.h"\nvoid f(port::Mutex* m) { m->lock(); }\n',
+    }
+    assert build_repo(tmp_path, files).targets("a.cc:f") == {"port/real.h:Mutex.lock"}

@@ -18,7 +18,7 @@ from .functions import (
     read_unparsed_calls,
     take_template,
 )
-from .namespaces import CONSTRUCTED, OBJECTS, OWN_NAMESPACE, VARIABLES
+from .namespaces import CONSTRUCTED, OBJECTS, OWN_NAMESPACE, REFERENCE, VARIABLES
 from .types import (
     Declarator,
     Path,
@@ -228,6 +228,8 @@ def _read_variable(walk: CWalker, node: Node, found: Declarator, end: int) -> No
         _declare(walk, name, value, OBJECTS, end, declaration)
         if walk.frame.cls == NONE and not has_specifier(walk, node, "static"):
             walk.names.link(walk.word(name), UNKNOWN, VARIABLES, declaration)
+        elif walk.frame.cls != NONE and walk.is_cpp and not (found.is_plain or found.pointer):
+            bind_implied(walk, REFERENCE + walk.word(name), out.builtin("_integer"))
 
 
 def _kind_of(walk: CWalker, node: Node, found: Declarator) -> DeclarationKind:

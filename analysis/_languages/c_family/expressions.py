@@ -201,6 +201,9 @@ def on_new_expression(walk: CWalker, node: Node) -> Ref:
     walk.visit(field(node, "placement"))
     walk.visit(field(node, "declarator"))
     made = type_of(walk, written)
+    # The grammar ends `new T*[n]` before the star. It makes pointers, and no `T`.
+    if written and walk.source[written.end_byte : written.end_byte + 2].lstrip()[:1] == b"*":
+        return UNKNOWN
     construct(walk, written, field(node, "arguments"), node, made)
     walk.mark(written, Role.CALL)
     return pointer_to(walk, made)

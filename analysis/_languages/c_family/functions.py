@@ -24,7 +24,7 @@ from ..._lowering.syntax import child_of, children_of, field, first_line, first_
 from ..._lowering.uses import Use
 from ..._lowering.walker import Named
 from .expressions import is_deduced
-from .namespaces import CONSTRUCTED, CONSTRUCTOR, OBJECTS
+from .namespaces import CONSTRUCTED, CONSTRUCTOR, OBJECTS, REFERENCE
 from .types import (
     Declarator,
     Path,
@@ -295,7 +295,9 @@ def on_field_initializer(walk: CWalker, node: Node) -> None:
     out, path = walk.out, path_of(node.named_children[0])
     member = walk.member(walk.frame.this, path.steps[-1], VALUE)
     cls = value_of_path(walk, path, TYPE)
-    callee = out.first_of(out.member(member, CONSTRUCTED), cls)
+    # Binding a reference makes no object, and its mark is nothing that can be called.
+    reference = out.member(walk.frame.this, REFERENCE + walk.word(path.steps[-1]))
+    callee = out.first_of(reference, out.member(member, CONSTRUCTED), cls)
     is_class = walk.word(path.steps[-1])[:1].isupper() or path.steps[-1].type in TEMPLATES
     walk.refer(path.steps[-1], out.first_of(member, cls), Role.CALL if is_class else Role.WRITE)
     arguments = tuple(map(walk.visit, node.named_children[-1].named_children))

@@ -97,12 +97,18 @@ class Includes(ImportRules):
     def prefer(self, asker: str, declaring: Namesakes) -> Sequence[str]:
         """The nearest source files, and the nearest header of each name. Mocks come last."""
         folder, in_test = posixpath.dirname(asker), may_be_test_double(asker)
+        if len(declaring) > 1 and declaring.where(self._is_included):
+            # A header that nothing includes, such as a sample for a port, is no rival.
+            declaring = declaring.where(self._is_compiled)
         preferred: list[str] = []
         for rivals in declaring.grouped(_header_name).values():
             real = rivals if in_test else rivals.grouped(may_be_test_double).get(False, rivals)
             near = real.nearest(folder)
             preferred += near.grouped(posixpath.dirname).get(folder, near)
         return preferred
+
+    def _is_compiled(self, path: str) -> bool:
+        return is_source(path) or self._is_included(path)
 
     def _is_included(self, path: str) -> bool:
         return path in self._all_included

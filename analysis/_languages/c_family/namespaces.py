@@ -24,6 +24,8 @@ from .includes import BESIDE, GLOBAL, LINKED, MACROS, PROGRAMS, is_source
 CONSTRUCTOR = "<constructor>"
 CONSTRUCTED = "<constructed>"
 """The class itself, as a member of one that declares a constructor."""
+REFERENCE = "<reference>"
+"""With a field's name after it: a member of the class if that field is a reference."""
 
 OWN_NAMESPACE = "<namespace>"
 """The namespace around a class, as a member of it."""
