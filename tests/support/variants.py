@@ -136,3 +136,30 @@ VERSIONS = {
 }
 
 FIRST = {path: versions[0] for path, versions in VERSIONS.items() if versions[0] is not None}
+
+_SHOUT = "public static class Text { public static void Shout(this %s s) {} }"
+# Few enough that every version of every file is tried.
+BY_LANGUAGE = {
+    "csharp": {
+        "App.csproj": ["<Project />", '<Project><Using Include="B" /></Project>'],
+        "Usings.cs": ["global using A;", "global using static B.Text;", None],
+        "App.cs": ['class App { void F() => "a".Shout(); }'],
+        "A.cs": [f"namespace A; {_SHOUT % each}" for each in ("string", "int")],
+        "B.cs": [f"namespace {each}; {_SHOUT % 'string'}" for each in ("B", "System")],
+    },
+    "cpp": {
+        "a.h": [f"struct A {{ A(); }};\nclass C {{ C(A&); A{each} a; }};\n" for each in ("", "&")],
+        "a.cc": ['#include "a.h"\nC::C(A& x) : a(x) {}\n'],
+        "one.h": ["namespace n { struct M { void lock() {} }; }\n"],
+        "two.h": ["namespace n { struct M { void lock() {} }; }\n"],
+        "port.h": ['#include "one.h"\n', '#include "two.h"\n'],
+        "b.cc": ['#include "port.h"\nvoid f(n::M* m) { m->lock(); }\n'],
+    },
+    "dart": {
+        "pubspec.yaml": ["name: shop\n", "name: other\n"],
+        "lib/shop.dart": ["part 'cart.dart';\n", "export 'till.dart';\n"],
+        "lib/cart.dart": ["part of 'shop.dart';\nvoid pay() {}\n", None],
+        "lib/till.dart": ["void pay() {}\n", "void _pay() {}\n"],
+        "bin/main.dart": ["import 'package:shop/shop.dart';\nvoid main() => pay();\n"],
+    },
+}

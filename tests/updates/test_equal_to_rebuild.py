@@ -1,5 +1,6 @@
 """After any sequence of changes, an update gives what a fresh build gives."""
 
+import itertools
 import os
 import random
 import shutil
@@ -12,7 +13,7 @@ from insight.knowledge.queries import Codebase
 from support.building import OUTPUT, build_repo, rebuild, saved_bytes
 from support.references import stored_occurrences
 from support.repos import commit, git, write
-from support.variants import FIRST, VERSIONS
+from support.variants import BY_LANGUAGE, FIRST, VERSIONS
 
 STEPS = 30
 
@@ -106,6 +107,23 @@ def test_an_update_equals_a_rebuild(tmp_path, seed):
         assert stored_occurrences(root) == stored_occurrences(fresh), where
         assert answers(root) == answers(fresh), where
         assert (early if is_watched else answers(root)) == answers(fresh), where
+
+
+@pytest.mark.parametrize("language", BY_LANGUAGE)
+def test_every_version_of_a_small_project_equals_a_rebuild(tmp_path, language):
+    versions = BY_LANGUAGE[language]
+    first = {path: each[0] for path, each in versions.items()}
+    root, graphs = build_repo(tmp_path / "updated/project", first).root, set()
+    for step, chosen in enumerate(itertools.product(*versions.values())):
+        files = dict(zip(versions, chosen, strict=True))
+        write(root, {p: text for p, text in files.items() if text or (root / p).exists()})
+        graph = rebuild(root)
+        fresh = tmp_path / f"fresh{step}/project"
+        shutil.copytree(root, fresh, ignore=shutil.ignore_patterns(OUTPUT))
+        rebuild(fresh)
+        assert saved_bytes(root) == saved_bytes(fresh), files
+        graphs.add(frozenset(graph.links("calls")))
+    assert len(graphs) > 1
 
 
 def test_moving_declarations_relinks_only_their_file(tmp_path):
