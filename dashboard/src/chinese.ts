@@ -124,6 +124,7 @@ export const CHINESE = {
   "This graph has no layers, so it is shown by folder.": "此图谱没有分层，因此按文件夹显示。",
   "This page will show the graph as soon as it is built.": "图谱构建完成后，本页会自动显示。",
   "This step has nothing to draw": "这一步没有可绘制的内容",
+  "Working…": "处理中…",
   "This view could not be drawn": "无法绘制此视图",
   To: "终点",
   Token: "口令",

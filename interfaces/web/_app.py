@@ -1,6 +1,7 @@
 """The routes: the app's files, its API, and the saved files that other front ends read."""
 
 import json
+from collections import defaultdict
 from functools import partial
 from pathlib import Path
 
@@ -38,7 +39,7 @@ def make_app(viewer: Viewer, token: str, bundle: Path) -> ASGIApp:
         *(
             Route(
                 path,
-                partial(_answer, viewer, answer, Lock()),
+                partial(_answer, viewer, answer, defaultdict(Lock)),
                 methods=["GET", "POST"] if path.startswith("/api/") else None,
                 max_body_size=_MAX_BODY_BYTES,
             )
@@ -54,11 +55,14 @@ def make_app(viewer: Viewer, token: str, bundle: Path) -> ASGIApp:
     return Guard(Starlette(routes=routes, exception_handlers=handlers), token, files)
 
 
-async def _answer(viewer: Viewer, answer: Endpoint, turn: Lock, request: Request) -> Response:
+async def _answer(
+    viewer: Viewer, answer: Endpoint, turns: dict[bool, Lock], request: Request
+) -> Response:
     """Questions of one kind take turns, so that those a reader has clicked past can be dropped."""
     is_posted = request.method == "POST"
     query = Query(QueryParams(await request.body()) if is_posted else request.query_params)
-    async with turn:
+    # An overlay may read every file, and the plain map must not wait for that.
+    async with turns[bool(query["overlay"])]:
         if await request.is_disconnected():
             return Response()
         found = await to_thread.run_sync(answer, viewer, query)

@@ -201,6 +201,16 @@ def test_overlays_mark_what_the_commands_find(shop, page):
     expect(section(page, "Among the hottest files")).to_contain_text("too short")
 
 
+def test_a_slow_overlay_says_that_it_is_coming(shop, page):
+    held = []
+    page.route("**/api/scene?*overlay=unused*", lambda route: held.append(route))
+    shop.open(page, overlay="unused")
+    expect(page.get_by_text("Working…")).to_have_css("opacity", "1")
+    held[0].continue_()
+    drawn(page)
+    expect(page.get_by_text("Working…")).to_have_count(0)
+
+
 def test_a_bad_rule_is_named_and_the_map_is_still_drawn(shop, page):
     shop.open(page, overlay="violations")
     expect(page.locator(".card.flagged")).to_have_count(1)

@@ -60,9 +60,11 @@ export function Diagram({ title, picture, isPending, chosen }: Props) {
     [picture, size, allArrows],
   );
   const done = useWorker<Job, Layout>(worker, job, ({ plan }) => plan);
+  const isBusy = isPending || !job || done?.subject !== job;
   return (
-    <div class="canvas" aria-busy={isPending || !job || done?.subject !== job}>
+    <div class="canvas" aria-busy={isBusy}>
       <div class="room" ref={room} />
+      {isBusy && <p class="working">{t("Working…")}</p>}
       {done?.error && <Notice title={t("This view could not be drawn")} text={done.error} />}
       {done?.output && (
         <Laid
