@@ -30,6 +30,7 @@ _TABLES = {
     ) WITHOUT ROWID""",
     "extracts": "CREATE TABLE extracts (path TEXT UNIQUE, nodes, facts)",
     "fingerprints": "CREATE TABLE fingerprints (path TEXT UNIQUE, fingerprint)",
+    "texts": "CREATE TABLE texts (path TEXT UNIQUE, length, terms)",
     "linked": "CREATE TABLE linked (path TEXT UNIQUE, links)",
     "findings": "CREATE TABLE findings (path TEXT UNIQUE, findings)",
     "wrappers": "CREATE TABLE wrappers (path TEXT UNIQUE, wrappers)",
@@ -215,6 +216,8 @@ class Analysis:
             "REPLACE INTO extracts VALUES (?, ?, ?)", [(path, e.nodes, e.facts) for path, e in each]
         )
         put("REPLACE INTO fingerprints VALUES (?, ?)", [(path, e.fingerprint) for path, e in each])
+        put("DELETE FROM texts WHERE path = ?", [(p,) for p, e in each if not e.terms])
+        put("REPLACE INTO texts VALUES (?, ?, ?)", [(p, *e.terms) for p, e in each if e.terms])
         for table in ("linked", "findings", "wrappers"):
             put(f"DELETE FROM {table} WHERE path = ?", [(p,) for p, e in each if not e.surface])
         self._remember(extracts)
@@ -260,7 +263,7 @@ class Analysis:
     def remove(self, paths: Iterable[str]) -> None:
         if not (rows := [(path,) for path in paths]):
             return
-        for table in ("sources", "extracts", "fingerprints", "linked", "findings", "wrappers"):
+        for table in _TABLES.keys() - {"joined", "questions"}:
             self.draft.run_for(f"DELETE FROM {table} WHERE path = ?", rows)
         self._forget()
 

@@ -14,6 +14,8 @@ from ._frameworks import rule_book
 from ._inventory import InventoryFile
 from ._languages import language_named, package_for
 from ._linker.project import Surface
+from ._secrets import redact_file
+from ._terms.texts import MAX_TEXT_BYTES, pack_text
 from ._text import decode_text
 
 MAX_PARSED_BYTES = 4 * 1024 * 1024
@@ -35,6 +37,8 @@ class Extract(Struct, array_like=True, gc=False):
     nodes: memoryview
     fingerprint: bytes
     problems: bytes | None
+    terms: tuple[int, bytes] | None
+    """From `pack_text`, unless the file's text is not worth searching."""
 
 
 def extract_file(root: Path, file: InventoryFile, failure: str = "") -> Extract:
@@ -74,7 +78,12 @@ def _extract(file: InventoryFile, data: bytes, failure: str) -> Extract:
         memoryview(_stored(describe_file(file, text, facts))),
         sealed(msgspec.json.encode(make_fingerprint(file.path, digest, text, outline))),
         _stored(problems) if problems else None,
+        _terms(file.path, text) if len(data) <= MAX_TEXT_BYTES else None,
     )
+
+
+def _terms(path: str, text: str) -> tuple[int, bytes] | None:
+    return None if path.endswith(".svg") else pack_text(f"{path}\n{redact_file(text, path)[0]}")
 
 
 def _stored(value: object) -> bytes:

@@ -1,6 +1,7 @@
 """Keep secrets out of graphs, prompts and answers: whole files by name, values by shape."""
 
 import re
+from functools import lru_cache
 
 REDACTED = "[REDACTED]"
 
@@ -59,7 +60,7 @@ _URL_PASSWORD = re.compile(r"://[^\s:/@]{0,256}+:(?P<value>[^\s/\"'`]{1,256})@")
 _WEBHOOK = re.compile(r"hooks\.slack\.com/services/(?P<value>[A-Za-z0-9/]{20,})")
 _AUTHORIZATION = re.compile(r"Bearer (?=[\w.~+/-]{0,64}\d)(?P<value>[\w.~+/-]{20,}=*)")
 _CONNECTION = re.compile(r"; ?(?:Password|Pwd)=(?P<value>[^\s;\"'`]{1,256})")
-_SQL_PASSWORD = re.compile(r"(?:PASSWORD|IDENTIFIED BY) '(?P<value>[^'\s]{1,256})'")
+_SQL_PASSWORD = re.compile(r" '(?:(?<=PASSWORD ')|(?<=IDENTIFIED BY '))(?P<value>[^'\s]{1,256})'")
 _NAME = (
     r"(?P<name>passw(?:or)?d|passphrase|[_.]pass|pwd|secret|token|credentials?"
     r"|(?:api|access|secret|private|signing|encryption|auth)[_-]?key(?:_base)?)"
@@ -104,9 +105,11 @@ _PLACEHOLDER = re.compile(
 )
 # Lexers and parsers assign words and punctuation to `token`; credentials are longer and mixed.
 _TOKEN_VALUE = re.compile(r"(?=.*\d)\S{8,}|(?=.*[a-z])(?=.*[A-Z])[A-Za-z]{24,}")
-# Whatever `_NAME` matches holds one of these.
-_NAME_PARTS = ("pass", "pwd", "secret", "token", "credential", "key")
-_NAME_PART = re.compile("|".join(_NAME_PARTS))
+# Whatever `_NAME` matches holds one of these words, at a place where its pattern matches.
+_NAME_PARTS = dict.fromkeys(("pwd", "secret", "token", "credential"), re.compile("")) | {
+    "pass": re.compile("pass[wp]|(?<=[_.])"),
+    "key": re.compile(r"(?<=pi|ss|et|te|ng|on|th)|(?<=(?:pi|ss|et|te|ng|on|th)[_-])"),
+}
 _MIGHT_HOLD_SECRET = re.compile(r"[=:'\"]|[\w.~+/-]{20}")
 
 
@@ -128,42 +131,73 @@ def redact(text: str, path: str = "") -> tuple[str, int]:
 
     Give the `path` of a file's text, so that a settings file loses its unquoted secrets too.
     """
-    if not (path or _MIGHT_HOLD_SECRET.search(text)):
-        return text, 0
+    if path:
+        return redact_file(text, path)
+    return _redact(text, False) if _MIGHT_HOLD_SECRET.search(text) else (text, 0)
+
+
+def redact_file(text: str, path: str = "") -> tuple[str, int]:
+    """`redact`, for a whole file. The last is remembered, as extraction asks of it twice."""
+    text, count = _redact_file(text, _SETTINGS_FILE.search(path) is not None)
+    if not (path and "kind: " in text and _SECRET_OBJECT.search(text)):
+        return text, count
+    hide = _Hider()
+    text = "\n---".join(
+        _SECRET_DATA.sub(lambda data: _DATA_ENTRY.sub(hide, data[0]), document)
+        if _SECRET_OBJECT.search(document)
+        else document
+        for document in text.split("\n---")
+    )
+    return text, count + hide.count
+
+
+class _Hider:
+    """Replaces the `value` of each match that is a secret, and counts those."""
+
+    count = 0
+
+    def __call__(self, match: re.Match[str]) -> str:
+        if not _is_secret_value(match):
+            return match[0]
+        self.count += 1
+        start, end = match.span("value")
+        return match.string[match.start() : start] + REDACTED + match.string[end : match.end()]
+
+
+def _redact(text: str, is_settings: bool) -> tuple[str, int]:
     text, count = _PRIVATE_KEY.subn(lambda block: REDACTED + "\n" * block[0].count("\n"), text)
     if any(map(text.__contains__, _KEY_STARTS)):
         text, keys = _KEY.subn(REDACTED, text)
         count += keys
-
-    def hide_value(match: re.Match[str]) -> str:
-        nonlocal count
-        if not _is_secret_value(match):
-            return match[0]
-        count += 1
-        start, end = match.span("value")
-        return match.string[match.start() : start] + REDACTED + match.string[end : match.end()]
-
+    hide = _Hider()
     for pattern in (_URL_PASSWORD, _WEBHOOK, _AUTHORIZATION, _CONNECTION, _SQL_PASSWORD):
-        text = pattern.sub(hide_value, text)
+        text = pattern.sub(hide, text)
     # The slowest patterns need a secret's name, so most files and lines are spared them.
-    folded = text.casefold()
-    if any(part in folded for part in _NAME_PARTS):
-        text = "\n".join(
-            _DEFAULT.sub(hide_value, _ASSIGNMENT.sub(hide_value, line))
-            if _NAME_PART.search(lower)
-            else line
-            for line, lower in zip(text.split("\n"), folded.split("\n"), strict=True)
-        )
-        for pattern in (*(_SETTINGS if _SETTINGS_FILE.search(path) else ()), _ENVIRONMENT):
-            text = pattern.sub(hide_value, text)
-    if path and "kind: " in text and _SECRET_OBJECT.search(text):
-        text = "\n---".join(
-            _SECRET_DATA.sub(lambda data: _DATA_ENTRY.sub(hide_value, data[0]), document)
-            if _SECRET_OBJECT.search(document)
-            else document
-            for document in text.split("\n---")
-        )
-    return text, count
+    if numbers := _lines_naming_secrets(text):
+        lines = text.split("\n")
+        for n in numbers:
+            lines[n] = _DEFAULT.sub(hide, _ASSIGNMENT.sub(hide, lines[n]))
+        text = "\n".join(lines)
+        for pattern in (*(_SETTINGS if is_settings else ()), _ENVIRONMENT):
+            text = pattern.sub(hide, text)
+    return text, count + hide.count
+
+
+_redact_file = lru_cache(maxsize=1)(_redact)
+
+
+def _lines_naming_secrets(text: str) -> set[int]:
+    """The positions of the lines in which `_NAME` may match."""
+    folded, numbers = text.casefold(), set[int]()
+    for part, name in _NAME_PARTS.items():
+        number = counted = 0
+        at = folded.find(part)
+        while at >= 0:
+            if name.match(folded, at):
+                number, counted = number + folded.count("\n", counted, at), at
+                numbers.add(number)
+            at = folded.find(part, at + 1)
+    return numbers
 
 
 def _is_secret_value(match: re.Match[str]) -> bool:

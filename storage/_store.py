@@ -142,7 +142,8 @@ class StoreFile:
     def _seal(self) -> tuple[int, int]:
         # A store that came with a repository must not be able to pass for one made here.
         here = digest_of(os.fsencode(self.output.path), inode(self.output.cache.stat()))
-        return struct.unpack(">ii", bytes.fromhex(code_version("knowledge/_index")[:8] + here[:8]))
+        version = code_version("knowledge/_index", "analysis/_terms")
+        return struct.unpack(">ii", bytes.fromhex(version[:8] + here[:8]))
 
 
 class Draft:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import accumulate
 from operator import attrgetter
 
-from .._secrets import redact
+from .._secrets import redact, redact_file
 from .expressions import (
     ANY,
     UNKNOWN,
@@ -330,7 +330,7 @@ class FactsBuilder:
         """Make a literal unknown if it is a secret, by its shape or by what it is assigned to."""
         expressions = self.facts.expressions
         texts = [(ref, each) for ref, each in enumerate(expressions) if type(each) is Text]
-        shown, secrets = redact(self._text) if texts else ("", 0)
+        shown, secrets = redact_file(self._text) if texts else ("", 0)
         if not secrets:
             return
         pairs = zip(self._text.split("\n"), shown.split("\n"), strict=False)

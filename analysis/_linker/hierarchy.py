@@ -23,7 +23,7 @@ class Hierarchy:
         self._ancestors: dict[Symbol, list[Object]] = {}
         self._parameters: dict[Symbol, list[Variable]] = {}
         self._extensions: dict[tuple[Symbol, tuple[str, ...]], list[Extending]] = {}
-        self._files: dict[str, tuple[str, ...] | None] = {}
+        self._is_extended: dict[str, bool] = {}
         self._by_name: dict[Unit, dict[str, list[Extension]]] = {}
         self._by_class: dict[tuple[str, str], dict[Symbol, list[Extending]]] = {}
         self._depth = 0
@@ -80,12 +80,12 @@ class Hierarchy:
     def extensions(self, cls: Symbol, wanted: str) -> Iterable[Extending]:
         """The extensions of a class that could add the `wanted` member, or `BASES`."""
         context, name = self._context, cls.definition.name
-        if name not in self._files:
-            self._files[name] = context.ask(EXTENDING, name)
-        if (paths := self._files[name]) == ():
+        if name not in self._is_extended:
+            self._is_extended[name] = context.ask(EXTENDING, name) != ()
+        # Asking by member spares reading the files that extend a namesake in some other way.
+        paths = context.ask(EXTENDING, name, wanted) if self._is_extended[name] else ()
+        if paths == ():
             return ()
-        if paths is None:
-            paths = context.ask(EXTENDING, name, wanted)
         if paths is None:
             place = (TO_CLASS, cls.unit.path, cls.definition.key, name)
             return self._of_class(cls, context.ask_by_page(OFFERING, place, wanted))

@@ -1,16 +1,13 @@
 """Turns one file into its rows: from its facts and links, or from a graph's entries alone."""
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from operator import itemgetter
-from pathlib import Path
 from typing import cast
 
 import msgspec
 
-from ..._system.files import read_source
 from ...analysis._analysis import decode_joined, decode_links
 from ...analysis._describe.nodes import describe_parts
 from ...analysis._describe.provenance import provenance_of, tagged_provenance
@@ -19,7 +16,6 @@ from ...analysis._facts.model import NONE, Declaration, Definition, FileFacts, P
 from ...analysis._secrets import redact
 from ...analysis._structure import Edge, Structure
 from ...analysis._test_files import is_test_name
-from ...analysis._text import decode_text
 from ...analysis._workers import Host
 from ...schemas._graph_types import EdgeDict, GraphDict, NodeDict
 from ...schemas._json import Json
@@ -29,7 +25,6 @@ from ...storage._store import sealed
 from .rows import CONCEPTS, EDGES, NODES, Details, FileRows, NewNode, Overlay
 from .tally import tally_of
 from .terms import searchable
-from .texts import MAX_TEXT_BYTES, pack_text
 from .uses import pack
 
 MAX_DOC_CHARACTERS = 2000
@@ -69,10 +64,7 @@ class FileInput(msgspec.Struct, array_like=True):
 
 def encode_files(host: Host, files: list[FileInput]) -> list[FileRows]:
     """A worker's job."""
-    encoded = [_encode_file(file, host.once(_structure)) for file in files]
-    for rows in encoded:
-        _add_text(rows, host.root)
-    return encoded
+    return [_encode_file(file, host.once(_structure)) for file in files]
 
 
 def concept_rows(concepts: list[NodeDict]) -> FileRows:
@@ -170,16 +162,6 @@ def _encode_file(file: FileInput, structure: Structure) -> FileRows:
     tally = tally_of(path, provenance, nodes, edges, places.get)
     rows.tally = nodes[0]["id"], sealed(_pack(tally))
     return rows
-
-
-def _add_text(rows: FileRows, root: Path) -> None:
-    try:
-        data = read_source(root, rows.path)
-    except OSError:
-        data = b""
-    rows.is_outdated = hashlib.sha256(data).hexdigest() != rows.digest
-    if not (rows.is_outdated or len(data) > MAX_TEXT_BYTES or rows.path.endswith(".svg")):
-        rows.text = pack_text(f"{rows.path}\n{redact(decode_text(data), rows.path)[0]}")
 
 
 def _add_definitions(

@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from ...analysis._terms.texts import FileText
 from ...schemas._graph_types import LayerDict, ProjectDict, TourStepDict
 from ...schemas._json import Json
 from ...schemas._vocabulary import TESTED_TAG
 from ...storage._store import read_about, unsealed
 from .origin import read_origin
 from .rows import FIRST_DECLARED, SLOT_BITS, Details, Link, Node
-from .texts import FileText
 from .uses import CODE, DATA, UNRESOLVED, FileUses, Occurrence, marks_of, read_marks
 
 _NODES = (
@@ -107,9 +107,10 @@ class Reader:
 
     @cached_property
     def texts(self) -> dict[str, FileText]:
-        """The terms of each file whose text is indexed."""
-        query = "SELECT path, length, terms FROM texts JOIN files ON key = file"
-        return {path: FileText(*row) for path, *row in self._db.execute(query)}
+        """The terms of each file whose text is indexed. A graph file has none."""
+        query = "SELECT path, length, terms FROM texts"
+        rows = self._db.execute(query) if self.origin.analysis else ()
+        return {path: FileText(*row) for path, *row in rows}
 
     @cached_property
     def node_paths(self) -> dict[int, str]:

@@ -75,9 +75,6 @@ class FileRows(Struct, gc=False):
     declared: list[Any] = []
     """The fields, constants and the like, which are not in the graph."""
     uses: tuple[bytes, bytes, bytes] | None = None
-    text: tuple[int, bytes] | None = None
-    is_outdated: bool = False
-    """Whether the file was edited before its text could be read."""
     blocks: list[tuple[int, str, int, memoryview]] = []
     """The graph's lines: a section, a block, the number of lines, and the lines."""
     tally: tuple[str, bytes] | None = None

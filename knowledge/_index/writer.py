@@ -42,7 +42,6 @@ _TABLES = {
     )""",
     "marks": "CREATE TABLE marks (file INTEGER PRIMARY KEY, marks)",
     "uses": "CREATE TABLE uses (file INTEGER PRIMARY KEY, uses, referents)",
-    "texts": "CREATE TABLE texts (file INTEGER PRIMARY KEY, length, terms)",
     "words": f"""CREATE VIRTUAL TABLE words USING fts5(
         {", ".join(COLUMNS)}, content='', detail=column, columnsize=0, tokenize='{TOKENIZER}'
     ); INSERT INTO words (words, rank) VALUES ('hashsize', 16000000)""",
@@ -102,7 +101,7 @@ class Writer:
                 with self._draft.guarded():
                     self._remove_nodes(file, path)
                 run("DELETE FROM files WHERE key = ?", file)
-                for table in ("lines", "tallies", "marks", "uses", "texts"):
+                for table in ("lines", "tallies", "marks", "uses"):
                     run(f"DELETE FROM {table} WHERE file = ?", file)
                 slots = file << SLOT_BITS, (file + 1) << SLOT_BITS
                 for table in ("links", "unresolved", "unmatched", "declared"):
@@ -118,7 +117,6 @@ class Writer:
 
     def add(self, rows: FileRows, stamp: str, prose: bytes | None = None) -> None:
         draft, key_of = self._draft, self._keys.__getitem__
-        stamp = "" if rows.is_outdated else stamp
         values = rows.path, stamp, rows.digest, rows.purpose, rows.provenance, prose
         draft.run("INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?)", *values)
         [(file,)] = draft.run("SELECT last_insert_rowid()")
@@ -143,8 +141,6 @@ class Writer:
         if rows.uses:
             draft.run("INSERT INTO marks VALUES (?, ?)", file, rows.uses[0])
             draft.run("INSERT INTO uses VALUES (?, ?, ?)", file, *rows.uses[1:])
-        if rows.text:
-            draft.run("INSERT INTO texts VALUES (?, ?, ?)", file, *rows.text)
         if rows.tally:
             draft.run("INSERT INTO tallies VALUES (?, ?, ?)", file, *rows.tally)
 

@@ -6,9 +6,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
+from ...analysis._terms.texts import FileText, terms_in, terms_of, tokens_in
 from .._index.rows import Node
 from .._index.terms import STOP_WORDS
-from .._index.texts import FileText, terms_in, terms_of, tokens_in
 from .context import Context
 
 MAX_TERMS = 400

@@ -7,9 +7,9 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from enum import Enum, auto
 
+from ...analysis._terms.texts import terms_in
+from ...analysis._terms.words import words_of
 from .._index.rows import Node
-from .._index.terms import words_of
-from .._index.texts import terms_in
 from .bodies import MAX_TERMS, Words, bodies_in, owners_of_lines
 from .clues import names_in, places_in, title_of
 from .context import Context

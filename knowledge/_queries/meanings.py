@@ -5,11 +5,11 @@ from contextlib import closing
 from functools import cache
 from weakref import WeakKeyDictionary
 
+from ...analysis._terms.words import words_of
 from ...schemas._errors import InsightError
 from ...storage._home import insight_home
 from .._index.reader import Reader
 from .._index.rows import Node
-from .._index.terms import words_of
 from .encoder import Encoder, Vectors, np
 
 _SAVED_TOGETHER = 200

@@ -6,9 +6,10 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
+from ...analysis._terms.words import is_unspaced, words_of
 from .._index.reader import Reader
 from .._index.rows import Node
-from .._index.terms import COLUMNS, STOP_WORDS, is_unspaced, words_of
+from .._index.terms import COLUMNS, STOP_WORDS
 from .context import Context, writable
 
 MAX_WORDS = 24

@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from itertools import accumulate, compress, count, pairwise
 from typing import NamedTuple
 
-from .._index.terms import STOP_WORDS, spaced_pairs
-from .._index.texts import tokens_by_line, tokens_in
+from ...analysis._terms.texts import tokens_by_line, tokens_in
+from ...analysis._terms.words import spaced_pairs
+from .._index.terms import STOP_WORDS
 
 _MIN_WORDS, _LONG_QUOTATION = 3, 12
 _MOST = 0.7

@@ -1,10 +1,10 @@
 """`search` and `locate`: the ranking as a list."""
 
+from ...analysis._terms.words import words_of
 from ...schemas._errors import InsightError
 from .._answers.answers import Location, Search
 from .._answers.parts import Match
 from .._index.rows import Node
-from .._index.terms import words_of
 from .context import DEFAULT_LIMIT, Context, clipped, symbol, writable
 from .evidence import Signal
 from .excerpts import MAX_LINE_CHARACTERS

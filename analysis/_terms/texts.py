@@ -1,4 +1,4 @@
-"""All the words of a file as the index keeps them: one packed row, made by a worker.
+"""All the words of a file as the store keeps them: one packed row.
 
 A row holds a checksum of each of the file's terms, and how often it occurs. It has no positions,
 so a query finds the best files here and then reads them.
@@ -14,7 +14,7 @@ from functools import lru_cache
 from itertools import chain, compress
 
 from ...storage._store import sealed, unsealed
-from .terms import words_of
+from .words import words_of
 
 MAX_TEXT_BYTES = 1 << 20
 """A larger file is data, and only its name and symbols are searched."""
@@ -22,7 +22,7 @@ MAX_TEXT_BYTES = 1 << 20
 _MAX_COUNT = 255
 _SHORTEST_STEM = 3
 _ENDING = re.compile(r"(?:ies|ied|ing|ion|ed|(?<![su])s|y)$")
-_LAST_LETTER = re.compile(r"(?:e|(?<=([^aeiou]))\1)$")
+_LAST_OF_ENDINGS = ("s", "d", "g", "n", "y")
 _SPACES_BETWEEN_TOKENS = bytes(
     byte if byte > 127 or chr(byte).isalnum() or chr(byte) in "_\n" else ord(" ")
     for byte in range(256)
@@ -47,10 +47,12 @@ def _spaced_tokens(text: str) -> bytes:
 @lru_cache(maxsize=1 << 16)
 def terms_of(token: bytes) -> tuple[int, ...]:
     """A term for each of a token's words, and one for the whole if it has several."""
+    if token.isalpha() and token[1:].islower():  # Most are one plain word.
+        return (_term(token.decode().lower()),)
     words = words_of(token.decode())
     if len(words) > 1 and token.isascii():
         words.append("".join(words))
-    return tuple(_term(word) for word in words if len(word) > 1 or not word.isascii())
+    return tuple([_term(word) for word in words if len(word) > 1 or not word.isascii()])
 
 
 def terms_in(text: str) -> Iterator[int]:
@@ -60,18 +62,23 @@ def terms_in(text: str) -> Iterator[int]:
 @lru_cache(maxsize=1 << 16)
 def _term(word: str) -> int:
     """The checksum of a word without its English ending."""
-    for ending in (_ENDING, _ENDING, _LAST_LETTER):
-        if (found := ending.search(word, _SHORTEST_STEM)) is not None:
+    for _ in range(2):
+        if word.endswith(_LAST_OF_ENDINGS) and (found := _ENDING.search(word, _SHORTEST_STEM)):
             word = word[: found.start()]
+    if len(word) > _SHORTEST_STEM and (word[-1] == "e" or word[-2] == word[-1] not in "aeiou"):
+        word = word[:-1]
     return zlib.crc32(word.encode())
 
 
 def pack_text(text: str) -> tuple[int, bytes]:
     """A file's row: how many terms it has in all, then the distinct ones and their counts."""
-    counts = Counter(terms_in(text))
+    counts: dict[int, int] = {}
+    for token, times in Counter(tokens_in(text)).items():
+        for term in terms_of(token):
+            counts[term] = counts.get(term, 0) + times
     terms = sorted(counts)
-    times = bytes([n if n < _MAX_COUNT else _MAX_COUNT for n in map(counts.__getitem__, terms)])
-    return counts.total(), sealed(array("I", terms).tobytes() + times)
+    capped = bytes([n if n < _MAX_COUNT else _MAX_COUNT for n in map(counts.__getitem__, terms)])
+    return sum(counts.values()), sealed(array("I", terms).tobytes() + capped)
 
 
 class FileText:
