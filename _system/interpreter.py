@@ -7,8 +7,8 @@ import gc
 import sys
 
 # Thresholds of the collector for each kind of work.
-COMMAND = (50_000,)
-BUILD = (50_000, 20, 1000)
+COMMAND = (300_000,)
+BUILD = (300_000, 20, 1000)
 WORKER = (100_000,)
 DASHBOARD = (500_000,)
 NEVER = (0,)

@@ -18,7 +18,7 @@ from ._extraction import Extract
 from ._facts.model import FileFacts, decode_facts
 from ._linker.links import FileLinks
 from ._linker.project import Surface
-from ._linker.questions import OFFERING, ON_A_FILE, ON_AN_IMPORT, Question
+from ._linker.questions import OFFERING, ON_A_FILE, ON_AN_IMPORT, ON_EXTENSIONS, Question
 
 # With `IN`, SQLite would build a table of these for each row that it adds to the index.
 _ON_A_FILE = "({})".format(" OR ".join(f"kind = '{kind}'" for kind in ON_A_FILE))
@@ -26,12 +26,13 @@ _OFFERING = f"kind = '{OFFERING}'"
 # Large values have tables of their own, so that reading one column of every file stays quick.
 _TABLES = {
     "sources": """CREATE TABLE sources (
-        path TEXT PRIMARY KEY, digest, size, surface, problems, checksum, imports, questions
+        path TEXT PRIMARY KEY, digest, size, surface, problems, checksum, imports
     ) WITHOUT ROWID""",
     "extracts": "CREATE TABLE extracts (path TEXT UNIQUE, nodes, facts)",
     "fingerprints": "CREATE TABLE fingerprints (path TEXT UNIQUE, fingerprint)",
     "texts": "CREATE TABLE texts (path TEXT UNIQUE, length, terms)",
     "linked": "CREATE TABLE linked (path TEXT UNIQUE, links)",
+    "askers": "CREATE TABLE askers (path TEXT UNIQUE, questions)",
     "findings": "CREATE TABLE findings (path TEXT UNIQUE, findings)",
     "wrappers": "CREATE TABLE wrappers (path TEXT UNIQUE, wrappers)",
     "joined": "CREATE TABLE joined (path TEXT UNIQUE, checksum, joined)",
@@ -77,6 +78,8 @@ class Analysis:
         self.state = draft.about("analysis", State, State())
         self.problem = draft.problem
         """Why nothing could be reused, in words that complete "the cache is …"."""
+        self.may_join_anew = False
+        """Whether any file has come or gone, or has other findings or imports than it had."""
         if self.state.version != analysis_version():
             self.problem = self.problem or (
                 "from another version of Insight" if self.state.version else "missing"
@@ -180,7 +183,7 @@ class Analysis:
         return [each for p in paths for each in self._questions(f"{_ON_A_FILE} AND first = ?", p)]
 
     def questions_on_layout(
-        self, names_in: Callable[[str], Sequence[str] | None]
+        self, names_in: Callable[[str], Sequence[str] | None], *, with_extensions: bool
     ) -> Iterator[Asked]:
         """Those whose answers follow from no one file.
 
@@ -188,6 +191,8 @@ class Analysis:
         """
         for (language,) in self.draft.run("SELECT DISTINCT language FROM questions"):
             condition, names = f"language = ? AND NOT {_ON_A_FILE}", names_in(language)
+            if not with_extensions:
+                condition += f" AND kind NOT IN {ON_EXTENSIONS}"
             if names is not None:
                 ways = [f"kind NOT IN {ON_AN_IMPORT}", *["instr(second, ?)"] * len(names)]
                 condition += f" AND ({' OR '.join(ways)})"
@@ -202,14 +207,19 @@ class Analysis:
 
     def askers(self) -> Iterator[tuple[str, memoryview]]:
         """Each linked file, with the ids of the questions that its links rest on."""
-        rows = self.draft.each("SELECT path, questions FROM sources WHERE questions NOT NULL")
+        rows = self.draft.each("SELECT path, questions FROM askers")
         return ((path, unsealed(ids).cast("q")) for path, ids in rows)
 
     def put_extracts(self, extracts: Mapping[str, Extract]) -> None:
         """Replace these files' facts. Their old links stay until `put_links`."""
         put, each = self.draft.run_for, extracts.items()
+        if not self.may_join_anew:
+            known = self.digests
+            self.may_join_anew = any(path not in known or not e.surface for path, e in each)
         put(
-            "REPLACE INTO sources (path, digest, size, surface, problems) VALUES (?, ?, ?, ?, ?)",
+            "INSERT INTO sources (path, digest, size, surface, problems) "
+            "VALUES (?1, ?2, ?3, ?4, ?5) "
+            "ON CONFLICT DO UPDATE SET digest = ?2, size = ?3, surface = ?4, problems = ?5",
             [(path, e.digest, len(e.facts), e.surface, e.problems) for path, e in each],
         )
         put(
@@ -218,17 +228,25 @@ class Analysis:
         put("REPLACE INTO fingerprints VALUES (?, ?)", [(path, e.fingerprint) for path, e in each])
         put("DELETE FROM texts WHERE path = ?", [(p,) for p, e in each if not e.terms])
         put("REPLACE INTO texts VALUES (?, ?, ?)", [(p, *e.terms) for p, e in each if e.terms])
-        for table in ("linked", "findings", "wrappers"):
-            put(f"DELETE FROM {table} WHERE path = ?", [(p,) for p, e in each if not e.surface])
+        unlinked = [(path,) for path, e in each if not e.surface]
+        put("UPDATE sources SET checksum = NULL, imports = NULL WHERE path = ?", unlinked)
+        for table in ("linked", "askers", "findings", "wrappers"):
+            put(f"DELETE FROM {table} WHERE path = ?", unlinked)
         self._remember(extracts)
 
     def put_links(self, chunk: LinkedChunk) -> None:
         linked: Iterable[tuple[str, Linked]] = chunk.linked.items()
-        self.draft.run_for(
-            "UPDATE sources SET checksum = ?, imports = ?, questions = ? WHERE path = ?",
-            [(each.checksum, each.imports, each.questions, path) for path, each in linked],
+        held = "SELECT imports, findings FROM sources LEFT JOIN findings USING (path) WHERE path=?"
+        self.may_join_anew = self.may_join_anew or any(
+            self.draft.run(held, path) != [(each.imports, each.findings)] for path, each in linked
         )
-        self.draft.run_for("REPLACE INTO linked VALUES (?, ?)", [(p, e.links) for p, e in linked])
+        put = self.draft.run_for
+        put(
+            "UPDATE sources SET checksum = ?, imports = ? WHERE path = ?",
+            [(each.checksum, each.imports, path) for path, each in linked],
+        )
+        put("REPLACE INTO linked VALUES (?, ?)", [(path, e.links) for path, e in linked])
+        put("REPLACE INTO askers VALUES (?, ?)", [(path, e.questions) for path, e in linked])
         self._put_some("findings", {path: each.findings for path, each in linked})
         self._put_some(
             "wrappers", {p: _stored(e.wrappers) if e.wrappers else None for p, e in linked}
@@ -263,7 +281,8 @@ class Analysis:
     def remove(self, paths: Iterable[str]) -> None:
         if not (rows := [(path,) for path in paths]):
             return
-        for table in _TABLES.keys() - {"joined", "questions"}:
+        self.may_join_anew = True
+        for table in sorted(_TABLES.keys() - {"joined", "questions"}):
             self.draft.run_for(f"DELETE FROM {table} WHERE path = ?", rows)
         self._forget()
 

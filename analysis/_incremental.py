@@ -23,11 +23,8 @@ from ._inventory import Inventory, InventoryFile
 from ._languages import package_for
 from ._linker.barrels import top_level
 from ._linker.file_interface import same_interface
-from ._linker.questions import (
-    CONTENT,
-    LACKS,
-    WRAPPER,
-)
+from ._linker.project import Surface
+from ._linker.questions import CONTENT, LACKS, WRAPPER
 from ._orphaned_calls import Orphan, find_orphans
 from ._sources import Sources
 from ._workers import Host, WorkerDiedError, Workers, chunks
@@ -102,6 +99,10 @@ def update_analysis(
         and state.manifests.isdisjoint(edited)
         and all(surfaces.get(path) == old_surfaces.get(path) for path in edited),
         same_interface={p for p, facts in new_facts.items() if same_interface(old_facts[p], facts)},
+        same_extensions=all(
+            _extended_by(old_surfaces.get(path)) == _extended_by(surfaces.get(path))
+            for path in (*work.parsed, *work.removed)
+        ),
     )
     change.same_names = change.same_layout and all(
         path in change.same_interface
@@ -123,7 +124,8 @@ def update_analysis(
         here = _host(analysis, workers)
     if len(work.relinked) > _MANY_FILES:
         workers.close()
-    _join(analysis)
+    if analysis.may_join_anew:
+        _join(analysis)
     state.folder_name, state.settled = folder_name, not sources.unsettled
     state.revision = os.urandom(8)
     analysis.draft.set_about(analysis=state)
@@ -149,10 +151,16 @@ class _Change:
     """Whether all that import rules and shared namespaces go by is as it was."""
     same_interface: set[str]
     """The edited files that other files cannot tell from what they were."""
+    same_extensions: bool
+    """Whether every file adds to classes what it added."""
     same_names: bool = False
-    """Whether, besides, every file has the names that it had."""
+    """Whether the layout is the same, and every file has the names that it had."""
     came_or_went: Collection[str] = ()
     """The files that were added or removed, if they are few and no folder or manifest changed."""
+
+
+def _extended_by(surface: Surface | None) -> tuple[str, dict[str, list[str]]] | None:
+    return (surface.language, surface.extends) if surface and surface.extends else None
 
 
 def _in_lasting_folders(paths: set[str], kept: set[str]) -> Collection[str]:
@@ -196,9 +204,12 @@ def _affected_files(analysis: Analysis, change: _Change, linker: ChunkLinker) ->
     if change.same_layout:
         doubtful = [] if change.same_names else analysis.offerings()
     else:
-        analysis.remove_unneeded_questions()
+        if change.removed or not change.came_or_went:
+            analysis.remove_unneeded_questions()
         names_in = partial(linker.names_affected_by, paths=change.came_or_went)
-        doubtful = list(analysis.questions_on_layout(names_in))
+        doubtful = [
+            *analysis.questions_on_layout(names_in, with_extensions=not change.same_extensions)
+        ]
         analysis.state.manifests, analysis.state.manifest_problems = set(), {}
     doubtful += analysis.questions_on(change.files | change.removed)
     renewed: list[Asked] = []

@@ -6,6 +6,7 @@ import shutil
 import socket
 import time
 from collections import defaultdict
+from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 
@@ -14,6 +15,7 @@ from harness import OUTPUT, Bench, Measured, bench_for, parser, print_table
 from mcp import Client, StdioServerParameters
 
 EDITED = "django/utils/text.py"
+ROUTED = "django/contrib/admin/sites.py"
 ADDED = "django/utils/added.py"
 SOUGHT = "get_object_or_404"
 COPIES = 10
@@ -24,6 +26,12 @@ SETTLE_SECONDS = 3
 def append_function(root: Path, name: str) -> None:
     with (root / EDITED).open("a") as file:
         file.write(f"\n\ndef {name}(text):\n    return capfirst(text)\n")
+
+
+def prepend_function(root: Path, name: str) -> None:
+    """This moves the file's routes to other lines, so the application is joined again."""
+    path = root / ROUTED
+    path.write_text(f"def {name}(text):\n    return capfirst(text)\n\n\n{path.read_text()}")
 
 
 def compare(bench: Bench, runs: int) -> None:
@@ -58,8 +66,11 @@ def compare(bench: Bench, runs: int) -> None:
             )
         )
         results["Django, one file edited, under `watch`"].append((watched(bench, ours), edited[1]))
-        answered = anyio.run(answered_after_saving, bench, ours)
+        answered = anyio.run(answered_after_saving, bench, ours, append_function)
         results["Django, from a save to a current MCP answer"].append((answered, edited[1]))
+        answered = anyio.run(answered_after_saving, bench, ours, prepend_function)
+        prepend_function(theirs, "asked")
+        results["The same, for an edit above routes"].append((answered, bench.run(sync, theirs)))
     rows = []
     for work, pairs in results.items():
         we, they = (median(pair[side].seconds for pair in pairs) for side in (0, 1))
@@ -106,7 +117,9 @@ def watched(bench: Bench, root: Path) -> Measured:
     return Measured(median(seconds))
 
 
-async def answered_after_saving(bench: Bench, root: Path) -> Measured:
+async def answered_after_saving(
+    bench: Bench, root: Path, edit: Callable[[Path, str], None]
+) -> Measured:
     """From saving the file to an answer that names the new function, asked for at once."""
     server = StdioServerParameters(
         command=bench.insight, args=["mcp"], cwd=root, env=bench.environment
@@ -116,8 +129,8 @@ async def answered_after_saving(bench: Bench, root: Path) -> Measured:
         await client.call_tool("callers", {"node": "capfirst"})
         for number in range(5):
             await anyio.sleep(SETTLE_SECONDS)
-            started, name = time.perf_counter(), f"asked_{number}"
-            append_function(root, name)
+            started, name = time.perf_counter(), f"{edit.__name__}_{number}"
+            edit(root, name)
             answer = await client.call_tool("callees", {"node": name})
             seconds.append(time.perf_counter() - started)
             assert not answer.is_error and "capfirst" in str(answer.content), answer

@@ -44,6 +44,8 @@ def _build_phases(run: Run, with_domains: bool) -> BuildReport:
         scanned = phase(scan, plan)
         batches = phase(batch, scanned)
         analysed = phase(analyze, scanned, batches)
+        if plan.defers_files and run.memory.preview:
+            run.memory.preview(run.checkout, scanned.files.analysis.draft)
         assembled = phase(assemble, scanned, analysed)
         layers = phase(architecture, scanned, assembled)
         steps = phase(tour, scanned, assembled, layers)

@@ -6,7 +6,7 @@ from pathlib import Path
 from threading import Event
 
 from ..analysis._inventory import Checkout
-from ..phases._run import Memory, Progress, open_run
+from ..phases._run import Memory, Preview, Progress, open_run
 from ..schemas._errors import InsightError
 from ..schemas.build import BuildOptions, BuildReport
 from ..storage._output import IGNORE_NAME, OUTPUT_NAME
@@ -34,14 +34,16 @@ class Updater:
         *,
         edited: Collection[str] | None = None,
         defer_files: bool = False,
+        preview: Preview | None = None,
     ) -> BuildReport:
         """Bring the graph up to date.
 
         `edited` are all the paths that have changed since the last update, if they are known. With
         `defer_files` this may return once queries see the change. Another update saves the files.
+        Such an update may show its rows to `preview` sooner still.
         """
         memory = self._memory
-        memory.edited, memory.may_defer_files = edited, defer_files
+        memory.edited, memory.may_defer_files, memory.preview = edited, defer_files, preview
         try:
             with open_run(self._root, self._options, "inline", progress, memory=memory) as run:
                 return wiki_phases(run) if Saved(run.shared).is_wiki else build_phases(run)

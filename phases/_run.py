@@ -23,7 +23,7 @@ from ..storage._config import language_code, read_config
 from ..storage._digests import digest_of
 from ..storage._output import OutputFolder
 from ..storage._saved import Saved
-from ..storage._store import discard_store
+from ..storage._store import Draft, discard_store
 from ..storage._versions import analysis_version, pipeline_version
 from ._engine import Engine
 from ._standing import Standing, standing_of
@@ -35,6 +35,7 @@ T = TypeVar("T")
 
 Progress = Callable[[str, int, int], None]
 """Told a step's name, how much of it is done, and its total, which is 0 if unknown."""
+Preview = Callable[[Checkout, Draft], None]
 
 
 def inputs_digest(digests: list[tuple[str, str]]) -> str:
@@ -52,6 +53,8 @@ class Memory:
     """All the paths that have changed since that inventory, if they are known."""
     may_defer_files: bool = False
     """Whether the update may end once queries see it, and leave the saved files to a later one."""
+    preview: Preview | None = None
+    """Called by an update that defers its files, as soon as it has made its rows."""
 
 
 class Run:

@@ -37,3 +37,5 @@ class Inventory(Struct, frozen=True):
     taken_ns: int
     # Remembered so that the next inventory need not open them again.
     binaries: dict[str, Signature] = {}
+    # Insight's own, under which these files were chosen.
+    ignore_rules: list[str] = []

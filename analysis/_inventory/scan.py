@@ -7,7 +7,8 @@ import os
 import stat
 import time
 from bisect import bisect_left
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from operator import attrgetter
 from pathlib import Path
 
@@ -49,7 +50,6 @@ COARSE_CLOCK_SLACK_NS = 2_000_000_000
 _SECOND_NS = 1_000_000_000
 _UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _DECIDING = (".gitignore", ".gitmodules", IGNORE_NAME)
-_BINARY = "binary"
 _DELETED = "tracked, but missing from the work tree"
 
 
@@ -61,26 +61,34 @@ def take_inventory(checkout: Checkout, previous: Inventory | None = None) -> Inv
     """
     taken_ns = time.time_ns()
     rules, skipped = load_rules(checkout)
-    listing = list_paths(checkout, rules)
-    selection = select(listing, rules, in_git=checkout.in_git)
+    examiner = _Examiner(checkout.root)
+    # Git lists the files in another process, so those of last time are looked at meanwhile.
+    with ThreadPoolExecutor(1) as thread:
+        looking = thread.submit(lambda: dict(examiner.untouched(previous)) if previous else {})
+        listing = list_paths(checkout, rules)
+    untouched, has_same_rules = looking.result(), previous and previous.ignore_rules == rules.lines
+    selection = select(listing, rules, untouched if has_same_rules else (), in_git=checkout.in_git)
     skipped += listing.skipped + selection.skipped
-    examiner = _Examiner(checkout.root, previous)
-    files = []
+    files, binaries = [], {}
     merged = merged_paths(checkout.root, selection.paths)
     for path in selection.paths:
         if path in merged:
             skipped.append(Skipped(path, f"this disk takes it for {merged[path]}"))
-        elif isinstance(result := examiner.examine(path), str):
-            skipped.append(Skipped(path, result))
+        elif isinstance(found := untouched.get(path) or examiner.examine(path), InventoryFile):
+            files.append(found)
+        elif isinstance(found, str):
+            skipped.append(Skipped(path, found))
         else:
-            files.append(result)
+            binaries[path] = found
+            skipped.append(Skipped(path, "binary"))
     return Inventory(
         files=files,
         skipped=sorted({Skipped(_printable(s.path), _printable(s.reason)) for s in skipped}),
         filtered_by_ignore=selection.filtered_by_ignore,
         ignored_by_default=selection.ignored_by_default,
         taken_ns=taken_ns,
-        binaries=examiner.binaries,
+        binaries=binaries,
+        ignore_rules=rules.lines,
     )
 
 
@@ -89,14 +97,14 @@ def revise(checkout: Checkout, previous: Inventory, edited: Collection[str]) -> 
 
     This looks at no other file, and asks git nothing.
     """
-    examiner, files = _Examiner(checkout.root, None), list(previous.files)
+    examiner, files = _Examiner(checkout.root), list(previous.files)
     left_out = [*previous.binaries, *(each.path for each in previous.skipped)]
     for path in edited:
         if path.endswith(_DECIDING):
             return None
         at = bisect_left(files, path, key=attrgetter("path"))
         if at < len(files) and files[at].path == path:
-            if isinstance(now := examiner.examine(path), str):
+            if not isinstance(now := examiner.examine(path), InventoryFile):
                 return None
             files[at] = now
         # An editor's temporary file has come and gone, but what has gone may have been a folder.
@@ -108,17 +116,34 @@ def revise(checkout: Checkout, previous: Inventory, edited: Collection[str]) -> 
 
 
 class _Examiner:
-    def __init__(self, root: Path, previous: Inventory | None) -> None:
-        self.binaries: dict[str, Signature] = {}
+    def __init__(self, root: Path) -> None:
         self._root = root
         self._prefix = os.fsencode(root).rstrip(os.fsencode(os.sep)) + b"/"
-        self._known_files = {file.path: file for file in previous.files} if previous else {}
-        self._known_binaries = previous.binaries if previous else {}
-        self._known_at = previous.taken_ns if previous else 0
         self._linked_folders = {"": False}
 
-    def examine(self, path: str) -> InventoryFile | str:
-        """The file's record, or the reason that it has none."""
+    def untouched(self, previous: Inventory) -> Iterator[tuple[str, InventoryFile | Signature]]:
+        """What `examine` gave for each file that is as it was, and was so before that inventory."""
+        for file in previous.files:
+            if self._has_kept(file.path, file.signature, previous.taken_ns):
+                yield file.path, file
+        for path, signature in previous.binaries.items():
+            if self._has_kept(path, signature, previous.taken_ns):
+                yield path, signature
+
+    def _has_kept(self, path: str, signature: Signature, taken_ns: int) -> bool:
+        _, modified, changed, _ = signature
+        slack = CLOCK_SLACK_NS if changed % _SECOND_NS else COARSE_CLOCK_SLACK_NS
+        if modified + slack >= taken_ns or changed + slack >= taken_ns:
+            return False
+        location = literal(self._prefix + path.encode())
+        try:
+            is_linked = self._is_behind_link(path.rpartition("/")[0])
+            return not is_linked and _signature(location, os.lstat(location)) == signature
+        except OSError:
+            return False
+
+    def examine(self, path: str) -> InventoryFile | Signature | str:
+        """A text file's record, a binary one's signature, or the reason that it has neither."""
         if is_secret_file(path):
             return "may hold secrets"
         if not is_allowed(path):
@@ -142,26 +167,16 @@ class _Examiner:
 
     def _examine_file(
         self, path: str, location: bytes, status: os.stat_result
-    ) -> InventoryFile | str:
+    ) -> InventoryFile | Signature | str:
         if status.st_size > MAX_FILE_BYTES:
             return TOO_LARGE
         # Taken before the read, so that an edit during it shows as a change next time.
-        changed = change_time_ns(location, status)
-        signature = (status.st_size, status.st_mtime_ns, changed, inode(status))
-        slack = CLOCK_SLACK_NS if changed % _SECOND_NS else COARSE_CLOCK_SLACK_NS
-        if max(status.st_mtime_ns, changed) + slack < self._known_at:
-            known = self._known_files.get(path)
-            if known and known.signature == signature:
-                return known
-            if self._known_binaries.get(path) == signature:
-                self.binaries[path] = signature
-                return _BINARY
+        signature = _signature(location, status)
         data = read_source(self._root, path)
         if data.startswith(_UTF16_MARKS) and "\0" not in (text := decode_text(data)):
             lines = text.count("\n")
         elif b"\0" in data[:BINARY_SNIFF_BYTES]:
-            self.binaries[path] = signature
-            return _BINARY
+            return signature
         else:
             lines = data.count(b"\n")
         digest = hashlib.sha256(data).hexdigest()
@@ -199,6 +214,10 @@ class _Examiner:
             return "symbolic link that loops"
         name = path_text(os.fsencode(target.relative_to(self._root)))
         return f"symbolic link that duplicates {name}"
+
+
+def _signature(location: bytes, status: os.stat_result) -> Signature:
+    return status.st_size, status.st_mtime_ns, change_time_ns(location, status), inode(status)
 
 
 def _printable(text: str) -> str:

@@ -1,5 +1,6 @@
 """Apply the ignore rules to a listing, and tell the user about source that a default rule hid."""
 
+from collections.abc import Container
 from dataclasses import dataclass, field
 
 from ...storage._output import IGNORE_NAME
@@ -18,13 +19,18 @@ class Selection:
     ignored_by_default: int = 0
 
 
-def select(listing: Listing, rules: IgnoreRules, *, in_git: bool) -> Selection:
-    """The sorted paths that no rule hides, with an account of the others."""
+def select(
+    listing: Listing, rules: IgnoreRules, passed: Container[str], *, in_git: bool
+) -> Selection:
+    """The sorted paths that no rule hides, with an account of the others.
+
+    Those that have `passed` the same rules before are not matched again.
+    """
     selection = Selection()
     defaults = IgnoreRules()
     hidden_source: dict[str, list[Hidden]] = {}
     for path in sorted(listing.paths):
-        hidden = rules.hides_file(path)
+        hidden = None if path in passed else rules.hides_file(path)
         if hidden is None:
             selection.paths.append(path)
             continue

@@ -42,6 +42,8 @@ ON_A_FILE = (CONTENT, DETAILS, LACKS, WRAPPER)
 """The kinds whose answers change only with the file that they name first."""
 ON_AN_IMPORT = (MODULE, SUBMODULE, IS_LOCAL)
 """The kinds whose second argument is what an import spells."""
+ON_EXTENSIONS = (QUALIFYING, EXTENDING)
+"""The kinds whose answers follow from nothing but what the files' surfaces extend."""
 
 BASES, ANY_MEMBER = "<bases>", "<any>"
 """What an extension may add, besides a member of some name."""

@@ -5,26 +5,32 @@ One thread owns the watcher, the updater and the index, so the server stays free
 
 import logging
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any, Generic, NamedTuple, TypeVar
 
+from ...analysis._inventory import Checkout
 from ...flows._updates import Updater
 from ...knowledge._project import Project
+from ...knowledge._queries.preview import Preview
 from ...knowledge.queries import Codebase
 from ...schemas._errors import InsightError
 from ...storage._saved import signature_of
+from ...storage._store import Draft
 from ._watcher import ChangeWatcher
 
 T = TypeVar("T")
-_Job = tuple[Callable[[Codebase], Any], Future[Any]]
 
 IDLE_SECONDS = 0.5
 # Clients kill a server that takes two seconds to end.
 _STOP_SECONDS = 1.5
+# A reply passes through several threads, and each would wait its turn behind a busy update.
+_REPLY_SECONDS = 0.01
 
 _log = logging.getLogger(__name__)
 
@@ -33,6 +39,12 @@ class Answered(NamedTuple, Generic[T]):
     value: T
     warning: str
     """Why the graph could not be updated first, if it could not."""
+
+
+class _Job(NamedTuple):
+    question: Callable[[Codebase], Any]
+    answer: Future[Any]
+    may_preview: bool
 
 
 class LiveCodebase:
@@ -59,9 +71,19 @@ class LiveCodebase:
         return not self._thread.is_alive()
 
     def ask(self, question: Callable[[Codebase], T]) -> Answered[T]:
-        """Answer from a graph of the files as they are now. Call it from any thread."""
-        answer: Future[Answered[T]] = Future()
-        self._jobs.put((question, answer))
+        """Answer from a graph of the files as they are now. Call it from any thread.
+
+        The question is first tried on the rows of an update under way, so it may be called twice.
+        """
+        return self._wait_for(_Job(question, Future(), may_preview=True))
+
+    def when_current(self, work: Callable[[], T]) -> Answered[T]:
+        """Like `ask`, for work that opens the store itself, and so must wait for the commit."""
+        return self._wait_for(_Job(lambda _: work(), Future(), may_preview=False))
+
+    def _wait_for(self, job: _Job) -> Answered[Any]:
+        self._jobs.put(job)
+        answer = job.answer
         if not wait([answer], self._wait_seconds).done and answer.cancel():
             raise InsightError(
                 f"The graph is still being built ({self._step}). Call again in a moment."
@@ -71,10 +93,10 @@ class LiveCodebase:
     def _work(self) -> None:
         self._guarded(self._catch_up)
         while job := self._next_job():
-            question, answer = job
+            question, answer, _ = job
             if not answer.cancelled():
-                self._guarded(self._catch_up)
-            if answer.set_running_or_notify_cancel():
+                self._guarded(partial(self._catch_up, job))
+            if not answer.done() and answer.set_running_or_notify_cancel():
                 try:
                     answer.set_result(Answered(question(self._open()), self._warning()))
                 except Exception as error:
@@ -97,7 +119,7 @@ class LiveCodebase:
         else:
             self._save_files()
 
-    def _catch_up(self) -> None:
+    def _catch_up(self, waiting: _Job | None = None) -> None:
         self._refuse_home()
         # The signature changes when someone else saves the graph, or deletes it.
         if (
@@ -105,12 +127,16 @@ class LiveCodebase:
             or self._failure
             or self._seen != signature_of(self.project.output)
         ):
-            self._update()
+            self._update(waiting)
 
-    def _update(self, *, defer_files: bool = True) -> None:
+    def _update(self, waiting: _Job | None = None, *, defer_files: bool = True) -> None:
         """Answers need only the store, so writing the graph's files waits for an idle moment."""
-        edited = self._watcher.take_edited()
-        self._updater.update(self._note_progress, edited=edited, defer_files=defer_files)
+        self._updater.update(
+            self._note_progress,
+            edited=self._watcher.take_edited(),
+            defer_files=defer_files,
+            preview=partial(_answer_early, waiting) if waiting and waiting.may_preview else None,
+        )
         self._failure, self._files_lag = "", defer_files
         self._seen = signature_of(self.project.output)
         self._close()  # A codebase remembers its branch, which may have changed too.
@@ -158,3 +184,16 @@ class LiveCodebase:
 
     def _note_progress(self, step: str, done: int, total: int) -> None:
         self._step = f"{step}, {done:,} of {total:,}" if total else step
+
+
+def _answer_early(job: _Job, checkout: Checkout, draft: Draft) -> None:
+    """Most questions need neither layers nor a tour, which are half of an update's work."""
+    if job.answer.done():
+        return
+    try:
+        value = job.question(Codebase(Preview(Project(checkout), draft.db)))
+    except Exception:
+        return  # It is asked again after the commit, and a real failure is reported then.
+    if job.answer.set_running_or_notify_cancel():
+        job.answer.set_result(Answered(value, ""))
+        time.sleep(_REPLY_SECONDS)

@@ -164,7 +164,8 @@ def _merged(texts: list[memoryview]) -> list[bytes]:
 
 
 def _array(runs: Iterable[Piece]) -> bytes:
-    return b"[%b]" % b",".join(runs)
+    # `join` would ask for the length of `EncodedLines`, which reads them all an extra time.
+    return b"[%b]" % b",".join(iter(runs))
 
 
 def _decoded(runs: Iterable[Piece]) -> list:

@@ -75,6 +75,11 @@ class Reader:
         return self._about("tour")
 
     @property
+    def entry_points(self) -> list[str]:
+        """The files that manifests name as programs. A graph file cannot say."""
+        return self._about("entry_points") if self.origin.analysis else []
+
+    @property
     def is_wiki(self) -> bool:
         return self._about("kind") == "knowledge"
 

@@ -1,8 +1,5 @@
 """A project at a glance: how to run it, what it consists of, and what to read first."""
 
-from contextlib import suppress
-
-import msgspec
 from msgspec.structs import replace
 
 from ...analysis._describe.wording import stem_of
@@ -20,10 +17,6 @@ _NODES_PER_STOP = 4
 _LOOP_SHOWN = 8
 _CHARACTERS_PER_ENTRY = 10
 _GUIDE_CHARACTERS_PER_ENTRY = 30
-
-
-class _Scan(msgspec.Struct, rename="camel"):
-    entry_points: list[str]
 
 
 class _Survey:
@@ -150,11 +143,8 @@ def _as_node_argument(node: Node) -> str:
 
 def _programs(context: Context) -> list[Symbol]:
     """The entry points that manifests name, then main programs, then other scripts."""
-    index, output = context.index, context.project.output
-    paths: list[str] = []
-    with suppress(msgspec.DecodeError):
-        scan = output.read(output.intermediate / "scan-result.json") or b""
-        paths += msgspec.json.decode(scan, type=_Scan).entry_points
+    index = context.index
+    paths = index.entry_points
     files = {path: n for path, n in sorted(index.file_nodes.items()) if _is_own_source(n)}
     scripts = [p for p, n in files.items() if "entry-point" in index.details(n).fields["tags"]]
     mains = {

@@ -28,7 +28,8 @@ def save(run: Run, plan: Plan, scanned: Scan, reviewed: Reviewed) -> Artifact:
         branch=run.checkout.branch or "",
     )
     parts = {name: graph[name] for name in ("kind", "project", "layers", "tour")}
-    analysis.draft.set_about(origin=origin, prose=prose, **parts)
+    entry_points = scanned.artifact.content["entryPoints"]
+    analysis.draft.set_about(origin=origin, prose=prose, entry_points=entry_points, **parts)
     analysis.draft.commit()
     if plan.defers_files:
         return Artifact(run.output.graph.name, "")

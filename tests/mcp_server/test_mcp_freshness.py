@@ -50,6 +50,16 @@ def test_each_kind_of_change_is_in_the_very_next_answer(tmp_path):
         assert "at_last" in callers()
 
 
+def test_answers_that_need_the_layers_or_a_manifest_are_as_current(tmp_path):
+    root = build_repo(tmp_path, FILES | {"tool/launch.py": "def go(): ...\n"}).root
+    with agent_in(root) as agent:
+        assert "Tests" not in agent.ask("overview")
+        write(root, {"tests/test_core.py": calling("test_work")})
+        assert "Layer: Tests" in agent.ask("explain", node="test_work")
+        write(root, {"pyproject.toml": '[project]\nname = "kit"\nscripts.go = "tool.launch:go"\n'})
+        assert "Entry points (1):\n  tool/launch.py" in agent.ask("overview")
+
+
 def test_a_watcher_that_polls_is_not_trusted_to_be_current(tmp_path):
     root = build_repo(tmp_path, FILES).root
     with agent_in(root, WATCHFILES_FORCE_POLLING="1") as agent:

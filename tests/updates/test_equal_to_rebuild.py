@@ -9,6 +9,8 @@ import pytest
 
 from insight.analysis._inventory import locate
 from insight.flows._updates import Updater
+from insight.knowledge._project import Project
+from insight.knowledge._queries.preview import Preview
 from insight.knowledge.queries import Codebase
 from support.building import OUTPUT, build_repo, rebuild, saved_bytes
 from support.references import stored_occurrences
@@ -69,18 +71,22 @@ def files_in(root):
 
 def answers(root):
     codebase = Codebase.open(root)
+    # The index's first part names the folder, and its documents follow.
+    scip = codebase.export_scip().content.partition(root.as_uri().encode())[2]
+    assert scip
+    return [scip, codebase.overview().to_json(), *answers_from_rows(codebase)]
+
+
+def answers_from_rows(codebase):
     asked = [codebase.search(text) for text in ("run", "make job", "draw")]
     asked.append(codebase.locate("Job fails to run\n\n`make` stops in app.py, line 4"))
-    asked += [codebase.callees("app.py:main"), codebase.impact("app.py"), codebase.overview()]
+    asked += [codebase.callees("app.py:main"), codebase.impact("app.py")]
     for found in codebase.search("size", limit=1).results:
         asked += [uses := codebase.references(found.id), codebase.impact(found.id)]
         asked += [
             codebase.definition(f"{e.file_path}:{e.line}:{e.column}") for e in uses.results[:1]
         ]
-    # The index's first part names the folder, and its documents follow.
-    scip = codebase.export_scip().content.partition(root.as_uri().encode())[2]
-    assert scip
-    return [scip, *(each.to_json() for each in asked)]
+    return [each.to_json() for each in asked]
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -88,14 +94,20 @@ def test_an_update_equals_a_rebuild(tmp_path, seed):
     chance = random.Random(seed)
     root = build_repo(tmp_path / "updated/project", FIRST | {".gitignore": OUTPUT}).root
     git(root, "branch", "side")
-    watcher, was_watched = Updater(locate(root)), False
+    watcher, was_watched, previews = Updater(locate(root)), False, {}
+
+    def preview(checkout, draft):
+        previews[step] = answers_from_rows(Codebase(Preview(Project(checkout), draft.db)))
+
     for step in range(STEPS):
         change = chance.choice(CHANGES)
         before = files_in(root)
         change(root, chance)
         if is_watched := chance.random() < seed / 3:
             edited = {path for path, _ in before.items() ^ files_in(root).items()}
-            watcher.update(edited=edited if was_watched else None, defer_files=True)
+            watcher.update(
+                edited=edited if was_watched else None, defer_files=True, preview=preview
+            )
             early = answers(root)
         report, was_watched = watcher.update() if is_watched else rebuild(root).report, is_watched
         fresh = tmp_path / f"fresh{step}/project"
@@ -107,6 +119,9 @@ def test_an_update_equals_a_rebuild(tmp_path, seed):
         assert stored_occurrences(root) == stored_occurrences(fresh), where
         assert answers(root) == answers(fresh), where
         assert (early if is_watched else answers(root)) == answers(fresh), where
+        if step in previews:
+            assert previews[step] == answers_from_rows(Codebase.open(fresh)), where
+    assert bool(previews) == bool(seed)
 
 
 @pytest.mark.parametrize("language", BY_LANGUAGE)

@@ -23,7 +23,7 @@ def tools(context: ServerContext) -> list[ServedTool]:
 
     def with_current_code(call: KgCall) -> Json:
         try:
-            answer, warning = live.ask(lambda _: call_with_code(call, store, index))
+            answer, warning = live.when_current(lambda: call_with_code(call, store, index))
         except InsightError as error:
             return call(Libraries(store, error))
         return answer | {"warning": warning} if warning else answer

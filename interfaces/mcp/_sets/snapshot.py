@@ -18,6 +18,6 @@ def tools(context: ServerContext) -> list[ServedTool]:
 def _call(context: ServerContext, tool: Tool[Checkout, Json], arguments: Json) -> Reply:
     call, started = tool.bind(arguments), context.live.project.checkout
     # The server's own build fills the fact cache, and refuses a folder that is no project.
-    context.live.ask(lambda _: None)
+    context.live.when_current(lambda: None)
     checkout = locate(started.root, redirect=started.is_redirected)  # HEAD may have moved.
     return Reply(msgspec.json.encode(call(checkout)).decode())
