@@ -9,7 +9,7 @@ import sys
 # Thresholds of the collector for each kind of work.
 COMMAND = (300_000,)
 BUILD = (300_000, 20, 1000)
-WORKER = (100_000,)
+WORKER = (1_000_000,)
 DASHBOARD = (500_000,)
 NEVER = (0,)
 

@@ -120,6 +120,9 @@ class ChunkLinker:
         self._manifests.add(path)
         return self._sources.read(path)
 
+    def renew_wrappers(self, wrappers: dict[str, Wrappers]) -> None:
+        self._project.wrappers = wrappers
+
     def answer(self, question: Question) -> bytes:
         return _encode(self._offers.answer(question))
 

@@ -115,13 +115,12 @@ def update_analysis(
         )
     here = _host(analysis, workers)
     affected = _affected_files(analysis, change, here.once(_linker))
-    for _ in range(_MAX_ROUNDS):
+    for round in range(_MAX_ROUNDS):
         wrappers, paths = analysis.wrappers(), [path for path in surfaces if path in affected]
-        _link(analysis, paths, work, sources, workers, here, progress)
+        _link(analysis, paths, wrappers if round else None, work, sources, workers, here, progress)
         work.relinked = sorted({*work.relinked, *paths})
         if not (affected := _callers_of_changed_wrappers(analysis, wrappers)):
             break
-        here = _host(analysis, workers)
     if len(work.relinked) > _MANY_FILES:
         workers.close()
     if analysis.may_join_anew:
@@ -137,9 +136,12 @@ def extract_files(host: Host, files: list[InventoryFile]) -> dict[str, Extract]:
     return {file.path: extract_file(host.root, file) for file in files}
 
 
-def link_files(host: Host, paths: list[str]) -> LinkedChunk:
-    """A worker's job."""
-    return host.once(_linker).link(paths)
+def link_files(host: Host, request: tuple[list[str], dict[str, Wrappers] | None]) -> LinkedChunk:
+    """A worker's job. After the first round, the paths come with the wrappers found so far."""
+    (paths, wrappers), linker = request, host.once(_linker)
+    if wrappers is not None:
+        linker.renew_wrappers(wrappers)
+    return linker.link(paths)
 
 
 @dataclass
@@ -260,6 +262,7 @@ def _join(analysis: Analysis) -> None:
 def _link(
     analysis: Analysis,
     paths: list[str],
+    wrappers: dict[str, Wrappers] | None,
     work: Work,
     sources: Sources,
     workers: Workers,
@@ -268,7 +271,8 @@ def _link(
 ) -> None:
     efforts, done, linked = analysis.sizes(paths), 0, work.added.union(work.relinked)
     worth = sum(efforts.values()) // FACTS_PER_WORKER
-    for chunk in workers.map(link_files, chunks(efforts), here, worth):
+    requests = ((each, wrappers) for each in chunks(efforts))
+    for chunk in workers.map(link_files, requests, here, worth):
         before = {p: analysis.encoded_links(p) for p in chunk.linked if p not in linked}
         analysis.put_links(chunk)
         for path, links in before.items():

@@ -49,7 +49,7 @@ class WorkerDiedError(InsightError):
 
 
 class Host:
-    """The process that a job runs in, for one call of `Workers.map`."""
+    """The process that a job runs in, until `Workers.map` is given another job or host."""
 
     def __init__(self, root: Path, fetch: Fetch) -> None:
         self.root, self.fetch = root, fetch
@@ -143,9 +143,11 @@ class _Worker:
     def __init__(self, root: Path) -> None:
         self._root = root
         self._process: subprocess.Popen[bytes] | None = None
+        self._knows_job = False
 
     def assign(self, job: Job[Any, Any], fetch: Fetch) -> None:
-        self._job, self._fetch, self._knows_job = job, fetch, False
+        self._knows_job = self._knows_job and (job, fetch) == (self._job, self._fetch)
+        self._job, self._fetch = job, fetch
 
     def ask(self, request: object) -> Any:
         if self._process is None:

@@ -127,6 +127,8 @@ class Project:
         return self._rules[language]
 
     def answer(self, question: Question) -> Any:
+        if question[0] == WRAPPER:  # These change between rounds of linking.
+            return self.wrappers.get(question[2], {}).get(question[3])
         if question not in self._answers:
             self._answers[question] = self._compute(question)
         return self._answers[question]
@@ -135,8 +137,6 @@ class Project:
         kind, language, first, second = question
         if kind in (CONTENT, DETAILS):
             return self._digests.get(first)
-        if kind == WRAPPER:
-            return self.wrappers.get(first, {}).get(second)
         if kind == LACKS:
             facts = self.facts_of(first)
             return [second not in facts.scopes[each].names for each in facts.namespaces.values()]
