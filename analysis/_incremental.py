@@ -39,7 +39,7 @@ FACTS_PER_WORKER = 700_000
 # With more edits than this, most files are relinked whatever a comparison would show.
 _FEW_FILES = 200
 _FEW_PATHS = 20
-# Workers never give back the memory that linking so many took, so new ones do the next job.
+# Workers never give back the memory that so many files took, so new ones do the next job.
 _MANY_FILES = 1000
 # Each round follows wrappers one call further, and the tracer enters fewer than this.
 _MAX_ROUNDS = 12
@@ -87,6 +87,8 @@ def update_analysis(
 
     analysis.remove(work.removed)
     _extract(analysis, stale, workers, progress)
+    if len(stale) > _MANY_FILES:
+        workers.close()
     sources.unsettled.update(f.path for f in stale if analysis.digests[f.path] != f.digest)
 
     surfaces = analysis.surfaces

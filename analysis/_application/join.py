@@ -65,9 +65,9 @@ class _Join:
         self._links: dict[tuple[str, str, End, End], Link] = {}
         self._providers: dict[End, list[Provision]] = defaultdict(list)
         self._chosen: dict[tuple[End, str], tuple[list[End], bool]] = {}
-        self._routes: RouteIndex[End] = RouteIndex()
-        # Tests request the same few URLs many times.
-        self._fitting = cache(lambda method, text: self._routes.find(method, parse_url(text)))
+        self._routes = routes = RouteIndex[End]()
+        # Tests request the same few URLs many times. With `self` in it, this would be a cycle.
+        self._fitting = cache(lambda method, text: routes.find(method, parse_url(text)))
         self._handlers: dict[End, list[End]] = defaultdict(list)
         self._bodies: dict[str, list[tuple[At, End]]] = defaultdict(list)
 
