@@ -68,7 +68,7 @@ async def measure(bench: Bench, root: Path, calls: int) -> dict[str, list[Timing
         timings["callers of the largest hub"] = [
             await timed(client, "callers", {"node": hub}) for _ in range(WARM_UP)
         ]
-        edits = timings["callers, just after an edit"] = []
+        edits = timings["callers, just after each of a run of edits"] = []
         for n in range(EDITS):
             with (root / EDITED).open("a") as file:
                 file.write(f"\n\ndef added_{n}():\n    get_list_or_404(None)\n")
