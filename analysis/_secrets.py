@@ -126,18 +126,16 @@ def is_secret_file(path: str) -> bool:
     return False
 
 
-def redact(text: str, path: str = "") -> tuple[str, int]:
-    """The text with each secret value replaced, on the same lines, and how many there were.
-
-    Give the `path` of a file's text, so that a settings file loses its unquoted secrets too.
-    """
-    if path:
-        return redact_file(text, path)
+def redact(text: str) -> tuple[str, int]:
+    """The text with each secret value replaced, on the same lines, and how many there were."""
     return _redact(text, False) if _MIGHT_HOLD_SECRET.search(text) else (text, 0)
 
 
 def redact_file(text: str, path: str = "") -> tuple[str, int]:
-    """`redact`, for a whole file. The last is remembered, as extraction asks of it twice."""
+    """`redact`, for a whole file. With its `path`, a settings file loses unquoted secrets too.
+
+    The last file is remembered, as extraction asks about it twice.
+    """
     text, count = _redact_file(text, _SETTINGS_FILE.search(path) is not None)
     if not (path and "kind: " in text and _SECRET_OBJECT.search(text)):
         return text, count

@@ -6,7 +6,7 @@ from pathlib import Path
 from threading import Event
 
 from ..analysis._inventory import Checkout
-from ..phases._run import Memory, Preview, Progress, open_run
+from ..phases._run import Memory, OnRows, Progress, open_run
 from ..schemas._errors import InsightError
 from ..schemas.build import BuildOptions, BuildReport
 from ..storage._output import IGNORE_NAME, OUTPUT_NAME
@@ -34,7 +34,7 @@ class Updater:
         *,
         edited: Collection[str] | None = None,
         defer_files: bool = False,
-        preview: Preview | None = None,
+        preview: OnRows | None = None,
     ) -> BuildReport:
         """Bring the graph up to date.
 

@@ -35,7 +35,7 @@ T = TypeVar("T")
 
 Progress = Callable[[str, int, int], None]
 """Told a step's name, how much of it is done, and its total, which is 0 if unknown."""
-Preview = Callable[[Checkout, Draft], None]
+OnRows = Callable[[Checkout, Draft], None]
 
 
 def inputs_digest(digests: list[tuple[str, str]]) -> str:
@@ -53,7 +53,7 @@ class Memory:
     """All the paths that have changed since that inventory, if they are known."""
     may_defer_files: bool = False
     """Whether the update may end once queries see it, and leave the saved files to a later one."""
-    preview: Preview | None = None
+    preview: OnRows | None = None
     """Called by an update that defers its files, as soon as it has made its rows."""
 
 

@@ -42,11 +42,11 @@ class Context:
 
     def lines(self, path: str) -> list[str]:
         """A file's lines without their secrets, or none unless it is what was analysed."""
-        from ...analysis._secrets import redact
+        from ...analysis._secrets import redact_file
 
         if path not in self._lines:
             text = self.text(path)
-            self._lines[path] = redact(text, path)[0].split("\n") if text else []
+            self._lines[path] = redact_file(text, path)[0].split("\n") if text else []
         return self._lines[path]
 
     def text(self, path: str) -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cached_property, lru_cache
 
-from ...analysis._secrets import redact
+from ...analysis._secrets import redact_file
 from ...schemas._json import Json
 from .._answers.markdown import as_code, as_plain
 from .._sarif import Level, SarifResult, SarifRule, sarif_text, slug
@@ -111,7 +111,7 @@ class Report:
     def _lines(self) -> Callable[[str], list[str]]:
         source = self.session.scan.source
         return lru_cache(64)(
-            lambda path: redact("\n".join(source(path).lines), path)[0].split("\n")
+            lambda path: redact_file("\n".join(source(path).lines), path)[0].split("\n")
         )
 
     def _sarif(self) -> str:

@@ -9,7 +9,7 @@ from pathlib import Path, PureWindowsPath
 from ..._system.files import read_source
 from ...analysis._inventory.categories import classify
 from ...analysis._languages import language_named, package_for
-from ...analysis._secrets import is_secret_file, redact
+from ...analysis._secrets import is_secret_file, redact_file
 from ...analysis._text import decode_text
 from ...schemas._errors import InsightError
 from ...schemas._json import Json
@@ -53,7 +53,7 @@ def source_of(root: Path, path: str, is_in_graph: Callable[[str], bool]) -> Json
     return {
         "path": path,
         "language": language,
-        "content": redact(text, path)[0],
+        "content": redact_file(text, path)[0],
         "sizeBytes": len(data),
         "lineCount": text.count("\n") + 1 if text else 0,
     }

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from ...analysis._facts.model import Definition
-from ...analysis._secrets import redact
+from ...analysis._secrets import redact_file
 from ...knowledge._snapshots.scan import ProjectScan
 from ...llm._prompt import quote
 
@@ -97,7 +97,7 @@ class Parts:
         return {each.key: each for each in self._scan.analysis.facts(path).definitions}
 
     def _read_lines(self, path: str) -> list[str]:
-        text, secrets = redact("\n".join(self._scan.source(path).lines), path)
+        text, secrets = redact_file("\n".join(self._scan.source(path).lines), path)
         lines = text.split("\n")
         reasons = ["secret values were replaced"] if secrets else []
         if any(len(line) > MAX_LINE_CHARACTERS for line in lines):

@@ -11,7 +11,7 @@ from functools import lru_cache
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ...analysis._secrets import redact
+from ...analysis._secrets import redact_file
 from ...analysis._sources import Sources
 from ...schemas._graph_types import NodeExtras
 from ...schemas._vocabulary import kebab
@@ -67,7 +67,7 @@ class StepSource:
         return digest_of(flow.entry_point, steps)[:DIGEST_LENGTH]
 
     def _read(self, path: str) -> list[str]:
-        text, secrets = redact(self._sources.read(path) or "", path)
+        text, secrets = redact_file(self._sources.read(path) or "", path)
         if secrets:
             self.with_secrets.add(path)
         return text.split("\n")

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
 from ...analysis._describe.project import README_LENGTH, find_readme
-from ...analysis._secrets import redact
+from ...analysis._secrets import redact, redact_file
 from ...analysis._sources import Sources
 from ...schemas._artifact_types import AssembleReview, ReviewResult, ScanResult, derived_description
 from ...schemas._graph_types import EdgeDict, GraphDict, LayerDict, NodeDict, Subgraph, TourStepDict
@@ -143,7 +143,7 @@ class GraphBriefs:
         samples = []
         for path in self._ranked[:MAX_SAMPLES]:
             file = self._files[path]
-            lines = redact(file.text, path)[0].split("\n") if self._scores.get(path) else []
+            lines = redact_file(file.text, path)[0].split("\n") if self._scores.get(path) else []
             bodies = [
                 f"{id}\n" + "\n".join(lines[n] for n in file.line_numbers(id) if n < len(lines))
                 for id in (file.definitions if lines else ())

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from ...analysis._describe.purpose import Purpose, purpose_of
 from ...analysis._inventory import InventoryFile
 from ...analysis._inventory.categories import is_source
-from ...analysis._secrets import redact
+from ...analysis._secrets import redact, redact_file
 from ...schemas.build import Depth
 from .source_file import SourceFile
 
@@ -74,7 +74,7 @@ class Excerpts:
         self.file = file
         self._depth = depth
         # Whole, since an excerpt could cut a key away from what gives it away.
-        self._text, self.secrets = redact(file.text, file.path)
+        self._text, self.secrets = redact_file(file.text, file.path)
         self._lines = self._text.split("\n")
         is_main = purpose_of(file.path) is Purpose.SOURCE or "/" not in file.path
         self.room = (_MAIN if is_main else _SUPPORTING)[depth]

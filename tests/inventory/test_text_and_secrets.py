@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from insight.analysis._secrets import is_secret_file, redact
+from insight.analysis._secrets import is_secret_file, redact, redact_file
 from insight.analysis._text import decode_text
 
 BODY = "aB3d" * 10
@@ -79,7 +79,7 @@ def test_secret_values_are_replaced(template, secret):
     ],
 )
 def test_settings_lose_their_unquoted_secrets(path, template):
-    assert redact(template.format("hunter"), path) == (template.format("[REDACTED]"), 1)
+    assert redact_file(template.format("hunter"), path) == (template.format("[REDACTED]"), 1)
 
 
 @pytest.mark.parametrize(
@@ -92,7 +92,7 @@ def test_settings_lose_their_unquoted_secrets(path, template):
     ],
 )
 def test_types_variables_and_switches_are_not_secrets(path, text):
-    assert redact(text, path) == (text, 0)
+    assert redact_file(text, path) == (text, 0)
 
 
 def test_private_keys_go_but_their_lines_stay():
